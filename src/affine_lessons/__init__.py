@@ -1,0 +1,1 @@
+"""A course on how compilers rewrite loop and index arithmetic."""

@@ -1,0 +1,1 @@
+"""Polynomials, the normal form, facts and the prover."""

@@ -1,0 +1,1 @@
+"""Models of patches as they were submitted or shipped, mistakes included."""

@@ -1,0 +1,1 @@
+"""The IR: expressions, maps and operations, and how they are read, printed and verified."""

@@ -1,0 +1,69 @@
+"""Errors that name the place and the cause."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A text, and what to call it in messages."""
+
+    name: str
+    text: str
+
+
+class Place(NamedTuple):
+    """A position in a source. Lines are only counted when someone asks."""
+
+    source: Source
+    offset: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.offset) + 1
+
+    @property
+    def column(self) -> int:
+        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The line, cut to a readable width, with a caret under this place."""
+        before = min(self.column - 1, 80)
+        line = self.source.text[self.offset - before : self.offset + 60].split("\n")[0]
+        visible = "".join(letter if letter.isprintable() else " " for letter in line)
+        return f"{visible.rstrip()}\n{' ' * before}^"
+
+
+class Error(Exception):
+    """Something is wrong with the input. The message says where and what."""
+
+    label = "error"
+
+    def __init__(self, message: str, place: Place | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.place = place
+
+    def __str__(self) -> str:
+        if self.place is None:
+            return f"{self.label}: {self.message}"
+        return f"{self.place}: {self.label}: {self.message}\n{self.place.excerpt()}"
+
+    def _render_traceback_(self) -> list[str]:
+        """In a notebook, show the message alone: the fault is not in our call stack."""
+        return str(self).split("\n")
+
+
+class Undefined(Error):
+    """The program did something to which MLIR gives no meaning, such as dividing by zero."""
+
+    label = "error: undefined behaviour"
+
+
+class LimitReached(Error):
+    """The input is past one of the limits in `limits.py`."""

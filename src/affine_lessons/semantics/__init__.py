@@ -1,0 +1,1 @@
+"""What the IR means, on plain integers, in z3 and in SymPy."""
