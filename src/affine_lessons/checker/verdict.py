@@ -1,0 +1,44 @@
+"""What the checker answers. A verdict never claims more than was shown."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from affine_lessons.passes.result import Step
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """Inputs on which two things differ, replayed on plain integers."""
+
+    inputs: Mapping[str, object]
+    original: object  # A value, or a few words such as "undefined".
+    rewritten: object
+
+    def __str__(self) -> str:
+        at = ", ".join(f"{name} = {value}" for name, value in self.inputs.items())
+        gives = f"the original gives {self.original}, the rewrite gives {self.rewritten}"
+        return f"at {at}, {gives}" if at else gives
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """`proved`, `refuted` or `tested`. It is true unless refuted.
+
+    `detail` is the method of the proof, what was refuted, or the range that was tested.
+    `step` is the step to blame, when a trace or a rule was refuted.
+    """
+
+    status: Literal["proved", "refuted", "tested"]
+    detail: str
+    counterexample: Counterexample | None = None
+    step: Step | None = None
+
+    def __bool__(self) -> bool:
+        return self.status != "refuted"
+
+    def __repr__(self) -> str:
+        heading = f"{self.status}: {self.detail}"
+        return f"{heading}\n  {self.counterexample}" if self.counterexample else heading

@@ -1,0 +1,329 @@
+"""Affine expressions: immutable trees that are never simplified as they are built.
+
+Equal trees are the same object, so `==` and hashing take one step however deep the tree is.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Self, TypeVar
+from weakref import WeakValueDictionary
+
+from affine_lessons.ir import limits
+from affine_lessons.ir.errors import LimitReached
+
+T = TypeVar("T")
+
+_existing: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
+
+
+class Expr:
+    """An expression over unbounded integers. Build one with `+ - * // %` and `.ceildiv()`."""
+
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+    price: ClassVar[int] = 0
+
+    children: tuple[Expr, ...] = ()
+    size: int = 1
+    cost: int = 0  # 4 for each division or mod, 1 for any other operator.
+    has_dim: bool = False
+    order: tuple[int, str, int]  # A sort key that is the same in every run.
+
+    @classmethod
+    def _intern(cls, *parts: Any) -> Self:
+        node: Self | None = _existing.get((cls, *parts))
+        if node is None:
+            node = object.__new__(cls)
+            vars(node).update(node._fields(*parts))
+            _existing[(cls, *parts)] = node
+        return node
+
+    def _fields(self, *parts: Any) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("expressions are immutable; build a new one")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
+
+    def __add__(self, other: Expr | int) -> Expr:
+        return Add(self, other)
+
+    def __radd__(self, other: int) -> Expr:
+        return Add(other, self)
+
+    def __sub__(self, other: Expr | int) -> Expr:
+        return Sub(self, other)
+
+    def __rsub__(self, other: int) -> Expr:
+        return Sub(other, self)
+
+    def __mul__(self, other: Expr | int) -> Expr:
+        return Mul(self, other)
+
+    def __rmul__(self, other: int) -> Expr:
+        return Mul(other, self)
+
+    def __floordiv__(self, other: Expr | int) -> Expr:
+        return FloorDiv(self, other)
+
+    def __rfloordiv__(self, other: int) -> Expr:
+        return FloorDiv(other, self)
+
+    def __mod__(self, other: Expr | int) -> Expr:
+        return Mod(self, other)
+
+    def __rmod__(self, other: int) -> Expr:
+        return Mod(other, self)
+
+    def __neg__(self) -> Expr:
+        return Neg(self)
+
+    def __truediv__(self, other: object) -> Expr:
+        raise TypeError("affine expressions have no '/'; write a // b or a.ceildiv(b)")
+
+    def ceildiv(self, other: Expr | int) -> Expr:
+        """This divided by `other`, rounded up."""
+        return CeilDiv(self, other)
+
+    def __repr__(self) -> str:
+        return spell(self)
+
+
+class Const(Expr):
+    """An integer: `Const(4)`."""
+
+    __match_args__ = ("value",)
+    value: int
+
+    def __new__(cls, value: int) -> Self:
+        if not isinstance(value, int):
+            raise TypeError(f"affine expressions hold integers, not {value!r}")
+        return cls._intern(int(value))
+
+    def _fields(self, *parts: Any) -> dict[str, Any]:
+        (value,) = parts
+        return {"value": value, "order": (0, "", 2 * value)}
+
+
+class Var(Expr):
+    """A dim or a symbol."""
+
+    __match_args__ = ("name",)
+    name: str
+
+    def __new__(cls, name: str) -> Self:
+        return cls._intern(name)
+
+    def _fields(self, *parts: Any) -> dict[str, Any]:
+        name = parts[0]
+        return {"name": name, "order": (1, name, zlib.crc32(name.encode()))}
+
+
+class Dim(Var):
+    """A variable that may change from one iteration to the next: `Dim("d0")`."""
+
+    has_dim = True
+
+
+class Sym(Var):
+    """A variable that is fixed while a loop nest runs: `Sym("s0")`."""
+
+
+class Operator(Expr):
+    """A node with operands."""
+
+    word: ClassVar[str]
+
+    def _fields(self, *parts: Any) -> dict[str, Any]:
+        size, cost, has_dim, depth = 1, self.price, False, 1
+        digest = zlib.crc32(self.word.encode())
+        for child in parts:
+            size, cost, has_dim = size + child.size, cost + child.cost, has_dim or child.has_dim
+            depth, digest = max(depth, child.order[0]), hash((digest, child.order[2]))
+        fields = {"children": parts, "size": size, "cost": cost, "has_dim": has_dim}
+        fields["order"] = (depth + 1, parts[0].order[1], digest)
+        fields.update(zip(self.__match_args__, parts, strict=True))
+        return fields
+
+
+class Neg(Operator):
+    """`-operand`."""
+
+    __match_args__ = ("operand",)
+    word, price = "-", 1
+    operand: Expr
+
+    def __new__(cls, operand: Expr | int) -> Self:
+        return cls._intern(as_expr(operand))
+
+
+class Binary(Operator):
+    """A node with a left and a right operand."""
+
+    __match_args__ = ("lhs", "rhs")
+    lhs: Expr
+    rhs: Expr
+
+    def __new__(cls, lhs: Expr | int, rhs: Expr | int) -> Self:
+        return cls._intern(as_expr(lhs), as_expr(rhs))
+
+
+class Add(Binary):
+    """`lhs + rhs`."""
+
+    word, price = "+", 1
+
+
+class Sub(Binary):
+    """`lhs - rhs`."""
+
+    word, price = "-", 1
+
+
+class Mul(Binary):
+    """`lhs * rhs`."""
+
+    word, price = "*", 1
+
+
+class Division(Binary):
+    """An operator that is undefined unless its right operand is positive."""
+
+    price = 4
+
+
+class FloorDiv(Division):
+    """`lhs floordiv rhs`: the quotient, rounded down."""
+
+    word = "floordiv"
+
+
+class CeilDiv(Division):
+    """`lhs ceildiv rhs`: the quotient, rounded up."""
+
+    word = "ceildiv"
+
+
+class Mod(Division):
+    """`lhs mod rhs`: the remainder, from 0 to `rhs - 1`."""
+
+    word = "mod"
+
+
+def as_expr(value: Expr | int) -> Expr:
+    return value if isinstance(value, Expr) else Const(value)
+
+
+def dims(names: str) -> tuple[Dim, ...]:
+    """Dims to build expressions from: `i, j = dims("i j")`."""
+    return tuple(map(Dim, names.replace(",", " ").split()))
+
+
+def symbols(names: str) -> tuple[Sym, ...]:
+    """Symbols to build expressions from: `n, m = symbols("n m")`."""
+    return tuple(map(Sym, names.replace(",", " ").split()))
+
+
+def fold(
+    expr: Expr,
+    combine: Callable[[Expr, list[T]], T],
+    children: Callable[[Expr], Sequence[Expr]] = lambda node: node.children,
+) -> T:
+    """Compute `combine(node, its children's answers)` from the leaves up, once per distinct node.
+
+    This is the one tree walk. It keeps its own stack, so depth is no problem.
+    """
+    done: dict[Expr, T] = {}
+    stack: list[tuple[Expr, Sequence[Expr] | None]] = [(expr, None)]
+    while stack:
+        node, below = stack.pop()
+        if node in done:
+            continue
+        if below is None and (below := children(node)):
+            stack.append((node, below))
+            stack.extend([(child, None) for child in reversed(below)])
+        else:
+            done[node] = combine(node, [done[child] for child in below])
+    return done[expr]
+
+
+def nodes(expr: Expr) -> list[Expr]:
+    """Every distinct node, children before their parents, left to right."""
+    found: list[Expr] = []
+    fold(expr, lambda node, _: found.append(node))
+    return found
+
+
+def variables(*exprs: Expr) -> list[Var]:
+    """The dims and symbols that occur, in order of first use."""
+    return list({node: None for expr in exprs for node in nodes(expr) if isinstance(node, Var)})
+
+
+def divisors(expr: Expr) -> list[Expr]:
+    """What must be positive for the expression to be defined, innermost first."""
+    return list({node.rhs: None for node in nodes(expr) if isinstance(node, Division)})
+
+
+def with_children(node: Expr, children: Sequence[Expr]) -> Expr:
+    """The same operator on other operands."""
+    return node if tuple(children) == node.children else type(node)(*children)
+
+
+def substitute(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
+    """Replace whole subtrees, all at once."""
+    return fold(expr, lambda node, new: replacements.get(node) or with_children(node, new))
+
+
+def why_not_affine(node: Expr) -> str | None:
+    """MLIR's objection to this one node, if it has any."""
+    if isinstance(node, Mul) and node.lhs.has_dim and node.rhs.has_dim:
+        return "both factors hold a dim; one of them must be made of constants and symbols"
+    if isinstance(node, Division) and node.rhs.has_dim:
+        return f"the right side of {node.word} holds a dim; use only constants and symbols there"
+    return None
+
+
+def is_writable(expr: Expr) -> bool:
+    """Would MLIR read this? It must be affine or semi-affine, with literals that fit."""
+    return not any(
+        abs(node.value) > limits.LARGEST_LITERAL if type(node) is Const else why_not_affine(node)
+        for node in nodes(expr)
+    )
+
+
+def spell(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> str:
+    """MLIR's text for an expression. Reading it back gives the same tree."""
+    if expr.size > limits.EXPRESSION_NODES:
+        raise LimitReached(f"an expression may have at most {limits.EXPRESSION_NODES:,} nodes")
+    words: list[str] = []
+    stack: list[Expr | str] = [expr]
+    while stack:
+        match stack.pop():
+            case str(text):
+                words.append(text)
+            case Const(value):
+                words.append(f"({value + 1} - 1)" if value == -(2**63) else str(value))
+            case Var() as var:
+                words.append(name(var))
+            case Neg(operand):
+                stack += [*_bracket(operand, not isinstance(operand, Var)), "-"]
+            case Add(lhs, rhs) | Sub(lhs, rhs) as node:
+                stack += [*_bracket(rhs, isinstance(rhs, Add | Sub)), f" {node.word} ", lhs]
+            case Binary(lhs, rhs) as node:
+                stack += [*_bracket(rhs, isinstance(rhs, Operator)), f" {node.word} "]
+                stack += _bracket(lhs, _left_needs_brackets(node))
+    return "".join(words)
+
+
+def _left_needs_brackets(node: Binary) -> bool:
+    # Only sums must have them. The others spare the reader a look at the precedence table.
+    if isinstance(node, Mul):
+        return isinstance(node.lhs, Add | Sub | Division)
+    return isinstance(node.lhs, Operator)
+
+
+def _bracket(expr: Expr, needed: bool) -> list[Expr | str]:
+    return [")", expr, "("] if needed else [expr]

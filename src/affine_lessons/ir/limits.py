@@ -1,0 +1,10 @@
+"""How large an input may be. Past a limit comes an error that names it."""
+
+TEXT_CHARACTERS = 20_000_000
+EXPRESSION_NODES = 50_000
+REGION_DEPTH = 100
+LARGEST_LITERAL = 2**63 - 1  # MLIR reads a minus sign apart from the digits, so -2^63 is too large.
+INTEGER_BITS = 4096
+RESULTS_PER_OP = 10_000
+INTERPRETER_STEPS = 3_000_000
+INTERPRETER_DEPTH = 250  # Calls and regions, counted together.

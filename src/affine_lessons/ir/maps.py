@@ -1,0 +1,44 @@
+"""Affine maps and integer sets: expressions with their dims and symbols declared."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from affine_lessons.ir.expr import Dim, Expr, Sym, Var
+
+
+@dataclass(frozen=True, repr=False)
+class AffineMap:
+    """`affine_map<(dims)[symbols] -> (results)>`."""
+
+    dims: tuple[Dim, ...]
+    symbols: tuple[Sym, ...]
+    results: tuple[Expr, ...]
+    alias: str | None = field(default=None, compare=False, kw_only=True)
+
+    @property
+    def inputs(self) -> tuple[Var, ...]:
+        return (*self.dims, *self.symbols)
+
+    def with_results(self, results: tuple[Expr, ...]) -> Self:
+        return self if results == self.results else replace(self, results=results, alias=None)
+
+    def _header(self) -> str:
+        dims, symbols = (", ".join(map(str, group)) for group in (self.dims, self.symbols))
+        return f"({dims})[{symbols}]" if symbols else f"({dims})"
+
+    def __repr__(self) -> str:
+        return f"affine_map<{self._header()} -> ({', '.join(map(str, self.results))})>"
+
+
+@dataclass(frozen=True, repr=False)
+class IntegerSet(AffineMap):
+    """`affine_set<(dims)[symbols] : (constraints)>`: where each result is `>= 0` or `== 0`."""
+
+    relations: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        pairs = zip(self.results, self.relations, strict=True)
+        constraints = ", ".join(f"{expr} {relation} 0" for expr, relation in pairs)
+        return f"affine_set<{self._header()} : ({constraints})>"

@@ -1,0 +1,151 @@
+"""Programs: values, operations, blocks and modules. A pass builds new ones and changes none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from affine_lessons.ir.errors import Error, Place
+from affine_lessons.ir.maps import AffineMap
+
+
+@dataclass(eq=False, slots=True)
+class Value:
+    """An SSA value. Two values are the same only if they are one object: names may repeat."""
+
+    name: str
+    type: str
+    note: str = ""  # An argument's attributes and location, as written.
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(eq=False, slots=True, repr=False)
+class Op:
+    """An operation. Its class in `dialects/` says what its operands and attributes are.
+
+    The name of an op in generic form that the package does not know keeps its quotes.
+    """
+
+    name: str
+    operands: tuple[Value, ...] = ()
+    results: tuple[Value, ...] = ()
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    regions: tuple[Region, ...] = ()
+    extra: str = ""  # Any further attributes, as written: `{tag = 1}`.
+    location: str = ""  # MLIR's own `loc(...)`, as written.
+    place: Place | None = None
+
+    @property
+    def result(self) -> Value:
+        return self.results[0]
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0][0]
+
+    def __repr__(self) -> str:
+        from affine_lessons.ir.printer import print_ops
+
+        return print_ops([self])
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """Operations that run in order, and the values handed to them."""
+
+    arguments: tuple[Value, ...]
+    ops: tuple[Op, ...]
+    label: str = ""
+
+
+Region = tuple[Block, ...]
+
+
+class Alias(NamedTuple):
+    """`#name = text` or `!name = text`, outside all operations."""
+
+    name: str
+    text: str
+    is_used_map: bool  # Such an alias is dropped once passes have removed its last use.
+    trails: bool  # It stood after the operations, as locations do.
+
+
+@dataclass(eq=False, repr=False)
+class Module:
+    """A whole file. `str()` gives its MLIR text."""
+
+    ops: tuple[Op, ...]
+    aliases: tuple[Alias, ...] = ()
+    metadata: str = ""  # The `{-# ... #-}` section, as written.
+
+    def walk(self, name: str | None = None) -> list[Op]:
+        """Every operation, or those called `name`, in reading order."""
+        return [op for op in walk(self.ops) if name in (None, op.name)]
+
+    def functions(self) -> dict[str, Op]:
+        """The functions by name, without the `@`."""
+        return {op.attributes["name"].strip('"'): op for op in self.walk("func.func")}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Module) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __repr__(self) -> str:
+        from affine_lessons.ir.printer import print_module
+
+        return print_module(self)
+
+
+class Applied(NamedTuple):
+    """A map or set together with the values that it is applied to."""
+
+    map: AffineMap
+    operands: tuple[Value, ...]
+
+
+def applied_maps(op: Op) -> list[Applied]:
+    """The maps of an affine op. Their operands come last, one map after another."""
+    maps: tuple[AffineMap, ...] = op.attributes.get("maps", ())
+    start = len(op.operands) - sum(len(each.inputs) for each in maps)
+    found = []
+    for each in maps:
+        end = start + len(each.inputs)
+        found.append(Applied(each, op.operands[start:end]))
+        start = end
+    return found
+
+
+def plain_operands(op: Op) -> tuple[Value, ...]:
+    """The operands that belong to no map."""
+    in_maps = sum(len(each.inputs) for each in op.attributes.get("maps", ()))
+    return op.operands[: len(op.operands) - in_maps]
+
+
+def with_maps(op: Op, maps: Iterable[Applied]) -> Op:
+    """The same op with these maps in place of those it has."""
+    maps = list(maps)
+    operands = plain_operands(op) + tuple(value for each in maps for value in each.operands)
+    attributes = {**op.attributes, "maps": tuple(each.map for each in maps)}
+    return Op(op.name, operands, op.results, attributes, op.regions, op.extra, op.location, op.place)
+
+
+def walk(ops: Iterable[Op]) -> Iterator[Op]:
+    """These operations and all inside them, in reading order."""
+    stack = list(ops)[::-1]
+    while stack:
+        op = stack.pop()
+        yield op
+        for region in reversed(op.regions):
+            for block in reversed(region):
+                stack.extend(reversed(block.ops))
+
+
+def require(condition: object, op: Op, complaint: str) -> None:
+    """Blame `op` unless the condition holds."""
+    if not condition:
+        raise Error(f"{op.name} {complaint}", op.place)
