@@ -1,0 +1,102 @@
+"""Views of what the engine returns: programs, steps, refusals, results, verdicts and rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+from typing import Any
+
+from affine_lessons.checker.verdict import Counterexample, Verdict
+from affine_lessons.ir.errors import Place
+from affine_lessons.ir.expr import Expr
+from affine_lessons.ir.maps import AffineMap
+from affine_lessons.ir.ops import Module, Op
+from affine_lessons.passes.result import Declined, Result, Step
+from affine_lessons.passes.rules import Rule
+from affine_lessons.views.layout import source, stack, table
+from affine_lessons.views.listing import diff, listing
+from affine_lessons.views.view import Tone, View, folded, panel, prose, show
+
+RECORDS = (Expr, AffineMap, Op, Module, Step, Declined, Result, Counterexample, Verdict, Rule)
+
+_SHOWN_AT_ONCE = 4
+_VERDICTS: dict[str, tuple[Tone, str]] = {
+    "proved": ("good", "✓ Proved"),
+    "refuted": ("bad", "✗ Refuted"),
+    "tested": ("unsure", "Tested, not proved"),
+}
+
+
+@show.register
+def _show_ir(ir: Expr | AffineMap | Op | Module) -> View:
+    return listing(str(ir).rstrip("\n"))
+
+
+@show.register
+def _show_step(step: Step) -> View:
+    return replace(_step(step, step.rule), text=str(step))
+
+
+@show.register
+def _show_declined(declined: Declined) -> View:
+    heading = f"{declined.rule} declined" if declined.rule else "Declined"
+    subject = [] if declined.subject is None else [listing(str(declined.subject))]
+    view = panel("unsure", heading + _where(declined.place), *subject, prose(declined.reason))
+    return replace(view, text=str(declined))
+
+
+@show.register(Result)
+def _show_result(result: Result[Any]) -> View:
+    before, after = str(result.original), str(result.program)
+    steps = [_step(step, f"Step {n}: {step.rule}") for n, step in enumerate(result.steps, 1)]
+    change = ["Nothing changed.", result.program] if before == after else [diff(before, after)]
+    return stack(
+        *change,
+        *([f"Assuming {'; '.join(result.assumed)}."] if result.assumed else []),
+        *_first_few(steps, "steps"),
+        *_first_few([show(each) for each in result.declined], "refusals"),
+    )
+
+
+@show.register
+def _show_counterexample(example: Counterexample) -> View:
+    values = [*example.inputs.values(), example.original, example.rewritten]
+    view = table([*example.inputs, "original gives", "rewrite gives"], [values])
+    return replace(view, text=str(example))
+
+
+@show.register
+def _show_verdict(verdict: Verdict) -> View:
+    tone, heading = _VERDICTS[verdict.status]
+    parts = [verdict.detail, verdict.counterexample]
+    view = panel(tone, heading, *(show(part) for part in parts if part))
+    if verdict.step:
+        view = stack(view, _step(verdict.step, f"The step to blame: {verdict.step.rule}", "bad"))
+    return replace(view, text=repr(verdict))
+
+
+@show.register
+def _show_rule(rule: Rule) -> View:
+    statement = View(f"<code>{escape(rule.statement)}</code>", rule.statement)
+    return panel("plain", f"Rule {rule.name}", statement, *([source(rule)] if rule.source else []))
+
+
+def _step(step: Step, heading: str, tone: Tone = "plain") -> View:
+    parts = [diff(str(step.before), str(step.after))]
+    if step.because:
+        items = "".join(f"<li>{prose(line).html}</li>" for line in step.because)
+        text = "\n".join(f"    {line}" for line in step.because)
+        parts.append(View(f'<ul style="margin:4px 0">{items}</ul>', text))
+    return panel(tone, heading + _where(step.place), *parts)
+
+
+def _where(place: Place | None) -> str:
+    return f" (line {place.line})" if place else ""
+
+
+def _first_few(views: Sequence[View], plural: str) -> list[View]:
+    shown, rest = views[:_SHOWN_AT_ONCE], views[_SHOWN_AT_ONCE:]
+    if len(rest) < 2:
+        return list(views)
+    return [*shown, folded(f"{len(rest)} more {plural}", stack(*rest))]

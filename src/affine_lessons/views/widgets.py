@@ -1,0 +1,132 @@
+"""Widgets: one pure function, shown live in JupyterLab, as frames in the book, or as a still."""
+
+from __future__ import annotations
+
+import gzip
+import json
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from itertools import product
+from math import prod
+from textwrap import shorten
+from typing import Any
+
+from affine_lessons.ir.errors import Error
+from affine_lessons.views.controls import Control, Text
+from affine_lessons.views.layout import stack
+from affine_lessons.views.view import Bundle, View, medium, panel, preformatted, show, still
+
+MOST_FRAMES = 3000  # The book computes a frame for every combination of its controls' values.
+
+_LIVE_STYLE = (
+    "<style>.affine-code textarea{font-family:monospace;white-space:pre}"
+    ".affine-frame .widget-html-content{line-height:1.5;min-width:0}</style>"
+)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Widget:
+    """A function and a control for each of its parameters. Make it a cell's last line."""
+
+    draw: Callable[..., object]
+    controls: Mapping[str, Control]
+
+    def using(self, **arguments: object) -> Widget:
+        """The same widget with some arguments fixed, such as a rule that the reader wrote."""
+        controls = {name: each for name, each in self.controls.items() if name not in arguments}
+        return Widget(partial(self.draw, **arguments), controls)
+
+    def __call__(self, **settings: object) -> View:
+        """The view at these settings. A control that is not named stays where it starts."""
+        starts = {name: control.start for name, control in self.controls.items()}
+        view = self.draw(**(starts | settings))
+        return stack(*view) if isinstance(view, list | tuple) else show(view)
+
+    def frame(self, **settings: object) -> View:
+        """As calling the widget, but a complaint about the input is shown instead of raised."""
+        try:
+            return self(**settings)
+        except Error as error:
+            return panel("bad", "This input does not work", preformatted(str(error)))
+
+    def book_settings(self) -> list[dict[str, Any]]:
+        """Every setting that the book offers. The last control changes fastest."""
+        choices = [control.book_values for control in self.controls.values()]
+        if (count := prod(map(len, choices))) > MOST_FRAMES:
+            raise ValueError(f"{count} frames are over {MOST_FRAMES}: narrow a Slider with book=")
+        return [dict(zip(self.controls, values, strict=True)) for values in product(*choices)]
+
+    def __repr__(self) -> str:
+        return stack(self.frame(), self._footnote()).text
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        if medium() == "book":
+            return still(View(_in_book(self), repr(self)))
+        picture = still(stack(self.frame(), self._footnote()), self._footnote())
+        # A stored notebook has no kernel behind it, so controls in it would show as an error.
+        return picture if medium() == "stored" else _live(self)._repr_mimebundle_() | picture
+
+    def _footnote(self) -> str:
+        settings = ", ".join(
+            f"{control.label or name} = {shorten(control.describe(control.start), 40)}"
+            for name, control in self.controls.items()
+        )
+        return f"Run this cell to get its controls. Shown here: {settings}."
+
+
+def widget(**controls: Control) -> Callable[[Callable[..., object]], Widget]:
+    """Turn a function into a widget, with a control for each named parameter.
+
+    The function must be pure. It returns a `Chart`, anything else that displays, or a list of them.
+    """
+    return lambda draw: Widget(draw, controls)
+
+
+def _live(widget: Widget) -> Any:
+    from ipywidgets import HTML, VBox
+
+    fields = {name: control.live() for name, control in widget.controls.items()}
+    screen = HTML().add_class("affine-frame")
+
+    def redraw(_: object = None) -> None:
+        try:
+            view = widget.frame(**{name: field.value for name, field in fields.items()})
+        except Exception as error:  # ipywidgets would hide it and leave the old picture up.
+            view = panel("bad", type(error).__name__, preformatted(str(error)))
+        screen.value = _LIVE_STYLE + view.html
+
+    rows = []
+    for name, field in fields.items():
+        control = widget.controls[name]
+        if isinstance(control, Text) and len(control.values) > 1:
+            rows.append(_labelled(control.live_examples(field), "examples"))
+        rows.append(_labelled(field, control.label or name))
+        field.observe(redraw, "value")
+    redraw()
+    return VBox([*rows, screen])
+
+
+def _labelled(field: Any, label: str) -> Any:
+    field.description = label
+    field.style.description_width = "90px" if len(label) <= 12 else "initial"
+    field.layout.width = "98%"
+    field.layout.max_width = "800px" if isinstance(field.value, str) else "480px"
+    return field
+
+
+def _in_book(widget: Widget) -> str:
+    """The controls and all the frames, for `book/_static/widgets.js` to bring to life."""
+    frames = [widget.frame(**settings).html for settings in widget.book_settings()]
+    # Neighbouring frames are nearly alike, so they shrink to a small fraction of their size.
+    packed = b64encode(gzip.compress(json.dumps(frames).encode(), 6, mtime=0)).decode()
+    controls = "".join(
+        f"<label><span>{escape(control.label or name)}</span>{control.in_book()}</label>"
+        for name, control in widget.controls.items()
+    )
+    return (
+        f'<div class="affine-widget" data-frames="{packed}"><fieldset disabled>{controls}'
+        f'</fieldset><div class="affine-frame">{widget.frame().html}</div></div>'
+    )
