@@ -1,0 +1,26 @@
+import pytest
+
+from affine_lessons.course import Exercise
+from support.discovery import every
+from support.guide import guide
+
+pytestmark = pytest.mark.parametrize(
+    "exercise", [pytest.param(guide.counting, id="guide"), *every(Exercise)]
+)
+
+
+def test_the_solution_is_right(exercise):
+    feedback = exercise.check(exercise.model_answer())
+    assert feedback.status == "right", feedback
+
+
+def test_a_blank_is_unanswered(exercise):
+    assert exercise.check(...).status == exercise.check(None).status == "unanswered"
+
+
+def test_nonsense_is_wrong(exercise):
+    assert exercise.check(object()).status == "wrong"
+
+
+def test_there_is_a_hint(exercise):
+    assert exercise.hints
