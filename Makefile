@@ -1,0 +1,54 @@
+# Every target sets up what it needs in .venv, from nothing but python3 and make.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+LESSONS := $(sort $(wildcard notebooks/0*.ipynb))
+NOTEBOOK ?= $(LESSONS)
+
+# Run notebooks on this environment's kernel, even if the user has another called python3.
+export JUPYTER_PREFER_ENV_PATH := 1
+
+.PHONY: help lab test lint book notebooks bench
+
+help:
+	@echo "make lab        open your own copy of the lessons (DIR=folder, ARGS=Jupyter's options)"
+	@echo "make test       run the tests, and compare the lessons with their stored outputs"
+	@echo "make lint       check style, types and layering"
+	@echo "make book       build the site into book/_build/html"
+	@echo "make notebooks  run the lessons and store their outputs (NOTEBOOK=one file)"
+	@echo "make bench      measure speed and strength against other tools"
+
+lab: $(VENV)/has-package
+	$(BIN)/affine-lessons lab $(DIR) $(ARGS)
+
+test: $(VENV)/has-extra-test $(VENV)/has-extra-course
+	$(BIN)/python -m pytest --nbval --nbval-current-env tests $(LESSONS) $(ARGS)
+
+lint: $(VENV)/has-extra-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Sphinx cannot tell when the package has changed a lesson's output, so start afresh.
+book: $(VENV)/has-extra-book
+	rm -rf book/_build
+	$(BIN)/jupyter-book build book --warningiserror --keep-going
+
+notebooks: $(VENV)/has-package
+	$(BIN)/python book/store_outputs.py $(NOTEBOOK)
+
+bench: $(VENV)/has-extra-bench
+	$(BIN)/python tests/benchmarks/run.py $(ARGS)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-package: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/has-extra-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	touch $@ $(VENV)/has-package

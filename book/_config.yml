@@ -1,0 +1,36 @@
+title: Affine lessons
+author: The affine-lessons contributors
+copyright: "2026"
+only_build_toc_files: true
+
+execute:
+  execute_notebooks: force
+  run_in_temp: true
+  timeout: 300
+  stderr_output: error
+
+sphinx:
+  local_extensions:
+    lessons: _ext
+    mathml: _ext
+  config:
+    # Jupyter Book's own list, without sphinx_thebe, which puts a script error on every page.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_comments
+      - sphinx_external_toc
+      - sphinx_design
+      - sphinx_book_theme
+      - sphinx.ext.autodoc
+      - sphinx.ext.doctest
+      - lessons
+      - mathml
+    autodoc_member_order: bysource
+    default_role: code
+    html_math_renderer: mathml
+    myst_heading_anchors: 3
+    nb_execution_show_tb: true
+    nb_merge_streams: true

@@ -1,0 +1,9 @@
+format: jb-book
+root: index
+parts:
+  - caption: Lessons
+    chapters:
+      - glob: notebooks/0*
+  - caption: Reference
+    chapters:
+      - glob: reference/*
