@@ -25,6 +25,10 @@ def spins(ub, tile):
             continue
 
 
+def spins_on_one_line(ub, tile):
+    while True: pass  # fmt: skip  # noqa: E701
+
+
 def recurses(ub, tile):
     return recurses(ub, tile)
 
@@ -50,6 +54,7 @@ def test_a_wrong_answer_gets_the_smallest_failing_input_and_both_values():
     ("answer", "message"),
     [
         (spins, "At ub = 0, tile = 1, your code did not finish"),
+        (spins_on_one_line, "did not finish"),
         (recurses, "calls itself without end"),
         (lambda ub, tile: tile // ub, "raised ZeroDivisionError"),
         (lambda ub: 0, "raised TypeError"),

@@ -1,6 +1,6 @@
 """Run a learner's code under watch, so that an endless loop ends and a blank is noticed.
 
-Python calls a trace function before each line. That works on every system, which signals do not.
+Python calls a trace function before each step. That works on every system, which signals do not.
 This is a safety net for honest mistakes, not a sandbox.
 """
 
@@ -15,8 +15,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-MOST_LINES = 3_000_000
-MOST_SECONDS = 20  # For a loop that has few lines, each of them slow.
+MOST_STEPS = 10_000_000
+MOST_SECONDS = 20  # For a loop that has few steps, each of them slow.
 
 _LIBRARIES = (
     str(Path(__file__).parent.parent),
@@ -42,19 +42,22 @@ def is_learners(filename: str) -> bool:
 @contextmanager
 def watched() -> Iterator[None]:
     """Raise `Endless` if the learner's code runs too long, and `Unanswered` if it returns `...`."""
-    lines, deadline = 0, time.monotonic() + MOST_SECONDS
+    steps, deadline = 0, time.monotonic() + MOST_SECONDS
 
-    def on_line(frame: FrameType, event: str, value: object) -> Any:
-        nonlocal lines
-        lines += 1
+    def on_step(frame: FrameType, event: str, value: object) -> Any:
+        nonlocal steps
+        steps += 1
         if event == "return" and value is ...:
             raise Unanswered
-        if lines > MOST_LINES or time.monotonic() > deadline:
+        if steps > MOST_STEPS or time.monotonic() > deadline:
             raise Endless
-        return on_line
+        return on_step
 
     def on_call(frame: FrameType, event: str, value: object) -> Any:
-        return on_line if is_learners(frame.f_code.co_filename) else None
+        if not is_learners(frame.f_code.co_filename):
+            return None
+        frame.f_trace_opcodes = True  # Lines are not enough: `while True: pass` never starts one.
+        return on_step
 
     previous = sys.gettrace()  # A debugger's, perhaps.
     sys.settrace(on_call)
