@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -13,6 +16,10 @@ class Source:
     name: str
     text: str
 
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
 
 class Place(NamedTuple):
     """A position in a source. Lines are only counted when someone asks."""
@@ -22,11 +29,11 @@ class Place(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.offset) + 1
+        return bisect_right(self.source.line_starts, self.offset)
 
     @property
     def column(self) -> int:
-        return self.offset - self.source.text.rfind("\n", 0, self.offset)
+        return self.offset - self.source.line_starts[self.line - 1] + 1
 
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"

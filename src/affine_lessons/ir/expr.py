@@ -28,6 +28,7 @@ class Expr:
     size: int = 1
     cost: int = 0  # 4 for each division or mod, 1 for any other operator.
     has_dim: bool = False
+    is_writable: bool = True  # MLIR would read it: it is (semi-)affine, and its literals fit.
     order: tuple[int, str, int]  # A sort key that is the same in every run.
 
     @classmethod
@@ -35,11 +36,11 @@ class Expr:
         node: Self | None = _existing.get((cls, *parts))
         if node is None:
             node = object.__new__(cls)
-            vars(node).update(node._fields(*parts))
+            node._fill(vars(node), parts)
             _existing[(cls, *parts)] = node
         return node
 
-    def _fields(self, *parts: Any) -> dict[str, Any]:
+    def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
         raise NotImplementedError
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -103,9 +104,10 @@ class Const(Expr):
             raise TypeError(f"affine expressions hold integers, not {value!r}")
         return cls._intern(int(value))
 
-    def _fields(self, *parts: Any) -> dict[str, Any]:
+    def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
         (value,) = parts
-        return {"value": value, "order": (0, "", 2 * value)}
+        fits = abs(value) <= limits.LARGEST_LITERAL
+        fields.update(value=value, order=(0, "", 2 * value), is_writable=fits)
 
 
 class Var(Expr):
@@ -117,9 +119,9 @@ class Var(Expr):
     def __new__(cls, name: str) -> Self:
         return cls._intern(name)
 
-    def _fields(self, *parts: Any) -> dict[str, Any]:
+    def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
         name = parts[0]
-        return {"name": name, "order": (1, name, zlib.crc32(name.encode()))}
+        fields.update(name=name, order=(1, name, zlib.crc32(name.encode())))
 
 
 class Dim(Var):
@@ -137,16 +139,19 @@ class Operator(Expr):
 
     word: ClassVar[str]
 
-    def _fields(self, *parts: Any) -> dict[str, Any]:
-        size, cost, has_dim, depth = 1, self.price, False, 1
-        digest = zlib.crc32(self.word.encode())
-        for child in parts:
-            size, cost, has_dim = size + child.size, cost + child.cost, has_dim or child.has_dim
-            depth, digest = max(depth, child.order[0]), hash((digest, child.order[2]))
-        fields = {"children": parts, "size": size, "cost": cost, "has_dim": has_dim}
-        fields["order"] = (depth + 1, parts[0].order[1], digest)
-        fields.update(zip(self.__match_args__, parts, strict=True))
-        return fields
+    def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
+        first, last = parts[0], parts[-1]  # One and the same under a negation.
+        size, cost = 1, self.price
+        for name, child in zip(self.__match_args__, parts, strict=True):
+            fields[name] = child
+            size, cost = size + child.size, cost + child.cost
+        depth = 1 + max(first.order[0], last.order[0])
+        digest = hash((ord(self.word[0]), first.order[2], last.order[2]))
+        fields.update(children=parts, size=size, cost=cost, order=(depth, first.order[1], digest))
+        fields["has_dim"] = first.has_dim or last.has_dim
+        fields["is_writable"] = (
+            first.is_writable and last.is_writable and not (last.has_dim and why_not_affine(self))
+        )
 
 
 class Neg(Operator):
@@ -284,14 +289,6 @@ def why_not_affine(node: Expr) -> str | None:
     if isinstance(node, Division) and node.rhs.has_dim:
         return f"the right side of {node.word} holds a dim; use only constants and symbols there"
     return None
-
-
-def is_writable(expr: Expr) -> bool:
-    """Would MLIR read this? It must be affine or semi-affine, with literals that fit."""
-    return not any(
-        abs(node.value) > limits.LARGEST_LITERAL if type(node) is Const else why_not_affine(node)
-        for node in nodes(expr)
-    )
 
 
 def spell(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from affine_lessons.ir.expr import Dim, Expr, Sym, Var
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Dim, Expr, Sym, Var, variables
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,3 +43,21 @@ class IntegerSet(AffineMap):
         pairs = zip(self.results, self.relations, strict=True)
         constraints = ", ".join(f"{expr} {relation} 0" for expr, relation in pairs)
         return f"affine_set<{self._header()} : ({constraints})>"
+
+
+def results_of(subject: object) -> tuple[Expr, ...]:
+    """Lets one piece of code serve both a map and a bare expression."""
+    if isinstance(subject, AffineMap):
+        return subject.results
+    if isinstance(subject, Expr):
+        return (subject,)
+    hint = "; read text with parse() first" if isinstance(subject, str) else ""
+    raise Error(f"expected an expression or a map, not {type(subject).__name__}{hint}")
+
+
+def inputs_of(subject: object) -> tuple[Var, ...]:
+    if isinstance(subject, AffineMap):
+        return subject.inputs
+    return tuple(
+        sorted(variables(*results_of(subject)), key=lambda var: (not var.has_dim, var.name))
+    )

@@ -131,7 +131,9 @@ def with_maps(op: Op, maps: Iterable[Applied]) -> Op:
     maps = list(maps)
     operands = plain_operands(op) + tuple(value for each in maps for value in each.operands)
     attributes = {**op.attributes, "maps": tuple(each.map for each in maps)}
-    return Op(op.name, operands, op.results, attributes, op.regions, op.extra, op.location, op.place)
+    return Op(
+        op.name, operands, op.results, attributes, op.regions, op.extra, op.location, op.place
+    )
 
 
 def walk(ops: Iterable[Op]) -> Iterator[Op]:

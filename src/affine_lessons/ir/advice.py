@@ -1,0 +1,64 @@
+"""Recognises what goes wrong when IR is pasted or typed from habit, and names the mend."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from affine_lessons.ir.errors import Error, Place, Source
+
+# Strings and comments may hold anything, so they are matched first and passed over.
+_FOREIGN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|//[^\n]*|([^\t\n\r -~])')
+_LOOK_ALIKES = {
+    "\u2212\u2010\u2011\u2012\u2013\u2014": "an ASCII minus '-'",
+    "\u201c\u201d": "a straight quote '\"'",
+    "\u2192": "'->'",
+    "\u2265": "'>='",
+    "\u2264": "'<='",
+    "\u00d7": "'*', or 'x' in a type",
+}
+
+
+def reject_foreign_characters(source: Source, start: int, stop: int) -> None:
+    for match in _FOREIGN.finditer(source.text, start, stop):
+        if match[1]:
+            raise Error(_on_character(match[1]), Place(source, match.start()))
+
+
+def _on_character(letter: str) -> str:
+    name = unicodedata.name(letter, "control character").lower()
+    mends = [plain for group, plain in _LOOK_ALIKES.items() if letter in group]
+    if unicodedata.category(letter) == "Zs":
+        mends = ["an ordinary space"]
+    found = f"found a {name} (U+{ord(letter):04X})"
+    if mends:
+        return f"{found}, as in text copied from a web page; replace it with {mends[0]}"
+    return f"{found}; outside strings and comments MLIR is plain ASCII, so remove or replace it"
+
+
+def on_token(token: str, place: Place) -> str | None:
+    """Advice on a token that cannot stand where it does."""
+    line_so_far = place.source.text[place.offset - place.column + 1 : place.offset]
+    if token in ("+", "-") and not line_so_far.strip():
+        return (
+            f"this line starts with '{token}', as in a diff; "
+            "delete the lines marked '-' and remove the leading '+' from the others"
+        )
+    if token == "`":
+        return "found '`', as in a Markdown code fence; remove the fence and keep what is inside"
+    if token == '"':
+        return "this string has no closing quote on its line"
+    return None
+
+
+def on_operator(token: str) -> str | None:
+    """Advice on something that stands where an affine expression could have an operator."""
+    if token == "/":
+        return "affine maps have no '/'; write floordiv or ceildiv"
+    if token == "//":
+        return "'//' starts a comment in MLIR; to divide, write floordiv"
+    if token.startswith("%"):
+        return "affine maps have no '%' operator; write mod"
+    if token.startswith("^") or token == "**":
+        return "affine maps have no powers; write the product out with '*'"
+    return None

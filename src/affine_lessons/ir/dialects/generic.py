@@ -1,0 +1,196 @@
+"""The quoted form that any op can take: `"name"(operands) <{...}> (regions) {...} : type`.
+
+An op that we know is turned into its usual form, so that the passes see no difference.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import Any, TypeVar
+
+from affine_lessons.ir import limits, types
+from affine_lessons.ir.dialects import arith, old_spelling
+from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
+from affine_lessons.ir.ops import Op, Value
+from affine_lessons.ir.reader import Reader
+from affine_lessons.ir.scanner import CLOSERS
+from affine_lessons.ir.writer import Writer, join
+
+T = TypeVar("T")
+
+# affine.parallel's reductions, in the order of the numbers that stand for them.
+_REDUCTIONS = (
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
+)
+
+
+class Generic(Syntax):
+    result_count, region_count = None, None
+
+    def write(self, writer: Writer, op: Op) -> str:
+        regions = ", ".join([writer.region(region, labelled=True) for region in op.regions])
+        return join(
+            f"{op.name}({writer.names(op.operands)}){op.attributes['successors']}",
+            op.attributes["properties"],
+            regions and f"({regions})",
+            op.extra,
+            f": {writer.function_type(op.operands, op.results)}",
+        )
+
+
+def read(reader: Reader, op: Op) -> list[str]:
+    name = old_spelling.modern(reader.advance()[1:-1], in_unknown_op=True)
+    operands = reader.list_of(reader.use)
+    successors = reader.bracketed() if reader.token == "[" else ""
+    entries, start = _Entries(reader), reader.start
+    if reader.accept("<"):
+        entries.read()
+        reader.expect(">")
+    properties = reader.since(start) if reader.start != start else ""
+    if reader.token == "(":
+        op.regions = tuple(reader.list_of(reader.region))
+    op.extra = entries.read() if reader.token == "{" else ""
+    reader.expect(":")
+    inputs, outputs = reader.function_type()
+    op.operands = reader.typed(operands, inputs)
+    if name in KNOWN:
+        op.name = name
+        op.attributes = _decode(op, entries, outputs)
+        op.extra = entries.rest()
+    else:
+        op.attributes = {"successors": successors, "properties": properties}
+    return outputs
+
+
+class _Entries:
+    """An op's properties and attributes, each left as text until someone asks for it."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.found: dict[str, tuple[int, str]] = {}
+
+    def read(self) -> str:
+        start = self.reader.start
+        self.reader.list_of(self._entry, "{")
+        return self.reader.since(start)
+
+    def _entry(self) -> None:
+        reader, start = self.reader, self.reader.start
+        key = reader.advance() if reader.token[:1] == '"' else reader.word("an attribute's name")
+        has_value, offset = reader.accept("="), reader.start
+        while has_value and reader.token not in (",", "}", ""):
+            _ = reader.bracketed() if reader.token in CLOSERS else reader.advance()
+        self.found[key] = (offset, reader.since(start))
+
+    def take(self, key: str, read: Callable[[], T]) -> T:
+        reader = self.reader
+        if key not in self.found:
+            reader.fail(f"this operation needs the attribute '{key}'", reader.op_start)
+        resume = reader.passed_end
+        reader.jump(self.found.pop(key)[0])
+        value = read()
+        reader.jump(resume)
+        return value
+
+    def text(self, key: str) -> str:
+        return self.found.pop(key, (0, ""))[1].partition("=")[2].strip()
+
+    def numbers(self, key: str) -> list[int]:
+        """The numbers in `[1, 2]`, `array<i32: 1, 2>` or `dense<[1, 2]> : tensor<2xi32>`."""
+        text = self.text(key).partition("tensor<")[0]
+        return [int(digits) for digits in re.findall(r"\b\d{1,19}\b", text)]
+
+    def symbol(self, key: str) -> str:
+        name = self.text(key).removeprefix("@")
+        return name[1:-1] if re.fullmatch(r'"[A-Za-z_][\w$.]*"', name) else name
+
+    def rest(self) -> str:
+        return "{" + ", ".join(text for _, text in self.found.values()) + "}" if self.found else ""
+
+
+def _decode(op: Op, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
+    """The attributes that the op would have had, read from its usual form."""
+    reader = entries.reader
+    segments = entries.numbers("operandSegmentSizes")
+    match op.name:
+        case "builtin.module":
+            return {"name": entries.symbol("sym_name")}
+        case "func.func":
+            return _decode_function(op, entries)
+        case "func.call":
+            return {"callee": entries.symbol("callee")}
+        case "arith.constant":
+            type_ = entries.take("value", lambda: arith.read_literal(reader, op))
+            if not types.same(type_, "".join(outputs)):
+                reader.fail(f"this constant's value has type {type_}", reader.op_start)
+            return dict(op.attributes)
+        case "arith.cmpi" | "arith.cmpf":
+            names = arith.PREDICATES[op.name].split()
+            number = entries.take("predicate", lambda: reader.integer(len(names) - 1))
+            return {"predicate": names[number], **_decode_flags(entries)}
+        case "memref.alloc" | "memref.alloca":
+            return {"sizes": segments[0] if segments else len(op.operands)}
+        case "scf.for":
+            return {"unsigned": entries.found.pop("unsignedCmp", None) is not None}
+        case "affine.apply" | "affine.min" | "affine.max" | "affine.load" | "affine.store":
+            return {"maps": (entries.take("map", reader.affine),)}
+        case "affine.if":
+            return {"maps": (entries.take("condition", lambda: reader.affine(is_set=True)),)}
+        case "affine.for":
+            maps = tuple(
+                entries.take(f"{end}BoundMap", reader.affine) for end in ("lower", "upper")
+            )
+            in_maps = sum(len(each.inputs) for each in maps)
+            op.operands = op.operands[in_maps:] + op.operands[:in_maps]
+            step = entries.take("step", lambda: reader.integer(limits.LARGEST_LITERAL))
+            return {"maps": maps, "steps": (step,)}
+        case "affine.parallel":
+            return _decode_parallel(op, entries)
+    return _decode_flags(entries)
+
+
+def _decode_flags(entries: _Entries) -> dict[str, Any]:
+    texts = [entries.text(key).removeprefix("#arith.") for key in ("overflowFlags", "fastmath")]
+    exact = "exact" if entries.found.pop("isExact", None) else ""
+    return {"flags": join(exact, *(text for text in texts if "<none>" not in text))}
+
+
+def _decode_function(op: Op, entries: _Entries) -> dict[str, Any]:
+    reader = entries.reader
+    signature = entries.take("function_type", reader.function_type)
+    inputs, outputs = (tuple(Value("", type_) for type_ in side) for side in signature)
+    arguments = op.body.arguments if op.regions and op.regions[0] else inputs
+    for key, values in (("arg_attrs", arguments), ("res_attrs", outputs)):
+        if key in entries.found:
+            notes = entries.take(key, lambda: reader.list_of(reader.extra, "["))
+            for value, note in zip(values, notes, strict=False):
+                value.note = join("" if note == "{}" else note, value.note)
+    name, visibility = entries.symbol("sym_name"), entries.symbol("sym_visibility")
+    if not name:
+        reader.fail("this operation needs the attribute 'sym_name'", reader.op_start)
+    return {"name": name, "visibility": visibility, "inputs": inputs, "outputs": outputs}
+
+
+def _decode_parallel(op: Op, entries: _Entries) -> dict[str, Any]:
+    """MLIR keeps all lower bounds in one map, and all upper bounds in another. We split them."""
+    steps, kinds = entries.numbers("steps"), _REDUCTIONS.split()
+    operands: list[Value] = []
+    maps, rest = [], op.operands
+    for end in ("lower", "upper"):
+        whole = entries.take(f"{end}BoundsMap", entries.reader.affine)
+        groups = entries.numbers(f"{end}BoundsGroups")
+        groups *= len(steps) if len(groups) == 1 else 1  # `dense<1>` stands for all ones.
+        if len(groups) != len(steps):
+            entries.reader.fail(
+                "affine.parallel needs two bounds per step", entries.reader.op_start
+            )
+        for first, last in pairwise(accumulate(groups, initial=0)):
+            maps.append(replace(whole, results=whole.results[first:last], alias=None))
+            operands += rest[: len(whole.inputs)]
+        rest = rest[len(whole.inputs) :]
+    op.operands = (*rest, *operands)
+    reductions = tuple(kinds[k] for k in entries.numbers("reductions") if k < len(kinds))
+    return {"maps": tuple(maps), "steps": tuple(steps), "reductions": reductions}

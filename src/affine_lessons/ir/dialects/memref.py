@@ -1,0 +1,116 @@
+"""Memory: allocating it, asking its size, loading and storing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from affine_lessons.ir import types
+from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.ops import Op, Value, require
+from affine_lessons.ir.reader import Reader
+from affine_lessons.ir.writer import Writer, join
+
+
+def is_store(op: Op) -> bool:
+    return op.name.endswith(".store")
+
+
+def buffer_of(op: Op) -> Value:
+    """The memref of a load or a store."""
+    return op.operands[is_store(op)]
+
+
+def _layout(op: Op, type_: str) -> types.MemRef:
+    found = types.memref(type_)
+    if found is None:
+        raise Error(f"{op.name} needs a memref of known rank, not {type_}", op.place)
+    return found
+
+
+@known("memref.load", "memref.store")
+class Access(Syntax):
+    """Operands: the value (for a store), the memref, and the subscripts."""
+
+    result_count = None
+
+    def read(self, reader: Reader, op: Op) -> list[str]:
+        operands = [reader.use()]
+        if is_store(op):
+            reader.expect(",")
+            operands.append(reader.use())
+        subscripts = self.read_subscripts(reader, op)
+        op.extra = reader.extra()
+        reader.expect(":")
+        type_ = reader.type()
+        element = _layout(op, type_).element
+        element = reader.type_aliases.get(element, element)
+        op.operands = (*reader.typed(operands, [element, type_][-len(operands) :]), *subscripts)
+        return [] if is_store(op) else [element]
+
+    def read_subscripts(self, reader: Reader, op: Op) -> Sequence[Value]:
+        return reader.list_of(lambda: reader.use(types.INDEX), "[")
+
+    def write(self, writer: Writer, op: Op) -> str:
+        access = f"{writer.names(op.operands[: 1 + is_store(op)])}[{self.subscripts(writer, op)}]"
+        return join(op.name, access, op.extra, ":", buffer_of(op).type)
+
+    def subscripts(self, writer: Writer, op: Op) -> str:
+        return writer.names(op.operands[1 + is_store(op) :])
+
+    def subscript_count(self, op: Op) -> int:
+        return len(op.operands) - 1 - is_store(op)
+
+    def verify(self, op: Op) -> None:
+        require(len(op.operands) > is_store(op), op, "needs a memref")
+        shape, element = _layout(op, buffer_of(op).type)
+        count, indices = self.subscript_count(op), op.operands[1 + is_store(op) :]
+        require(count == len(shape), op, f"needs {len(shape)} subscript(s), not {count}")
+        require_types(op, "subscripts", indices, [types.INDEX] * len(indices))
+        require_types(op, "a value", op.operands[: is_store(op)] + op.results, [element])
+
+
+@known("memref.alloc", "memref.alloca")
+class Allocate(Syntax):
+    """Operands: a size for each `?`, then any symbols of the layout."""
+
+    def read(self, reader: Reader, op: Op) -> list[str]:
+        operands = reader.list_of(lambda: reader.use(types.INDEX))
+        op.attributes = {"sizes": len(operands)}
+        if reader.token == "[":
+            operands += reader.list_of(lambda: reader.use(types.INDEX), "[")
+        op.operands, op.extra = tuple(operands), reader.extra()
+        reader.expect(":")
+        return [reader.type()]
+
+    def write(self, writer: Writer, op: Op) -> str:
+        count = op.attributes["sizes"]
+        sizes, symbols = writer.names(op.operands[:count]), writer.names(op.operands[count:])
+        return join(
+            f"{op.name}({sizes}){symbols and f'[{symbols}]'}", op.extra, ":", op.result.type
+        )
+
+    def verify(self, op: Op) -> None:
+        wanted = _layout(op, op.result.type).shape.count(None)
+        require(op.attributes["sizes"] == wanted, op, f"needs {wanted} size(s), one for each '?'")
+        require_types(op, "sizes", op.operands, [types.INDEX] * max(len(op.operands), wanted))
+
+
+@known("memref.dim")
+class Size(Syntax):
+    is_pure = True
+
+    def read(self, reader: Reader, op: Op) -> list[str]:
+        op.extra = reader.extra()
+        operands = reader.one_or_more(reader.use)
+        reader.expect(":")
+        op.operands = reader.typed(operands, [reader.type(), types.INDEX])
+        return [types.INDEX]
+
+    def write(self, writer: Writer, op: Op) -> str:
+        return join(op.name, op.extra, writer.names(op.operands), ":", op.operands[0].type)
+
+    def verify(self, op: Op) -> None:
+        require_types(op, "operands", op.operands, [types.UNKNOWN, types.INDEX])
+        require(op.operands[0].type.startswith("memref"), op, "needs a memref")
+        require_types(op, "a result", op.results, [types.INDEX])

@@ -1,0 +1,174 @@
+"""Reads MLIR text: a whole file, one map or set, or a bare expression."""
+
+from __future__ import annotations
+
+import re
+
+from affine_lessons.ir import advice, limits, parse_affine, types
+from affine_lessons.ir.dialects import KNOWN, generic, old_spelling, unknown
+from affine_lessons.ir.errors import LimitReached, Place, Source
+from affine_lessons.ir.expr import Expr
+from affine_lessons.ir.maps import AffineMap
+from affine_lessons.ir.ops import Alias, Module, Op, Value
+from affine_lessons.ir.printer import ALIAS_USE
+from affine_lessons.ir.reader import Reader
+from affine_lessons.ir.scanner import CLOSERS, Scanner
+from affine_lessons.ir.verifier import verify
+
+_CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
+_MAP_WITHOUT_KEYWORD = re.compile(r"\([\w\s,]*\)\s*(\[[\w\s,]*\])?\s*->")
+
+
+def parse(text: str, name: str = "<text>") -> Module | AffineMap | Expr:
+    """Read and verify a program, an `affine_map<...>` or `affine_set<...>`, or a bare expression.
+
+    In a bare expression `d0`, `d1`, ... are dims and all other names are symbols.
+    `name` is what error messages call the text.
+    """
+    source = load(text, name)
+    if starts_program(source):
+        return parse_module(source)
+    advice.reject_foreign_characters(source, 0, len(source.text))
+    scanner = Scanner(source)
+    found: AffineMap | Expr
+    if scanner.token in ("affine_map", "affine_set"):
+        found = parse_affine.map_or_set(scanner)
+    elif _MAP_WITHOUT_KEYWORD.match(source.text, scanner.start):
+        found = parse_affine.map_body(scanner)
+    else:
+        wanted = "a name or a number"
+        found = parse_affine.expression(
+            scanner, lambda: parse_affine.bare_variable(scanner.word(wanted))
+        )
+    if scanner.token:
+        scanner.unexpected("an operator or the end of the text")
+    return found
+
+
+def load(text: str, name: str) -> Source:
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise LimitReached(f"{name} is past the limit of {limits.TEXT_CHARACTERS:,} characters")
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def chunks(source: Source) -> list[tuple[int, int]]:
+    """Where each part between `// -----` lines starts and stops."""
+    breaks = [edge for match in _CHUNK_BREAK.finditer(source.text) for edge in match.span()]
+    edges = [0, *breaks, len(source.text)]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def starts_program(source: Source) -> bool:
+    """As opposed to a map, a set or an expression."""
+    scanner = Scanner(source)
+    if scanner.at_word():
+        return "." in scanner.token or scanner.token in ("func", "module")
+    if scanner.token in ("-", "+"):  # A sign, unless it marks a line of a diff.
+        return "\n" in scanner.text.strip() or "=" in scanner.text
+    return scanner.token != "(" and not scanner.token[:1].isdigit()
+
+
+def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Module:
+    """Read and verify the program in a part of a source."""
+    stop = len(source.text) if stop is None else stop
+    advice.reject_foreign_characters(source, start, stop)
+    reader = Reader(source, start, stop, _read_op)
+    ops: list[Op] = []
+    definitions: dict[str, tuple[str, int]] = {}
+    while reader.token not in ("", "{-#"):
+        if reader.token[0] in "#!" and reader.ahead().token == "=":
+            if reader.token in definitions:
+                reader.fail(f"{reader.token} is already defined{_split_hint(reader)}")
+            name = reader.token
+            definitions[name] = (_read_alias(reader), len(ops))
+        else:
+            ops.append(_read_op(reader))
+    reader.finish()
+    metadata = source.text[reader.start : stop].strip()
+    module = Module(tuple(ops), _aliases(reader, definitions, len(ops), start), metadata)
+    verify(module)
+    return module
+
+
+def _split_hint(reader: Reader) -> str:
+    has_chunks = _CHUNK_BREAK.search(reader.text, 0, reader.start)
+    return "; if each part between '// -----' stands alone, use --split-input-file" * bool(
+        has_chunks
+    )
+
+
+def _aliases(
+    reader: Reader, definitions: dict[str, tuple[str, int]], op_count: int, start: int
+) -> tuple[Alias, ...]:
+    seen: set[str] = set()
+    used: set[str] = set()  # Mentioned a second time, after the definition.
+    for name in ALIAS_USE.findall(re.sub(r"//.*", "", reader.text[start : reader.stop])):
+        (used if name in seen else seen).add(name)
+    return tuple(
+        Alias(name, text, name in reader.maps and name in used, 0 < op_count == ops_above)
+        for name, (text, ops_above) in definitions.items()
+    )
+
+
+def _read_alias(reader: Reader) -> str:
+    name = reader.advance()
+    reader.expect("=")
+    if name[0] == "!":
+        reader.accept("type")  # The 2020 spelling.
+        reader.type_aliases[name] = reader.type()
+        return reader.type_aliases[name]
+    if reader.token in ("affine_map", "affine_set"):
+        reader.remember_map(name, parse_affine.map_or_set(reader))
+        return str(reader.maps[name])
+    if reader.token in reader.maps:
+        reader.remember_map(name, reader.maps[reader.token])
+    start = reader.start
+    if not reader.token:
+        reader.unexpected("an attribute")
+    while reader.token and (reader.start == start or "\n" not in reader.gap or reader.token == ":"):
+        _ = reader.bracketed() if reader.token in CLOSERS else reader.advance()
+    return reader.since(start)
+
+
+def _read_op(reader: Reader) -> Op:
+    start = reader.op_start = reader.start
+    names = _result_names(reader) if reader.token[0] == "%" else []
+    op = Op(reader.token, place=Place(reader.source, start))
+    op.name = (
+        op.name if op.name in KNOWN else old_spelling.modern(op.name, reader.unknown_depth > 0)
+    )
+    result_types: list[str] | None
+    if op.name in KNOWN:
+        reader.advance()
+        result_types = KNOWN[op.name].read(reader, op)
+    elif reader.token[:1] == '"' and len(reader.token) > 1:
+        result_types = generic.read(reader, op)
+    elif reader.at_word() and ("." in reader.token or reader.unknown_depth):
+        unknown.read(reader, op)
+        result_types = [types.UNKNOWN] * len(names)
+    else:
+        reader.unexpected("an operation, such as arith.addi")
+    op.location = reader.location()
+    if names and len(names) != len(result_types):
+        reader.fail(
+            f"{op.name} has {len(result_types)} result(s), but {len(names)} are named", start
+        )
+    # MLIR lets results go unnamed. Nothing can use them, so any free name will do.
+    names = names or [f"%unused{start}_{k}" for k in range(len(result_types))]
+    pairs = zip(names, result_types, strict=True)
+    op.results = tuple([reader.define(Value(name, type_), start) for name, type_ in pairs])
+    return op
+
+
+def _result_names(reader: Reader) -> list[str]:
+    names: list[str] = []
+    while True:
+        name = reader.new_name()
+        if reader.accept(":"):
+            count = reader.integer(limits.RESULTS_PER_OP - len(names))
+            names += [f"{name}#{k}" for k in range(count)]
+        else:
+            names.append(name)
+        if not reader.accept(","):
+            reader.expect("=")
+            return names

@@ -1,0 +1,39 @@
+"""Prints programs as MLIR 22 text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from affine_lessons.ir.dialects import syntax_of
+from affine_lessons.ir.ops import Module, Op
+from affine_lessons.ir.writer import Writer
+
+ALIAS_USE = re.compile(r"#[\w$.\-]+")
+
+
+def print_ops(ops: Iterable[Op], outline: bool = False) -> str:
+    writer = Writer(_write_op, outline)
+    return "\n".join([_write_op(writer, op) for op in ops])
+
+
+def print_module(module: Module) -> str:
+    body = print_ops(module.ops)
+    used = set(ALIAS_USE.findall(" ".join([body, *(alias.text for alias in module.aliases)])))
+    kept = [alias for alias in module.aliases if alias.name in used or not alias.is_used_map]
+    above = [f"{alias.name} = {alias.text}" for alias in kept if not alias.trails]
+    below = [f"{alias.name} = {alias.text}" for alias in kept if alias.trails]
+    return "\n".join(part for part in [*above, body, *below, module.metadata] if part)
+
+
+def _write_op(writer: Writer, op: Op) -> str:
+    if op.regions:
+        # Names in the op's header, such as a loop counter, end with the op.
+        writer.open_scope()
+        text = syntax_of(op).write(writer, op)
+        writer.close_scope()
+    else:
+        text = syntax_of(op).write(writer, op)
+    if op.results:
+        text = f"{writer.define_results(op.results)} = {text}"
+    return f"{text} {op.location}" if op.location else text

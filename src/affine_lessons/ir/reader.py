@@ -1,0 +1,202 @@
+"""What every op's syntax is made of: values, types, attributes, blocks and regions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from affine_lessons.ir import limits, parse_affine, types
+from affine_lessons.ir.errors import Error, LimitReached, Place, Source
+from affine_lessons.ir.maps import AffineMap, IntegerSet
+from affine_lessons.ir.ops import Block, Op, Region, Value
+from affine_lessons.ir.scanner import Scanner
+
+_PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")
+
+
+class Reader(Scanner):
+    """A scanner that also knows which names are in scope."""
+
+    def __init__(self, source: Source, start: int, stop: int, read_op: Callable[[Reader], Op]):
+        super().__init__(source, start, stop)
+        self.read_op = read_op
+        self.maps: dict[str, AffineMap] = {}
+        self.type_aliases: dict[str, str] = {}
+        self.visible: dict[str, Value] = {}
+        self.awaited: dict[str, tuple[Value, int]] = {}  # Used, and not yet defined.
+        self.scopes: list[tuple[int, list[str]]] = [(start, [])]
+        self.unknown_depth = 0  # How many of the enclosing ops we do not know.
+        self.op_start = start
+
+    def lookup(self, name: str) -> Value | None:
+        # `%r` and `%r#0` are two spellings of an op's first result.
+        twin = name.removesuffix("#0") if "#" in name else name + "#0"
+        return self.visible.get(name) or self.visible.get(twin)
+
+    def use(self, type_: str = types.UNKNOWN) -> Value:
+        if not self.at_value():
+            self.unexpected("a value such as %x")
+        value = self.lookup(self.token)
+        if value is None:
+            fresh = (Value(self.token, types.UNKNOWN), self.start)
+            value = self.awaited.setdefault(self.token, fresh)[0]
+        self._learn_type(value, type_, self.start)
+        self.advance()
+        return value
+
+    def typed(self, values: Sequence[Value], declared: Sequence[str]) -> tuple[Value, ...]:
+        """Hold operands to the types that the op's text gives them."""
+        if len(values) != len(declared):
+            self.fail(f"found {len(values)} value(s) but {len(declared)} type(s)", self.op_start)
+        for value, type_ in zip(values, declared, strict=True):
+            self._learn_type(value, type_, self.op_start)
+        return tuple(values)
+
+    def _learn_type(self, value: Value, type_: str, offset: int) -> None:
+        if value.type == types.UNKNOWN:
+            value.type = type_
+        elif not types.same(value.type, type_):
+            self.fail(f"{value} has type {value.type}, but is used here as {type_}", offset)
+
+    def new_name(self) -> str:
+        if not self.at_value() or "#" in self.token:
+            self.unexpected("a name such as %x")
+        return self.advance()
+
+    def define(self, value: Value, offset: int) -> Value:
+        """Bring a value into scope. If its name was used further up, that use is this value."""
+        if self.lookup(value.name):
+            self.fail(f"{value.name} is already defined; a name is given only once", offset)
+        region_start, names = self.scopes[-1]
+        if value.name in self.awaited and self.awaited[value.name][1] >= region_start:
+            early, used_at = self.awaited.pop(value.name)
+            self._learn_type(early, value.type, used_at)
+            early.note, value = value.note, early
+        self.visible[value.name] = value
+        names.append(value.name)
+        return value
+
+    def type(self) -> str:
+        start = self.start
+        if self.token == "(":
+            self.bracketed()
+            self.expect("->")
+            _ = self.bracketed() if self.token == "(" else self.type()
+            return self.since(start)
+        if types.is_scalar(self.token):
+            return self.advance()
+        if self.token not in types.CONTAINERS and self.token[:1] != "!":
+            self.unexpected("a type")
+        name = self.advance()
+        if plain := _PLAIN_BRACKETS.match(self.text, self.start, self.stop):
+            self.jump(plain.end())
+        elif self.token == "<":
+            self.bracketed()
+        elif name in types.CONTAINERS:
+            self.unexpected("'<'")
+        elif name not in self.type_aliases and "." not in name:
+            self.fail(f"the type alias {name} is not defined above", start)
+        return self.type_aliases.get(name) or self.since(start)
+
+    def result_types(self) -> list[str]:
+        return self.list_of(self.type) if self.token == "(" else [self.type()]
+
+    def arrow_types(self) -> list[str]:
+        return self.result_types() if self.accept("->") else []
+
+    def function_type(self) -> tuple[list[str], list[str]]:
+        inputs = self.list_of(self.type)
+        self.expect("->")
+        return inputs, self.result_types()
+
+    def typed_uses(self) -> tuple[Value, ...]:
+        """`%a, %b : type, type`, or nothing."""
+        if not self.at_value():
+            return ()
+        values = self.one_or_more(self.use)
+        self.expect(":")
+        return self.typed(values, self.one_or_more(self.type))
+
+    def extra(self, keyword: bool = False) -> str:
+        """An attribute dictionary, if there is one. Some ops announce it with a keyword."""
+        if keyword and not self.accept("attributes"):
+            return ""
+        return self.bracketed() if self.token == "{" else ""
+
+    def location(self) -> str:
+        if not self.accept("loc"):
+            return ""
+        if self.token != "(":
+            self.unexpected("'('")
+        return "loc" + self.bracketed()
+
+    def affine(self, is_set: bool = False) -> AffineMap:
+        """A map or a set, written out or by its alias."""
+        keyword, start = "affine_set" if is_set else "affine_map", self.start
+        if self.token == keyword:
+            return parse_affine.map_or_set(self)
+        if self.token[:1] != "#":
+            self.unexpected(f"{keyword}<...> or an alias such as #name")
+        name = self.advance()
+        if name not in self.maps or isinstance(self.maps[name], IntegerSet) != is_set:
+            self.fail(f"{name} is not defined as an {keyword} above this line", start)
+        return self.maps[name]
+
+    def remember_map(self, name: str, found: AffineMap) -> None:
+        self.maps[name] = replace(found, alias=name)
+
+    def argument(self) -> Value:
+        """`%name: type`, with any attributes and location."""
+        name = self.new_name()
+        self.expect(":")
+        return self.annotated(name)
+
+    def annotated(self, name: str = "") -> Value:
+        return Value(name, self.type(), f"{self.extra()} {self.location()}".strip())
+
+    def region(self, arguments: Sequence[Value] = ()) -> Region:
+        """`{ blocks }`. The op's own syntax may have named the first block's arguments."""
+        if len(self.scopes) > limits.REGION_DEPTH:
+            message = f"regions nest deeper than the limit of {limits.REGION_DEPTH}"
+            raise LimitReached(message, self.place)
+        outer_op = self.op_start
+        self.scopes.append((self.start, []))
+        self.expect("{")
+        blocks = []
+        if arguments or (self.token != "}" and self.token[:1] != "^"):
+            blocks.append(self._block(arguments, "", outer_op))
+        while self.token[:1] == "^":
+            start, label = self.start, self.advance()
+            declared = self.list_of(self.argument) if self.token == "(" else []
+            self.expect(":")
+            blocks.append(self._block(declared, label, start))
+        self.expect("}")
+        for name in self.scopes.pop()[1]:
+            del self.visible[name]
+        self.op_start = outer_op
+        return tuple(blocks)
+
+    def _block(self, arguments: Sequence[Value], label: str, offset: int) -> Block:
+        defined = tuple(self.define(value, offset) for value in arguments)
+        ops = []
+        while self.token not in ("}", "") and self.token[0] != "^":
+            ops.append(self.read_op(self))
+        return Block(defined, tuple(ops), label)
+
+    def body(self, terminator: str, arguments: Sequence[Value] = ()) -> Region:
+        """A region whose last op may be left out when it has nothing to hand over."""
+        first, *others = self.region(arguments) or (Block((), ()),)
+        if not first.ops or first.ops[-1].name not in TERMINATORS:
+            end = Op(terminator, place=Place(self.source, self.passed_end - 1))
+            first = replace(first, ops=(*first.ops, end))
+        return (first, *others)
+
+    def finish(self) -> None:
+        for name, (_, offset) in self.awaited.items():
+            raise Error(f"{name} is not defined here", Place(self.source, offset))
+
+
+TERMINATORS = frozenset(
+    {"func.return", "affine.yield", "scf.yield", "scf.condition", "scf.reduce", "scf.reduce.return"}
+)

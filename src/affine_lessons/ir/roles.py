@@ -1,0 +1,85 @@
+"""Which values an affine map may take as a dim, and which as a symbol, by MLIR 22's rules."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from affine_lessons.ir import types
+from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.dialects.syntax import is_pure
+from affine_lessons.ir.ops import Block, Op, Value
+
+
+class Role(Enum):
+    SYMBOL = "symbol"  # Fixed while the loop nest runs. It may be used as a dim too.
+    DIM = "dim"
+    NEITHER = "neither"
+    UNKNOWN = "unknown"  # It depends on an op that we do not know.
+
+
+_SCOPES = ("func.func", "builtin.module")
+_DIM_PRESERVING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
+
+
+class Roles:
+    """The role of each value and the reason for it, recorded in reading order."""
+
+    def __init__(self) -> None:
+        self.found: dict[Value, tuple[Role, str]] = {}
+        self.constants: dict[Value, object] = {}
+
+    def __getitem__(self, value: Value) -> Role:
+        return self.found.get(value, (Role.UNKNOWN,))[0]
+
+    def reason(self, value: Value) -> str:
+        return self.found.get(value, (None, "is defined in a later block"))[1]
+
+    def enter(self, parent: Op, block: Block) -> None:
+        """Record the arguments of one of `parent`'s blocks."""
+        counters = len(block.arguments) if parent.name.endswith("parallel") else 1
+        for number, value in enumerate(block.arguments):
+            if parent.name in _SCOPES:
+                role = Role.SYMBOL, "is an argument of the function"
+            elif parent.name not in KNOWN:
+                role = Role.UNKNOWN, f"is an argument of {parent.name}, which is not known here"
+            elif number >= counters or parent.name in ("scf.while", "scf.reduce"):
+                role = Role.NEITHER, f"is carried by {parent.name}"
+            elif parent.name.startswith("affine."):
+                role = Role.DIM, f"is the counter of an {parent.name}"
+            else:
+                role = Role.NEITHER, f"is the counter of an {parent.name}, which is not affine"
+            self._record(value, role)
+
+    def define(self, op: Op, parent: Op | None) -> None:
+        """Record the results of an op that stands directly inside `parent`."""
+        if op.name == "arith.constant":
+            self.constants[op.result] = op.attributes["value"]
+        if op.results:
+            role = self._of_results(op, parent)
+            for value in op.results:
+                self._record(value, role)
+
+    def _record(self, value: Value, role: tuple[Role, str]) -> None:
+        is_index = value.type in (types.INDEX, types.UNKNOWN)
+        self.found[value] = role if is_index else (Role.NEITHER, f"is {value.type}, not index")
+
+    def _of_results(self, op: Op, parent: Op | None) -> tuple[Role, str]:
+        if parent is None or parent.name in _SCOPES:
+            return Role.SYMBOL, "is defined at the top level of the function"
+        if op.name == "arith.constant":
+            return Role.SYMBOL, "is a constant"
+        roles = {self[value] for value in op.operands}
+        if roles <= {Role.SYMBOL} and self.cannot_fail(op):
+            return Role.SYMBOL, f"is a pure {op.name} of symbols"
+        if op.name in _DIM_PRESERVING and Role.DIM in roles and roles <= {Role.SYMBOL, Role.DIM}:
+            return Role.DIM, f"is an {op.name} of dims and symbols"
+        is_unclear = op.name not in KNOWN or op.name == "memref.dim" or parent.name not in KNOWN
+        if is_unclear or Role.UNKNOWN in roles or (op.regions and roles <= {Role.SYMBOL}):
+            return Role.UNKNOWN, f"comes from {op.name}, which may give a new value each time"
+        return Role.NEITHER, f"comes from {op.name}, below the top level of the function"
+
+    def cannot_fail(self, op: Op) -> bool:
+        """Is the op pure, and safe to run even where the program would not have run it?"""
+        if op.name in arith.DIVISIONS:
+            return self.constants.get(op.operands[1]) not in (None, 0, -1)
+        return is_pure(op) and op.name != "memref.dim"

@@ -1,0 +1,136 @@
+"""Cuts MLIR text into tokens, one at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import NoReturn, TypeVar
+
+from affine_lessons.ir import advice
+from affine_lessons.ir.errors import Error, LimitReached, Place, Source
+
+T = TypeVar("T")
+
+STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_SUFFIX = r"(?:\d+|[A-Za-z_$.\-][\w$.\-]*)"
+_TOKEN = re.compile(
+    rf"""(?:[ \t\n\r]+|//[^\n]*)*+
+    ( %{_SUFFIX}(?:\#\d+)? | [A-Za-z_][\w$.]* | [\#!^]{_SUFFIX} | @[A-Za-z_][\w$.]* | @?{STRING}
+    | 0x[0-9a-fA-F]+ | \d+\.\d*(?:[eE][-+]?\d+)? | \d+ | -> | \{{-\# | . | \Z )""",
+    re.VERBOSE | re.ASCII,
+)
+_INTEGER = re.compile(r"0x[0-9a-fA-F]+|\d+", re.ASCII)
+_GAP = re.compile(rf"({STRING})|(?:\s|//[^\n]*)++")
+CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+
+class Scanner:
+    """A cursor in a text. `token` is the next token, or "" at the end."""
+
+    def __init__(self, source: Source, offset: int = 0, stop: int | None = None) -> None:
+        self.source = source
+        self.text = source.text
+        self.stop = len(source.text) if stop is None else stop
+        self.jump(offset)
+
+    def jump(self, offset: int) -> None:
+        self.token, self.start, self.end = "", offset, offset
+        self.advance()
+
+    def advance(self) -> str:
+        """Move on, and return the token that was passed."""
+        passed = self.token
+        self.passed_end = self.end
+        match = _TOKEN.match(self.text, self.end, self.stop)
+        assert match  # The pattern takes any character, and the end of the text.
+        self.token = match[1]
+        self.start, self.end = match.span(1)
+        return passed
+
+    def ahead(self) -> Scanner:
+        """A second cursor, at the token after this one."""
+        return Scanner(self.source, self.end, self.stop)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.source, self.start)
+
+    @property
+    def gap(self) -> str:
+        """The white space and comments before this token."""
+        return self.text[self.passed_end : self.start]
+
+    def accept(self, token: str) -> bool:
+        if self.token != token:
+            return False
+        self.advance()
+        return True
+
+    def expect(self, token: str) -> None:
+        if self.token != token:
+            self.unexpected(f"'{token}'")
+        self.advance()
+
+    def fail(self, message: str, offset: int | None = None) -> NoReturn:
+        raise Error(message, Place(self.source, self.start if offset is None else offset))
+
+    def unexpected(self, wanted: str) -> NoReturn:
+        if not self.token:
+            self.fail(f"expected {wanted}, but the text ends here", self.passed_end)
+        self.fail(
+            advice.on_token(self.token, self.place)
+            or f"expected {wanted}, found '{self.token[:40]}'"
+        )
+
+    def at_word(self) -> bool:
+        return self.token[:1].isalpha() or self.token[:1] == "_"
+
+    def at_value(self) -> bool:
+        return self.token[:1] == "%" and len(self.token) > 1
+
+    def word(self, wanted: str) -> str:
+        if not self.at_word():
+            self.unexpected(wanted)
+        return self.advance()
+
+    def integer(self, largest: int, signed: bool = False) -> int:
+        sign = -1 if signed and self.accept("-") else 1
+        if not _INTEGER.fullmatch(self.token):
+            self.unexpected("an integer")
+        base = 16 if self.token.startswith("0x") else 10
+        if len(self.token) > 2000 or int(self.token, base) > largest:
+            raise LimitReached(f"this number is too large; the limit is {largest}", self.place)
+        return sign * int(self.advance(), base)
+
+    def list_of(self, item: Callable[[], T], opener: str = "(") -> list[T]:
+        """`(item, item, ...)`, perhaps empty."""
+        self.expect(opener)
+        items = [] if self.token == CLOSERS[opener] else self.one_or_more(item)
+        self.expect(CLOSERS[opener])
+        return items
+
+    def one_or_more(self, item: Callable[[], T]) -> list[T]:
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        return items
+
+    def bracketed(self) -> str:
+        """Pass a bracket and all that it encloses, and return that text."""
+        start, waiting = self.start, [CLOSERS[self.advance()]]
+        while waiting:
+            if self.token == waiting[-1]:
+                waiting.pop()
+            elif self.token in CLOSERS and not self.text.startswith("<=", self.start):
+                waiting.append(CLOSERS[self.token])
+            elif self.token in ("", ")", "]", "}", '"'):
+                self.unexpected(f"'{waiting[-1]}'")
+            self.advance()
+        return self.since(start)
+
+    def since(self, start: int) -> str:
+        """The text passed since `start`, on one line and without comments."""
+        text = self.text[start : self.passed_end]
+        if "\n" not in text:
+            return text
+        return _GAP.sub(lambda match: match[1] or " ", text)

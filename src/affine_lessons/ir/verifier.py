@@ -1,0 +1,113 @@
+"""Checks what no single op can: SSA order, terminators, calls, and valid dims and symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from affine_lessons.ir import types
+from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.dialects.syntax import Syntax, require_types, types_of
+from affine_lessons.ir.ops import Module, Op, Value, applied_maps, require
+from affine_lessons.ir.reader import TERMINATORS
+from affine_lessons.ir.roles import Role, Roles
+
+
+def verify(module: Module) -> Roles:
+    """Raise an error at the first fault. Return the roles that were worked out on the way."""
+    verifier = _Verifier()
+    verifier.check_ops(module.ops, None, set())
+    return verifier.roles
+
+
+class _Verifier:
+    def __init__(self) -> None:
+        self.roles = Roles()
+        self.functions: dict[str, Op] = {}
+
+    def check_ops(self, ops: Sequence[Op], parent: Op | None, visible: set[Value]) -> None:
+        outer_functions = self.functions
+        is_module = parent is None or parent.name == "builtin.module"
+        if is_module or any(op.name == "func.func" for op in ops):
+            self.functions = _functions(ops)
+        added: list[Value] = []
+        for op in ops:
+            if op.name in TERMINATORS:
+                require(op is ops[-1] and not is_module, op, "must be the last op of a body")
+            self._check_op(op, visible)
+            self.roles.define(op, parent)
+            added += [value for value in op.results if value not in visible]
+            visible.update(op.results)
+        visible.difference_update(added)
+        self.functions = outer_functions
+
+    def _check_op(self, op: Op, visible: set[Value]) -> None:
+        for value in op.operands:
+            if value not in visible:
+                require(False, op, f"uses {value}, which is not defined before it in this function")
+        if op.name in KNOWN:
+            _check_counts(op, KNOWN[op.name])
+            if "maps" in op.attributes:
+                self._check_maps(op)
+            KNOWN[op.name].verify(op)
+        if op.name == "func.call":
+            self._check_call(op)
+        visible = set() if op.name == "func.func" else visible
+        for region in op.regions:
+            own = [value for block in region for value in block.arguments]
+            if len(region) > 1 or op.name not in KNOWN:
+                # Branches, or a meaning that we do not know, decide what runs first.
+                own += [value for block in region for inner in block.ops for value in inner.results]
+            visible.update(own)
+            for block in region:
+                self.roles.enter(op, block)
+                self.check_ops(block.ops, op, visible)
+            visible.difference_update(own)
+
+    def _check_call(self, op: Op) -> None:
+        name = op.attributes["callee"]
+        callee = self.functions.get(name.strip('"'))
+        require(callee, op, f"names @{name}, which is neither defined nor declared")
+        assert callee
+        require_types(op, "arguments", op.operands, types_of(callee.attributes["inputs"]))
+        require_types(op, "results", op.results, types_of(callee.attributes["outputs"]))
+
+    def _check_maps(self, op: Op) -> None:
+        wanted = sum(len(each.inputs) for each in op.attributes["maps"])
+        own = {"affine.load": 1, "affine.store": 2, "affine.for": len(op.results)}.get(op.name, 0)
+        require(len(op.operands) == wanted + own, op, f"needs {wanted + own} operand(s)")
+        for found, operands in applied_maps(op):
+            require_types(op, "map operands", operands, [types.INDEX] * len(operands))
+            for number, value in enumerate(operands):
+                wanted_role = "dim" if number < len(found.dims) else "symbol"
+                if not may_stand_as(wanted_role, self.roles[value], op.name):
+                    reason = self.roles.reason(value)
+                    require(False, op, f"cannot use {value} as a {wanted_role}: it {reason}")
+
+
+def may_stand_as(position: str, role: Role, op_name: str) -> bool:
+    """Does MLIR accept a value with this role as a "dim" or a "symbol" of this op?"""
+    if op_name in ("affine.min", "affine.max"):
+        return True
+    if role is Role.NEITHER:
+        return op_name == "affine.apply"
+    return position == "dim" or role is not Role.DIM
+
+
+def _check_counts(op: Op, syntax: Syntax) -> None:
+    if len(op.operands) < syntax.least_operands:
+        require(False, op, f"needs {syntax.least_operands} operand(s)")
+    if syntax.result_count not in (None, len(op.results)):
+        require(False, op, f"needs {syntax.result_count} result(s)")
+    if syntax.region_count not in (None, len(op.regions)):
+        require(False, op, f"needs {syntax.region_count} region(s)")
+
+
+def _functions(ops: Sequence[Op]) -> dict[str, Op]:
+    found: dict[str, Op] = {}
+    for op in ops:
+        if op.name == "func.func":
+            name = op.attributes["name"].strip('"')
+            hint = "if each part between '// -----' stands alone, use --split-input-file"
+            require(name not in found, op, f"@{name} is defined twice; {hint}")
+            found[name] = op
+    return found
