@@ -1,0 +1,100 @@
+"""Fourier-Motzkin elimination over the integers, with each monomial treated as one unknown."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from affine_lessons.algebra.facts import Fact
+from affine_lessons.algebra.poly import Monomial, TooLarge
+
+
+class Contradiction(Exception):
+    """Carries a fact such as -1 >= 0."""
+
+    def __init__(self, fact: Fact) -> None:
+        self.fact = fact
+
+
+class Budget:
+    """Counts work in place of time, so that every run gives the same answer."""
+
+    def __init__(self, work: int) -> None:
+        self.left = work
+
+    def spend(self, work: int) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise TooLarge
+
+
+def tightened(fact: Fact) -> Fact:
+    """4x >= 1 gives x >= 1/4, and so x >= 1: divide by the gcd and round."""
+    common = math.gcd(*[c for monomial, c in fact.poly.terms.items() if monomial])
+    if common <= 1:
+        return fact
+    how = "and round, since these are integers" if fact.poly.constant % common else ""
+    return Fact(fact.poly.scaled_down(common), f"divide {{}} by {common} {how}".strip(), (fact,))
+
+
+class System:
+    """Inequalities. Of two that differ only in the constant, the stronger is kept."""
+
+    def __init__(self, facts: Iterable[Fact], budget: Budget) -> None:
+        self.budget = budget
+        self.rows: dict[frozenset[tuple[Monomial, int]], Fact] = {}
+        self.gone: set[Monomial] = set()
+        for fact in facts:
+            self.add(fact)
+
+    def add(self, fact: Fact) -> Fact | None:
+        """Returns the fact as it was filed, if it said something new."""
+        self.budget.spend(1)
+        fact = tightened(fact)
+        constant = fact.poly.constant
+        key = frozenset([term for term in fact.poly.terms.items() if term[0]])
+        if not key and constant < 0:
+            raise Contradiction(fact)
+        if not key or (key in self.rows and self.rows[key].poly.constant <= constant):
+            return None
+        # Looking for the opposite row at once keeps proofs short.
+        opposite = self.rows.get(frozenset([(monomial, -c) for monomial, c in key]))
+        if opposite and opposite.poly.constant + constant < 0:
+            raise Contradiction(Fact(fact.poly + opposite.poly, "add {} and {}", (opposite, fact)))
+        self.rows[key] = fact
+        return fact
+
+    def unknowns(self) -> list[Monomial]:
+        return list({m: None for fact in self.rows.values() for m in fact.poly.terms if m})
+
+    def cheapest(self, among: Iterable[Monomial]) -> Monomial | None:
+        """The unknown to eliminate next. With coefficients of 1 on one side, nothing is lost."""
+        signs: dict[Monomial, tuple[list[int], list[int]]] = {m: ([], []) for m in among}
+        for fact in self.rows.values():
+            for monomial, c in fact.poly.terms.items():
+                if monomial in signs:
+                    signs[monomial][c < 0].append(abs(c))
+
+        def price(monomial: Monomial) -> tuple[bool, int]:
+            below, above = signs[monomial]
+            is_lossy = max(below, default=1) > 1 and max(above, default=1) > 1
+            return is_lossy, len(below) * len(above) - len(below) - len(above)
+
+        return min(signs, key=price, default=None)
+
+    def eliminate(self, unknown: Monomial) -> tuple[list[Fact], list[Fact]]:
+        """Put each lower bound against each upper bound. Returns the rows removed and added."""
+        self.gone.add(unknown)
+        keys = [key for key, fact in self.rows.items() if unknown in fact.poly.terms]
+        removed = [self.rows.pop(key) for key in keys]
+        below = [fact for fact in removed if fact.poly.terms[unknown] > 0]
+        above = [fact for fact in removed if fact.poly.terms[unknown] < 0]
+        added = [self.add(_sum_without(unknown, low, high)) for low in below for high in above]
+        return removed, [fact for fact in added if fact]
+
+
+def _sum_without(unknown: Monomial, low: Fact, high: Fact) -> Fact:
+    a, b = -high.poly.terms[unknown], low.poly.terms[unknown]
+    a, b = a // math.gcd(a, b), b // math.gcd(a, b)
+    first, second = ("{}" if scale == 1 else f"{scale} times {{}}" for scale in (a, b))
+    return Fact((low.poly * a).plus(high.poly, b), f"add {first} and {second}", (low, high))

@@ -1,0 +1,133 @@
+"""What is known: inequalities, choices between them, and which of them bear on a question."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from affine_lessons.algebra.normal_form import Floor, leaves, normal_form
+from affine_lessons.algebra.poly import Atom, Poly, TooLarge
+from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.expr import Var
+
+MOST_FACTS = 80  # For one question. Leaving a fact out can cost a proof, never soundness.
+
+
+class Fact(NamedTuple):
+    """`poly >= 0`, and why. A derived fact names those that it came from."""
+
+    poly: Poly
+    why: str
+    parents: tuple[Fact, ...] = ()
+
+    def __str__(self) -> str:
+        greater = Poly({m: c for m, c in self.poly.terms.items() if c > 0})
+        lesser = greater - self.poly
+        if greater.number is not None and lesser.number is None:
+            return f"{lesser} <= {greater}"
+        if self.poly.constant == -1 and lesser.number is None:
+            return f"{greater} > {lesser - 1}"
+        return f"{greater} >= {lesser}"
+
+
+class Cases(NamedTuple):
+    """All the clauses of at least one option hold."""
+
+    options: tuple[tuple[Clause, ...], ...]
+    why: str
+
+
+Clause = Fact | Cases
+NEGATION = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+
+
+def compare(a: Poly, relation: str, b: Poly, why: str) -> tuple[Clause, ...]:
+    """Clauses that say `a relation b`. Over the integers, a > b is a - b - 1 >= 0."""
+    if relation == "==":
+        return Fact(a - b, why), Fact(b - a, why)
+    if relation == "!=":
+        return (Cases((compare(a, "<", b, why), compare(a, ">", b, why)), why),)
+    gap = a - b if relation[0] == ">" else b - a
+    return (Fact(gap if relation[-1] == "=" else gap - 1, why),)
+
+
+def assumed(condition: Condition, value_of: Callable[[Var], Poly] = Poly.of) -> tuple[Clause, ...]:
+    try:
+        lhs, rhs = normal_form(condition.lhs, value_of), normal_form(condition.rhs, value_of)
+    except TooLarge:
+        return ()
+    return compare(lhs, condition.relation, rhs, f"assumed: {condition}")
+
+
+def facts_in(clauses: Iterable[Clause]) -> list[Fact]:
+    """Every inequality that the clauses mention, in any case."""
+    found, stack = [], list(clauses)[::-1]
+    while stack:
+        clause = stack.pop()
+        if isinstance(clause, Fact):
+            found.append(clause)
+        else:
+            stack += [inner for option in clause.options[::-1] for inner in option[::-1]]
+    return found
+
+
+def atoms_in(clauses: Iterable[Clause]) -> list[Atom]:
+    return list({atom: None for fact in facts_in(clauses) for atom in leaves(fact.poly)})
+
+
+def bounds_of(atom: Floor) -> list[Fact]:
+    try:
+        remainder = atom.p - atom.q * Poly.of(atom)
+    except TooLarge:
+        return []
+    bounds = [
+        Fact(remainder, "a remainder is never negative"),
+        Fact(atom.q - remainder - 1, "a remainder is less than the divisor"),
+    ]
+    return bounds + [Fact(atom.q - 1, "a divisor is positive")] * (atom.q.number is None)
+
+
+class Knowledge:
+    """Clauses, filed under the atoms that they speak of."""
+
+    def __init__(self) -> None:
+        self.about: dict[Atom, list[Clause]] = {}
+        self.filed: list[Atom] = []
+
+    def define(self, atom: Atom, clauses: Sequence[Clause]) -> None:
+        """Clauses that hold wherever this atom exists, and matter only where it is used."""
+        self.about[atom] = list(clauses)
+
+    def learn(self, clauses: Iterable[Clause]) -> None:
+        """Clauses that hold until they are forgotten, such as inside one loop."""
+        for clause in clauses:
+            for atom in atoms_in([clause]):
+                self.about.setdefault(atom, []).append(clause)
+                self.filed.append(atom)
+
+    def mark(self) -> int:
+        return len(self.filed)
+
+    def forget_since(self, mark: int) -> None:
+        while len(self.filed) > mark:
+            self.about[self.filed.pop()].pop()
+
+    def knows_of(self, atom: Atom) -> bool:
+        return isinstance(atom, Floor) or bool(self.about.get(atom))
+
+    def around(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """These clauses, and what is linked to them through shared atoms, nearest first."""
+        found = {id(clause): clause for clause in clauses}
+        queue = deque(atoms_in(clauses))
+        seen = set(queue)
+        while queue and len(found) < MOST_FACTS + len(clauses):
+            atom = queue.popleft()
+            linked = self.about.get(atom, [])[-MOST_FACTS:]
+            linked = [*bounds_of(atom), *linked] if isinstance(atom, Floor) else linked
+            new = [clause for clause in linked if id(clause) not in found]
+            found.update((id(clause), clause) for clause in new)
+            others = [other for other in atoms_in(new) if other not in seen]
+            seen.update(others)
+            queue.extend(others)
+        return list(found.values())

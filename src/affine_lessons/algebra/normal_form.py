@@ -1,0 +1,164 @@
+"""The normal form: a polynomial in variables and `floor(p / q)` atoms.
+
+`mod` and `ceildiv` are written with `floor`, and each `floor` is reduced in a fixed way. So
+expressions that look different but are equal tend to become one and the same polynomial.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection
+from weakref import WeakValueDictionary
+
+from affine_lessons.algebra.poly import ZERO, Atom, Monomial, Poly, TooLarge, rank
+from affine_lessons.algebra.terms import collect, estimate
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
+
+LARGEST_ATOM = 200
+
+
+class Floor:
+    """`floor(p / q)`, where `q` is positive. Equal atoms are one object. Build with `floor`."""
+
+    __slots__ = ("__weakref__", "cost", "order", "p", "q", "size")
+    _existing: WeakValueDictionary[tuple[Poly, Poly], Floor] = WeakValueDictionary()
+    p: Poly
+    q: Poly
+    order: tuple[int, str, int]
+    size: int
+    cost: int
+
+    def __new__(cls, p: Poly, q: Poly) -> Floor:
+        atom = cls._existing.get((p, q))
+        if atom is None:
+            atom = object.__new__(cls)
+            atom.p, atom.q = p, q
+            atom.size, atom.cost = p.size + q.size, 4 + estimate(p) + estimate(q)
+            if atom.size > LARGEST_ATOM or max(map(abs, q.terms.values())) >> 128:
+                raise TooLarge
+            depth = max([inner.order[0] for inner in p.atoms() + q.atoms()])
+            atom.order = (depth + 1, "", hash((_digest(p), _digest(q))))
+            cls._existing[p, q] = atom
+        return atom
+
+    def __repr__(self) -> str:
+        p, q = str(self.p), str(self.q)
+        return f"floor({f'({p})' if ' ' in p else p} / {f'({q})' if ' ' in q or '*' in q else q})"
+
+
+def _digest(poly: Poly) -> int:
+    return sum([hash((2 * c, *[atom.order[2] for atom in m])) for m, c in poly.terms.items()])
+
+
+def floor(p: Poly, q: Poly, positive: Collection[Poly] = ()) -> Poly:
+    """The normal form of `floor(p / q)` for `q > 0`. `positive` lists what else is known to be."""
+    if q.number is not None and q.number <= 0:
+        raise Undefined(f"an affine divisor must be positive, but it is {q}")
+    whole, p, q = reduce_fraction(p, q, positive)
+    if not p:
+        return whole
+    # floor(p/q) = -1 - floor((-p-1)/q). Of the two numerators, always keep the same one.
+    shift, mirrored = (-p - 1).divide(q)
+    for sign, offset, numerator in ((1, ZERO, p), (-1, -shift - 1, mirrored)):
+        if not numerator:
+            return whole + offset
+        if nested := _nested(numerator):
+            # floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q))
+            merged = nested.p + nested.q * (numerator - Poly.of(nested))
+            return whole + offset + floor(merged, nested.q * q, positive) * sign
+    if _spelling(mirrored) < _spelling(p):
+        return whole - shift - 1 - Poly.of(Floor(mirrored, q))
+    return whole + Poly.of(Floor(p, q))
+
+
+def _nested(numerator: Poly) -> Floor | None:
+    alone = [m[0] for m, c in numerator.terms.items() if c == 1 and len(m) == 1]
+    return max([a for a in alone if isinstance(a, Floor)], key=lambda a: a.order, default=None)
+
+
+def _spelling(p: Poly) -> list[tuple[bool, int]]:
+    """Prefer positive coefficients, then small ones. The constant term decides last."""
+    monomials: list[Monomial] = sorted([m for m in p.terms if m], key=rank, reverse=True)
+    return [(c < 0, abs(c)) for c in [*(p.terms[m] for m in monomials), p.constant]]
+
+
+def reduce_fraction(p: Poly, q: Poly, positive: Collection[Poly]) -> tuple[Poly, Poly, Poly]:
+    """`(whole, p2, q2)` with `floor(p/q) = whole + floor(p2/q2)`, and nothing left to cancel."""
+    whole = ZERO
+    while True:
+        multiples, p = p.divide(q)
+        whole += multiples
+        smaller = cancel(p, q, positive) if p else None
+        if smaller is None:
+            return whole, p, q
+        p, q = smaller
+
+
+def cancel(p: Poly, q: Poly, positive: Collection[Poly]) -> tuple[Poly, Poly] | None:
+    """Divide both sides by a positive factor: floor(p / (g*h)) = floor(floor(p/g) / h)."""
+    common = math.gcd(q.content, *[c for monomial, c in p.terms.items() if monomial])
+    if common > 1:
+        return p.scaled_down(common), q.scaled_down(common)
+    if q.number is not None:
+        return None
+    for factor in (q.scaled_down(q.content), *positive):
+        smaller = q.exactly_over(factor) if factor.number is None else None
+        if smaller is not None and smaller.number != 1:
+            quotient, rest = p.divide(factor)
+            if rest.number in (0, -1):  # floor(0/g) = 0 and floor(-1/g) = -1, whatever g is.
+                return quotient + rest, smaller
+    return None
+
+
+def quotient_of(kind: type, p: Poly, q: Poly, positive: Collection[Poly] = ()) -> Poly:
+    """The normal form of `p floordiv q`, `p ceildiv q` or `p mod q`."""
+    rounded = floor(p + q - 1 if kind is CeilDiv else p, q, positive)
+    return p - q * rounded if kind is Mod else rounded
+
+
+def normal_form(expr: Expr, value_of: Callable[[Var], Poly] = Poly.of) -> Poly:
+    """Raises `TooLarge` if it would blow up, and `Undefined` if a divisor is 0 or less."""
+    positive: list[Poly] = []
+    collected: dict[Expr, Poly] = {}
+
+    def parts(node: Expr) -> list[Expr]:
+        if isinstance(node, Division | Var):
+            return list(node.children)
+        collected[node] = collect(node)
+        atoms = [atom for atom in collected[node].atoms() if isinstance(atom, Division | Var)]
+        if len(atoms) != len(collected[node].atoms()):
+            raise TooLarge
+        return list(atoms)
+
+    def combine(node: Expr, forms: list[Poly]) -> Poly:
+        if isinstance(node, Var):
+            return value_of(node)
+        if isinstance(node, Division):
+            if forms[1].number is None and forms[1] not in positive[:8]:
+                positive.append(forms[1])
+            return quotient_of(type(node), forms[0], forms[1], positive[:8])
+        by_atom = dict(zip(collected[node].atoms(), forms, strict=True))
+        return collected[node].substitute(by_atom.get)
+
+    return fold(expr, combine, parts)
+
+
+def leaves(poly: Poly) -> list[Atom]:
+    """Every atom, those inside a `floor` too."""
+    found = dict.fromkeys(poly.atoms())
+    for atom in list(found):
+        if isinstance(atom, Floor):
+            found.update(dict.fromkeys(leaves(atom.p) + leaves(atom.q)))
+    return list(found)
+
+
+def rename(poly: Poly, new_name: Callable[[Atom], Atom]) -> Poly:
+    """The same polynomial in other variables."""
+
+    def renamed(atom: Atom) -> Poly:
+        if isinstance(atom, Floor):
+            return floor(rename(atom.p, new_name), rename(atom.q, new_name))
+        return Poly.of(new_name(atom))
+
+    return poly.substitute(renamed)

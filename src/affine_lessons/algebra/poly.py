@@ -1,0 +1,220 @@
+"""Polynomials with integer coefficients. What they are polynomials in is called an atom."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import Protocol
+
+LARGEST_PRODUCT = 256  # Terms. Multiplying out (a + b) * (c + d) * ... doubles them each time.
+HIGHEST_DEGREE = 12
+
+
+class TooLarge(Exception):
+    """Going on would blow up. Whoever catches this leaves that part as it was."""
+
+
+class Atom(Protocol):
+    """A variable, or a quotient that cannot be taken apart."""
+
+    @property
+    def order(self) -> tuple[int, str, int]: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def cost(self) -> int: ...
+
+
+Monomial = tuple[Atom, ...]  # A product of atoms, in their order. The empty one is 1.
+by_order = attrgetter("order")
+
+
+def rank(monomial: Monomial) -> tuple[int, list[tuple[int, str, int]]]:
+    """Sorts monomials by degree first. Multiplying two by the same atom keeps their order."""
+    return len(monomial), [atom.order for atom in monomial]
+
+
+def times(a: Monomial, b: Monomial) -> Monomial:
+    return tuple(sorted(a + b, key=by_order)) if a and b else a or b
+
+
+def without(monomial: Monomial, factor: Monomial) -> Monomial | None:
+    """`monomial / factor`, or None if that is no monomial."""
+    if not factor:
+        return monomial
+    rest = list(monomial)
+    for atom in factor:
+        if atom not in rest:
+            return None
+        rest.remove(atom)
+    return tuple(rest)
+
+
+class Poly:
+    """A map from monomials to coefficients, none of them zero. Never changed once built."""
+
+    __slots__ = ("terms",)
+
+    def __init__(self, terms: dict[Monomial, int]) -> None:
+        self.terms = terms
+
+    @staticmethod
+    def of(part: Atom | int) -> Poly:
+        if isinstance(part, int):
+            return Poly({(): part} if part else {})
+        return Poly({(part,): 1})
+
+    @staticmethod
+    def total(terms: Iterable[tuple[Monomial, int]]) -> Poly:
+        sums: dict[Monomial, int] = {}
+        for monomial, coefficient in terms:
+            sums[monomial] = sums.get(monomial, 0) + coefficient
+        return Poly({monomial: c for monomial, c in sums.items() if c})
+
+    def plus(self, other: Poly, scale: int) -> Poly:
+        """`self + scale * other`."""
+        terms = self.terms.copy()
+        for monomial, coefficient in other.terms.items():
+            if new := terms.get(monomial, 0) + scale * coefficient:
+                terms[monomial] = new
+            else:
+                terms.pop(monomial, None)
+        return Poly(terms)
+
+    def __add__(self, other: Poly | int) -> Poly:
+        return self.plus(ONE, other) if isinstance(other, int) else self.plus(other, 1)
+
+    def __sub__(self, other: Poly | int) -> Poly:
+        return self.plus(ONE, -other) if isinstance(other, int) else self.plus(other, -1)
+
+    def __neg__(self) -> Poly:
+        return Poly({monomial: -c for monomial, c in self.terms.items()})
+
+    def __mul__(self, other: Poly | int) -> Poly:
+        scale = other if isinstance(other, int) else other.number
+        if scale is not None:
+            return Poly({monomial: c * scale for monomial, c in self.terms.items() if scale})
+        assert isinstance(other, Poly)
+        if self.number is not None:
+            return other * self.number
+        too_long = len(self.terms) * len(other.terms) > LARGEST_PRODUCT
+        if too_long or self.degree + other.degree > HIGHEST_DEGREE:
+            raise TooLarge
+        return Poly.total(
+            (times(a, b), c * d) for a, c in self.terms.items() for b, d in other.terms.items()
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.terms == other.terms
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.terms.items()))
+
+    def __bool__(self) -> bool:
+        return bool(self.terms)
+
+    @property
+    def constant(self) -> int:
+        """The constant term."""
+        return self.terms.get((), 0)
+
+    @property
+    def number(self) -> int | None:
+        """The value, if the polynomial is a constant."""
+        return self.terms.get(()) if len(self.terms) == 1 else None if self.terms else 0
+
+    @property
+    def degree(self) -> int:
+        return max(map(len, self.terms), default=0)
+
+    @property
+    def content(self) -> int:
+        """The gcd of the coefficients."""
+        return math.gcd(*self.terms.values())
+
+    @property
+    def size(self) -> int:
+        return sum([1 + sum([atom.size for atom in monomial]) for monomial in self.terms])
+
+    def atoms(self) -> list[Atom]:
+        return list({atom: None for monomial in self.terms for atom in monomial})
+
+    def lead(self) -> Monomial:
+        return next(iter(self.terms)) if len(self.terms) == 1 else max(self.terms, key=rank)
+
+    def scaled_down(self, factor: int) -> Poly:
+        """Each coefficient divided by `factor`, rounded down."""
+        return Poly({monomial: q for monomial, c in self.terms.items() if (q := c // factor)})
+
+    def cofactor(self, atom: Atom) -> Poly:
+        """What `atom` is multiplied by."""
+        terms = {}
+        for monomial, coefficient in self.terms.items():
+            if atom in monomial:
+                at = monomial.index(atom)
+                terms[monomial[:at] + monomial[at + 1 :]] = coefficient
+        return Poly(terms)
+
+    def divide(self, divisor: Poly, whole_terms: bool = False) -> tuple[Poly, Poly]:
+        """Long division: `(a, r)` with `self = a * divisor + r` and `r`'s coefficients small.
+
+        With `whole_terms`, a term is left in `r` unless all of it can be taken out.
+        """
+        lead = divisor.lead()
+        unit, is_single = divisor.terms[lead], len(divisor.terms) == 1
+        quotient: dict[Monomial, int] = {}
+        rest, todo = self.terms.copy(), list(self.terms)
+        while todo:
+            if not is_single:  # Taking a term out changes lower ones, so go from the top.
+                todo.sort(key=rank)
+                if len(todo) + len(quotient) > LARGEST_PRODUCT:
+                    raise TooLarge
+            monomial = todo.pop()
+            factor, coefficient = without(monomial, lead), rest[monomial]
+            if factor is None or (whole_terms and coefficient % unit):
+                continue
+            # A constant is left in 0 .. unit - 1, and other coefficients as near 0 as can be.
+            count = (coefficient + (unit - 1) // 2 * (unit > 0 and monomial != ())) // unit
+            if count:
+                quotient[factor] = count
+                for part, c in divisor.terms.items():
+                    product = times(factor, part)
+                    if product not in rest:
+                        todo.append(product)
+                    rest[product] = rest.get(product, 0) - count * c
+        return Poly(quotient), Poly({monomial: c for monomial, c in rest.items() if c})
+
+    def exactly_over(self, divisor: Poly) -> Poly | None:
+        quotient, rest = self.divide(divisor, whole_terms=True)
+        return None if rest else quotient
+
+    def substitute(self, replacement: Callable[[Atom], Poly | None]) -> Poly:
+        """Replace each atom for which `replacement` has an answer."""
+        terms: list[tuple[Monomial, int]] = []
+        changed = False
+        for monomial, coefficient in self.terms.items():
+            new = [replacement(atom) for atom in monomial]
+            if new.count(None) == len(new):
+                terms.append((monomial, coefficient))
+                continue
+            changed, product = True, Poly({(): coefficient})
+            for atom, part in zip(monomial, new, strict=True):
+                product *= Poly.of(atom) if part is None else part
+            terms += product.terms.items()
+        return Poly.total(terms) if changed else self
+
+    def __repr__(self) -> str:
+        text = ""
+        for monomial, c in sorted(self.terms.items(), key=lambda term: (term[1] < 0, not term[0])):
+            words = [str(abs(c))] * (abs(c) != 1 or not monomial) + list(map(_factor, monomial))
+            text += f" {'-' if c < 0 else '+'} {'*'.join(words)}"
+        return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
+
+
+def _factor(atom: Atom) -> str:
+    text = str(atom)
+    return f"({text})" if " " in text and not text.startswith("floor(") else text
+
+
+ZERO, ONE = Poly({}), Poly({(): 1})

@@ -1,0 +1,121 @@
+"""Asks whether a quotient or a remainder can take only one value, given what is known."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from affine_lessons.algebra.examples import find_example, value_at
+from affine_lessons.algebra.facts import Fact, Knowledge
+from affine_lessons.algebra.normal_form import floor, normal_form
+from affine_lessons.algebra.poly import Atom, Poly
+from affine_lessons.algebra.prover import explain, prove
+from affine_lessons.algebra.terms import collect
+from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
+
+Pinned = tuple[int, list[str]]  # The one value, and the reasoning.
+Interval = tuple[int, int]
+
+
+def interval(terms: Poly, depth: int = 0) -> Interval | None:
+    """Bounds that follow from the shape alone: `x mod 4` lies in 0 .. 3, whatever x is."""
+    low = high = terms.constant
+    for monomial, coefficient in terms.terms.items():
+        if monomial:
+            bounds = _atom_interval(monomial[0], depth) if len(monomial) == 1 else None
+            if bounds is None:
+                return None
+            ends = bounds[0] * coefficient, bounds[1] * coefficient
+            low, high = low + min(ends), high + max(ends)
+    return low, high
+
+
+def _atom_interval(atom: Atom, depth: int) -> Interval | None:
+    if not isinstance(atom, Division) or not isinstance(atom.rhs, Const) or depth > 4:
+        return None
+    divisor = atom.rhs.value
+    if isinstance(atom, Mod):
+        return 0, divisor - 1
+    inner = interval(collect(atom.lhs), depth + 1) if atom.lhs.cost >= 4 else None
+    shift = divisor - 1 if isinstance(atom, CeilDiv) else 0
+    return inner and ((inner[0] + shift) // divisor, (inner[1] + shift) // divisor)
+
+
+class Context:
+    """What is known about an expression's variables. `value_of` looks through definitions."""
+
+    def __init__(
+        self, knowledge: Knowledge | None = None, value_of: Callable[[Var], Poly] = Poly.of
+    ) -> None:
+        self.knowledge = knowledge or Knowledge()
+        self.value_of = value_of
+        self.is_blank = knowledge is None
+
+    def normal(self, terms: Poly) -> Poly:
+        return terms.substitute(lambda atom: normal_form(_as_expr(atom), self.value_of))
+
+    def is_informed(self, atom: Atom) -> bool:
+        """Is anything known about this atom's variables? If not, the prover need not be asked."""
+        return not self.is_blank and any(map(self._knows, variables(_as_expr(atom))))
+
+    def _knows(self, var: Var) -> bool:
+        value = self.value_of(var)
+        atoms = value.atoms()
+        is_plain = len(atoms) == 1 and value == Poly.of(atoms[0])
+        return not is_plain or self.knowledge.knows_of(atoms[0])
+
+    def quotient(self, dividend: Poly, divisor: Poly) -> Pinned | None:
+        """The one value of `dividend floordiv divisor`, if it has only one."""
+        if divisor.number and (bounds := interval(dividend)):
+            low, high = bounds
+            if low // divisor.number == high // divisor.number:
+                return low // divisor.number, [f"{dividend} lies between {low} and {high}"]
+        atoms = dividend.atoms()
+        informed = [self.is_informed(atom) for atom in atoms + divisor.atoms()]
+        if not all(seen or isinstance(atom, Mod) for atom, seen in zip(atoms, informed)):  # noqa: B905
+            return None
+        if any(informed) or (atoms and divisor.number is None):
+            return self._prove_quotient(self.normal(dividend), self.normal(divisor), any(informed))
+        return None
+
+    def remainder(self, dividend: Poly, divisor: Poly) -> Pinned | None:
+        """The one value of `dividend mod divisor`, if the facts leave it only one."""
+        atoms = dividend.atoms()
+        if not any(map(self.is_informed, atoms + divisor.atoms())):
+            return None
+        p, q = self.normal(dividend), self.normal(divisor)
+        rest = p - q * floor(p, q)
+        if rest.number is not None:
+            return rest.number, [f"{dividend} is {p}, which leaves {rest} when divided by {q}"]
+        guess = self._sample(rest)
+        return None if guess is None else self._between(rest, guess, Poly.of(1))
+
+    def _prove_quotient(self, p: Poly, q: Poly, sample: bool) -> Pinned | None:
+        exact = floor(p, q)
+        if exact.number is not None:
+            return exact.number, [f"floor(({p}) / ({q})) has the normal form {exact}"]
+        guess = self._sample(exact) if sample else 0
+        return None if guess is None else self._between(p, guess, q)
+
+    def _sample(self, poly: Poly) -> int | None:
+        """A value that `poly` takes somewhere. If it has only one, this is it."""
+        mention = Fact(poly, "")
+        point = find_example(self.knowledge.around([mention])[1:])
+        return None if point is None else value_at(poly, point)
+
+    def _between(self, p: Poly, count: int, q: Poly) -> Pinned | None:
+        """Prove `count*q <= p < (count + 1)*q`."""
+        mark, lines = self.knowledge.mark(), []
+        self.knowledge.learn([Fact(q - 1, "a divisor is positive")])
+        try:
+            for goal in (q * (count + 1) - p - 1, p - q * count):
+                if (proof := prove(goal, self.knowledge)) is None:
+                    return None
+                lines += [f"{Fact(goal, '')}, because:", *explain(proof, "  ")]
+        finally:
+            self.knowledge.forget_since(mark)
+        return count, lines
+
+
+def _as_expr(atom: Atom) -> Expr:
+    assert isinstance(atom, Expr)
+    return atom
