@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from affine_lessons.ir.errors import Place
 from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.maps import AffineMap
+from affine_lessons.ir.maps import AffineMap, results_of
 from affine_lessons.ir.ops import Module
 
 Subject = TypeVar("Subject", bound=Expr | AffineMap | Module)
@@ -52,6 +52,10 @@ class Declined:
         return f"{heading}\n{_indent('', self.subject)}\n    {self.reason}"
 
 
+class Refusal(Exception):
+    """Carries the reason for a `Declined` out of a pass's helpers."""
+
+
 @dataclass(frozen=True, repr=False)
 class Result(Generic[Subject]):
     """The outcome of a pass. `program` is of the same kind as `original`."""
@@ -68,6 +72,20 @@ class Result(Generic[Subject]):
 
     def __repr__(self) -> str:
         return str(self.program)
+
+
+def each_result(
+    subject: Subject,
+    rewrite: Callable[[Expr], tuple[Expr, list[Step], list[Declined]]],
+    assumed: tuple[str, ...] = (),
+) -> Result[Subject]:
+    """Rewrite an expression, or each result of a map on its own."""
+    outcomes = [rewrite(expr) for expr in results_of(subject)]
+    exprs = tuple(expr for expr, _, _ in outcomes)
+    steps = tuple(step for _, taken, _ in outcomes for step in taken)
+    declined = tuple(refusal for _, _, refusals in outcomes for refusal in refusals)
+    new = subject.with_results(exprs) if isinstance(subject, AffineMap) else exprs[0]
+    return Result(subject, cast(Subject, new), steps, declined, assumed)
 
 
 def _indent(label: str, part: Expr | str) -> str:

@@ -1,0 +1,63 @@
+"""Makes new operations, with names that the function does not use yet."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from affine_lessons.ir import types
+from affine_lessons.ir.ops import Applied, Op, Value, walk
+from affine_lessons.ir.writer import fresh_name
+
+
+class Names:
+    def __init__(self, ops: tuple[Op, ...]) -> None:
+        self.taken: set[str] = set()
+        self.counts: Counter[str] = Counter()
+        for op in walk(ops):
+            arguments = [v for region in op.regions for block in region for v in block.arguments]
+            self.taken.update(value.name.partition("#")[0] for value in (*op.results, *arguments))
+
+    def fresh(self, wanted: str, type_: str) -> Value:
+        self.counts[wanted] += 1
+        name = fresh_name("%" + wanted.removeprefix("%"), self.taken, self.counts[wanted])
+        self.taken.add(name)
+        return Value(name, type_)
+
+
+def constant(result: Value, number: int, like: Op) -> Op:
+    number = types.wrap(number, types.width(result.type) or 64)
+    literal = str(bool(number)).lower() if result.type == types.BOOL else str(number)
+    attributes = {"literal": literal, "value": number}
+    return Op("arith.constant", (), (result,), attributes, location=like.location, place=like.place)
+
+
+def stem(value: Value) -> str:
+    """A start for the name of something derived from this value."""
+    return value.name[1:].replace("#", "_")
+
+
+class Builder:
+    """Collects the ops that replace `origin`."""
+
+    def __init__(self, names: Names, origin: Op) -> None:
+        self.names, self.origin = names, origin
+        self.ops: list[Op] = []
+
+    def add(self, name: str, result: Value, *operands: Value, **attributes: Any) -> Value:
+        origin = self.origin
+        op = Op(name, operands, (result,), attributes, location=origin.location, place=origin.place)
+        self.ops.append(op)
+        return result
+
+    def arith(self, name: str, wanted: str, *operands: Value) -> Value:
+        return self.add(f"arith.{name}", self.names.fresh(wanted, operands[0].type), *operands)
+
+    def constant(self, number: int, type_: str) -> Value:
+        suffix = "" if type_ == types.INDEX else f"_{type_}"
+        result = self.names.fresh(f"c{number}{suffix}", type_)
+        self.ops.append(constant(result, number, self.origin))
+        return result
+
+    def apply(self, result: Value, applied: Applied) -> Value:
+        return self.add("affine.apply", result, *applied.operands, maps=(applied.map,))

@@ -1,0 +1,135 @@
+"""Min folding: drop each result of a min or max that provably never wins."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from affine_lessons.algebra.examples import find_example, value_at
+from affine_lessons.algebra.facts import Fact
+from affine_lessons.algebra.normal_form import leaves
+from affine_lessons.algebra.poly import Poly
+from affine_lessons.algebra.prover import Proof, explain, refute
+from affine_lessons.ir import types
+from affine_lessons.ir.conditions import Assume
+from affine_lessons.ir.expr import Const, Expr
+from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
+from affine_lessons.passes.binding import bind, values_in
+from affine_lessons.passes.builder import constant
+from affine_lessons.passes.result import Result
+from affine_lessons.passes.scope import Ref, over_values
+from affine_lessons.passes.walker import Edit, Pass, apply_pass
+
+RULE = "fold-min"
+MOST_RIVALS = 12  # A result is compared with this many of the others.
+
+
+def fold_min(program: Module, *, assume: Assume = None) -> Result[Module]:
+    """Fold each min and max as far as loops, branches and definitions allow.
+
+    That covers `affine.min/max`, the bounds of affine loops, and `arith.minsi/maxsi` on `index`.
+    """
+    return apply_pass(_FoldMin, program, assume)
+
+
+class _FoldMin(Pass):
+    name = RULE
+
+    def rewrite(self, op: Op) -> Edit | None:
+        if op.name in ("affine.min", "affine.max"):
+            return self._fold_op(op)
+        if op.name in ("affine.for", "affine.parallel"):
+            return self._fold_bounds(op)
+        if op.name in ("arith.minsi", "arith.maxsi") and op.result.type == types.INDEX:
+            kept, because = self._winners(op, op.name[6:9], list(map(Ref, op.operands)))
+            if len(kept) == 1:
+                return Edit(RULE, [], because, {op.result: values_in(*kept)[0]})
+        return None
+
+    def _fold_op(self, op: Op) -> Edit | None:
+        applied = applied_maps(op)[0]
+        kept, because = self._winners(op, op.name[7:], over_values(applied))
+        if len(kept) == 1 and (edit := self._replace_by(op, kept[0], because)):
+            return edit
+        fewer = bind(kept, op.name, self.scope.roles, applied) if because else None
+        return Edit(RULE, [with_maps(op, [fewer])], because) if fewer else None
+
+    def _replace_by(self, op: Op, winner: Expr, because: list[str]) -> Edit | None:
+        because = because or ["it has only one result"]
+        form = self.scope.form(winner)
+        if form is not None and form.number is not None and Const(form.number).is_writable:
+            return Edit(RULE, [constant(op.result, form.number, op)], because)
+        if isinstance(winner, Ref):
+            return Edit(RULE, [], because, {op.result: winner.value})
+        applied = bind([winner], "affine.apply", self.scope.roles, applied_maps(op)[0])
+        return applied and Edit(
+            RULE, [replace(with_maps(op, [applied]), name="affine.apply")], because
+        )
+
+    def _fold_bounds(self, op: Op) -> Edit | None:
+        bounds: list[Applied] = []
+        because: list[str] = []
+        for number, applied in enumerate(applied_maps(op)):
+            kind = "max" if number < len(op.attributes["steps"]) else "min"
+            kept, reasons = self._winners(op, kind, over_values(applied))
+            fewer = bind(kept, op.name, self.scope.roles, applied) if reasons else None
+            bounds.append(fewer or applied)
+            because += reasons if fewer else []
+        return Edit(RULE, [with_maps(op, bounds)], because) if because else None
+
+    def _winners(self, op: Op, kind: str, results: list[Expr]) -> tuple[list[Expr], list[str]]:
+        """The results that may win, and why the others cannot."""
+        kept = dict.fromkeys(results)
+        because = ["a result that is listed twice counts once"] * (len(kept) < len(results))
+        forms = {result: self.scope.form(result) for result in kept}
+        # Of two results that always tie, the one tried first goes. So try the dearest first.
+        order = sorted(kept, key=lambda result: (result.cost, not isinstance(result, Const)))
+        usable = {result: form for result in order if (form := forms[result]) is not None}
+        for result in list(usable)[::-1]:
+            wins = self._wins(kind, result, usable)
+            if wins and (proof := refute(self.scope.knowledge.around(wins))):
+                del kept[result], usable[result]
+                rivals = " or ".join(map(str, list(usable)[:MOST_RIVALS]))
+                because += [f"{result} never beats {rivals}:", *self._told(result, usable, proof)]
+        if len(kept) > 1:
+            reasons = [self._why_kept(kind, result, usable) for result in list(kept)[:3]]
+            self.decline(op, f"no one result is always the {kind}: {'; '.join(reasons)}")
+        return list(kept), because
+
+    def _told(self, result: Expr, rivals: Iterable[Expr], proof: Proof) -> list[str]:
+        """The proof, after the definitions that were substituted before it began."""
+        values = values_in(result, *itertools.islice(rivals, MOST_RIVALS))
+        defined = [v for v in values if self.scope.value(v) != Poly.of(Ref(v))]
+        lines = [f"  {value} = {self.scope.value(value)}{self._trips(value)}" for value in defined]
+        return lines + explain(proof, "  ")
+
+    def _trips(self, value: Value) -> str:
+        helpers = [a for a in self.scope.value(value).atoms() if isinstance(a, Ref)]
+        own = [a for a in helpers if self.scope.owners.get(a.value) is value]
+        counts = [a for a in own if a.name.startswith("k_")]
+        return f", where {counts[0]} counts the trips so far" if counts else ""
+
+    def _wins(self, kind: str, result: Expr, forms: dict[Expr, Poly]) -> Sequence[Fact]:
+        """Facts that say that this result beats the others outright."""
+        sign, word = (1, "less") if kind == "min" else (-1, "more")
+        rivals = (rival for rival in forms if rival is not result)
+        return [
+            Fact(
+                (forms[rival] - forms[result]) * sign - 1,
+                f"suppose {result} is {word} than {rival}",
+            )
+            for rival in itertools.islice(rivals, MOST_RIVALS)
+        ]
+
+    def _why_kept(self, kind: str, result: Expr, forms: dict[Expr, Poly]) -> str:
+        if result not in forms:
+            return f"{result} is undefined, or too large to reason about"
+        values = {value: self.scope.value(value) for value in values_in(*forms)[:6]}
+        mentions = [Fact(poly, "") for poly in values.values()]
+        clauses = self.scope.knowledge.around([*mentions, *self._wins(kind, result, forms)])
+        point = find_example(clauses[len(mentions) :])
+        if point is None or not any(map(leaves, values.values())):
+            return f"could not prove that {result} never wins"
+        at = ", ".join(f"{value} = {value_at(poly, point)}" for value, poly in values.items())
+        return f"nothing known stops {result} from winning at {at}"

@@ -1,0 +1,99 @@
+"""Makes symbols of values that are fixed but not valid as they stand, such as an i32 argument."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from affine_lessons.algebra.facts import Fact
+from affine_lessons.algebra.poly import Poly
+from affine_lessons.algebra.ranges import Context
+from affine_lessons.ir import types
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import Const, Expr, substitute
+from affine_lessons.ir.ops import Applied, Op, Value
+from affine_lessons.ir.roles import Role
+from affine_lessons.passes.affine_forms import AffineForms
+from affine_lessons.passes.binding import bind, values_in
+from affine_lessons.passes.builder import Builder, stem
+from affine_lessons.passes.result import Refusal
+from affine_lessons.passes.scope import Ref
+from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.passes.walker import Pass
+
+
+class Hoister:
+    """New ops wait here between `begin` and `commit`, so that a refusal leaves nothing behind."""
+
+    def __init__(self, walk: Pass, forms: AffineForms) -> None:
+        self.walk, self.forms, self.scope = walk, forms, walk.scope
+        self.block: list[Op] = []
+        self.made: dict[tuple[str, Value], Value] = {}
+
+    def begin(self, op: Op) -> None:
+        if self.block is not self.walk.top_level:
+            self.block, self.made = self.walk.top_level, {}
+        self.new = Builder(self.walk.names, op)
+        self.waiting: dict[tuple[str, Value], Value] = {}
+
+    def commit(self) -> list[Op]:
+        self.made.update(self.waiting)
+        return self.new.ops
+
+    def bind(self, exprs: Sequence[Expr]) -> Applied:
+        """A map for these forms, tidied."""
+        try:
+            tidy = [simplify_expr(expr, Context())[0] for expr in exprs]
+        except Undefined as error:
+            raise Refusal(error.message) from None
+        swap = {Ref(value): Ref(self._operand(value)) for value in values_in(*tidy)}
+        applied = bind([substitute(expr, swap) for expr in tidy], "affine.for", self.scope.roles)
+        if applied is None:
+            raise Refusal(f"MLIR has no affine map for {', '.join(map(str, tidy))}")
+        return applied
+
+    def unsigned(self, value: Value) -> Expr:
+        """A form for the value as an unsigned loop reads it."""
+        bits, signed = self.scope.bits(value.type), self.scope.value(value)
+        if bits >= self.scope.index_bits:
+            raise Refusal(f"the loop is unsigned, and {value} or another bound may not fit index")
+        if signed.number is not None:
+            return Const(signed.number % 2**bits)
+        if value in self.forms.unsigned or self.scope.prove(signed):
+            return self.forms.unsigned.get(value) or self.forms.single(value)
+        if not self.forms.is_fixed(value):
+            raise Refusal(f"the loop is unsigned, and {value} varies and may look negative")
+        cast = self._once("arith.index_castui", value)
+        me, why = Poly.of(Ref(cast)), f"the range of unsigned {value.type}"
+        self.scope.describe(cast, [Fact(me, why), Fact(-me + (2**bits - 1), why)])
+        return Ref(cast)
+
+    def _operand(self, value: Value) -> Value:
+        if self.scope.roles[value] in (Role.SYMBOL, Role.DIM) and value.type == types.INDEX:
+            return value
+        result = (
+            self._copy(value)
+            if value.type == types.INDEX
+            else self._once("arith.index_cast", value)
+        )
+        self.scope.polys[result] = self.scope.value(value)
+        return result
+
+    def _copy(self, value: Value) -> Value:
+        return self._once("copy", value) if self.forms.hoist_cost[value] else value
+
+    def _once(self, kind: str, value: Value) -> Value:
+        """A top-level cast or copy of the value, shared by all who ask."""
+        if found := self.made.get((kind, value)) or self.waiting.get((kind, value)):
+            return found
+        if kind == "copy":
+            producer = self.scope.producers[value]
+            result = self.walk.names.fresh(stem(value), value.type)
+            operands = tuple(map(self._copy, producer.operands))
+            self.new.ops.append(replace(producer, operands=operands, results=(result,)))
+        else:
+            result = self.walk.names.fresh(f"{stem(value)}_index", types.INDEX)
+            self.new.add(kind, result, self._copy(value))
+        self.scope.roles.define(self.new.ops[-1], None)
+        self.waiting[kind, value] = result
+        return result

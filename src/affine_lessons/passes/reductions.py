@@ -1,0 +1,66 @@
+"""`scf.reduce` may combine in any way. `affine.parallel` knows a few ways, each by name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from affine_lessons.ir import types
+from affine_lessons.ir.ops import Op, Value
+from affine_lessons.passes.builder import Builder, Names, stem
+from affine_lessons.passes.result import Refusal
+from affine_lessons.passes.scope import Scope
+
+_INTEGER_KINDS = ("addi", "muli", "andi", "ori")
+_FLOAT_STARTS = {"addf": "0.0", "mulf": "1.0"}
+
+
+def reduction_kinds(loop: Op, scope: Scope) -> tuple[str, ...]:
+    kinds = []
+    starts = loop.operands[len(loop.operands) - len(loop.results) :]
+    for result, start, (block,) in zip(
+        loop.results, starts, loop.body.ops[-1].regions, strict=True
+    ):
+        op, end = block.ops[0], block.ops[-1]
+        kind = op.name.removeprefix("arith.")
+        is_plain = len(block.ops) == 2 and end.operands == op.results
+        is_named = kind in _INTEGER_KINDS or kind in _FLOAT_STARTS
+        if not (
+            is_plain
+            and is_named
+            and set(op.operands) == set(block.arguments)
+            and types.is_scalar(result.type)
+        ):
+            raise Refusal(f"{result} is reduced in a way that affine.parallel has no name for")
+        if kind in _FLOAT_STARTS and str(scope.roles.constants.get(start)) != _FLOAT_STARTS[kind]:
+            raise Refusal(
+                f"affine.parallel starts {kind} at {_FLOAT_STARTS[kind]}, "
+                f"and bringing in {start} afterwards would round differently"
+            )
+        kinds.append(kind)
+    return tuple(kinds)
+
+
+def combine_with_start(loop: Op, starts: Sequence[Value], names: Names) -> list[Op]:
+    """affine.parallel starts from the identity, and reduces no `index`: use i64 for that."""
+    inside, after = Builder(names, loop), Builder(names, loop)
+    end = loop.body.ops[-1]
+    parts, totals = list(end.operands), list(loop.results)
+    for number, kind in enumerate(loop.attributes["reductions"]):
+        result = loop.results[number]
+        if kind in _FLOAT_STARTS:
+            continue
+        is_index = result.type == types.INDEX
+        total = totals[number] = names.fresh(
+            f"{stem(result)}_total", "i64" if is_index else result.type
+        )
+        if is_index:
+            parts[number] = inside.add(
+                "arith.index_cast", names.fresh("part", "i64"), parts[number]
+            )
+            total = after.add("arith.index_cast", names.fresh("total", types.INDEX), total)
+        after.add(f"arith.{kind}", result, starts[number], total)
+    body = replace(
+        loop.body, ops=(*loop.body.ops[:-1], *inside.ops, replace(end, operands=tuple(parts)))
+    )
+    return [replace(loop, results=tuple(totals), regions=((body,),)), *after.ops]

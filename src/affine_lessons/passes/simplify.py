@@ -1,0 +1,39 @@
+"""`simplify`: the pass that users call, for expressions, maps, sets and programs."""
+
+from __future__ import annotations
+
+from affine_lessons.algebra.facts import Knowledge, assumed
+from affine_lessons.algebra.ranges import Context
+from affine_lessons.ir.conditions import Assume, conditions_on
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import Expr
+from affine_lessons.ir.maps import inputs_of
+from affine_lessons.ir.ops import Module
+from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
+from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.passes.simplify_program import simplify_program
+from affine_lessons.passes.walker import conditions_for, require_consistent
+
+
+def simplify(subject: Subject, *, assume: Assume = None) -> Result[Subject]:
+    """The cheapest form found, counting 4 for a division or mod and 1 for any other operator.
+
+    It is never dearer than the input, and simplifying it again changes nothing.
+    `assume` states ranges, such as `"0 <= d0 < 8, s0 > 0"`, or `"%n > 0"` for a program.
+    """
+    if isinstance(subject, Module):
+        return simplify_program(subject, conditions_for(subject, assume))  # type: ignore[return-value]
+    conditions = conditions_on(inputs_of(subject), assume) if assume else []
+    context = Context()
+    if conditions:
+        require_consistent(conditions)
+        context = Context(Knowledge())
+        context.knowledge.learn(clause for each in conditions for clause in assumed(each))
+
+    def rewrite(expr: Expr) -> tuple[Expr, list[Step], list[Declined]]:
+        try:
+            return *simplify_expr(expr, context), []
+        except Undefined as error:
+            return expr, [], [Declined(error.message, expr, "simplify")]
+
+    return each_result(subject, rewrite, tuple(map(str, conditions)))

@@ -1,0 +1,175 @@
+"""Simplifies one expression, from the leaves up.
+
+Each division gets a normal form, using known ranges. Each sum is then spelled again from its normal
+form, and the new spelling is kept only if it is cheaper.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from affine_lessons.algebra.poly import ONE, Poly, TooLarge
+from affine_lessons.algebra.ranges import Context
+from affine_lessons.algebra.spelling import Piece, Speller
+from affine_lessons.algebra.terms import collect, write
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import (
+    Add,
+    CeilDiv,
+    Division,
+    Expr,
+    Mod,
+    Mul,
+    Sub,
+    fold,
+    with_children,
+)
+from affine_lessons.passes.result import Step
+
+LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
+LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
+
+
+def simplify_expr(expr: Expr, context: Context) -> tuple[Expr, list[Step]]:
+    """Repeat until nothing gets cheaper, so that simplifying twice changes nothing.
+
+    Raises `Undefined` if a divisor is never positive.
+    """
+    steps: list[Step] = []
+    while expr.cost:
+        one_round = _Round(context)
+        cheaper = one_round.polish(fold(expr, one_round.visit))
+        if cheaper.cost >= expr.cost:
+            break
+        expr, steps = cheaper, steps + one_round.steps
+    return expr, steps
+
+
+class _Round:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.speller = Speller()
+        self.steps: list[Step] = []
+        self.polished: dict[Expr, Expr] = {}
+        self.reasons: list[str] = []  # What ranges have shown, and no step has yet reported.
+
+    def visit(self, node: Expr, children: list[Expr]) -> Expr:
+        if not children:
+            return node
+        if isinstance(node, Division):
+            division = with_children(node, [self.polish(child) for child in children])
+            assert isinstance(division, Division)
+            try:
+                self._learn(division)
+            except TooLarge:
+                return division
+            return self.polish(division)
+        if type(node) is Mul:
+            children = [self._polish_factor(child) for child in children]
+        return with_children(node, children)
+
+    def _polish_factor(self, factor: Expr) -> Expr:
+        is_sum = type(factor) is Add or type(factor) is Sub
+        return self.polish(factor) if is_sum and factor.size <= LARGEST_FACTOR else factor
+
+    def polish(self, expr: Expr) -> Expr:
+        """The cheapest of the expression, its terms collected, and its normal form spelled out."""
+        if not expr.cost or expr in self.polished:
+            return self.polished.get(expr, expr)
+        best, step = expr, None
+        try:
+            for rule, candidate, form in self._candidates(expr):
+                if candidate.cost < best.cost and candidate.is_writable:
+                    because = [*self.reasons, f"both have the normal form {form}"]
+                    best, step = candidate, Step(rule, expr, candidate, tuple(because))
+        except TooLarge:
+            pass
+        if step:
+            self.steps.append(step)
+            self.reasons = []
+        self.polished[expr] = self.polished[best] = best
+        return best
+
+    def _candidates(self, expr: Expr) -> Iterator[tuple[str, Expr, Poly]]:
+        terms = collect(expr)
+        if not isinstance(expr, Division) and (collected := write(terms)) is not expr:
+            yield "collect-terms", collected, terms
+        form = self.speller.form(terms)
+        if form is not terms and (spelled := self.speller.spell(form)) != terms:
+            yield "known-range" if self.reasons else "normal-form", write(spelled), form
+
+    def _learn(self, node: Division) -> None:
+        """Work out the node's normal form, and offer the speller ways to write it."""
+        speller = self.speller
+        n, d = collect(node.lhs), collect(node.rhs)
+        divisor = speller.form(d)
+        if divisor.number is not None and divisor.number <= 0:
+            raise Undefined(f"{node.word} is undefined here: its divisor is {divisor}")
+        if len(n.terms) + len(d.terms) > LONGEST_DIVIDEND or not node.is_writable:
+            raise TooLarge
+        if divisor.number is None and divisor not in speller.positive and len(speller.positive) < 8:
+            speller.positive.append(divisor)
+        numerator = n + d - 1 if isinstance(node, CeilDiv) else n
+        if isinstance(node, Mod):
+            n = numerator = self._without_known_multiples(n, d)
+        coarse = self._without_small_part(numerator, d)
+        quotient = speller.floor(coarse, d)
+        remainder = speller.form(numerator) - divisor * quotient
+        speller.forms[node] = remainder if isinstance(node, Mod) else quotient
+        speller.offer(Piece(type(node), n, d, speller.forms[node]))
+        if not isinstance(node, Mod) and (pinned := self.context.remainder(numerator, d)):
+            self.reasons += pinned[1]
+            speller.offer(Piece(None, Poly.of(pinned[0]), ONE, remainder))
+        if speller.floors(quotient):
+            speller.offer_fraction(coarse, d, quotient)
+            speller.offer_relatives(coarse, d)
+
+    def _without_known_multiples(self, n: Poly, d: Poly) -> Poly:
+        """(a + b) mod d = (a mod d + b) mod d, which helps when the facts fix `a mod d`."""
+        if self.context.is_blank:
+            return n
+        single_terms = [Poly({monomial: c}) for monomial, c in n.terms.items() if monomial]
+        for part in dict.fromkeys([n, *single_terms[:4]]):
+            if n.number is None and (pinned := self.context.remainder(part, d)):
+                n, self.reasons = n - part + pinned[0], self.reasons + pinned[1]
+        return n
+
+    def _without_small_part(self, n: Poly, d: Poly) -> Poly:
+        """If g divides d and `big`, and 0 <= small < g, then `small` cannot change the quotient."""
+        if self.context.is_blank and not any(atom.cost for atom in n.atoms()):
+            return n
+        for g in self._factors(n, d):
+            for small, because in self._small_parts(n, g):
+                is_trivial = small.number is not None and g.number is not None
+                if not is_trivial and (pinned := self.context.quotient(small, g)):
+                    self.reasons += because + pinned[1]
+                    return n - small + g * pinned[0]
+        return n
+
+    def _factors(self, n: Poly, d: Poly) -> list[Poly]:
+        """Positive factors of d that a part of n might stay below."""
+        found = [d]
+        for monomial, coefficient in list(n.terms.items())[:6]:
+            if monomial and (common := math.gcd(coefficient, d.content)) > 1:
+                found.append(Poly.of(common))
+        if d.number is None:
+            known = [d.scaled_down(d.content), *self.speller.positive]
+            found += [g for g in known if g.number is None and self._divides(g, d)]
+        return list(dict.fromkeys(found))
+
+    def _divides(self, g: Poly, d: Poly) -> bool:
+        return not self.speller.floors(g) and d.exactly_over(g) is not None
+
+    def _small_parts(self, n: Poly, g: Poly) -> Iterator[tuple[Poly, list[str]]]:
+        """What is left of n without some multiples of g: visible ones, none, or known ones."""
+        small = n.divide(g, whole_terms=True)[1]
+        yield small, []
+        if self.context.is_blank:
+            return
+        if small != n:
+            yield n, []
+        for monomial, c in list(small.terms.items())[:4]:
+            term = Poly({monomial: c})
+            if monomial and term != small and (pinned := self.context.remainder(term, g)):
+                yield small - term + pinned[0], pinned[1]

@@ -1,0 +1,174 @@
+"""Turns a counting `scf.while` into an `scf.for`, with the value that the counter exits with."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from affine_lessons.algebra.facts import Cases, Clause, Fact, compare
+from affine_lessons.algebra.poly import Poly, TooLarge
+from affine_lessons.algebra.prover import explain
+from affine_lessons.ir import types
+from affine_lessons.ir.conditions import Assume
+from affine_lessons.ir.dialects import arith
+from affine_lessons.ir.ops import Block, Module, Op, Value
+from affine_lessons.passes.builder import Builder, stem
+from affine_lessons.passes.counting import CountingLoop, match_counting_loop
+from affine_lessons.passes.definitions import define
+from affine_lessons.passes.result import Refusal, Result
+from affine_lessons.passes.scope import Ref
+from affine_lessons.passes.walker import Edit, Pass, apply_pass
+
+RULE = "uplift-while"
+
+
+def uplift_while(program: Module, *, assume: Assume = None) -> Result[Module]:
+    """Turn each `scf.while` that counts up or down to a fixed bound into an `scf.for`.
+
+    The step's sign must follow from the program, or from such as `assume="%step > 0"`.
+    """
+    return apply_pass(_Uplift, program, assume)
+
+
+class _Uplift(Pass):
+    name = RULE
+
+    def rewrite(self, op: Op) -> Edit | None:
+        if op.name != "scf.while":
+            return None
+        try:
+            loop = match_counting_loop(op)
+            for invariant in loop.hoisted:
+                define(self.scope, invariant)
+            stride, because = self._stride(loop)
+            because += self._never_wraps(loop, stride)
+        except TooLarge:
+            raise Refusal("its bounds are too large to reason about") from None
+        return self._build(op, loop, because)
+
+    def _stride(self, loop: CountingLoop) -> tuple[Poly, list[str]]:
+        """How far the counter moves toward its bound on each trip. It must be at least 1."""
+        stride = self.scope.value(loop.step) * (-1 if loop.step_is_negated else 1)
+        wanted, way = "< 0" if loop.step_is_negated else "> 0", "up" if loop.goes_up else "down"
+        if proof := self.scope.prove(stride - 1):
+            lines = explain(proof, "  ") if stride.number is None else []
+            return stride, [f"{loop.counter} counts {way}, because {loop.step} {wanted}", *lines]
+        if self.scope.prove(-stride):
+            raise Refusal(
+                f"the step {loop.step} does not move the counter {way} to its bound, "
+                "so the loop runs either never or until it overflows"
+            )
+        raise Refusal(
+            f"the sign of the step {loop.step} is not known, and scf.for needs a positive step; "
+            f"if it is so, assume '{loop.step} {wanted}'"
+        )
+
+    def _never_wraps(self, loop: CountingLoop, stride: Poly) -> list[str]:
+        """A counter that wraps round passes the test again, which no scf.for does."""
+        type_, bits = loop.counter.type, self.scope.bits(loop.counter.type)
+        if type_ == types.INDEX and not loop.is_unsigned:
+            return ["index arithmetic is taken not to overflow"]
+        ranges = self.scope.fits(self.scope.value(loop.step), type_)
+        if bits == 1 or not self.scope.prove(-stride + types.signed_range(bits)[1], ranges):
+            raise Refusal(f"the size of the step {loop.step} may not fit a positive {type_}")
+        flag = "nuw" if loop.is_unsigned else "nsw"
+        if arith.has_flag(loop.update, flag) and not (loop.is_unsigned and loop.step_is_negated):
+            return [f"the update is marked {flag}, so the counter does not wrap"]
+        (start, start_facts), (bound, bound_facts) = (
+            self._as_compared(loop, v) for v in (loop.start, loop.bound)
+        )
+        low, high = (0, 2**bits - 1) if loop.is_unsigned else types.signed_range(bits)
+        sign, trips = (1 if loop.goes_up else -1), Poly.of(Ref(Value("k", type_)))
+        counter = start + trips * stride * sign
+        why = f"{loop.counter} = {counter} passes the test"
+        given = [*start_facts, *bound_facts, Fact(trips, "k counts the trips so far")]
+        given.append(Fact((bound - counter) * sign - (not loop.is_inclusive), why))
+        room = -counter + high if loop.goes_up else counter - low
+        if proof := self.scope.prove(room - stride, given):
+            return ["the counter never wraps:", *explain(proof, "  ")]
+        raise Refusal(
+            f"the counter may wrap round in {type_} before it passes {loop.bound}; "
+            f"mark the update overflow<{flag}>, or assume a range for {loop.bound} and {loop.step}"
+        )
+
+    def _as_compared(self, loop: CountingLoop, value: Value) -> tuple[Poly, list[Clause]]:
+        """The number that the loop's test sees: read as unsigned, -1 is the largest."""
+        signed, size = self.scope.value(value), 1 << self.scope.bits(value.type)
+        clauses: list[Clause] = [*self.scope.fits(signed, value.type)]
+        if not loop.is_unsigned or signed.number is not None:
+            return Poly.of(signed.constant % size) if loop.is_unsigned else signed, clauses
+        me, why = Poly.of(Ref(Value(f"unsigned({value})", value.type))), f"the sign of {value}"
+        natural = (Fact(signed, why), *compare(me, "==", signed, why))
+        negative = (Fact(-signed - 1, why), *compare(me, "==", signed + size, why))
+        return me, [*clauses, Cases((natural, negative), why)]
+
+    def _build(self, op: Op, loop: CountingLoop, because: list[str]) -> Edit:
+        new = Builder(self.names, op)
+        new.ops += loop.hoisted
+        bounds = self._bounds(new, loop)
+        after, forwarded = op.regions[1][0], op.body.ops[-1].operands[1:]
+        # Inside the body, each value goes by the name that the body gave it.
+        inner = dict(zip(forwarded[::-1], after.arguments[::-1], strict=True))
+        own = {value: inner.get(value, value) for value in op.body.arguments}
+        outer = dict(zip(forwarded[::-1], op.results[::-1], strict=True))
+        finals = {
+            v: outer.get(v) or self.names.fresh(f"{stem(v)}_end", v.type) for v in op.body.arguments
+        }
+        others = [n for n, value in enumerate(op.body.arguments) if value is not loop.counter]
+        carried = [op.body.arguments[n] for n in others]
+
+        counter, head = own[loop.counter], Builder(self.names, op)
+        if not loop.goes_up:
+            counter = self.names.fresh(f"{stem(counter)}_mirrored", counter.type)
+            head.add("arith.subi", own[loop.counter], head.constant(-1, counter.type), counter)
+        end = replace(after.ops[-1], operands=tuple(after.ops[-1].operands[n] for n in others))
+        kept = [inner_op for inner_op in after.ops[:-1] if inner_op not in loop.hoisted]
+        body = Block((counter, *(own[value] for value in carried)), (*head.ops, *kept, end))
+        operands = (*bounds, *(op.operands[n] for n in others))
+        results = tuple(finals[value] for value in carried)
+        attributes = {"unsigned": loop.is_unsigned}
+        new.ops.append(
+            replace(
+                op,
+                name="scf.for",
+                operands=operands,
+                results=results,
+                attributes=attributes,
+                regions=((body,),),
+            )
+        )
+        self._exit_value(new, loop, bounds, finals[loop.counter])
+
+        pairs = [(a, own.get(v, v)) for a, v in zip(after.arguments, forwarded, strict=True)]
+        pairs += [(r, finals.get(v, v)) for r, v in zip(op.results, forwarded, strict=True)]
+        because.append("the loop returns the first value that fails the test: start + trips * step")
+        return Edit(RULE, new.ops, because, {old: to for old, to in pairs if old is not to})
+
+    def _bounds(self, new: Builder, loop: CountingLoop) -> tuple[Value, Value, Value]:
+        """Counting i down is counting -1 - i up. Unlike -i, that never overflows, signed or not."""
+        lower, upper, step, type_ = loop.start, loop.bound, loop.step, loop.counter.type
+        if not loop.goes_up:
+            minus_one = new.constant(-1, type_)
+            lower, upper = (
+                new.arith("subi", "lower", minus_one, lower),
+                new.arith("subi", "upper", minus_one, upper),
+            )
+        if loop.is_inclusive:
+            upper = new.arith("addi", "past", upper, new.constant(1, type_))
+        if loop.step_is_negated:
+            number = self.scope.value(step).number
+            step = (
+                new.constant(-number, type_)
+                if number
+                else new.arith("subi", "stride", new.constant(0, type_), step)
+            )
+        return lower, upper, step
+
+    def _exit_value(
+        self, new: Builder, loop: CountingLoop, bounds: tuple[Value, Value, Value], result: Value
+    ) -> None:
+        """The span can be too large for a signed number, never for an unsigned one."""
+        lower, upper, step = bounds
+        top = new.arith("maxui" if loop.is_unsigned else "maxsi", "top", upper, lower)
+        trips = new.arith("ceildivui", "trips", new.arith("subi", "span", top, lower), step)
+        distance = new.arith("muli", "distance", trips, step)
+        new.add("arith.addi" if loop.goes_up else "arith.subi", result, loop.start, distance)

@@ -1,0 +1,170 @@
+"""Walks a program in order, asks a pass about each op, and assembles the result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from affine_lessons.algebra.facts import assumed
+from affine_lessons.algebra.prover import refute
+from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Sym, substitute, variables
+from affine_lessons.ir.ops import Block, Module, Op, Value
+from affine_lessons.ir.printer import print_ops
+from affine_lessons.passes.binding import keep_valid
+from affine_lessons.passes.builder import Names
+from affine_lessons.passes.cleanup import clean_up, with_operands_replaced
+from affine_lessons.passes.definitions import define
+from affine_lessons.passes.enclosing import facts_inside
+from affine_lessons.passes.result import Declined, Refusal, Result, Step
+from affine_lessons.passes.scope import Scope
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Put `ops` where the op stood. The walk goes on into their regions."""
+
+    rule: str
+    ops: Sequence[Op]
+    because: Sequence[str]
+    replaced: Mapping[Value, Value] = field(default_factory=dict)  # For all their uses.
+    hoisted: Sequence[Op] = ()  # These go to the top level of the function.
+
+
+class Pass:
+    """Subclasses say what to do with one op. `scope` holds what is known where it stands."""
+
+    name = ""
+
+    def __init__(self, module: Module, conditions: Sequence[Condition] = ()) -> None:
+        self.module, self.conditions = module, conditions
+        self.scope = Scope(conditions)
+        self.names = Names(())
+        self.replaced: dict[Value, Value] = {}
+        self.top_level: list[Op] = []
+        self.edits: list[tuple[int, Edit]] = []
+        self.steps: list[Step] = []
+        self.declined: list[Declined] = []
+        self.visited = 0
+
+    def rewrite(self, op: Op) -> Edit | None:
+        """An edit; or None if the op is of no interest; or raise `Refusal` to say why not."""
+        raise NotImplementedError
+
+    def passed(self, op: Op) -> None:
+        """Called for each op of the new program, once the scope has taken it in."""
+
+    def decline(self, op: Op, reason: str) -> None:
+        self.declined.append(Declined(reason, print_ops([op], outline=True), self.name, op.place))
+
+    def run(self, all_dead: bool = False) -> Result[Module]:
+        self.names = Names(tuple(op for op in self.module.ops if op.name != "func.func"))
+        ops = self._ops(self.module.ops, is_top_level=True)
+        program = clean_up(replace(self.module, ops=ops), self.replaced, self.module, all_dead)
+        assumptions = tuple(map(str, self.conditions))
+        return Result(self.module, program, tuple(self.steps), tuple(self.declined), assumptions)
+
+    def _ops(self, ops: Sequence[Op], is_top_level: bool) -> tuple[Op, ...]:
+        done: list[Op] = []
+        outer = self.top_level
+        self.top_level = done if is_top_level else outer
+        for old in ops:
+            old = keep_valid(with_operands_replaced(old, self.replaced), self.scope.roles)
+            for op in self._edited(old):
+                op = self._with_regions_rewritten(op) if op.regions else op
+                done.append(op)
+                define(self.scope, op)
+                self.passed(op)
+        self.top_level = outer
+        return tuple(done)
+
+    def _edited(self, op: Op) -> Sequence[Op]:
+        self.visited += 1
+        try:
+            edit = self.rewrite(op)
+        except Refusal as refusal:
+            self.decline(op, str(refusal))
+            return [op]
+        if edit is None:
+            return [op]
+        self.edits.append((self.visited, edit))
+        self.replaced.update(edit.replaced)
+        for hoisted in edit.hoisted:
+            self.top_level.append(hoisted)
+            self.scope.roles.define(hoisted, None)
+        after = print_ops([*edit.hoisted, *edit.ops], outline=True)
+        after = after or ", ".join(f"{new} in place of {old}" for old, new in edit.replaced.items())
+        snapshot = partial(_replay, self.module, self.edits, len(self.edits))
+        before = print_ops([op], outline=True)
+        self.steps.append(Step(edit.rule, before, after, tuple(edit.because), op.place, snapshot))
+        return edit.ops
+
+    def _with_regions_rewritten(self, op: Op) -> Op:
+        is_top_level, outer_names = op.name in ("func.func", "builtin.module"), self.names
+        if op.name == "func.func":
+            self.names = Names((op,))
+        regions = []
+        for number, region in enumerate(op.regions):
+            blocks = []
+            for block in region:
+                with self.scope.inside(op, block, facts_inside(self.scope, op, number)):
+                    blocks.append(
+                        Block(block.arguments, self._ops(block.ops, is_top_level), block.label)
+                    )
+            regions.append(tuple(blocks))
+        self.names = outer_names
+        return replace(op, regions=tuple(regions))
+
+
+class _Replay(Pass):
+    def __init__(self, module: Module, edits: Sequence[tuple[int, Edit]]) -> None:
+        super().__init__(module)
+        self.recorded = dict(edits)
+
+    def rewrite(self, op: Op) -> Edit | None:
+        return self.recorded.get(self.visited)
+
+
+def _replay(module: Module, edits: list[tuple[int, Edit]], count: int) -> Module:
+    return _Replay(module, edits[:count]).run().program
+
+
+def value_names(module: Module) -> list[str]:
+    found = []
+    for op in module.walk():
+        found += [v.name for region in op.regions for block in region for v in block.arguments]
+        found += [value.name for value in op.results]
+    return list(dict.fromkeys(found))
+
+
+def read_assumptions(assume: Assume) -> list[Condition]:
+    """Conditions on a program's values, whose `%` may be left out."""
+    conditions = []
+    for lhs, relation, rhs in read_conditions(assume):
+        named = {var: Sym("%" + var.name.removeprefix("%")) for var in variables(lhs, rhs)}
+        conditions.append(Condition(substitute(lhs, named), relation, substitute(rhs, named)))
+    require_consistent(conditions)
+    return conditions
+
+
+def require_consistent(conditions: Sequence[Condition]) -> None:
+    knowledge = Scope().knowledge
+    if refute(knowledge.around([clause for each in conditions for clause in assumed(each)])):
+        raise Error(f"the assumptions contradict each other: {', '.join(map(str, conditions))}")
+
+
+def apply_pass(
+    kind: Callable[[Module, Sequence[Condition]], Pass], program: Module, assume: Assume
+) -> Result[Module]:
+    return kind(program, conditions_for(program, assume)).run()
+
+
+def conditions_for(program: Module, assume: Assume) -> list[Condition]:
+    if not isinstance(program, Module):
+        raise Error(f"this pass works on a program, not on {type(program).__name__}; use parse()")
+    conditions = read_assumptions(assume)
+    for condition in conditions:
+        require_names(condition, value_names(program))
+    return conditions
