@@ -1,0 +1,193 @@
+"""Judges two expressions, maps or sets: test, then the normal form, then z3."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from affine_lessons.algebra.facts import Fact, Knowledge, assumed
+from affine_lessons.algebra.normal_form import normal_form
+from affine_lessons.algebra.poly import TooLarge
+from affine_lessons.algebra.prover import prove
+from affine_lessons.algebra.ranges import Context
+from affine_lessons.checker.inputs import points, satisfied
+from affine_lessons.checker.shrink import shrink_point
+from affine_lessons.checker.verdict import Counterexample, Verdict
+from affine_lessons.ir.conditions import Assume, Condition, conditions_on
+from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.expr import Const, Expr, Var, divisors, nodes, substitute
+from affine_lessons.ir.maps import AffineMap, IntegerSet, inputs_of, results_of
+from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.semantics.evaluate import as_function, contains
+from affine_lessons.semantics.solver import Query
+
+FAR_BITS = 40
+Side = Expr | AffineMap
+
+
+class NeverDefined(Error):
+    """There is no input to compare on."""
+
+
+class Comparison:
+    """Is `b` defined, with the same value, wherever `a` is defined and the conditions hold?"""
+
+    def __init__(
+        self,
+        a: Side,
+        b: Side,
+        assume: Assume = None,
+        positive: Sequence[Expr] = (),
+        more: Sequence[Var] = (),
+    ) -> None:
+        self.sides = a, b
+        self.inputs, self.left, self.right = _aligned(a, b, more)
+        self.names = [var.name for var in self.inputs]
+        self.conditions = conditions_on(self.inputs, assume)
+        self.conditions += [Condition(expr, ">", Const(0)) for expr in positive]
+        self.functions = as_function(self.left, self.inputs), as_function(self.right, self.inputs)
+        self.compared = 0
+
+    def verdict(self, use_z3: bool = True) -> Verdict:
+        if (failing := self._first_failing(300)) is not None:
+            return self._refuted(failing)
+        if not self.compared:
+            self._require_some_input()
+        if self._by_normal_form():
+            return Verdict("proved", "by the normal form")
+        answer, point = self._ask_z3() if use_z3 else ("unknown", [])
+        if answer == "unsat":
+            return Verdict("proved", "by z3")
+        if answer == "sat" and self._differ(point):
+            return self._refuted(point)
+        self.compared = 0
+        if (failing := self._first_failing(10_000 if use_z3 else 1_000)) is not None:
+            return self._refuted(failing)
+        if not self.compared:
+            raise NeverDefined(
+                "no input was found that meets the assumptions and has positive divisors"
+            )
+        where = f"round the origin, near the constants, and at random up to 2^{FAR_BITS}"
+        return Verdict("tested", f"no proof, but no difference on {self.compared:,} points {where}")
+
+    def _value(self, side: int, point: Sequence[int]) -> Any:
+        try:
+            results = self.functions[side](point)
+        except Undefined:
+            return "undefined"
+        subject = self.sides[side]
+        if isinstance(subject, IntegerSet):
+            return contains(subject, results)
+        return results[0] if len(results) == 1 else tuple(results)
+
+    def _differ(self, point: Sequence[int]) -> bool:
+        original = self._value(0, point)
+        if original == "undefined" or not satisfied(
+            self.conditions, dict(zip(self.names, point, strict=True))
+        ):
+            return False
+        self.compared += 1
+        return bool(original != self._value(1, point))
+
+    def _first_failing(self, most: int) -> tuple[int, ...] | None:
+        exprs = [
+            *self.left,
+            *self.right,
+            *(side for c in self.conditions for side in (c.lhs, c.rhs)),
+        ]
+        constants = [
+            node.value for expr in exprs for node in nodes(expr) if isinstance(node, Const)
+        ]
+        most = max(20, min(most, 3_000_000 // (1 + sum(expr.size for expr in exprs))))
+        return next(filter(self._differ, points(len(self.inputs), constants, FAR_BITS, most)), None)
+
+    def _refuted(self, point: Sequence[int]) -> Verdict:
+        point = shrink_point(point, self._differ)
+        inputs = dict(zip(self.names, point, strict=True))
+        example = Counterexample(inputs, self._value(0, point), self._value(1, point))
+        return Verdict("refuted", "the two differ", example)
+
+    def _query(self) -> tuple[Query, list[Any], list[Any], Any]:
+        """z3 with the conditions; its variables; the original's values; where they are defined."""
+        query = Query()
+        for condition in self.conditions:
+            query.assume(condition)
+        terms = [query.integer(name) for name in self.names]
+        return query, terms, *query.values(self.left, self.inputs, terms)
+
+    def _require_some_input(self) -> None:
+        query, _, _, defined = self._query()
+        if query.solve(defined, [])[0] == "unsat":
+            if self.conditions:
+                raise NeverDefined(
+                    "the assumptions contradict each other, or leave no divisor positive"
+                )
+            raise NeverDefined("the original is undefined everywhere: a divisor is never positive")
+
+    def _ask_z3(self) -> tuple[str, list[int]]:
+        query, terms, left, defined = self._query()
+        right, also_defined = query.values(self.right, self.inputs, terms)
+        if isinstance(self.sides[0], IntegerSet):
+            left, right = (
+                [_holds(query, s, v)] for s, v in zip(self.sides, (left, right), strict=True)
+            )
+        same = query.all([also_defined, *(a == b for a, b in zip(left, right, strict=True))])
+        return query.solve(query.all([defined, query.z3.Not(same)]), self.names)
+
+    def _by_normal_form(self) -> bool:
+        a, b = self.sides
+        if getattr(a, "relations", None) != getattr(b, "relations", None):
+            return False
+        if self.left == self.right:
+            return True
+        knowledge = Knowledge()
+        try:
+            knowledge.learn(
+                clause for condition in self.conditions for clause in assumed(condition)
+            )
+            known = dict.fromkeys(divisor for expr in self.left for divisor in divisors(expr))
+            knowledge.learn(Fact(normal_form(d) - 1, "a divisor is positive") for d in known)
+            # Innermost first, so that no divisor's proof leans on a division not yet shown defined.
+            new = [d for expr in self.right for d in divisors(expr) if d not in known]
+            if not all(prove(normal_form(divisor) - 1, knowledge) for divisor in new):
+                return False
+            return all(
+                _is_zero(x - y, knowledge) for x, y in zip(self.left, self.right, strict=True)
+            )
+        except (TooLarge, Undefined):
+            return False
+
+
+def _is_zero(expr: Expr, knowledge: Knowledge) -> bool:
+    form = normal_form(expr)
+    if not form or any(
+        simplify_expr(expr, c)[0] is Const(0) for c in (Context(), Context(knowledge))
+    ):
+        return True
+    return bool(prove(form, knowledge) and prove(-form, knowledge))
+
+
+def _holds(query: Query, found: Any, values: list[Any]) -> Any:
+    pairs = zip(values, found.relations, strict=True)
+    return query.all([value == 0 if relation == "==" else value >= 0 for value, relation in pairs])
+
+
+def _aligned(a: Side, b: Side, more: Sequence[Var]) -> tuple[list[Var], list[Expr], list[Expr]]:
+    """The inputs, and both sides' results over them. Two maps pair by position, others by name."""
+    left, right = results_of(a), results_of(b)
+    if isinstance(a, IntegerSet) != isinstance(b, IntegerSet):
+        raise Error("a set can only be compared with a set")
+    if len(left) != len(right) and not isinstance(a, IntegerSet):
+        raise Error(f"the first has {len(left)} result(s) and the second has {len(right)}")
+    if isinstance(a, AffineMap) and isinstance(b, AffineMap):
+        if len(a.inputs) != len(b.inputs):
+            raise Error(
+                f"the first map takes {len(a.inputs)} input(s) and the second {len(b.inputs)}"
+            )
+        swap = dict(zip(b.inputs, a.inputs, strict=True))
+        return list(a.inputs), list(left), [substitute(expr, swap) for expr in right]
+    every = [*more, *inputs_of(a), *inputs_of(b)]
+    by_name: dict[str, Var] = {}
+    swap = {var: by_name.setdefault(var.name, var) for var in every}
+    renamed = [[substitute(expr, swap) for expr in side] for side in (left, right)]
+    return list(by_name.values()), renamed[0], renamed[1]

@@ -1,0 +1,288 @@
+"""Judges two programs, function by function: by running both, and by z3 where there is no loop."""
+
+from __future__ import annotations
+
+import itertools
+import random
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from affine_lessons.checker.inputs import points, satisfied
+from affine_lessons.checker.shrink import shrink_point
+from affine_lessons.checker.verdict import Counterexample, Verdict
+from affine_lessons.ir import limits, types
+from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.dialects.syntax import types_of
+from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.expr import Const, nodes
+from affine_lessons.ir.ops import Module, Op, Value, walk
+from affine_lessons.semantics.interpreter import call
+from affine_lessons.semantics.machine import Effect, Frame, Machine
+from affine_lessons.semantics.memory import Buffer
+from affine_lessons.semantics.operations import prepare
+from affine_lessons.semantics.solver import Query, SymbolicRun, Unsupported
+
+MOST_INPUTS = 800
+STEPS_PER_RUN = 4_000
+STEPS_IN_ALL = 400_000
+DYNAMIC_SIZE = 48  # The size given to each '?' of a memref argument.
+EXHAUSTIVE_BITS = 10
+
+
+def compare_modules(a: Module, b: Module, conditions: Sequence[Condition]) -> Verdict:
+    left, right = (
+        {name: op for name, op in m.functions().items() if op.regions[0]} for m in (a, b)
+    )
+    if not left:
+        raise Error("there is no function with a body to compare")
+    if len(left) == len(right) == 1:
+        right = dict(zip(left, right.values(), strict=True))
+    if missing := [name for name in left if name not in right]:
+        raise Error(f"the second program has no function @{missing[0]}")
+    verdicts = {}
+    for name in left:
+        if a == b if len(left) == 1 else _is_untouched(left[name], right[name]):
+            verdicts[name] = Verdict("proved", "the two are the same text")
+        else:
+            verdicts[name] = _Pair((a, b), (left[name], right[name]), conditions).verdict()
+        if not verdicts[name]:
+            return verdicts[name]
+    if len(verdicts) == 1:
+        return verdicts[name]
+    is_proved = all(verdict.status == "proved" for verdict in verdicts.values())
+    details = "".join(f"\n  @{name}: {verdict}" for name, verdict in verdicts.items())
+    return Verdict("proved" if is_proved else "tested", f"{len(verdicts)} functions{details}")
+
+
+def _is_untouched(a: Op, b: Op) -> bool:
+    """Aliases and callees may differ behind the same text, so compare maps and rule out calls."""
+    maps = [[op.attributes.get("maps") for op in walk([side])] for side in (a, b)]
+    is_closed = all(op.name in KNOWN and op.name != "func.call" for op in walk([a]))
+    return is_closed and maps[0] == maps[1] and repr(a) == repr(b)
+
+
+class _Violated(Exception):
+    """An assumption does not hold on this input."""
+
+
+class _Pair:
+    def __init__(
+        self,
+        modules: tuple[Module, Module],
+        functions: tuple[Op, Op],
+        conditions: Sequence[Condition],
+    ) -> None:
+        self.modules, self.functions, self.name = (
+            modules,
+            functions,
+            functions[0].attributes["name"],
+        )
+        self.parameters = functions[0].body.arguments
+        self.numeric = [v for v in self.parameters if types.width(v.type) or types.is_float(v.type)]
+        names = {v.name for op in walk(functions[:1]) for v in _defined_by(op)}
+        self.conditions = [c for c in conditions if names.issuperset(c.names)]
+        self.steps_per_run, self.steps = STEPS_PER_RUN, 0
+        self.compared, self.unfinished, self.met_outside = 0, 0, False
+        self.obstacle = "no input that was tried meets the assumptions"
+        self._require_comparable()
+
+    def _require_comparable(self) -> None:
+        for key in ("inputs", "outputs"):
+            a, b = (types_of(function.attributes[key]) for function in self.functions)
+            if len(a) != len(b) or not all(map(types.same, a, b)):
+                raise Error(f"the two versions of @{self.name} have different types of {key}")
+        left, right = (
+            {op.name for op in walk([f]) if op.name not in KNOWN and op.name[0] != '"'}
+            for f in self.functions
+        )
+        if left != right:
+            raise Error(
+                f"cannot compare: only one side has {min(left ^ right)}, whose meaning is not known"
+            )
+
+    def verdict(self) -> Verdict:
+        widths = [types.width(value.type) or 999 for value in self.parameters]
+        is_small = sum(widths) <= EXHAUSTIVE_BITS
+        every = itertools.product(*(range(2**bits) for bits in widths)) if is_small else None
+        inputs = list(every or points(len(self.numeric), self._landmarks(), 31, MOST_INPUTS))
+        failing = self._first_failing(inputs if is_small else _interleaved(inputs))
+        if failing is None and not self.compared and self.unfinished:
+            self.steps_per_run, self.steps, self.unfinished = limits.INTERPRETER_STEPS, 0, 0
+            failing = self._first_failing(inputs)
+        answer, point = ("", []) if failing is not None else self._ask_z3()
+        if failing is not None or (answer == "sat" and self._differ(point)):
+            return self._refuted(point if failing is None else failing)
+        if not self.compared and answer != "sat":
+            raise Error(f"@{self.name} could not be compared on any input: {self.obstacle}")
+        if answer == "unsat":
+            return Verdict("proved", "by z3, where index does not overflow")
+        if is_small and not self.unfinished and not self.met_outside and self.steps < STEPS_IN_ALL:
+            return Verdict("proved", "by running both on every input")
+        return Verdict("tested", self._range())
+
+    def _range(self) -> str:
+        detail = f"the same results and effects on {self.compared} input(s)"
+        detail += ", from round the origin, near the constants, and at random" * bool(self.numeric)
+        if any(op.regions and op.name not in KNOWN for op in walk(self.functions)):
+            detail += "; the regions of unknown ops were not run"
+        return detail
+
+    def _landmarks(self) -> list[int]:
+        ops = list(walk(self.functions))
+        exprs = [e for op in ops for each in op.attributes.get("maps", ()) for e in each.results]
+        exprs += [side for c in self.conditions for side in (c.lhs, c.rhs)]
+        marks = [node.value for expr in exprs for node in nodes(expr) if isinstance(node, Const)]
+        marks += [value for op in ops if type(value := op.attributes.get("value")) is int]
+        narrow = [
+            bits for v in self.numeric if v.type != types.INDEX and (bits := types.width(v.type))
+        ]
+        return marks + [2 ** (bits - 1) for bits in narrow]
+
+    def _first_failing(self, inputs: Iterable[tuple[int, ...]]) -> tuple[int, ...] | None:
+        within_budget = itertools.takewhile(lambda _: self.steps < STEPS_IN_ALL, inputs)
+        return next(filter(self._differ, within_budget), None)
+
+    def _arguments(self, point: Sequence[int]) -> dict[str, Any]:
+        numbers = dict(zip(self.numeric, point, strict=True))
+        return {
+            v.name: _made_up(v.type, v.name, numbers.get(v, n))
+            for n, v in enumerate(self.parameters)
+        }
+
+    def _behaviour(self, side: int, point: Sequence[int]) -> tuple[list[Any], list[Effect]]:
+        """The rewrite gets more steps, and may let index wrap where the original may not."""
+        arguments = self._arguments(point)
+        early = [c for c in self.conditions if set(c.names) <= set(arguments)]
+        if not satisfied(early, arguments):
+            raise _Violated
+        watch = self._watch if side == 0 and len(early) < len(self.conditions) else None
+        steps = self.steps_per_run * (20 if side else 1)
+        machine = Machine(
+            self.modules[side], prepare, steps, _outside, watch, index_wraps=side == 1
+        )
+        try:
+            results = call(machine, self.functions[side], list(arguments.values()))
+        finally:
+            self.steps += machine.steps + 10
+            self.met_outside |= machine.outside_calls > 0
+        return results, _visible(machine.effects, results)
+
+    def _watch(self, op: Op, frame: Frame) -> None:
+        values = {value.name: held for value, held in frame.items() if isinstance(held, int)}
+        touched = {value.name for value in (*op.results, *op.operands)}
+        due = [c for c in self.conditions if touched & set(c.names) and set(c.names) <= set(values)]
+        if not satisfied(due, values):
+            raise _Violated
+
+    def _differ(self, point: Sequence[int]) -> tuple[object, object] | None:
+        """What the two sides give, if they differ and the original is defined."""
+        try:
+            results, effects = self._behaviour(0, point)
+            try:
+                other_results, other_effects = self._behaviour(1, point)
+            except Undefined as error:
+                if "overflows index" in error.message:
+                    raise
+                return _shown(results), f"undefined behaviour ({error.message})"
+        except _Violated:
+            return None
+        except (Undefined, LimitReached) as error:
+            self.obstacle, self.unfinished = (
+                error.message,
+                self.unfinished + isinstance(error, LimitReached),
+            )
+            return None
+        self.compared += 1
+        if repr(_shown(results)) != repr(_shown(other_results)):  # By repr, NaN equals NaN.
+            return _shown(results), _shown(other_results)
+        pairs = itertools.zip_longest(effects, other_effects, fillvalue="nothing more")
+        return next(((a, b) for a, b in pairs if a != b and repr(a) != repr(b)), None)
+
+    def _refuted(self, point: Sequence[int]) -> Verdict:
+        self.steps = 0
+        point = shrink_point(
+            point, lambda smaller: self.steps < STEPS_IN_ALL and self._differ(smaller)
+        )
+        difference, arguments = self._differ(point), self._arguments(point)
+        assert difference
+        inputs = {value.name: arguments[value.name] for value in self.numeric}
+        detail = f"the two versions of @{self.name} differ"
+        detail += " (the results of unknown ops and calls were made up)" * self.met_outside
+        return Verdict("refuted", detail, Counterexample(inputs, *difference))
+
+    def _ask_z3(self) -> tuple[str, list[int]]:
+        names = [value.name for value in self.parameters]
+        is_integer = all(types.width(value.type) for value in self.parameters)
+        if not is_integer or any(
+            op.regions and op.name != "scf.if" for f in self.functions for op in f.body.ops
+        ):
+            return "unknown", []
+        query = Query()
+        terms = [query.integer(name) for name in names]
+        original, rewritten = SymbolicRun(query, True), SymbolicRun(query, False)
+        try:
+            left, right = (
+                original.call(self.functions[0], terms),
+                rewritten.call(self.functions[1], terms),
+            )
+        except Unsupported:
+            return "unknown", []
+        for condition in self.conditions:
+            query.assume(condition)
+        ranges = [
+            original.fits(term, v.type) for term, v in zip(terms, self.parameters, strict=True)
+        ]
+        same = query.all([*rewritten.defined, *(a == b for a, b in zip(left, right, strict=True))])
+        return query.solve(query.all([*ranges, *original.defined, query.z3.Not(same)]), names)
+
+
+def _interleaved(inputs: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """Mix grid and random points, so that some of each are run before the steps are spent."""
+    return random.Random(0).sample(inputs, len(inputs))
+
+
+def _defined_by(op: Op) -> list[Value]:
+    return [*op.results, *(v for region in op.regions for block in region for v in block.arguments)]
+
+
+def _made_up(type_: str, name: str, seed: int) -> Any:
+    """A value of this type that depends on nothing but the seed."""
+    if bits := types.width(type_):
+        return types.wrap(seed, bits)
+    if types.is_float(type_):
+        return seed % 512 / 4 if seed >= 0 else -(-seed % 512) / 4
+    if layout := types.memref(type_):
+        shape = tuple(DYNAMIC_SIZE if size is None else size for size in layout.shape)
+        element = layout.element
+        return Buffer(
+            name, shape, initial=lambda at: _made_up(element, name, 1 + _mixed(seed, at) % 9)
+        )
+    return f"<value {seed}>"
+
+
+def _mixed(*parts: object) -> int:
+    return zlib.crc32(repr(parts).encode())
+
+
+def _outside(op: Op, result: Value, count: int) -> Any:
+    seed = _mixed(count, op.results.index(result))
+    return _made_up(
+        result.type, f"<memref {count}>", seed % 11 - 1 if types.width(result.type) else seed
+    )
+
+
+def _visible(effects: Sequence[Effect], results: Sequence[Any]) -> list[Effect]:
+    """Stores to a local memref count only if it gets out. Its name never counts."""
+    handed_out = [*results, *(value for effect in effects for value in effect.values)]
+    escaped = dict.fromkeys(
+        value for value in handed_out if isinstance(value, Buffer) and value.is_local
+    )
+    for number, buffer in enumerate(escaped):
+        buffer.name = f"<local memref {number}>"
+    return [e for e in effects if e.kind != "store" or not e.target.is_local or e.target in escaped]
+
+
+def _shown(results: Sequence[Any]) -> object:
+    return results[0] if len(results) == 1 else tuple(results) or "no result"

@@ -1,0 +1,170 @@
+"""`check`: the one way in to the checker."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from affine_lessons.checker.expressions import Comparison, NeverDefined
+from affine_lessons.checker.functions import compare_modules
+from affine_lessons.checker.generate import random_expression
+from affine_lessons.checker.mlir import MlirRun
+from affine_lessons.checker.verdict import Verdict
+from affine_lessons.ir.conditions import Assume, Condition, read_conditions
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
+from affine_lessons.ir.maps import inputs_of, results_of
+from affine_lessons.ir.ops import Module
+from affine_lessons.ir.parser import parse
+from affine_lessons.passes.result import Result, Step
+from affine_lessons.passes.rules import Rule
+from affine_lessons.passes.walker import conditions_for
+
+RULE_TRIALS = 4_000
+MOST_FIRINGS = 150
+
+
+def check(a: Any, b: Any = None, /, *, assume: Assume = None) -> Verdict:
+    """Is a rewrite right? The answer is `proved`, `refuted` with a counterexample, or `tested`.
+
+    - `check(a, b)`: wherever `a` is defined, is `b` defined and the same? Both are expressions,
+      maps, sets or programs, or the text of one. Maps pair their inputs by position.
+    - `check(result)` or `check([a, b, c])`: a trace. A refutation names the first wrong step.
+    - `check(rule)` or `check(rule, examples)`: tries a rule on generated expressions and yours.
+
+    Assumptions that nothing satisfies are an error.
+    """
+    if isinstance(a, Rule):
+        return _check_rule(a, [b] if isinstance(b, str | Expr) else b or (), assume)
+    if b is not None:
+        return _compare(_subject(a), _subject(b), assume)
+    if isinstance(a, Result):
+        stated = [*a.assumed, *map(str, read_conditions(assume))]
+        is_program = isinstance(a.original, Module)
+        return _check_program_steps(a, stated) if is_program else _check_steps(a, stated)
+    if isinstance(a, list | tuple) and len(a) > 1:
+        return _check_stages(list(map(_subject, a)), assume)
+    raise Error(
+        "check needs two things to compare, or a pass's result, a list of stages, or a rule"
+    )
+
+
+def _subject(given: Any) -> Any:
+    if isinstance(given, MlirRun) and given.program is None:
+        raise Error(f"there is nothing to check: {given}")
+    if isinstance(given, Result | MlirRun):
+        return given.program
+    return (
+        parse(given)
+        if isinstance(given, str)
+        else Const(given)
+        if isinstance(given, int)
+        else given
+    )
+
+
+def _compare(a: Any, b: Any, assume: Assume) -> Verdict:
+    if isinstance(a, Module) != isinstance(b, Module):
+        raise Error("a program can only be compared with a program")
+    if isinstance(a, Module):
+        return compare_modules(a, b, conditions_for(a, assume))
+    return Comparison(a, b, assume).verdict()
+
+
+def _blame(verdict: Verdict, number: int, step: Step) -> Verdict:
+    detail = (
+        f"step {number} ({step.rule}) changed the meaning, turning {step.before} into {step.after}"
+    )
+    return replace(verdict, detail=detail, step=step)
+
+
+def _check_stages(stages: Sequence[Any], assume: Assume) -> Verdict:
+    """Each stage against the first, since a later one may lean on what the first one implies."""
+    for number, stage in enumerate(stages[1:], start=1):
+        if not (verdict := _compare(stages[0], stage, assume)):
+            parts = [
+                part if isinstance(part, Expr) else str(part)
+                for part in stages[number - 1 : number + 1]
+            ]
+            return _blame(verdict, number, Step("as given", *parts))  # type: ignore[arg-type]
+    return verdict
+
+
+def _check_steps(result: Result[Any], assume: list[str]) -> Verdict:
+    overall = _compare(result.original, result.program, assume)
+    # A step may use what the whole implies: that each of its divisors is positive.
+    positive = [d for expr in results_of(result.original) for d in divisors(expr) if variables(d)]
+    for number, step in enumerate(result.steps, start=1):
+        if (
+            isinstance(step.before, Expr)
+            and isinstance(step.after, Expr)
+            and step.before is not step.after
+        ):
+            comparison = Comparison(
+                step.before, step.after, assume, positive, inputs_of(result.original)
+            )
+            if not (verdict := comparison.verdict(use_z3=not overall)):
+                return _blame(verdict, number, step)
+    return overall
+
+
+def _check_program_steps(result: Result[Any], assume: list[str]) -> Verdict:
+    overall = _compare(result.original, result.program, assume)
+    for number, step in enumerate(() if overall else result.steps, start=1):
+        if step.snapshot and not (verdict := _compare(result.original, step.snapshot(), assume)):
+            return _blame(verdict, number, step)
+    return overall
+
+
+def _check_rule(rule: Rule, examples: Sequence[Any], assume: Assume) -> Verdict:
+    given = [expr for example in examples for expr in results_of(_subject(example))]
+    tried = dict.fromkeys(node for expr in _trials(given) for node in nodes(expr))
+    fired = {node: answer for node in tried if isinstance(answer := rule(node), Expr)}
+    ordered = sorted(fired, key=lambda node: node.size)
+    spread = ordered[:: max(1, 2 * len(ordered) // MOST_FIRINGS)]
+    chosen = dict.fromkeys(
+        [*ordered[: MOST_FIRINGS // 2], *spread, *(e for e in given if e in fired)]
+    )
+    conditions, counts = read_conditions(assume), {"proved": 0, "tested": 0}
+    for node in chosen:
+        try:
+            comparison = Comparison(node, fired[node], _about(conditions, node))
+            verdict = comparison.verdict(use_z3=node in given or counts["tested"] < 3)
+        except NeverDefined:
+            continue
+        if not verdict:
+            step = Step(rule.name, node, fired[node], (rule.statement,))
+            return replace(
+                verdict, detail=f"{rule.name} turns {node} into {fired[node]}", step=step
+            )
+        counts[verdict.status] += 1
+    if not sum(counts.values()):
+        raise Error(
+            f"{rule.name} never fired on {len(tried):,} expressions, so there is nothing to judge; "
+            "give it some that it should fire on: check(rule, [...])"
+        )
+    done = f"{counts['proved']} proved, {counts['tested']} tested"
+    return Verdict("tested", f"right in each of the {sum(counts.values())} uses tried ({done})")
+
+
+def _about(conditions: Sequence[Condition], expr: Expr) -> list[str]:
+    names = {var.name for var in variables(expr)}
+    return [str(condition) for condition in conditions if names.issuperset(condition.names)]
+
+
+def _trials(given: Sequence[Expr]) -> Iterator[Expr]:
+    """The examples, near misses of them, and random expressions."""
+    rng = random.Random(0)
+    yield from given
+    for expr in given:
+        for _ in range(200):
+            part = rng.choice(nodes(expr))
+            other = (
+                Const(rng.randint(-4, 9)) if isinstance(part, Const) else random_expression(rng, 1)
+            )
+            if (changed := substitute(expr, {part: other})).is_writable:
+                yield changed
+    for number in range(RULE_TRIALS):
+        yield random_expression(rng, 2 + number % 3)

@@ -1,0 +1,50 @@
+"""Makes a failing input smaller, for as long as it keeps failing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from affine_lessons.ir.expr import Const, Expr, nodes, substitute
+
+
+def shrink_point(
+    point: Sequence[int], fails: Callable[[tuple[int, ...]], object]
+) -> tuple[int, ...]:
+    """Move one coordinate at a time toward zero."""
+    best, tries = tuple(point), 2_000
+    improved = True
+    while improved and tries > 0:
+        improved = False
+        for axis in range(len(best)):
+            for value in _nearer_zero(best[axis]):
+                tries -= 1
+                if tries > 0 and fails(candidate := (*best[:axis], value, *best[axis + 1 :])):
+                    best, improved = candidate, True
+                    break
+    return best
+
+
+def _nearer_zero(value: int) -> Iterator[int]:
+    yield from (small for small in (0, 1, 2, 3, -1, 4, 5, 6, 7, -2) if abs(small) < abs(value))
+    if value < 0:
+        yield -value
+    gap = abs(value) // 2
+    while gap:
+        yield value - gap if value > 0 else value + gap
+        gap //= 2
+
+
+def shrink(expr: Expr, fails: Callable[[Expr], object]) -> Expr:
+    """A smaller expression on which `fails` is still true. No single change shrinks it more."""
+    while smaller := next(filter(fails, _smaller(expr)), None):
+        expr = smaller
+    return expr
+
+
+def _smaller(expr: Expr) -> Iterator[Expr]:
+    """Replace a subtree, wherever it occurs, by one of its operands or by a plainer constant."""
+    for node in reversed(nodes(expr)):
+        plainer = list(_nearer_zero(node.value))[:4] if isinstance(node, Const) else [1, 2]
+        for part in [*node.children, *map(Const, plainer)]:
+            if (candidate := substitute(expr, {node: part})).is_writable:
+                yield candidate

@@ -1,0 +1,120 @@
+"""The `affine-lessons` command. Bad input gets a message and exit status 2."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import gc
+import io
+import sys
+from collections.abc import Sequence
+
+from affine_lessons.cli import commands
+from affine_lessons.ir import limits
+from affine_lessons.ir.errors import Error
+
+PASSES = {
+    "--fold-min": ("fold_min", "drop the results of a min or max that never win"),
+    "--simplify": ("simplify", "compose, fold and simplify every map and set"),
+    "--uplift-while": ("uplift_while", "turn a counting scf.while into an scf.for"),
+    "--raise-affine": ("raise_affine", "raise SCF loops, branches and accesses to affine"),
+}
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="affine-lessons",
+        description="A course on how compilers rewrite loop and index arithmetic.",
+    )
+    subparsers = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    init = command("init", "copy the lessons into a folder; no file there is overwritten")
+    init.add_argument("folder", metavar="DIR")
+    lab = command(
+        "lab", "copy the lessons, and open JupyterLab on them; other options go to Jupyter"
+    )
+    lab.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")
+
+    opt = command("opt", "run passes on MLIR, in the order given, and print the result")
+    opt.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: standard input")
+    for flag, (name, summary) in PASSES.items():
+        opt.add_argument(
+            flag, dest="passes", action="append_const", const=name, default=[], help=summary
+        )
+    opt.add_argument(
+        "--split-input-file",
+        action="store_true",
+        help="treat each part between '// -----' lines on its own",
+    )
+    opt.add_argument(
+        "-o", dest="output", metavar="OUT", default="-", help="write here, if all went well"
+    )
+
+    run = command("run", "call a function and print its results, one a line")
+    run.add_argument("file", metavar="FILE")
+    run.add_argument("--function", metavar="NAME", help="needed if there are several")
+    run.add_argument("--args", default="", help="such as --args=0,10,3; write a memref as [1,2,3]")
+    run.add_argument(
+        "--max-steps",
+        type=int,
+        metavar="N",
+        default=limits.INTERPRETER_STEPS,
+        help="default: %(default)s",
+    )
+
+    simplify = command("simplify", "print the cheapest form found for a map or an expression")
+    simplify.add_argument("subject", metavar="MAP", help="a map, an expression or a file")
+    check = command("check", "prove, refute (exit status 1) or test that B may replace A")
+    check.add_argument("a", metavar="A", help="a map, an expression or a file")
+    check.add_argument("b", metavar="B", help="another of the same kind")
+
+    for each in (opt, simplify):
+        each.add_argument(
+            "--explain", action="store_true", help="give each step and refusal on standard error"
+        )
+    for each in (opt, simplify, check):
+        each.add_argument(
+            "--assume",
+            action="append",
+            default=[],
+            metavar="FACT",
+            help="such as 's0 > 0' or '%%step > 0'; may be repeated",
+        )
+    return parser
+
+
+def _options(words: list[str]) -> argparse.Namespace:
+    if words[:1] == ["lab"] and not {"-h", "--help"} & set(words):
+        # Only a first word can be DIR. In `lab --port 9999`, the number belongs to Jupyter.
+        own = 2 if words[1:] and not words[1].startswith("-") else 1
+        return _parser().parse_args(words[:own], argparse.Namespace(jupyter=words[own:]))
+    return _parser().parse_args(words)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _options(list(sys.argv[1:] if arguments is None else arguments))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    gc.set_threshold(200_000)  # A large program is many objects, and hardly any garbage.
+    try:
+        status: int = getattr(commands, options.command)(options)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        with contextlib.suppress(BrokenPipeError):
+            sys.stdout.close()
+        return 0
+    except Error as error:
+        print(error, file=sys.stderr)
+    except OSError as error:
+        print(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}",
+            file=sys.stderr,
+        )
+    except KeyboardInterrupt:
+        return 130
+    return 2

@@ -1,0 +1,118 @@
+"""What each subcommand does. Each returns its exit status."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from argparse import Namespace
+from typing import Any
+
+import affine_lessons as al
+from affine_lessons.cli import files
+from affine_lessons.ir.conditions import require_names
+from affine_lessons.ir.errors import Error, Source
+from affine_lessons.ir.ops import Module
+from affine_lessons.ir.parser import chunks, parse, parse_module, starts_program
+
+
+def init(options: Namespace) -> int:
+    from affine_lessons.course import workspace
+
+    copied = workspace.init(options.folder)
+    kept = len(workspace.lessons()) - len(copied)
+    print(
+        f"Copied {len(copied)} lesson(s) to {options.folder}; left {kept} that were there already."
+    )
+    return 0
+
+
+def lab(options: Namespace) -> int:
+    from affine_lessons.course import workspace
+
+    return workspace.lab(options.folder or workspace.DEFAULT_FOLDER, options.jupyter)
+
+
+def opt(options: Namespace) -> int:
+    source = files.read(options.file)
+    _require_assumed_names(source, options.assume)
+    if not options.split_input_file:
+        files.write(options.output, _transformed(parse(source.text, source.name), options))
+        return 0
+    outputs, failures = [], 0
+    for start, stop in chunks(source):
+        try:
+            outputs.append(_transformed(parse_module(source, start, stop), options))
+        except Error as error:
+            print(error, file=sys.stderr)
+            outputs.append("")
+            failures += 1
+    if failures and options.output != "-":
+        raise Error(f"{failures} part(s) could not be read, so {options.output} is left as it was")
+    files.write(options.output, "// -----\n".join(outputs))
+    return 2 if failures else 0
+
+
+def _require_assumed_names(source: Source, assume: list[str]) -> None:
+    """A name may be missing from one part, or go in a pass. One that is nowhere is a typo."""
+    if assume and starts_program(source):
+        from affine_lessons.passes.walker import read_assumptions
+
+        names = dict.fromkeys(re.findall(r"%[\w$.\-]+(?:#\d+)?", source.text))
+        for condition in read_assumptions(assume):
+            require_names(condition, names)
+
+
+def _transformed(subject: Any, options: Namespace) -> str:
+    for name in options.passes:
+        result = getattr(al, name)(subject, assume=_applicable(options.assume, subject))
+        if options.explain:
+            print(result.explain(), file=sys.stderr)
+        subject = result.program
+    text = str(subject)
+    return text and text + "\n"
+
+
+def _applicable(assume: list[str], subject: Any) -> list[str]:
+    if not assume or not isinstance(subject, Module):
+        return assume
+    from affine_lessons.passes.walker import read_assumptions, value_names
+
+    names = set(value_names(subject))
+    return [str(each) for each in read_assumptions(assume) if names.issuperset(each.names)]
+
+
+def run(options: Namespace) -> int:
+    program = parse_module(files.read(options.file))
+    try:
+        arguments = json.loads(f"[{options.args}]")
+    except (ValueError, RecursionError):
+        raise Error(
+            f"--args needs numbers with commas between, such as 0,10,3, not '{options.args[:40]}'"
+        ) from None
+    for result in al.run(
+        program, options.function, *arguments, max_steps=options.max_steps
+    ).results:
+        print(int(result) if isinstance(result, bool) else result)
+    return 0
+
+
+def _subject(argument: str) -> Any:
+    source = files.file_or_text(argument)
+    if not source.text.strip():
+        raise Error(f"{source.name} is empty; give a map or an expression")
+    return parse(source.text, source.name)
+
+
+def simplify(options: Namespace) -> int:
+    result = al.simplify(_subject(options.subject), assume=options.assume)
+    if options.explain or result.declined:
+        print(result.explain() if options.explain else result.declined[0], file=sys.stderr)
+    print(result.program)
+    return 0
+
+
+def check(options: Namespace) -> int:
+    verdict = al.check(_subject(options.a), _subject(options.b), assume=options.assume)
+    print(verdict)
+    return 0 if verdict else 1
