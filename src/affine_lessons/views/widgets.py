@@ -23,6 +23,7 @@ MOST_FRAMES = 3000  # The book computes a frame for every combination of its con
 
 _LIVE_STYLE = (
     "<style>.affine-code textarea{font-family:monospace;white-space:pre}"
+    ".affine-frame td,.affine-frame th{padding:2px 12px 2px 0}"
     ".affine-frame .widget-html-content{line-height:1.5;min-width:0}</style>"
 )
 
