@@ -1,0 +1,174 @@
+"""The figures and widgets of lesson 6."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import cast
+
+from affine_lessons.history.submissions import PATCHES, growth, multiplier
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Expr, variables
+from affine_lessons.ir.parser import parse
+from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.views import Chart, Slider, Text, stack, table, widget
+from affine_lessons.views.lesson06_workbench import workbench as workbench
+from affine_lessons.views.listing import diff
+from affine_lessons.views.view import View, panel, show
+
+Faults = Sequence[tuple[Expr, str]]  # Each failing expression, with its kind of failure.
+
+
+def patches() -> View:
+    """Each patch as its reviewer sees it: the message, the change and the author's tests."""
+    return stack(*map(_patch, PATCHES))
+
+
+def _patch(letter: str) -> View:
+    patch = PATCHES[letter]
+    rows = [[*point.values(), *patch.at(**point)] for point in patch.tests]
+    parts = [
+        f"“{patch.message}”",
+        diff(patch.before, patch.after),
+        *([f"It applies only where `{patch.assume}`."] if patch.assume else []),
+        table([*patch.inputs, "before", "after"], rows),
+    ]
+    return panel("plain", f"Patch {letter}: {patch.title}", *map(show, parts))
+
+
+@widget(
+    text=Text(
+        ["(x + x mod 2) floordiv 2", "x floordiv 3 + x mod 2"]
+        + [side for letter in "ACD" for side in (PATCHES[letter].before, PATCHES[letter].after)],
+        label="expression",
+    ),
+    period=Slider(1, 30, start=1, label="p", book=range(1, 16)),
+)
+def explore_period(text: str, period: int) -> list[object]:
+    expr = parse(text, "expression")
+    if not isinstance(expr, Expr) or [var.name for var in variables(expr)] != ["x"]:
+        raise Error("give one expression whose only variable is x, such as x mod 3 + x")
+    gains = [(x, evaluate(expr, x=x + period) - evaluate(expr, x=x)) for x in range(-12, 25)]
+    amounts = sorted({gain for _, gain in gains})
+    chart = Chart(
+        f"What the expression gains from x to x + {period}",
+        x="x",
+        y="gain",
+        alt=f"The gains here are {amounts}.",
+        y_range=(min(0, amounts[0]), amounts[-1] + 1),
+        height=130,
+    )
+    gain = growth(expr, period)
+    if gain is not None:
+        caption = f"The gain is {gain} for every `x`, so {period} is a period."
+    elif len(amounts) == 1:
+        caption = "It is flat here, but that could not be proved for every `x`. Look further out."
+    else:
+        caption = f"The gain depends on `x`, so {period} is not a period."
+    return [chart.points(gains), caption]
+
+
+def two_stages() -> Chart:
+    """Patch B over its two divisors."""
+    kinds: dict[str, list[tuple[int, int]]] = {"agree": [], "differ": [], "free": []}
+    for a, b in product(range(-4, 5), repeat=2):
+        before, after = PATCHES["B"].at(x=50, a=a, b=b)
+        kind = "free" if before == "undefined" else "agree" if before == after else "differ"
+        kinds[kind].append((a, b))
+    alt = f"{len(kinds['agree'])} pairs agree, and {len(kinds['differ'])} negative pairs differ."
+    chart = Chart("Patch B at x = 50", x="a", y="b", alt=alt)
+    chart.cells(kinds["agree"], "agree", "green")
+    chart.cells(kinds["differ"], "only the rewrite is undefined", "red")
+    return chart.cells(kinds["free"], "the original is undefined", "grey")
+
+
+@widget(shift=Slider(12, 20, start=16))
+def explore_multiplier(shift: int) -> list[object]:
+    factor, scale, limit, top = multiplier(7, shift), 2**shift, 2**16, 3
+    wrong = [x for x in range(limit) if x * factor // scale != x // 7]
+    slope = 7 * factor / scale - 1  # Sevenths of overshoot for each unit of x.
+    end = min(limit, top / slope)
+    found = f"wrong for {len(wrong):,} of the {limit:,} sizes, first at {wrong[0]}" if wrong else ""
+    caption = f"`(x * {factor}) floordiv {scale}` is {found or f'right for all {limit:,} sizes'}."
+    chart = Chart(
+        f"How far x * {factor} / {scale} overshoots x / 7",
+        x="x",
+        y="overshoot",
+        alt=caption.replace("`", ""),
+        x_range=(0, limit),
+        y_range=(0, top),
+        x_ticks={x: str(x) for x in range(0, limit, 20_000)},
+        y_ticks={n: f"{n}/7" if n else "0" for n in range(top + 1)},
+    )
+    chart.segments([[(0, 0), (end, end * slope)]], "overshoot", "orange")
+    chart.guide(y=1, label="enough to change a quotient")
+    if wrong:
+        chart.points([(wrong[0], wrong[0] * slope)], "first wrong answer", "red")
+    return [chart, caption]
+
+
+def peeled_work(lb: int) -> Chart:
+    """How many elements each version of patch E's loop works on, as `ub` varies."""
+    before, after = [], []
+    for ub in range(lb - 8, lb + 9):
+        old, new = cast(list[list[tuple[int, int]]], PATCHES["E"].at(lb=lb, ub=ub))
+        before.append((ub, sum(size for _, size in old)))
+        after.append((ub, sum(size for _, size in new)))
+    differ = [ub for (ub, old), (_, new) in zip(before, after, strict=True) if old != new]
+    alt = f"The two differ where ub is one of {differ}."
+    chart = Chart(f"Patch E: the work done when lb = {lb}", x="ub", y="elements", alt=alt)
+    return chart.points(after, "peeled", "orange").points(before, "original").guide(x=lb)
+
+
+def finds(tried: Sequence[Expr], faults: Mapping[str, Faults]) -> Chart:
+    """Where in a run each simplifier failed."""
+    rows = {name: -row for row, name in enumerate(faults)}
+    counts = "; ".join(f"{name}: {len(found)}" for name, found in faults.items())
+    chart = Chart(
+        f"Failures among {len(tried)} random expressions",
+        x="number of the expression",
+        y="",
+        alt=f"{counts}.",
+        x_range=(0, len(tried)),
+        y_range=(0.5 - len(rows), 0.5),
+        y_ticks={row: name for name, row in rows.items()},
+        height=40 * len(rows),
+    )
+
+    def marks(wanted: str) -> list[tuple[int, int]]:
+        return [
+            (tried.index(expr), rows[name])
+            for name, found in faults.items()
+            for expr, kind in found
+            if kind == wanted
+        ]
+
+    chart.points(marks("crash"), "crash", "purple")
+    return chart.points(marks("wrong value"), "wrong value", "red")
+
+
+def shrinking(trails: Sequence[Sequence[Expr]]) -> Chart:
+    """The size of each failing expression, round by round."""
+    sizes = [[expr.size for expr in trail] for trail in trails]
+    chart = Chart(
+        f"Shrinking {len(trails)} failures",
+        x="round",
+        y="nodes in the expression",
+        alt=f"Their sizes go {sizes}.",
+        y_range=(0, 1),
+    )
+    chart.segments(enumerate(trail) for trail in sizes)
+    chart.points([(0, trail[0]) for trail in sizes], "as found", "purple")
+    return chart.points([(len(trail) - 1, trail[-1]) for trail in sizes], "shrunk", "green")
+
+
+def disagreement(before: Expr, after: Expr, name: str, **others: int) -> Chart:
+    """An expression and what a simplifier made of it, as one positive input varies."""
+    real, claimed = (
+        [(n, evaluate(side, **others, **{name: n})) for n in range(1, 13)]
+        for side in (before, after)
+    )
+    differ = [n for (n, old), (_, new) in zip(real, claimed, strict=True) if old != new]
+    alt = f"They differ where {name} is one of {differ}."
+    chart = Chart(str(before), x=name, y="value", alt=alt, height=140)
+    return chart.points(claimed, f"claimed: {after}", "orange").points(real, "true value")

@@ -1,0 +1,114 @@
+"""The workbench: paste IR, choose passes, and see the verdict, the diff and the steps."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+from affine_lessons.checker.judge import check
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.ops import Module
+from affine_lessons.ir.parser import parse
+from affine_lessons.passes.fold_min import fold_min
+from affine_lessons.passes.raising import raise_affine
+from affine_lessons.passes.result import Result
+from affine_lessons.passes.simplify import simplify
+from affine_lessons.passes.uplift import uplift_while
+from affine_lessons.passes.walker import conditions_for, value_names
+from affine_lessons.views import Text, Tick, widget
+from affine_lessons.views.view import View, panel, preformatted, show
+
+# In the order in which they run: each can make work for the next.
+PASSES = {each.__name__: each for each in (uplift_while, fold_min, simplify, raise_affine)}
+
+EXAMPLES = {
+    "a tiled loop": """\
+func.func private @work(index, index)
+func.func @tiles(%count: index, %step: index) {
+  %lb = arith.constant 0 : index
+  %ub = arith.muli %count, %step : index
+  scf.for %i = %lb to %ub step %step {
+    %size = affine.min affine_map<(i)[ub, tile] -> (tile, ub - i)>(%i)[%ub, %step]
+    %number = affine.apply affine_map<(i)[tile] -> ((i - i mod tile) floordiv tile)>(%i)[%step]
+    func.call @work(%number, %size) : (index, index) -> ()
+  }
+  return
+}""",
+    "a while loop": """\
+func.func private @work(index, index)
+func.func @rows(%ub: index, %step: index) {
+  %lb = arith.constant 0 : index
+  %end = scf.while (%i = %lb) : (index) -> index {
+    %go = arith.cmpi slt, %i, %ub : index
+    scf.condition(%go) %i : index
+  } do {
+  ^bb0(%j: index):
+    %size = affine.min affine_map<(j)[ub] -> (1, ub - j)>(%j)[%ub]
+    func.call @work(%j, %size) : (index, index) -> ()
+    %next = arith.addi %j, %step : index
+    scf.yield %next : index
+  }
+  return
+}""",
+    "a map": "affine_map<(i)[step] -> ((i * step + 1) mod step, i - (i floordiv 4) * 4)>",
+    "a mistake": """\
+func.func @half(%i: index, %step: index) -> index {
+  %half = affine.apply affine_map<(i) -> (i / 2)>(%i)
+  return %half : index
+}""",
+}
+
+
+@widget(
+    text=Text(EXAMPLES, label="IR"),
+    assume=Text({"nothing": "", "step > 0": "step > 0"}),
+    uplift_while=Tick(True),
+    fold_min=Tick(True),
+    simplify=Tick(False),
+    raise_affine=Tick(False),
+)
+def workbench(text: str, assume: str, **ticked: bool) -> list[object]:
+    if not text.strip():
+        return ["Paste a program, a map or an expression into the IR box, then click outside it."]
+    subject = parse(text, "IR")
+    chosen = [name for name in PASSES if ticked[name]]
+    skipped = [] if isinstance(subject, Module) else [n for n in chosen if n != "simplify"]
+    notes = [f"Skipped, since this is not a program: {', '.join(skipped)}."] if skipped else []
+    result = _run(text, assume, tuple(name for name in chosen if name not in skipped))
+    if result.program == result.original:
+        return [*notes, result]
+    return [*notes, _verdict(text, str(result.program), assume), result]
+
+
+@lru_cache(maxsize=256)
+def _run(text: str, assume: str, names: tuple[str, ...]) -> Result[Any]:
+    """The passes one after another, as one result."""
+    if not names:
+        subject = parse(text, "IR")
+        return Result(subject, subject)
+    earlier = _run(text, assume, names[:-1])
+    latest = PASSES[names[-1]](earlier.program, assume=_still_meant(assume, earlier))
+    return Result(
+        earlier.original,
+        latest.program,
+        earlier.steps + latest.steps,
+        earlier.declined + latest.declined,
+        earlier.assumed or latest.assumed,
+    )
+
+
+def _still_meant(assume: str, so_far: Result[Any]) -> list[str]:
+    """An assumption about a value that a pass has removed is dropped. A typo is still an error."""
+    if not isinstance(so_far.original, Module):
+        return [assume]
+    names = set(value_names(so_far.program))
+    conditions = conditions_for(so_far.original, assume)
+    return [str(each) for each in conditions if names.issuperset(each.names)]
+
+
+@lru_cache(maxsize=256)  # Checking a loop is slow, and many settings give the same program.
+def _verdict(before: str, after: str, assume: str) -> View:
+    try:
+        return show(check(before, after, assume=assume))
+    except Error as error:  # The diff is still worth seeing.
+        return panel("unsure", "No verdict", preformatted(error.message))
