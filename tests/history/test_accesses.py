@@ -1,0 +1,34 @@
+from itertools import product
+
+import pytest
+
+import affine_lessons as al
+from affine_lessons.history import accesses
+from affine_lessons.history.accesses import Touch
+
+MATRIX = accesses.numbered(accesses.SHIFTED_SIZE)
+
+
+def test_a_trace_has_each_access_in_order():
+    trace = accesses.touches(accesses.shifted_nest(-1, 2), ["%i", "%j"], MATRIX)
+    assert trace[:2] == [Touch((2, 2), ("%A", (1, 4)), False), Touch((2, 2), ("%A", (2, 2)), True)]
+    assert len(trace) == 2 * 25
+
+
+def test_a_conflict_needs_a_write_and_two_iterations():
+    cell = ("%A", (0,))
+    reads = [Touch((0,), cell, False), Touch((1,), cell, False)]
+    assert accesses.conflicts(reads) == []
+    assert accesses.conflicts([*reads, Touch((1,), cell, True)]) == [((0,), (1,))]
+
+
+@pytest.mark.parametrize(("di", "dj", "step"), list(product(range(-2, 3), range(-2, 3), (1, 2))))
+def test_the_dependence_test_agrees_with_the_real_accesses(di, dj, step):
+    nest = accesses.shifted_nest(di, dj, step)
+    pairs = accesses.conflicts(accesses.touches(nest, ["%i", "%j"], MATRIX))
+    outer, inner = al.dependences(al.raise_affine(nest).program)
+    for depth, verdict in enumerate((outer, inner)):
+        carried = [pair for pair in pairs if accesses.carrier(*pair) == depth]
+        assert verdict.status == ("carries" if carried else "parallel")
+        if carried:
+            assert (tuple(verdict.first.values()), tuple(verdict.second.values())) in carried

@@ -1,0 +1,112 @@
+from itertools import product
+
+import pytest
+
+from affine_lessons.course import lesson04 as exercises
+from affine_lessons.history import uplift
+from affine_lessons.history.uplift import divsi
+from affine_lessons.views import lesson04 as figures
+
+
+def test_the_walk_ends_one_step_past_the_last_trip():
+    assert "[0, 3, 6, 9]. The counter then moves on to 12" in figures.hops(0, 10, 3).alt
+
+
+@pytest.mark.parametrize(
+    ("lb", "ub", "step", "story"),
+    [
+        (5, 3, 1, "returns 5. Old: 2; clamp only: 4; drop only: 3; proposed: 5."),
+        (9, 2, -3, "returns 9. Old: 3; clamp only: 3; drop only: 0; proposed: 0."),
+        (5, 3, 0, "returns 5. Every formula divides by zero."),
+        (0, 3, -1, "never ends."),
+    ],
+)
+def test_the_number_line_tells_each_case(lb, ub, step, story):
+    assert story in figures.explore_exit(lb=lb, ub=ub, step=step).text
+
+
+def test_the_quotient_first_goes_negative_at_minus_five():
+    assert "-6, -5]" in figures.trips_and_quotient(3).alt
+
+
+def test_the_maps_for_a_positive_step():
+    assert "wrong on 0." in figures.where_right(uplift.proposed, "new", range(1, 6)).alt
+    assert "right on 0 " in figures.where_right(uplift.old, "old", range(1, 6)).alt
+
+
+def test_the_fix_is_wrong_on_every_loop_that_ends_with_a_step_under_one():
+    assert "right on 0 " in figures.where_right(uplift.proposed, "new", range(-3, 1)).alt
+
+
+def test_a_larger_step_grows_one_red_corner_and_shrinks_the_other():
+    def corners(step):
+        bounds = range(-120, 121, 15)
+        wrong = [
+            lb < ub
+            for lb, ub in product(bounds, bounds)
+            if uplift.stays_in_range(lb, ub, step, 8)
+            and uplift.proposed(lb, ub, step, 8) != uplift.exit_value(lb, ub, step)
+        ]
+        assert f"wrong on {len(wrong)}." in figures.explore_i8(step=step).text
+        return wrong.count(True), wrong.count(False)
+
+    (lower, upper), (later_lower, later_upper) = corners(1), corners(40)
+    assert later_lower > lower and later_upper < upper
+
+
+def test_the_wrapping_loop_makes_fourteen_trips():
+    values = list(uplift.tested_values(0, 120, 100, 8))
+    assert len(values) == 14 + 1 and str(values) in figures.wrapping_counter(0, 120, 100).alt
+
+
+def by_running(lb, ub, step):
+    while lb <= ub:
+        lb += step
+    return lb
+
+
+def count_down_with(old, new):
+    solution = exercises.count_down.model_answer()
+    assert old in solution
+    return solution.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        (exercises.last_trip, uplift.old),
+        (exercises.last_trip, lambda lb, ub, step: ub - step if lb < ub else None),
+        (exercises.last_trip, lambda lb, ub, step: (ub - 1) // step * step if lb < ub else None),
+        (exercises.inclusive_exit, uplift.proposed),
+        (exercises.inclusive_exit, lambda lb, ub, step: uplift.proposed(lb, ub, step) + step),
+        (exercises.inclusive_exit, lambda lb, ub, step: lb + ((ub - lb) // step + 1) * step),
+        (exercises.inclusive_exit, lambda lb, ub, s: lb + max(divsi(ub - lb, s) + 1, 0) * s),
+        (exercises.inclusive_exit, by_running),
+        (exercises.safe_bound, lambda step: 127 - step),
+        (exercises.safe_bound, lambda step: 127 // step * step),
+        (exercises.breaking_loop, (0, 120, 40)),
+        (exercises.breaking_loop, (-100, 100, 1)),
+        (exercises.breaking_loop, (0, 120, 100)),
+        (exercises.breaking_loop, (9, 2, -3)),
+        (exercises.breaking_loop, (-200, 100, 3)),
+        (exercises.breaking_loop, (1, 2)),
+        (exercises.count_down, count_down_with("ceildivui", "ceildivsi")),
+        (exercises.count_down, count_down_with("ceildivui", "divui")),
+        (exercises.count_down, count_down_with("minsi", "minui")),
+        (exercises.count_down, count_down_with("%lb, %bottom", "%lb, %ub")),
+        (exercises.count_down, count_down_with("%span, %stride", "%span, %zero")),
+        (exercises.count_down, count_down_with("i8", "i32")),
+        (exercises.count_down, "d0 + 1"),
+    ],
+)
+def test_plausible_mistakes_are_caught(exercise, answer):
+    assert exercise.check(answer).status == "wrong"
+
+
+def test_other_right_answers_pass():
+    assert exercises.breaking_loop.check([-128, 90, 7])
+    assert exercises.inclusive_exit.check(lambda lb, ub, step: uplift.proposed(lb, ub + 1, step))
+
+
+def test_a_program_with_a_gap_is_unanswered():
+    assert exercises.count_down.check("func.func @f() { ... }").status == "unanswered"
