@@ -98,8 +98,11 @@ class Case:
         return parse_module(load(text, "<case>"))
 
     def __repr__(self) -> str:
-        loop = self.loop
-        return f"min({self.tile}, {self.other}), i from {loop.start} to {loop.stop} by {loop.step}"
+        counters = (
+            f"{name} from {loop.start} to {loop.stop} by {loop.step}"
+            for name, loop in zip("ij", self.loops, strict=False)
+        )
+        return f"min({self.tile}, {self.other}), {', '.join(counters)}"
 
 
 Version = Callable[[Case], int | None]
