@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import pairwise, product
 from typing import cast
 
 from affine_lessons.history.submissions import PATCHES, growth, multiplier
@@ -117,7 +117,9 @@ def peeled_work(lb: int) -> Chart:
     differ = [ub for (ub, old), (_, new) in zip(before, after, strict=True) if old != new]
     alt = f"The two differ where ub is one of {differ}."
     chart = Chart(f"Patch E: the work done when lb = {lb}", x="ub", y="elements", alt=alt)
-    return chart.points(after, "peeled", "orange").points(before, "original").guide(x=lb)
+    return (
+        chart.points(after, "peeled", "orange").points(before, "original").guide(x=lb, label="lb")
+    )
 
 
 def finds(tried: Sequence[Expr], faults: Mapping[str, Faults]) -> Chart:
@@ -149,17 +151,18 @@ def finds(tried: Sequence[Expr], faults: Mapping[str, Faults]) -> Chart:
 
 def shrinking(trails: Sequence[Sequence[Expr]]) -> Chart:
     """The size of each failing expression, round by round."""
-    sizes = [[expr.size for expr in trail] for trail in trails]
+    sizes = {n: [expr.size for expr in trail] for n, trail in enumerate(trails, 1)}
     chart = Chart(
         f"Shrinking {len(trails)} failures",
-        x="round",
+        x="failure",
         y="nodes in the expression",
-        alt=f"Their sizes go {sizes}.",
+        alt=f"Their sizes go {list(sizes.values())}.",
         y_range=(0, 1),
     )
-    chart.segments(enumerate(trail) for trail in sizes)
-    chart.points([(0, trail[0]) for trail in sizes], "as found", "purple")
-    return chart.points([(len(trail) - 1, trail[-1]) for trail in sizes], "shrunk", "green")
+    rounds = [((n, a), (n, b)) for n, trail in sizes.items() for a, b in pairwise(trail)]
+    chart.points([(n, trail[0]) for n, trail in sizes.items()], "as found", "purple")
+    chart.arrows(rounds, "one round")
+    return chart.points([(n, trail[-1]) for n, trail in sizes.items()], "shrunk", "green")
 
 
 def disagreement(before: Expr, after: Expr, name: str, **others: int) -> Chart:
@@ -170,5 +173,6 @@ def disagreement(before: Expr, after: Expr, name: str, **others: int) -> Chart:
     )
     differ = [n for (n, old), (_, new) in zip(real, claimed, strict=True) if old != new]
     alt = f"They differ where {name} is one of {differ}."
-    chart = Chart(str(before), x=name, y="value", alt=alt, height=140)
+    title = ", ".join([str(before), *(f"{other} = {value}" for other, value in others.items())])
+    chart = Chart(title, x=name, y="value", alt=alt, height=140)
     return chart.points(claimed, f"claimed: {after}", "orange").points(real, "true value")
