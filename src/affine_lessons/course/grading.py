@@ -1,0 +1,302 @@
+"""What the test cells of an assignment call. It knows how to judge, and holds no answers.
+
+nbgrader gives a cell its points unless it raises, so every check here passes or raises `Failed`.
+
+A **trial** is a function that tries an answer on one case. It raises `Failed` if the answer is
+wrong there. Otherwise it returns True if the answer fired, False if it did not, and None if there
+was nothing to do. `sound` and `does_the_job` run a trial over many cases.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import io
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from types import FrameType
+from typing import Any
+
+from affine_lessons.checker.expressions import Comparison, NeverDefined
+from affine_lessons.course.guard import Endless, Unanswered, watched
+from affine_lessons.course.judging import explain_failure, is_blank, met_a_blank
+from affine_lessons.ir.conditions import RELATIONS, Condition, read_conditions, require_names
+from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.expr import (
+    Add,
+    CeilDiv,
+    Const,
+    Dim,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Sub,
+    Sym,
+    as_expr,
+    nodes,
+    with_children,
+)
+from affine_lessons.ir.ops import Module
+from affine_lessons.ir.parser import parse
+from affine_lessons.passes.rules import Rule
+from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.semantics.interpreter import run
+
+Trial = Callable[..., bool | None]
+
+MOST_OPS = 20_000  # For one run of a student's program.
+_UNANSWERED = "There is no answer yet."
+# An answer that calls one of these has had the course do its work.
+_OFF_LIMITS = re.compile(r"affine_lessons\.(checker|passes\.(flatten|simplify|fold_min))")
+
+_parse_once = functools.lru_cache(maxsize=64)(parse)
+
+
+class Failed(Error):
+    """The answer does not earn this cell's points. A notebook shows only the message."""
+
+    label = "✗ Not yet"
+
+
+def require(holds: object, otherwise: str) -> None:
+    """Fail with this message unless something holds."""
+    if not holds:
+        raise Failed(otherwise)
+
+
+def sound(trial: Trial, cases: Iterable[Any], seen: Iterable[Any] = ()) -> None:
+    """The answer is never wrong, and it fires on some case that the student has not `seen`."""
+    outcomes, seen = dict(_outcomes(trial, cases)), set(map(_as_tuple, seen))
+    fired = [case for case, outcome in outcomes.items() if outcome and case not in seen]
+    kind = "unseen case" if seen else "case"
+    require(fired, f"Your answer fires on no {kind}. That is safe, but it earns nothing.")
+    print(f"✓ Sound on {len(outcomes):,} cases.")
+
+
+def does_the_job(trial: Trial, cases: Iterable[Any]) -> None:
+    """The answer is right on these cases, and it fires on each one where it should."""
+    outcomes = dict(_outcomes(trial, cases))
+    for case, outcome in outcomes.items():
+        if outcome is not None and not outcome:
+            raise Failed(f"{_at(trial, case)}:\nYour answer does no harm, but it misses this case.")
+    print(f"✓ Does the job on {len(outcomes):,} cases.")
+
+
+def number(answer: object) -> None:
+    """The visible check of a prediction, which must not say whether it is right."""
+    require(not is_blank(answer), _UNANSWERED)
+    require(type(answer) is int, f"The answer should be a whole number, not {answer!r}.")
+    print("✓ That is a number. Whether it is the right one is checked after you hand in.")
+
+
+def prediction(is_right: object) -> None:
+    """The hidden check of a prediction. It does not show the right value."""
+    require(is_right, "That is not the value. Work through it again, one step at a time.")
+    print("✓ The prediction is right.")
+
+
+def formula(answer: object, real: Callable[[int], int], values: Iterable[int]) -> None:
+    """The text of an expression in the one parameter of `real` gives what `real` does."""
+    (name,) = _parameters(real)
+    tried = list(values)
+    for value in tried:
+        with _explained(f"At {name} = {value}"):
+            given, expected = evaluate(expression(answer), **{name: value}), real(value)
+            require(given == expected, f"Yours gives {given}, and it should give {expected}.")
+    print(f"✓ Right for {len(tried):,} values of {name}.")
+
+
+def counterexample(answer: Any, both: Callable[..., tuple[object, object]]) -> None:
+    """`both(*answer)` gives the real value and the patch's, and they differ."""
+    names = _parameters(both)
+    require(not is_blank(answer), _UNANSWERED)
+    fits = isinstance(answer, tuple | list) and [*map(type, answer)] == [int] * len(names)
+    require(fits, f"The answer should be {len(names)} whole numbers: ({', '.join(names)}).")
+    with _explained(_at(both, answer)):
+        real, claimed = both(*answer)
+        require(real != claimed, f"The patch gives {claimed}, and that is right.")
+    print(f"✓ The patch gives {claimed}, and it should give {real}.")
+
+
+def condition(answer: object, is_right: Callable[..., bool]) -> Trial:
+    """The trial of a condition on the parameters of `is_right`, which judges one case by force.
+
+    The answer is text as `assume=` takes it, or several such texts joined by `or`.
+    """
+    names = _parameters(is_right)
+    with _explained("In your condition"):
+        options = [read_conditions(part) for part in re.split(r"\bor\b", _text(answer))]
+        require(all(options), "There should be a comparison on each side of an `or`.")
+        for option in options:
+            for each in option:
+                require_names(each, names)
+
+    @functools.wraps(is_right)
+    def trial(*case: int) -> bool | None:
+        values = dict(zip(names, case, strict=True))
+        if not any(all(_holds(each, values) for each in option) for option in options):
+            return False if is_right(*case) else None
+        require(is_right(*case), "Your condition allows the rewrite, and it is wrong here.")
+        return True
+
+    return trial
+
+
+def rule(answer: Any) -> Trial:
+    """The trial of a rule, at the top of an expression. To fire, it must lower the cost."""
+    require(isinstance(answer, Rule), "The answer should be a function under @al.rule(...).")
+
+    def trial(expr: Expr) -> bool | None:
+        result = call(answer, expr)
+        if not isinstance(result, Expr):
+            return False
+        try:
+            same_value(expr, result)
+        except NeverDefined:
+            return None
+        return result.cost < expr.cost
+
+    return trial
+
+
+def same_value(original: Expr, result: Expr) -> None:
+    """Wherever the original is defined, the result is defined and equal to it."""
+    require(result.is_writable, f"Yours gives {result}, which MLIR would not accept in a map.")
+    verdict = Comparison(original, result).verdict(use_z3=False)
+    require(verdict, f"Yours gives {result}, but {verdict.counterexample}.")
+
+
+def same_run(original: Module, answer: object, *arguments: int) -> Counter[str]:
+    """The text of a program behaves as the original does. Returns how often each op of it ran."""
+    program, ran = _parse_once(_text(answer)), list[str]()
+    require(isinstance(program, Module), "The answer should be the text of a whole program.")
+    assert isinstance(program, Module)
+    real = run(original, None, *arguments)
+    try:
+        given = run(
+            program, None, *arguments, max_steps=MOST_OPS, watch=lambda at: ran.append(at.op.name)
+        )
+    except LimitReached:
+        raise Failed("Your program did not finish. Look for a loop that never ends.") from None
+    for what, yours, right in (
+        ("calls are", given.effects, real.effects),
+        ("results are", given.results, real.results),
+    ):
+        require(yours == right, f"Your {what} {list(yours)}.\nThe original's are {list(right)}.")
+    return Counter(ran)
+
+
+def call(answer: Callable[..., Any], *arguments: object) -> Any:
+    """Call a student's function under watch, and keep what it prints out of the cell's output.
+
+    nbgrader would read a warning there as a failure.
+    """
+    borrowed: list[str] = []
+
+    def notice(frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and _OFF_LIMITS.match(frame.f_globals.get("__name__", "")):
+            borrowed.append(frame.f_code.co_name)
+
+    previous = sys.getprofile()
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), watched():
+        sys.setprofile(notice)
+        try:
+            result = answer(*arguments)
+        finally:
+            sys.setprofile(previous)
+    require(not borrowed, "An answer may not call the course's simplifiers or its checker.")
+    return result
+
+
+def expression(answer: object) -> Expr:
+    """An answer as an expression. It may be one already, or a number, or text."""
+    found = as_expr(answer) if isinstance(answer, Expr | int) else _parse_once(_text(answer))
+    if not isinstance(found, Expr):
+        raise Failed("The answer should be a bare expression, with no affine_map round it.")
+    return found
+
+
+def expressions(text: str) -> list[Expr]:
+    """The expression on each line."""
+    return [expression(line) for line in text.strip().splitlines()]
+
+
+def near_misses(examples: Iterable[Expr]) -> list[Expr]:
+    """The examples, and what one small change makes of each. A careless pattern matches these."""
+    changed = [each for example in examples for each in (example, *_changes(example))]
+    return list({part: None for each in changed for part in nodes(each) if part.is_writable})
+
+
+def _changes(expr: Expr) -> Iterator[Expr]:
+    yield from (-expr, expr + 1, expr // 2, expr % 3)
+    match expr:
+        case Const(value):
+            yield from map(Const, (value - 1, value + 1, -value, 2 * value))
+        case Dim() | Sym():
+            yield type(expr)(expr.name[0] + ("1" if expr.name.endswith("0") else "0"))
+        case _ if len(expr.children) == 2:
+            yield with_children(expr, expr.children[::-1])
+            yield from (kind(*expr.children) for kind in (Add, Sub, Mul, FloorDiv, CeilDiv, Mod))
+    for at, child in enumerate(expr.children):
+        for other in _changes(child):
+            yield with_children(expr, [*expr.children[:at], other, *expr.children[at + 1 :]])
+
+
+def _outcomes(trial: Trial, cases: Iterable[Any]) -> Iterator[tuple[tuple[Any, ...], bool | None]]:
+    """Each case with its outcome, shortest first so that a counterexample is easy to read."""
+    ordered = sorted(map(_as_tuple, cases), key=lambda case: len(repr(case)))
+    if not ordered:
+        raise ValueError("there is no case to try the answer on")
+    for case in ordered:
+        with _explained(_at(trial, case)):
+            outcome = trial(*case)
+        yield case, outcome
+
+
+@contextmanager
+def _explained(where: str) -> Iterator[None]:
+    """Turn whatever goes wrong into a `Failed` that says where."""
+    try:
+        yield
+    except Unanswered:
+        raise Failed(_UNANSWERED) from None
+    except Failed as failed:
+        located = failed.message if failed.message == _UNANSWERED else f"{where}:\n{failed.message}"
+        raise Failed(located) from None
+    except Error as error:
+        raise Failed(f"{where}:\n{error}") from None
+    except (Exception, Endless, SystemExit) as error:
+        explained = f"{where}:\nYour answer {explain_failure(error)}"
+        raise Failed(_UNANSWERED if met_a_blank(error) else explained) from None
+
+
+def _holds(condition: Condition, values: dict[str, int]) -> bool:
+    try:
+        sides = evaluate(condition.lhs, **values), evaluate(condition.rhs, **values)
+    except Undefined:
+        return False
+    return bool(RELATIONS[condition.relation](*sides))
+
+
+def _text(answer: object) -> str:
+    require(not is_blank(answer) and str(answer).strip(), _UNANSWERED)
+    require(isinstance(answer, str), "The answer should be text, between quotation marks.")
+    return str(answer)
+
+
+def _as_tuple(case: Any) -> tuple[Any, ...]:
+    return case if isinstance(case, tuple) else (case,)
+
+
+def _at(function: Callable[..., object], case: Iterable[object]) -> str:
+    pairs = zip(_parameters(function), case, strict=True)
+    return "At " + ", ".join(f"{name} = {value}" for name, value in pairs)
+
+
+@functools.lru_cache(maxsize=8)
+def _parameters(function: Callable[..., object]) -> list[str]:
+    return list(inspect.signature(function).parameters)
