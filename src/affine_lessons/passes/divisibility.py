@@ -6,6 +6,8 @@ A division by s may move inside another division only when that one is its whole
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from affine_lessons.algebra.terms import collect, write
 from affine_lessons.ir.expr import (
     Add,
@@ -24,6 +26,8 @@ from affine_lessons.ir.expr import (
 from affine_lessons.passes.result import Declined, Result, Subject
 from affine_lessons.passes.rules import rewrite, rule
 from affine_lessons.semantics.evaluate import evaluate
+
+LARGEST_TO_COLLECT = 200  # Nodes. The rule is tried at every node, so it must stay cheap.
 
 
 def exact_quotient(expr: Expr, symbol: Expr) -> Expr | None:
@@ -103,7 +107,8 @@ def swap_quotients(expr: Expr) -> Expr | Declined | None:
     while isinstance(inner, FloorDiv | CeilDiv):
         if inner.word != expr.word:
             return Declined("floordiv and ceildiv round opposite ways, so their order matters")
-        inner, chain = inner.lhs, [*chain, inner.rhs]
+        chain.append(inner.rhs)
+        inner = inner.lhs
         if quotient := exact_quotient(inner, expr.rhs):
             for divisor in reversed(chain):
                 quotient = type(expr)(quotient, divisor)
@@ -121,7 +126,7 @@ def divide_constants(expr: Expr) -> Expr | None:
 
 @rule("collect-terms", "like terms add up: 2*a + 3 - a - 1 = a + 2")
 def collect_terms(expr: Expr) -> Expr | None:
-    collected = write(collect(expr)) if expr.size < 200 else expr
+    collected = write(collect(expr)) if expr.size < LARGEST_TO_COLLECT else expr
     return collected if collected.cost < expr.cost and collected.is_writable else None
 
 
@@ -139,4 +144,7 @@ RULES = (
 
 def divide_by_symbols(subject: Subject) -> Result[Subject]:
     """Cancel divisions by a symbol in an expression or a map, one named rule at a time."""
-    return rewrite(subject, RULES)
+    # Divisors go first. From the leaves up, collect-terms would reach them and hide that step.
+    first = rewrite(subject, [divisor_to_symbol])
+    rest = rewrite(first.program, RULES)
+    return replace(rest, original=subject, steps=first.steps + rest.steps)

@@ -1,0 +1,241 @@
+"""Exercises for lesson 2, on dividing by a symbol."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from affine_lessons.checker.judge import check
+from affine_lessons.course import Exercise, Wrong
+from affine_lessons.course.expression_answers import expression, sound_rule
+from affine_lessons.history.semi_affine import Crash, as_landed
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import Division, Sym, nodes, variables
+from affine_lessons.passes.divisibility import RULES
+from affine_lessons.passes.rules import rewrite
+from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.views import table
+
+S0 = Sym("s0")
+CANDIDATES = {
+    "a": "s0 * s1 - s0 * 3",
+    "b": "d0 * s0 + d0",
+    "c": "(d0 * s0) mod (s0 * 3)",
+    "d": "(s0 * 4) mod 3",
+    "e": "(s0 * 6) floordiv 4",
+    "f": "(s0 * 6) floordiv 3",
+}
+
+
+def _judge_multiples(answer: Any) -> str:
+    if not isinstance(answer, str | list | tuple | set):
+        raise Wrong('Give the letters as one string, such as "ab".')
+    letters = set("".join(map(str, answer)).lower()) - set(", ")
+    if strays := letters - set(CANDIDATES):
+        raise Wrong(f"There is no expression {min(strays)}; the letters run from a to f.")
+    for letter, text in CANDIDATES.items():
+        verdict = check(expression(text) % S0, 0)
+        if letter in letters and verdict.counterexample:
+            point = verdict.counterexample.inputs
+            evidence = table([*point, f"`{text}`"], [[*point.values(), _value(text, point)]])
+            raise Wrong(f"Expression {letter} is not always a multiple of `s0`.", evidence)
+        if letter not in letters and verdict:
+            raise Wrong("You have left out one that is a multiple at every positive `s0`.")
+    return "Those are the multiples. One of them fails the sound test, which only sees shapes."
+
+
+def _value(text: str, point: Any) -> object:
+    return evaluate(expression(text), **point)
+
+
+multiples = Exercise(
+    "multiples",
+    judge=_judge_multiples,
+    hints=[
+        "Try `s0 = 2` and `s0 = 3` in each. One value that is not a multiple rules it out.",
+        "A quotient need not be a multiple, but it can be. Does the division leave a remainder?",
+    ],
+    solution='multiples = "acf"',
+    why="In a, both terms are multiples, and in c both sides are. In f the division is exact and "
+    "leaves `s0 * 2`. With `s0 = 2` and `d0 = 1`, b is 3 and e is 3. With `s0 = 4`, d is 1.",
+)
+
+
+def _judge_mixed(answer: Any) -> str:
+    is_triple = isinstance(answer, tuple | list) and len(answer) == 3
+    if not is_triple or not all(isinstance(number, int) for number in answer):
+        raise Wrong("Give three whole numbers: `(a, b, s)`.")
+    point = dict(zip("abs", answer, strict=True))
+    if min(point["b"], point["s"]) <= 0:
+        raise Wrong("`b` and `s` are divisors, so they must be positive.")
+    before, after = _value("((a * s) floordiv b) ceildiv s", point), _value("a floordiv b", point)
+    if before == after:
+        raise Wrong(f"Both sides are {before} there.")
+    return f"The original gives {before}, and the rewrite gives {after}."
+
+
+mixed = Exercise(
+    "mixed",
+    judge=_judge_mixed,
+    hints=[
+        "If `s` or `b` is 1, one division does nothing. So make both at least 2.",
+        "Make `a floordiv b` zero while `(a * s) floordiv b` is not.",
+    ],
+    solution="mixed = (1, 2, 2)",
+    why="`2 floordiv 2` is 1, and `1 ceildiv 2` rounds that up to 1. But `1 floordiv 2` is 0.",
+)
+
+
+def _judge_sleeper(answer: object) -> str:
+    expr = expression(answer)
+    if variables(expr) != [S0]:
+        raise Wrong("Use `s0` and no other variable.")
+    try:
+        claimed = as_landed(expr).program
+        rows = [(s, evaluate(expr, s0=s), evaluate(claimed, s0=s)) for s in range(1, 9)]
+    except Crash:
+        raise Wrong("That crashes the patch, which any test would notice.") from None
+    except Undefined:
+        raise Wrong("It must be defined at every `s0` from 1 to 8.") from None
+    for row in rows:
+        if row[1] != row[2]:
+            evidence = table(["s0", "true value", "the patch's value"], [row])
+            raise Wrong("The patch is wrong on it, but the tests would notice.", evidence)
+    if (found := check(expr, claimed).counterexample) is None:
+        raise Wrong(f"The patch gives `{claimed}`, and no value of `s0` was found to refute that.")
+    return f"The patch gives `{claimed}`, which passes the tests. Yet {found}."
+
+
+sleeper = Exercise(
+    "sleeper",
+    judge=_judge_sleeper,
+    hints=[
+        "Put a quotient inside a sum or a product, as test 4 does.",
+        "The patch turns `s0 floordiv c` into `1 floordiv c`, which is 0. For which `s0` is the "
+        "quotient really 0?",
+    ],
+    solution='sleeper = "((s0 floordiv 9) * 9) floordiv s0"',
+    why="Below 9 the inner quotient is 0, so the patch's 0 is right. At 9 the true value is 1. "
+    "A larger constant hides the fault from any fixed range of tests.",
+)
+
+_PEELED = [
+    "(d0 - d0 mod s0) floordiv s0",
+    "(d0 - d0 mod s0) ceildiv s0",
+    "(d0 - d0 mod s0) mod s0",
+    "(d0 + s1 - (d0 + s1) mod s0) ceildiv s0",
+]
+_NOT_PEELED = [
+    "(d0 - d1 mod s0) floordiv s0",
+    "(d0 - d1 mod s0) mod s0",
+    "(d0 - d0 mod s1) floordiv s0",
+    "(d0 - d0 mod s1) mod s0",
+    "(d0 + d0 mod s0) floordiv s0",
+    "(d0 + d0 mod s0) mod s0",
+]
+
+
+def _judge_peeled(answer: object) -> str:
+    rule = sound_rule(answer, _PEELED, _NOT_PEELED)
+    for text in _PEELED:
+        result = rewrite(expression(text), [rule]).program
+        divisions = sum(isinstance(node, Division) for node in nodes(result))
+        if divisions > (0 if text.endswith("mod s0") else 1):
+            raise Wrong(f"`{text}` becomes `{result}`, which divides more than it needs to.")
+    return "It handles all three operators, and no input was found on which it is wrong."
+
+
+peeled = Exercise(
+    "peeled",
+    judge=_judge_peeled,
+    hints=[
+        "Write `x - x mod s` as a multiple of `s`. What is the other factor?",
+        "It is `(x floordiv s) * s`. That division is exact, so `ceildiv` has nothing to round.",
+        "A pattern cannot use a name twice. Bind `x` and `y`, then add the guard `if x == y`.",
+    ],
+    solution="""
+        import affine_lessons as al
+
+
+        @al.rule("peeled", "x - x mod s is s times x floordiv s")
+        def peeled(expr):
+            if not isinstance(expr, al.FloorDiv | al.CeilDiv | al.Mod):
+                return None
+            match expr.lhs:
+                case al.Sub(x, al.Mod(y, s)) if x == y and s == expr.rhs:
+                    return 0 if isinstance(expr, al.Mod) else x // s
+            return None
+    """,
+    why="The dividend is `(x floordiv s) * s`. So the remainder is 0, and both quotients are "
+    "`x floordiv s`. Rounding `x` up in the `ceildiv` case would be wrong.",
+)
+
+# Each input, and a form that has no multiple left under the division.
+_SPLIT = {
+    "(d0 * s0 + d1) floordiv s0": "d0 + d1 floordiv s0",
+    "(d1 + d0 * s0) ceildiv s0": "d0 + d1 ceildiv s0",
+    "(d0 * s0 + 1) mod s0": "1 mod s0",
+    "(d1 - d0 * s0) floordiv s0": "d1 floordiv s0 - d0",
+    "(d0 * s0 - d1) floordiv s0": "d0 + (-d1) floordiv s0",
+    "(d1 + d0 * s0 + 1) floordiv s0": "d0 + (d1 + 1) floordiv s0",
+    "(d1 - (s0 * s1 - 3)) mod s0": "(d1 + 3) mod s0",
+}
+_NOT_SPLIT = [
+    "(d0 + d1) floordiv s0",
+    "(d0 * s1 + d1) floordiv s0",
+    "(s0 floordiv 2 + d1) floordiv s0",
+    "(d0 * s0 + s0) floordiv s0",
+    "(d0 * s0 - s0) mod s0",
+]
+
+
+def _judge_split(answer: object) -> str:
+    rule = sound_rule(answer, list(_SPLIT), _NOT_SPLIT)
+    for text in _NOT_SPLIT:
+        rewrite(expression(text), [rule])  # This raises if the rule never stops firing.
+    for text, short in _SPLIT.items():
+        result = rewrite(expression(text), [rule, *RULES]).program
+        for node in nodes(result):
+            if isinstance(node, Division) and S0 in variables(node.lhs):
+                raise Wrong(f"`{text}` becomes `{result}`. It can go as far as `{short}`.")
+    return "It moves every multiple out, it stops, and no input was found on which it is wrong."
+
+
+split = Exercise(
+    "split",
+    judge=_judge_split,
+    hints=[
+        "Write a helper that takes a sum apart into two: the quotient of the terms that are "
+        "multiples, and the rest.",
+        "Mind the sign. `(a * s - r) floordiv s` is `a + (-r) floordiv s`; the minus must stay "
+        "inside, because rounding down is not symmetric.",
+        "Return None if no term is a multiple. Otherwise the rule fires on its own result.",
+    ],
+    solution="""
+        import affine_lessons as al
+        from affine_lessons.passes.divisibility import exact_quotient
+
+
+        def terms(expr, sign=1):
+            match expr:
+                case al.Add(a, b):
+                    return terms(a, sign) + terms(b, sign)
+                case al.Sub(a, b):
+                    return terms(a, sign) + terms(b, -sign)
+            return [expr if sign == 1 else -expr]
+
+
+        @al.rule("split", "(a * s + r) floordiv s = a + r floordiv s")
+        def split(expr):
+            if not isinstance(expr, al.FloorDiv | al.CeilDiv | al.Mod):
+                return None
+            s = expr.rhs
+            whole = [a for term in terms(expr.lhs) if (a := exact_quotient(term, s))]
+            rest = [term for term in terms(expr.lhs) if not exact_quotient(term, s)]
+            if not whole or not rest:
+                return None
+            divided = type(expr)(sum(rest[1:], rest[0]), s)
+            return divided if isinstance(expr, al.Mod) else sum(whole, divided)
+    """,
+    why="Adding `a * s` to a dividend adds exactly `a` to the quotient, whichever way it rounds, "
+    "and leaves the remainder alone. Each use takes terms out of a dividend, so the rule stops.",
+)

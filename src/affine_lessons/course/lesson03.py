@@ -1,0 +1,249 @@
+"""Exercises for lesson 3, on flattening."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from affine_lessons.algebra.terms import collect
+from affine_lessons.checker.judge import check
+from affine_lessons.course import Exercise, Wrong, compare
+from affine_lessons.course.expression_answers import expression, sound_rule
+from affine_lessons.history.flattening import sort_key
+from affine_lessons.ir.expr import (
+    Add,
+    Const,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Operator,
+    Sub,
+    dims,
+    nodes,
+    symbols,
+    variables,
+)
+from affine_lessons.passes.rules import rewrite
+
+D0, D1 = dims("d0 d1")
+INPUTS = (D0, D1, *symbols("s0 s1"))
+
+
+def _judge_row(answer: Any) -> str:
+    is_row = isinstance(answer, tuple | list) and len(answer) == 4
+    if not is_row or not all(isinstance(number, int) for number in answer):
+        raise Wrong("Give four whole numbers, for the columns `d0`, `d1`, `q0` and `1`.")
+    a, b, c, constant = answer
+    written = D0 * a + D1 * b + (D0 // 4) * c + constant
+    if not (verdict := check("(d0 mod 4) * 3 - (d1 - 2) * 2 + d0 floordiv 4", written)):
+        raise Wrong(f"That row stands for `{written}`, which is something else.", verdict)
+    return f"That row stands for `{written}`."
+
+
+row = Exercise(
+    "row",
+    judge=_judge_row,
+    hints=[
+        "Start with `d0 mod 4`. It is `d0 - 4 * q0`.",
+        "Scale each row before you add them. The minus sign reaches the `- 2` as well.",
+    ],
+    solution="row = [3, -2, -11, 4]",
+    why="The three terms give `[3, 0, -12, 0]`, `[0, -2, 0, 4]` and `[0, 0, 1, 0]`.",
+)
+
+
+def _judge_cancel(answer: Any) -> str:
+    def cancelled(coefficients: tuple[int, ...], divisor: int) -> tuple[list[int], int]:
+        common = math.gcd(divisor, *coefficients)
+        return [c // common for c in coefficients], divisor // common
+
+    def same(given: Any, expected: tuple[list[int], int]) -> bool:
+        match given:
+            case [[*coefficients], divisor]:
+                is_whole = all(isinstance(number, int) for number in (*coefficients, divisor))
+                return is_whole and (coefficients, divisor) == expected
+        return False
+
+    sizes = (-6, -4, 0, 1, 2, 3, 12)
+    rows = [(a, b) for a in sizes for b in sizes] + [(a, 4, b) for a in sizes for b in sizes]
+    return compare(answer, cancelled, same=same, coefficients=rows, divisor=range(1, 13))
+
+
+cancel = Exercise(
+    "cancel",
+    judge=_judge_cancel,
+    hints=[
+        "`math.gcd` takes any number of arguments, and ignores their signs.",
+        "The factor must divide the divisor and every coefficient, the constant included.",
+    ],
+    solution="""
+        import math
+
+
+        def cancel(coefficients, divisor):
+            common = math.gcd(divisor, *coefficients)
+            return [c // common for c in coefficients], divisor // common
+    """,
+    why="Dividing both sides of a fraction by one positive number leaves it the same, so it "
+    "rounds the same way too.",
+)
+
+
+def _judge_twins(answer: Any) -> str:
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise Wrong('Give two terms, such as `("d0 * s0", "d1 * s0")`.')
+    first, second = terms = [expression(term) for term in answer]
+    keys = [_longer_key(term) for term in terms]
+    if keys[0] != keys[1]:
+        raise Wrong(f"Their keys differ: {keys[0]} and {keys[1]}.")
+    if check(first, second):
+        raise Wrong("Those two are equal, so they would share a column and not collide.")
+    return f"Both are filed under {keys[0]}, so one of them would be lost."
+
+
+def _longer_key(term: Expr) -> tuple[int, int, str]:
+    if not set(variables(term)) <= set(INPUTS):
+        raise Wrong("Use no variables but `d0`, `d1`, `s0` and `s1`.")
+    key = sort_key(term, INPUTS)
+    if key is None:
+        raise Wrong(f"`{term}` has no key. Each side of a term must be a variable or a constant.")
+    if not isinstance(term, Operator):
+        return (*key, "")
+    is_linear = isinstance(term, Add | Sub) or (isinstance(term, Mul) and type(term.rhs) is Const)
+    if is_linear:
+        raise Wrong(f"`{term}` is linear, so it goes into coefficients and is not a term itself.")
+    if isinstance(term.children[-1], Const) and term.children[-1].value <= 0:
+        raise Wrong(f"The divisor in `{term}` must be positive.")
+    if isinstance(term, Mod) and isinstance(term.rhs, Const):
+        raise Wrong(f"`{term}` is not a term itself: it becomes its dividend and a quotient.")
+    return (*key, term.word)
+
+
+twins = Exercise(
+    "twins",
+    judge=_judge_twins,
+    hints=[
+        "Look at the table of keys again. What else about a term does its key leave out?",
+        "Does a position say whether it is a dim's or a symbol's? Does the key hold a constant?",
+    ],
+    solution='twins = ("d0 * s0", "s0 * s0")',
+    why="`d0` and `s0` both have position 0. `d0 floordiv 2` and `d0 floordiv 3` collide too. "
+    "Adding to the key mends one case at a time; sorting the terms themselves mends them all.",
+)
+
+_REMAINDERS = [
+    "d0 - (d0 floordiv s0) * s0",
+    "d0 - s0 * (d0 floordiv s0)",
+    "d0 - (d0 floordiv 4) * 4",
+    "d0 + d1 - ((d0 + d1) floordiv (s0 + 1)) * (s0 + 1)",
+]
+_NOT_REMAINDERS = [
+    "d0 - (d1 floordiv s0) * s0",
+    "d0 - s0 * (d1 floordiv s0)",
+    "d0 - (d0 floordiv s0) * s1",
+    "d0 - s1 * (d0 floordiv s0)",
+    "d0 - (d0 ceildiv s0) * s0",
+    "d0 - (d0 floordiv s0 + s0)",
+    "d0 + (d0 floordiv s0) * s0",
+]
+
+
+def _judge_find_mod(answer: object) -> str:
+    rule = sound_rule(answer, _REMAINDERS, _NOT_REMAINDERS)
+    for text in _REMAINDERS:
+        result = rewrite(expression(text), [rule]).program
+        if not isinstance(result, Mod) or any(isinstance(n, FloorDiv) for n in nodes(result)):
+            raise Wrong(f"`{text}` becomes `{result}`, which is not one plain `mod`.")
+    return "It finds each remainder, and no input was found on which it is wrong."
+
+
+find_mod = Exercise(
+    "find_mod",
+    judge=_judge_find_mod,
+    hints=[
+        "Match `al.Sub(e, al.Mul(a, b))`. Either of `a` and `b` may be the quotient.",
+        "Build the quotient that you hope for and compare: `a == e // b` checks the operator, "
+        "the dividend and the divisor at once.",
+    ],
+    solution="""
+        import affine_lessons as al
+
+
+        @al.rule("find-mod", "e - (e floordiv q) * q = e mod q")
+        def find_mod(expr):
+            match expr:
+                case al.Sub(e, al.Mul(a, q)) if a == e // q:
+                    return e % q
+                case al.Sub(e, al.Mul(q, a)) if a == e // q:
+                    return e % q
+            return None
+    """,
+    why="The pattern names every operator, and the guard compares every part that must repeat. "
+    "Nothing is taken on trust.",
+)
+
+_POLYNOMIALS = [
+    "d0",
+    "0",
+    "7",
+    "-d0",
+    "d0 * 3",
+    "s0 * d0",
+    "s0 * s0",
+    "d0 - d0",
+    "d0 + d0 - 1",
+    "s1 * s0 - s0 * s1",
+    "(s0 + 1) * (s0 + 1)",
+    "(s0 + s1) * (s0 - s1)",
+    "(d0 + 1) * s0 - d0 * s0",
+    "-(d0 * s1 + d1) * (s0 - 2) * s0",
+]
+
+
+def _judge_polynomial(answer: Any) -> str:
+    def multiplied_out(expr: Expr) -> dict[tuple[str, ...], int]:
+        terms = collect(expr).terms.items()
+        return {tuple(sorted(map(str, monomial))): c for monomial, c in terms}
+
+    return compare(answer, multiplied_out, expr=map(expression, _POLYNOMIALS))
+
+
+polynomial = Exercise(
+    "polynomial",
+    judge=_judge_polynomial,
+    hints=[
+        "Start from `row_of`. Sums work as before; only the leaves and the product change.",
+        "To multiply two rows, take every pair of columns. Join their names, sort them, and add "
+        "the product of the two coefficients to that column.",
+        "Drop the zeros at the end, or `d0 - d0` and `0` will have different rows.",
+    ],
+    solution="""
+        from collections import Counter
+
+        import affine_lessons as al
+
+
+        def polynomial(expr):
+            row = Counter()
+            match expr:
+                case al.Const(value):
+                    row[()] = value
+                case al.Dim(name) | al.Sym(name):
+                    row[(name,)] = 1
+                case al.Neg(a):
+                    row.subtract(polynomial(a))
+                case al.Add(a, b):
+                    row.update(polynomial(a))
+                    row.update(polynomial(b))
+                case al.Sub(a, b):
+                    return polynomial(a + -b)
+                case al.Mul(a, b):
+                    for left, m in polynomial(a).items():
+                        for right, n in polynomial(b).items():
+                            row[tuple(sorted(left + right))] += m * n
+            return {column: c for column, c in row.items() if c}
+    """,
+    why="Sorting the names makes `s0 * s1` and `s1 * s0` one column. Equal polynomials now have "
+    "equal rows. The price is size: a product of n sums can have 2 ** n columns.",
+)

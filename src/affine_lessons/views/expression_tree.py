@@ -1,0 +1,81 @@
+"""An expression drawn as a tree, and other things that lessons 2 and 3 both show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.expr import Expr, Operator, Var, variables
+from affine_lessons.ir.parser import parse
+from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.views.chart import Chart
+from affine_lessons.views.marks import Colour
+
+MOST_LEAVES = 9
+DEEPEST = 9
+Mark = tuple[str, Colour]  # What follows a node's name, and the colour of its frame.
+
+
+@dataclass(frozen=True)
+class Node:
+    """A node and its place. `path` lists the nodes above it, from the root down."""
+
+    expr: Expr
+    path: tuple[Expr, ...]
+    at: tuple[float, float]
+    below: tuple[tuple[float, float], ...]
+
+
+def lay_out(expr: Expr) -> list[Node]:
+    """Every node, repeats included, each after its operands. A leaf has a column to itself."""
+    placed: list[Node] = []
+
+    def place(node: Expr, path: tuple[Expr, ...]) -> tuple[float, float]:
+        leaves = sum(not each.below for each in placed)
+        if leaves >= MOST_LEAVES or len(path) > DEEPEST:
+            raise Error(f"the picture has room for {MOST_LEAVES} leaves and {DEEPEST} levels")
+        below = tuple(place(child, (*path, node)) for child in node.children)
+        x = sum(x for x, _ in below) / len(below) if below else leaves
+        placed.append(Node(node, path, (x, -len(path)), below))
+        return placed[-1].at
+
+    place(expr, ())
+    return placed
+
+
+def tree(title: str, nodes: Sequence[Node], marks: Sequence[Mark], alt: str) -> Chart:
+    """Draw the nodes. The first few get the marks, and the rest stay grey."""
+    width = max(node.at[0] for node in nodes)
+    depth = max(len(node.path) for node in nodes)
+    chart = Chart(
+        title, x=None, y=None, alt=alt, x_range=(-0.2, width + 0.2), height=36 * (depth + 1)
+    )
+    chart.segments([node.at, child] for node in nodes for child in node.below)
+    for number, node in enumerate(nodes):
+        sign, colour = marks[number] if number < len(marks) else ("", "grey")
+        name = node.expr.word if isinstance(node.expr, Operator) else str(node.expr)
+        chart.note(node.at, f"{name} {sign}".strip(), frame=colour)
+    return chart
+
+
+def read_expression(text: str) -> Expr:
+    found = parse(text)
+    if not isinstance(found, Expr):
+        raise Error("type a bare expression here, such as (d0 * s0) floordiv s0")
+    return found
+
+
+def values_along(
+    expr: Expr, var: Var, values: Iterable[int], others: int
+) -> list[tuple[int, int | None]]:
+    """The value as one variable moves and the others stand still; None where it is undefined."""
+    point = {each.name: others for each in variables(expr)}
+
+    def value_at(value: int) -> int | None:
+        try:
+            return int(evaluate(expr, **point | {var.name: value}))
+        except Undefined:
+            return None
+
+    return [(value, value_at(value)) for value in values]

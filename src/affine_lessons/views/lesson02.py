@@ -1,0 +1,199 @@
+"""Figures and widgets for lesson 2, on dividing by a symbol."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+
+from affine_lessons.history.constructors import as_built
+from affine_lessons.history.semi_affine import as_landed, kind_below, passes_test
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import (
+    Add,
+    CeilDiv,
+    Dim,
+    Division,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Neg,
+    Sub,
+    Sym,
+    variables,
+)
+from affine_lessons.passes.divisibility import divide_by_symbols, exact_quotient
+from affine_lessons.views import Chart, Choice, Slider, Text, table, widget
+from affine_lessons.views.expression_tree import (
+    Mark,
+    Node,
+    lay_out,
+    read_expression,
+    tree,
+    values_along,
+)
+
+D0, S0 = Dim("d0"), Sym("s0")
+OTHERS = 5  # The value of every variable but the divisor, where a figure needs one.
+YES: Mark = ("✓", "green")
+NO: Mark = ("✗", "red")
+
+# The expressions that the patch's tests use, in the thread's order.
+TESTS = {
+    "test 1": "(-((d0 floordiv s0) * s0) + s0 * s0) mod s0",
+    "test 2": "(-((d0 floordiv s0) * s0) + (2 * s0) mod (3 * s0)) floordiv s0",
+    "test 3": "(-((d0 floordiv s0) * s0) + s0 * 42) ceildiv s0",
+    "test 4": "(((s0 * 2) ceildiv 4) * 5 + s0 * 42) ceildiv s0",
+    "test 5": "s0 mod (2 * s0 - s0)",
+}
+MORE_EXAMPLES = {
+    "a chain of floordivs": "((d0 * s0) floordiv 3) floordiv s0",
+    "a mixed chain": "((d0 * s0) ceildiv 3) floordiv s0",
+    "not a multiple": "(d0 * s0 + 1) floordiv s0",
+}
+
+
+def matrix(rows: int, columns: int) -> Chart:
+    """The offset of each element of a matrix that is stored row after row."""
+    starts = [row * columns for row in range(rows)]
+    chart = Chart(
+        f"Offsets in a matrix with s0 = {columns} columns",
+        x="column",
+        y="row",
+        alt=f"The rows start at offsets {starts}, which are the multiples of {columns}.",
+        x_range=(-0.25, columns - 1),
+        y_ticks={-row: str(row) for row in range(rows)},
+        height=36 * rows,
+    )
+    for row in range(rows):
+        for column in range(columns):
+            offset = row * columns + column
+            text = f"{offset} = {row} * s0" if column == 0 else str(offset)
+            chart.note((column, -row), text, frame="blue" if column == 0 else "grey")
+    return chart
+
+
+def both_orders(original: Expr, swapped: Expr) -> Chart:
+    """Two expressions in d0, one drawn over the other."""
+    first, second = (values_along(expr, D0, range(19), OTHERS) for expr in (original, swapped))
+    apart = [x for (x, a), (_, b) in zip(first, second, strict=True) if a != b]
+    title = "The two orders disagree" if apart else "The two orders agree"
+    alt = f"They differ at d0 = {apart}." if apart else "Every dot lies inside a square."
+    chart = Chart(title, x="d0", y="value", alt=alt, height=130)
+    return chart.points(first, str(original), "blue").points(second, str(swapped), "orange")
+
+
+def marked_tree(expr: Expr, passes: Callable[[Expr], bool]) -> Chart:
+    """A tree with the answer that a divisibility test gives at each node."""
+    nodes = lay_out(expr)
+    marks = [YES if passes(node.expr) else NO for node in nodes]
+    alt = f"The tree of {expr}. The root {'passes' if passes(expr) else 'fails'}."
+    return tree("The parts that pass (✓) and fail (✗) the test", nodes, marks, alt)
+
+
+def among_multiples(expr: Expr) -> Chart:
+    """Where an expression in s0 falls among the multiples of s0."""
+    sizes = range(1, 9)
+    values = values_along(expr, S0, sizes, OTHERS)
+    misses = [size for size, value in values if value is not None and value % size]
+    top = max(sizes[-1], *(value or 0 for _, value in values))
+    chart = Chart(
+        f"{expr} among the multiples of s0",
+        x="s0",
+        y="value",
+        alt=f"It lies between two multiples at s0 = {misses}." if misses else "It always is.",
+    )
+    multiples = [(size, value) for size in sizes for value in range(0, top + 1, size)]
+    return chart.points(multiples, "the multiples of s0", "grey").points(values, str(expr), "blue")
+
+
+def true_and_claimed(expr: Expr, others: int = OTHERS) -> Chart:
+    """An expression and the patch's rewrite of it, as s0 grows."""
+    true, claimed = (
+        values_along(each, S0, range(1, 13), others) for each in (expr, as_landed(expr).program)
+    )
+    wrong = [x for (x, a), (_, b) in zip(true, claimed, strict=True) if a is not None and a != b]
+    alt = f"They differ at s0 = {wrong}." if wrong else "They agree at every s0 shown."
+    chart = Chart("The true value and the patch's", x="s0", y="value", alt=alt, height=150)
+    return chart.points(true, "true value", "blue").points(claimed, "the patch's value", "orange")
+
+
+@widget(
+    text=Text(TESTS | MORE_EXAMPLES, label="expression"),
+    others=Slider(-10, 20, start=7, label="d0", book=range(-4, 13)),
+)
+def explore_values(text: str, others: int) -> list[object]:
+    expr = read_expression(text)
+    caption = f"The patch turns `{expr}` into `{as_landed(expr).program}`."
+    if set(variables(expr)) - {D0, S0}:
+        caption += " Every variable but `s0` has the value of `d0`."
+    return [true_and_claimed(expr, others), caption]
+
+
+@widget(
+    text=Text({"test 4": TESTS["test 4"]} | TESTS | MORE_EXAMPLES, label="expression"),
+    version=Choice(["the patch", "the sound test"], label="test"),
+    step=Slider(1, 18, start=3),
+)
+def walk_the_tree(text: str, version: str, step: int) -> list[object]:
+    expr = as_built(read_expression(text))
+    if not isinstance(expr, Division) or not isinstance(symbol := expr.rhs, Sym):
+        raise Error("end the expression with a floordiv, ceildiv or mod by one symbol")
+    is_patch = version == "the patch"
+
+    def passes(node: Node) -> bool:
+        if is_patch:
+            return passes_test(node.expr, symbol, _kind_at(node, type(expr)))
+        return exact_quotient(node.expr, symbol) is not None
+
+    nodes = lay_out(expr.lhs)
+    seen = nodes[:step]
+    node, verb = seen[-1], "passes" if passes(seen[-1]) else "fails"
+    marks = [YES if passes(each) else NO for each in seen]
+    rule = _rule_for(node.expr, symbol, _kind_at(node, type(expr)) if is_patch else None)
+    title = f"Testing the dividend for {symbol}: node {len(seen)} of {len(nodes)}"
+    parts: list[object] = [
+        tree(title, nodes, marks, f"{node.expr} {verb}."),
+        f"`{node.expr}` {verb}: {rule}.",
+        _really_a_multiple(node.expr, symbol),
+    ]
+    if len(seen) == len(nodes):
+        result = (as_landed if is_patch else divide_by_symbols)(expr).program
+        parts.append(f"That was the last node. The whole expression comes out as `{result}`.")
+    return parts
+
+
+def _kind_at(node: Node, outermost: type[Division]) -> type[Division]:
+    return reduce(lambda kind, above: kind_below(above, kind), node.path, outermost)
+
+
+def _rule_for(expr: Expr, symbol: Sym, kind: type[Division] | None) -> str:
+    """The case of the test that applies. The sound test has no `kind`."""
+    match expr:
+        case Add() | Sub():
+            return "a sum passes if both of its terms do"
+        case Neg():
+            return "a negation passes if its operand does"
+        case Mul():
+            return "a product passes if either factor does"
+        case Mod():
+            return "a remainder passes if both of its sides do"
+        case FloorDiv() | CeilDiv() if kind in (None, Mod):
+            return "no quotient passes" + (" under a `mod`" if kind else "")
+        case FloorDiv() | CeilDiv():
+            return "a quotient passes if its dividend does, and it rounds as the outer one does"
+    return f"the only leaves that pass are `{symbol}` and 0"
+
+
+def _really_a_multiple(expr: Expr, symbol: Sym) -> object:
+    points = values_along(expr, symbol, range(1, 7), OTHERS)
+    values = ["undefined" if value is None else value for _, value in points]
+    answers = ["" if value is None else "no" if value % s else "yes" for s, value in points]
+    heading = f"`{symbol}`"
+    if others := [f"`{var}`" for var in variables(expr) if var is not symbol]:
+        heading += f" (with {' = '.join(others)} = {OTHERS})"
+    rows: list[list[object]] = [
+        ["this node's value", *values],
+        [f"a multiple of `{symbol}`?", *answers],
+    ]
+    return table([heading, *(s for s, _ in points)], rows)

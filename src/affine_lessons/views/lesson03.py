@@ -1,0 +1,161 @@
+"""Figures and widgets for lesson 3, on flattening."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from affine_lessons.history.flattening import as_submitted, sort_key
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Dim, Expr, Var
+from affine_lessons.ir.maps import inputs_of
+from affine_lessons.passes.flatten import FlattenStep, flatten
+from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.views import Chart, Slider, Text, stack, table, widget
+from affine_lessons.views.expression_tree import (
+    Mark,
+    lay_out,
+    read_expression,
+    tree,
+)
+from affine_lessons.views.view import View
+
+D0 = Dim("d0")
+
+TO_FLATTEN = {
+    "a local that cancels": "d0 * s0 + d1 - d0 * s0",
+    "no locals": "(d0 + 2) * 3 - (d0 * 3 - d1)",
+    "digits": "d0 mod 4 + (d0 floordiv 4) * 4",
+    "a gcd": "(d0 * 2 + 4) floordiv 6",
+    "a symbolic divisor": "d0 mod (s0 + s1 - s0)",
+    "a hidden remainder": "d0 + 1 - s0 * (d0 floordiv s0)",
+}
+TO_REBUILD = {
+    "products": "s1 + d1 * s1 + d0 * s0 + d0",
+    "quotients": "d1 floordiv s0 + d0 floordiv s1 + d0",
+    "like terms": "d0 * s0 + s0 + d0 * s0",
+    "two digits": "d0 floordiv s0 + d0 mod s0",
+    "two digits and d0": "d0 floordiv s0 + d0 mod s0 + d0",
+    "a constant divisor": "s0 floordiv 2 + s0 + d0 * s0",
+}
+
+
+def far_apart(expr: Expr, var: Var) -> Chart:
+    """A tree with each use of one variable picked out."""
+    nodes = lay_out(expr)
+    marks: list[Mark] = [("◆", "purple") if node.expr is var else ("", "grey") for node in nodes]
+    uses = sum(node.expr is var for node in nodes)
+    alt = f"The tree of {expr}, in which {var} occurs {uses} times."
+    return tree(f"The uses of {var} (◆) are on different branches", nodes, marks, alt)
+
+
+def quotient_and_remainder(divisor: int) -> Chart:
+    """The remainder, as the gap between d0 and the multiple below it."""
+    xs = range(3 * divisor + 1)
+    rounded = [(x, evaluate(D0 // divisor * divisor, d0=x)) for x in xs]
+    chart = Chart(
+        f"With q0 = d0 floordiv {divisor}, the remainder is d0 - {divisor} * q0",
+        x="d0",
+        y="value",
+        alt=f"The gaps between d0 and {divisor} * q0 are {[x - low for x, low in rounded]}.",
+    )
+    chart.points([(x, x) for x in xs], "d0", "blue").points(rounded, f"{divisor} * q0", "purple")
+    return chart.segments([[(x, low), (x, x)] for x, low in rounded], f"d0 mod {divisor}", "grey")
+
+
+def last_table(expr: Expr) -> View:
+    """The row that an expression flattens to, before it is rebuilt."""
+    steps = [step for step in flatten(expr).steps if isinstance(step, FlattenStep)]
+    return _state(steps[expr.size - 1], [expr])
+
+
+@widget(text=Text(TO_FLATTEN, label="expression"), step=Slider(1, 20, start=7))
+def step_through(text: str, step: int) -> list[object]:
+    expr = read_expression(text)
+    nodes = lay_out(expr)
+    result = flatten(expr)
+    steps = [each for each in result.steps if isinstance(each, FlattenStep)][:step]
+    if not steps:
+        raise Error(result.declined[0].reason)
+    now, visited = steps[-1], nodes[:step]
+    waiting: list[Expr] = []  # The part of the expression that each row on the stack stands for.
+    for node in visited:
+        waiting[len(waiting) - len(node.below) :] = [node.expr]
+    marks: list[Mark] = [("✓", "green")] * len(visited)
+    if len(steps) <= len(nodes):
+        marks[-1] = ("◆", "purple")
+    title = f"Step {len(steps)} of {len(result.steps)} (◆ this node, ✓ done)"
+    caption = f"Rule `{now.rule}`: {now.because[0]}."
+    if len(steps) > len(nodes):
+        caption += f" That gives `{now.after}`."
+    return [tree(title, nodes, marks, caption), caption, _state(now, waiting)]
+
+
+def _state(step: FlattenStep, parts: Sequence[Expr]) -> View:
+    """The stack, newest row last, and what each local stands for."""
+    rows = [[part, *row] for part, row in zip(parts, step.stack, strict=True)]
+    heading = "row of" if len(rows) == 1 else "row of (newest last)"
+    meanings = [f"`{name}` = `{local}`" for name, local in step.locals]
+    return stack(table([heading, *step.columns], rows), *meanings)
+
+
+def keys(expr: Expr) -> Chart:
+    """Each term of the row, at the place that the patch's sort key gives it."""
+    places = _terms_by_key(expr)
+    if not places:
+        raise Error("no term of this row has a key; try terms such as d0, s0 and d0 * s0")
+    firsts, seconds = (sorted({key[part] for key in places}) for part in (0, 1))
+    if len(firsts) > 3:
+        raise Error("the picture has room for three values of the first number")
+    shared = [key for key, terms in places.items() if len(terms) > 1]
+    tallest = max(map(len, places.values()))
+    chart = Chart(
+        "Where each term is filed",
+        x="first number of the key",
+        y="second number",
+        alt=f"Terms share the keys {shared}." if shared else "Each term has a key to itself.",
+        x_ticks=dict(enumerate(map(str, firsts))),
+        y_ticks={-row: str(second) for row, second in enumerate(seconds)},
+        height=len(seconds) * (26 * tallest + 14),
+    )
+    for (first, second), terms in places.items():
+        x, y = firsts.index(first), -seconds.index(second)
+        for number, term in enumerate(terms):
+            shift = (number - (len(terms) - 1) / 2) * 26 / (26 * tallest + 14)
+            is_shared = len(terms) > 1
+            chart.note((x, y - shift), f"{term}{' ✗' * is_shared}", "red" if is_shared else "blue")
+    return chart
+
+
+def _terms_by_key(expr: Expr) -> dict[tuple[int, int], list[Expr]]:
+    inputs = inputs_of(expr)
+    places: dict[tuple[int, int], list[Expr]] = {}
+    for step in as_submitted(expr).steps[-1:]:
+        assert isinstance(step, FlattenStep)
+        columns = [*inputs, *(local for _, local in step.locals)]
+        for term, coefficient in zip(columns, step.stack[-1], strict=False):
+            if coefficient and (key := sort_key(term, inputs)) is not None:
+                places.setdefault(key, []).append(term)
+    return places
+
+
+@widget(text=Text(TO_REBUILD, label="expression"))
+def explore_keys(text: str) -> list[object]:
+    expr = read_expression(text)
+    return [
+        keys(expr),
+        table(["given", "the patch rebuilds"], [[expr, as_submitted(expr).program]]),
+    ]
+
+
+def agreement(original: Expr, rewritten: Expr) -> Chart:
+    """Where two expressions in d0 and s0 agree."""
+    points = [(d0, s0) for d0 in range(16) for s0 in range(1, 8)]
+    same = [
+        (d0, s0)
+        for d0, s0 in points
+        if evaluate(original, d0=d0, s0=s0) == evaluate(rewritten, d0=d0, s0=s0)
+    ]
+    title = f"The rewrite is right at {len(same)} of {len(points)} points"
+    chart = Chart(title, x="d0", y="s0", alt=f"It compares {original} with {rewritten}.")
+    different = [point for point in points if point not in same]
+    return chart.cells(same, "agree", "green").cells(different, "differ", "red")

@@ -1,0 +1,133 @@
+import pytest
+
+import affine_lessons as al
+from affine_lessons.course import lesson02 as exercises
+from affine_lessons.passes.divisibility import exact_quotient
+from affine_lessons.views import lesson02 as figures
+
+(d0,), (s0,) = al.dims("d0"), al.symbols("s0")
+
+
+def test_divisions_swap_only_when_they_round_alike():
+    assert "orders agree" in repr(figures.both_orders(d0 // 2 // 3, d0 // 3 // 2))
+    mixed = figures.both_orders((d0 // 2).ceildiv(3), d0.ceildiv(3) // 2)
+    assert "differ at d0 = [2, 3, 8" in repr(mixed)
+
+
+@pytest.mark.parametrize(("name", "text"), (figures.TESTS | figures.MORE_EXAMPLES).items())
+def test_only_test_4_shows_a_difference(name, text):
+    assert ("differ" in figures.explore_values(text=text).text) == (name == "test 4")
+
+
+def test_the_47_is_right_at_1_and_nowhere_else():
+    assert al.check(figures.TESTS["test 4"], 47, assume="s0 == 1")
+    expr = al.parse(figures.TESTS["test 4"])
+    assert {al.evaluate(expr, s0=size) for size in range(2, 500)} == {45, 46}
+
+
+def test_the_first_node_to_pass_wrongly_is_the_inner_ceildiv():
+    def passes_wrongly(step):
+        lines = figures.walk_the_tree(step=step).text.splitlines()
+        return "` passes:" in lines[1] and " no" in lines[-1]
+
+    first = next(filter(passes_wrongly, range(1, 12)))
+    assert "`(s0 * 2) ceildiv 4` passes" in figures.walk_the_tree(step=first).text
+    sound = figures.walk_the_tree(step=first, version="the sound test")
+    assert "`(s0 * 2) ceildiv 4` fails" in sound.text
+
+
+def test_the_walk_ends_with_the_result():
+    assert "comes out as `47`" in figures.walk_the_tree(step=18).text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("d0 + 1", "by one symbol"),
+        ("affine_map<(i) -> (i)>", "bare expression"),
+        ("(s0 floordiv s0) floordiv s0", "would crash"),
+        (f"({' + '.join(f's{n}' for n in range(12))}) mod s0", "has room for"),
+    ],
+)
+def test_text_that_cannot_be_walked_gets_a_message(text, message):
+    assert message in figures.walk_the_tree.frame(text=text, step=18).text
+
+
+def test_an_undefined_value_leaves_a_gap():
+    assert "agree" in figures.explore_values(text="d0 floordiv (s0 - 3)").text
+
+
+def as_rule(function):
+    return al.rule("attempt", "a learner's rule")(function)
+
+
+def peeled_with(replace, same=lambda x, y, s, divisor: x is y and s is divisor):
+    def attempt(expr):
+        match expr.children:
+            case al.Sub(x, al.Mod(y, s)), divisor if expr.price == 4 and same(x, y, s, divisor):
+                return replace(type(expr), x, s)
+        return None
+
+    return as_rule(attempt)
+
+
+def peel(kind, x, s):
+    return 0 if kind is al.Mod else x // s
+
+
+@as_rule
+def split_the_first_term_only(expr):
+    match expr.children:
+        case al.Add(a, rest), s if expr.price == 4 and (whole := exact_quotient(a, s)):
+            return rest % s if isinstance(expr, al.Mod) else whole + type(expr)(rest, s)
+    return None
+
+
+@as_rule
+def split_with_the_minus_outside(expr):
+    match expr:
+        case al.FloorDiv(al.Sub(a, rest), s) if whole := exact_quotient(a, s):
+            return whole - rest // s
+    return None
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "message"),
+    [
+        ("multiples", "ac", "left out"),
+        ("multiples", "acef", "Expression e"),
+        ("multiples", "acdf", "Expression d"),
+        ("multiples", "z", "no expression z"),
+        ("mixed", (2, 2, 2), "Both sides are 1"),
+        ("mixed", (1, 0, 2), "must be positive"),
+        ("sleeper", figures.TESTS["test 4"], "tests would notice"),
+        ("sleeper", "((s0 floordiv 8) * 8) floordiv s0", "tests would notice"),
+        ("sleeper", "(s0 * 9) floordiv s0", "no value of"),
+        ("sleeper", "(s0 floordiv s0) floordiv s0", "crashes"),
+        ("sleeper", "s0 floordiv (s0 - 9)", "must be defined"),
+        ("sleeper", "d0 mod s0", "no other variable"),
+        ("peeled", peeled_with(lambda kind, x, s: 0), "not sound"),
+        (
+            "peeled",
+            peeled_with(lambda kind, x, s: 0 if kind is al.Mod else kind(x, s)),
+            "not sound",
+        ),
+        ("peeled", peeled_with(peel, lambda x, y, s, divisor: s is divisor), "not sound"),
+        ("peeled", peeled_with(peel, lambda x, y, s, divisor: x is y), "not sound"),
+        ("peeled", peeled_with(lambda kind, x, s: kind(x // s * s, s)), "more than it needs"),
+        ("peeled", as_rule(lambda expr: None), "should fire"),
+        ("split", split_the_first_term_only, "should fire"),
+        ("split", split_with_the_minus_outside, "not sound"),
+    ],
+)
+def test_plausible_mistakes_are_caught(name, answer, message):
+    feedback = getattr(exercises, name).check(answer)
+    assert feedback.status == "wrong" and message in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [("multiples", ["f", "c", "a"]), ("mixed", [3, 2, 5]), ("sleeper", (s0 // 99 * 99) // s0)],
+)
+def test_other_right_answers_pass(name, answer):
+    assert getattr(exercises, name).check(answer).status == "right"
