@@ -203,7 +203,9 @@ HARD_CODED = {
     "windows": "full_at_30 = 0\nfull_windows = '(n - 6) floordiv 4'",
     "aligned": "aligned = 'lb == 0, step == 4, line == 16 or lb == 8, step == 4, line == 16'",
     "split": program_only_on("split", "stencil", (5, 8)),
-    "prune": only_on_examples("prune", "(tuple(case[0]), case[1]) in prune_examples", "case[0]"),
+    "prune": only_on_examples(
+        "prune", "case in [(list(results), lb) for results, lb, _ in prune_examples]", "case[0]"
+    ),
     "settled": "value_at_2 = 0\nsettled = '4'",
     "negligible": "negligible = 'a == 4 and -1 <= b <= 0 and c == 3'",
     "padding": rule_only_on("padding", "padding_examples"),

@@ -69,6 +69,7 @@ class System:
 
     def cheapest(self, among: Iterable[Monomial]) -> Monomial | None:
         """The unknown to eliminate next. With coefficients of 1 on one side, nothing is lost."""
+        self.budget.spend(len(self.rows) // 8)
         signs: dict[Monomial, tuple[list[int], list[int]]] = {m: ([], []) for m in among}
         for fact in self.rows.values():
             for monomial, c in fact.poly.terms.items():

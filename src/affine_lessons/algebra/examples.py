@@ -10,7 +10,7 @@ from affine_lessons.algebra.facts import Cases, Clause, Fact
 from affine_lessons.algebra.poly import Atom, Poly, TooLarge
 
 Point = dict[Atom, int]
-WORK = 3_000
+WORK = 2_000
 SMALL_VALUES = (2, 1, 3, 4, 0, 8, -1)
 
 
@@ -61,7 +61,6 @@ def _solve_linear(facts: Sequence[Fact], budget: Budget) -> Point | None:
     try:
         system = System(facts, budget)
         while unknown := system.cheapest(system.unknowns()):
-            budget.spend(10)
             stages.append((unknown[0], system.eliminate(unknown)[0]))
     except Contradiction:
         return None

@@ -11,7 +11,9 @@ from affine_lessons.algebra.poly import Atom, Poly, TooLarge
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.expr import Var
 
-MOST_FACTS = 80  # For one question. Leaving a fact out can cost a proof, never soundness.
+# For one question. Leaving a fact out can cost a proof, never soundness.
+MOST_FACTS = 60
+MOST_CHOICES = 6
 
 
 class Fact(NamedTuple):
@@ -121,13 +123,16 @@ class Knowledge:
         found = {id(clause): clause for clause in clauses}
         queue = deque(atoms_in(clauses))
         seen = set(queue)
-        while queue and len(found) < MOST_FACTS + len(clauses):
+        choices = 0
+        while queue and len(found) < MOST_FACTS + len(clauses) and choices < MOST_CHOICES:
             atom = queue.popleft()
             linked = self.about.get(atom, [])[-MOST_FACTS:]
             linked = [*bounds_of(atom), *linked] if isinstance(atom, Floor) else linked
             new = [clause for clause in linked if id(clause) not in found]
             found.update((id(clause), clause) for clause in new)
+            choices += sum(isinstance(clause, Cases) for clause in new)
             others = [other for other in atoms_in(new) if other not in seen]
             seen.update(others)
             queue.extend(others)
-        return list(found.values())
+        # Without its bounds a `floor` would be a free variable, and an example would be no example.
+        return [*found.values(), *(f for a in queue if isinstance(a, Floor) for f in bounds_of(a))]

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Collection
 from weakref import WeakValueDictionary
 
-from affine_lessons.algebra.poly import ZERO, Atom, Monomial, Poly, TooLarge, rank
+from affine_lessons.algebra.poly import ZERO, Atom, Monomial, Poly, TooLarge, by_order, rank
 from affine_lessons.algebra.terms import collect, estimate
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
@@ -55,26 +55,32 @@ def floor(p: Poly, q: Poly, positive: Collection[Poly] = ()) -> Poly:
     """The normal form of `floor(p / q)` for `q > 0`. `positive` lists what else is known to be."""
     if q.number is not None and q.number <= 0:
         raise Undefined(f"an affine divisor must be positive, but it is {q}")
+    # Merge before reducing too: modulo 2, a coefficient of -1 would turn into 1.
+    if q.number and (merged := _merged(p, q, positive)) is not None:
+        return merged
     whole, p, q = reduce_fraction(p, q, positive)
     if not p:
         return whole
+    if (merged := _merged(p, q, positive)) is not None:
+        return whole + merged
     # floor(p/q) = -1 - floor((-p-1)/q). Of the two numerators, always keep the same one.
     shift, mirrored = (-p - 1).divide(q)
-    for sign, offset, numerator in ((1, ZERO, p), (-1, -shift - 1, mirrored)):
-        if not numerator:
-            return whole + offset
-        if nested := _nested(numerator):
-            # floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q))
-            merged = nested.p + nested.q * (numerator - Poly.of(nested))
-            return whole + offset + floor(merged, nested.q * q, positive) * sign
+    if not mirrored:
+        return whole - shift - 1
     if _spelling(mirrored) < _spelling(p):
         return whole - shift - 1 - Poly.of(Floor(mirrored, q))
     return whole + Poly.of(Floor(p, q))
 
 
-def _nested(numerator: Poly) -> Floor | None:
-    alone = [m[0] for m, c in numerator.terms.items() if c == 1 and len(m) == 1]
-    return max([a for a in alone if isinstance(a, Floor)], key=lambda a: a.order, default=None)
+def _merged(p: Poly, q: Poly, positive: Collection[Poly]) -> Poly | None:
+    """floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q)), and -floor(a/b) is a floor too."""
+    alone = [m[0] for m, c in p.terms.items() if len(m) == 1 and abs(c) == 1]
+    inner = max([a for a in alone if type(a) is Floor], key=by_order, default=None)
+    if inner is None or q.number == 1:
+        return None
+    sign = p.terms[inner,]
+    a = inner.p if sign == 1 else inner.q - inner.p - 1
+    return floor(a + inner.q * p.plus(Poly.of(inner), -sign), inner.q * q, positive)
 
 
 def _spelling(p: Poly) -> list[tuple[bool, int]]:

@@ -54,10 +54,12 @@ def without(monomial: Monomial, factor: Monomial) -> Monomial | None:
 class Poly:
     """A map from monomials to coefficients, none of them zero. Never changed once built."""
 
-    __slots__ = ("terms",)
+    __slots__ = ("number", "terms")
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
         self.terms = terms
+        # The value, if the polynomial is a constant.
+        self.number = terms.get(()) if len(terms) == 1 else None if terms else 0
 
     @staticmethod
     def of(part: Atom | int) -> Poly:
@@ -93,6 +95,8 @@ class Poly:
 
     def __mul__(self, other: Poly | int) -> Poly:
         scale = other if isinstance(other, int) else other.number
+        if scale == 1:
+            return self
         if scale is not None:
             return Poly({monomial: c * scale for monomial, c in self.terms.items() if scale})
         assert isinstance(other, Poly)
@@ -118,11 +122,6 @@ class Poly:
     def constant(self) -> int:
         """The constant term."""
         return self.terms.get((), 0)
-
-    @property
-    def number(self) -> int | None:
-        """The value, if the polynomial is a constant."""
-        return self.terms.get(()) if len(self.terms) == 1 else None if self.terms else 0
 
     @property
     def degree(self) -> int:
@@ -161,6 +160,8 @@ class Poly:
 
         With `whole_terms`, a term is left in `r` unless all of it can be taken out.
         """
+        if divisor.number is not None:
+            return self._divide_by_number(divisor.number, whole_terms)
         lead = divisor.lead()
         unit, is_single = divisor.terms[lead], len(divisor.terms) == 1
         quotient: dict[Monomial, int] = {}
@@ -174,16 +175,27 @@ class Poly:
             factor, coefficient = without(monomial, lead), rest[monomial]
             if factor is None or (whole_terms and coefficient % unit):
                 continue
-            # A constant is left in 0 .. unit - 1, and other coefficients as near 0 as can be.
-            count = (coefficient + (unit - 1) // 2 * (unit > 0 and monomial != ())) // unit
-            if count:
+            if count := _nearest(coefficient, unit):
                 quotient[factor] = count
                 for part, c in divisor.terms.items():
                     product = times(factor, part)
                     if product not in rest:
                         todo.append(product)
                     rest[product] = rest.get(product, 0) - count * c
+        if not quotient:
+            return ZERO, self
         return Poly(quotient), Poly({monomial: c for monomial, c in rest.items() if c})
+
+    def _divide_by_number(self, unit: int, whole_terms: bool) -> tuple[Poly, Poly]:
+        quotient, rest = {}, {}
+        for monomial, c in self.terms.items():
+            # The constant is left in 0 .. unit - 1.
+            count = _nearest(c, unit) if monomial else c // unit
+            if count and not (whole_terms and c % unit):
+                quotient[monomial], c = count, c - count * unit
+            if c:
+                rest[monomial] = c
+        return (Poly(quotient), Poly(rest)) if quotient else (ZERO, self)
 
     def exactly_over(self, divisor: Poly) -> Poly | None:
         quotient, rest = self.divide(divisor, whole_terms=True)
@@ -194,14 +206,18 @@ class Poly:
         terms: list[tuple[Monomial, int]] = []
         changed = False
         for monomial, coefficient in self.terms.items():
-            new = [replacement(atom) for atom in monomial]
-            if new.count(None) == len(new):
+            product, kept = None, []
+            for atom in monomial:
+                part = replacement(atom)
+                if part is None:
+                    kept.append(atom)
+                else:
+                    product = part if product is None else product * part
+            if product is None:
                 terms.append((monomial, coefficient))
-                continue
-            changed, product = True, Poly({(): coefficient})
-            for atom, part in zip(monomial, new, strict=True):
-                product *= Poly.of(atom) if part is None else part
-            terms += product.terms.items()
+            else:
+                changed = True
+                terms += (product * Poly({tuple(kept): coefficient})).terms.items()
         return Poly.total(terms) if changed else self
 
     def __repr__(self) -> str:
@@ -210,6 +226,11 @@ class Poly:
             words = [str(abs(c))] * (abs(c) != 1 or not monomial) + list(map(_factor, monomial))
             text += f" {'-' if c < 0 else '+'} {'*'.join(words)}"
         return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
+
+
+def _nearest(coefficient: int, unit: int) -> int:
+    """How many units to take out, to leave a remainder as near 0 as can be."""
+    return (coefficient + (unit - 1) // 2 * (unit > 0)) // unit
 
 
 def _factor(atom: Atom) -> str:

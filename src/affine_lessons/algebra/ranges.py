@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from affine_lessons.algebra.examples import find_example, value_at
-from affine_lessons.algebra.facts import Fact, Knowledge
+from affine_lessons.algebra.facts import Fact, Knowledge, facts_in
 from affine_lessons.algebra.normal_form import floor, normal_form
 from affine_lessons.algebra.poly import Atom, Poly
 from affine_lessons.algebra.prover import explain, prove
@@ -14,6 +14,7 @@ from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, var
 
 Pinned = tuple[int, list[str]]  # The one value, and the reasoning.
 Interval = tuple[int, int]
+LARGEST_QUESTION = 40  # Atoms and terms. The prover is slow on more, and seldom succeeds.
 
 
 def interval(terms: Poly, depth: int = 0) -> Interval | None:
@@ -86,13 +87,21 @@ class Context:
         rest = p - q * floor(p, q)
         if rest.number is not None:
             return rest.number, [f"{dividend} is {p}, which leaves {rest} when divided by {q}"]
-        guess = self._sample(rest)
+        guess = self._sample(rest) if self._has_equation(rest) else None
         return None if guess is None else self._between(rest, guess, Poly.of(1))
+
+    def _has_equation(self, poly: Poly) -> bool:
+        """Bounds alone seldom fix a remainder. It takes something like `n mod 8 == 0`."""
+        near = [c for atom in poly.atoms() for c in self.knowledge.about.get(atom, ())[-16:]]
+        sides = {fact.poly for fact in facts_in(near)}
+        return any(-side in sides for side in sides)
 
     def _prove_quotient(self, p: Poly, q: Poly, sample: bool) -> Pinned | None:
         exact = floor(p, q)
         if exact.number is not None:
             return exact.number, [f"floor(({p}) / ({q})) has the normal form {exact}"]
+        if p.size > LARGEST_QUESTION:
+            return None
         guess = self._sample(exact) if sample else 0
         return None if guess is None else self._between(p, guess, q)
 

@@ -12,12 +12,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from affine_lessons.algebra.normal_form import Floor, floor, reduce_fraction
-from affine_lessons.algebra.poly import ZERO, Atom, Poly, TooLarge
+from affine_lessons.algebra.normal_form import Floor, cancel, floor, reduce_fraction
+from affine_lessons.algebra.poly import Atom, Poly, TooLarge
 from affine_lessons.algebra.terms import collect, estimate, write
 from affine_lessons.ir.expr import CeilDiv, Division, FloorDiv, Mod
 
-MOST_FLOORS = 16
+MOST_FLOORS = 24
 
 
 class Piece(NamedTuple):
@@ -29,6 +29,15 @@ class Piece(NamedTuple):
     form: Poly
 
 
+class Option(NamedTuple):
+    """The normal form at hand is `scale * piece + rest`."""
+
+    piece: Piece
+    scale: Poly
+    rest: Poly
+    price: int
+
+
 class Speller:
     """Remembers the divisions met in one expression, and spells normal forms with them."""
 
@@ -37,6 +46,7 @@ class Speller:
         self.forms: dict[Atom, Poly] = {}  # The normal form of each division.
         self.pieces: dict[Floor, list[Piece]] = {}
         self.age: dict[Floor, int] = {}
+        self.offered = 0
         self.fractions: set[tuple[Poly, Poly]] = set()
 
     def form(self, terms: Poly) -> Poly:
@@ -53,6 +63,7 @@ class Speller:
         return sorted(set(found), key=self.age.__getitem__) if len(found) > 1 else found
 
     def offer(self, piece: Piece) -> None:
+        self.offered += 1
         if found := self.floors(piece.form):
             self.pieces.setdefault(found[-1], []).append(piece)
 
@@ -65,19 +76,26 @@ class Speller:
         remainder = self.form(n) - self.form(d) * quotient
         self.offer(Piece(FloorDiv, n, d, quotient))
         self.offer(Piece(Mod, n, d, remainder))
-        cost = estimate(n)
-        if n.constant or max(n.terms.values(), default=0) < 0:
-            for dividend, form in ((n - d + 1, quotient), (n + 1, quotient + 1), (-n, -quotient)):
+        cost, has_minus = estimate(n), min(n.terms.values(), default=0) < 0
+        if n.constant or d.number is None:
+            for dividend, form in ((n - d + 1, quotient), (n + 1, quotient + 1)):
                 if estimate(dividend) < cost:
                     self.offer(Piece(CeilDiv, dividend, d, form))
-            if estimate(-n - 1) < cost:
-                self.offer(Piece(FloorDiv, -n - 1, d, -quotient - 1))
-                self.offer(Piece(Mod, -n - 1, d, self.form(d) - remainder - 1))
+        if has_minus and estimate(-n) <= cost:
+            self.offer(Piece(CeilDiv, -n, d, -quotient))
+        if has_minus and estimate(-n - 1) < cost:
+            self.offer(Piece(FloorDiv, -n - 1, d, -quotient - 1))
+            self.offer(Piece(Mod, -n - 1, d, self.form(d) - remainder - 1))
 
     def offer_relatives(self, n: Poly, d: Poly) -> None:
         """Offer other fractions that are likely to have the same `floor` in them."""
+        if (
+            not any(atom.cost for atom in n.atoms())
+            and reduce_fraction(n, d, self.positive)[1] is n
+        ):
+            return
         stripped = self._without_multiples(n, d)
-        fractions = [(stripped, d)]
+        fractions = [(n, d), (stripped, d)]
         for numerator in dict.fromkeys((n, stripped)):
             for merged, product in _merged(numerator, d):
                 fractions += [
@@ -86,6 +104,8 @@ class Speller:
                 ]
         for numerator, divisor in dict.fromkeys(fractions):
             self.offer_fraction(numerator, divisor)
+            if smaller := cancel(numerator, divisor, self.positive):
+                self.offer_fraction(*smaller)
             self.offer_fraction(*reduce_fraction(numerator, divisor, self.positive)[1:])
 
     def _without_multiples(self, n: Poly, d: Poly) -> Poly:
@@ -96,34 +116,42 @@ class Speller:
                 n = n.plus(collect(inner.lhs) - Poly.of(inner), coefficient)
         return n.divide(d, whole_terms=True)[1]
 
-    def spell(self, form: Poly) -> Poly:
+    def spell(self, form: Poly, depth: int = 0) -> Poly:
         """Terms over division expressions that have this normal form."""
-        terms = ZERO
-        for _ in range(2 * MOST_FLOORS):
-            found = self.floors(form)
-            if not found:
-                return terms + form
-            if len(found) > MOST_FLOORS:
-                break
-            _, piece, scale, form = min(self._options(form, found), key=lambda option: option[0])
-            terms += self._built(piece) * scale
-        raise TooLarge
+        found = self.floors(form)
+        if not found:
+            return form
+        if depth + len(found) > MOST_FLOORS:
+            raise TooLarge
+        options = sorted(self._options(form, found, depth), key=lambda option: option.price)
+        # A price is a guess while floors are left, so in small sums follow up a close second too.
+        first = options[0]
+        close = (o for o in options if o.price <= first.price + 2 and o.rest != first.rest)
+        rivals = [o for o in close if self.floors(o.rest)] if depth + len(found) <= 3 else []
+        tried = [first, *rivals[:1]]
+        rests = [(option, self.spell(option.rest, depth + 1)) for option in tried]
+        best, rest = min(rests, key=lambda pair: _price(pair[0].piece, pair[0].scale, pair[1]))
+        return self._built(best.piece) * best.scale + rest
 
-    def _options(self, form: Poly, found: list[Floor]) -> Iterator[tuple[int, Piece, Poly, Poly]]:
-        """Ways to remove the newest `floor`: a cost, a piece, its factor, and what is left."""
+    def _options(self, form: Poly, found: list[Floor], depth: int) -> list[Option]:
+        """Ways to remove the newest `floor`."""
         atom = found[-1]
-        wanted, has_option = form.cofactor(atom), False
-        for piece in [*self.pieces.get(atom, ()), *self._remainders(form, found)]:
-            own = piece.form.cofactor(atom)
-            if own and (scale := wanted.exactly_over(own)) is not None:
-                rest = form - piece.form * scale
-                has_option = True
-                yield _price(piece, scale, rest), piece, scale, rest
-        if not has_option:
-            plain = Piece(FloorDiv, self.spell(atom.p), self.spell(atom.q), Poly.of(atom))
-            yield 0, plain, wanted, form - plain.form * wanted
+        wanted, options = form.cofactor(atom), []
+        for more in (self.pieces.get(atom, ()), self._remainders(form, found, depth)):
+            for piece in more:
+                own = piece.form.cofactor(atom)
+                if own and (scale := wanted.exactly_over(own)) is not None:
+                    options.append(_option(piece, scale, form - piece.form * scale))
+            if any(not option.rest and option.piece.kind is Mod for option in options):
+                break
+        if options:
+            return options
+        p, q = self.spell(atom.p, depth + 1), self.spell(atom.q, depth + 1)
+        return [
+            _option(Piece(FloorDiv, p, q, Poly.of(atom)), wanted, form - Poly.of(atom) * wanted)
+        ]
 
-    def _remainders(self, form: Poly, found: list[Floor]) -> Iterator[Piece]:
+    def _remainders(self, form: Poly, found: list[Floor], depth: int) -> Iterator[Piece]:
         """Recognise `r - c * floor(r / c)`, where r is all the rest, or one other `floor`."""
         for atom in found if len(found) <= 3 else ():
             factor = form.cofactor(atom)
@@ -133,9 +161,10 @@ class Speller:
                 continue
             others = [Poly.of(other) for other in found if other is not atom]
             for r in dict.fromkeys([(form - factor * Poly.of(atom)) * sign, *others]):
-                is_new = (r, c) not in self.fractions and atom not in r.atoms()
+                is_new = r.number is None and (r, c) not in self.fractions and atom not in r.atoms()
                 if is_new and (quotient := floor(r, c, self.positive)).cofactor(atom):
-                    yield Piece(Mod, self.spell(r), self.spell(c), r - c * quotient)
+                    dividend, divisor = self.spell(r, depth + 1), self.spell(c, depth + 1)
+                    yield Piece(Mod, dividend, divisor, r - c * quotient)
 
     def _is_positive(self, c: Poly, atom: Floor) -> bool:
         if c.number is not None:
@@ -149,6 +178,20 @@ class Speller:
         node = piece.kind(write(piece.dividend), write(piece.divisor))
         self.forms.setdefault(node, piece.form)
         return Poly.of(node)
+
+
+def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:
+    """Where it costs nothing, a constant moves inside: (x + 1) // 4 + 2 = (x + 9) // 4."""
+    is_quotient = piece.kind is FloorDiv or piece.kind is CeilDiv
+    has_room = piece.dividend.constant and piece.divisor.number and scale.number
+    if is_quotient and has_room and rest.constant and rest.constant % scale.constant == 0:
+        count = rest.constant // scale.constant
+        shifted = piece.dividend.plus(piece.divisor, count)
+        piece, rest = (
+            Piece(piece.kind, shifted, piece.divisor, piece.form + count),
+            rest - rest.constant,
+        )
+    return Option(piece, scale, rest, _price(piece, scale, rest))
 
 
 def _price(piece: Piece, scale: Poly, rest: Poly) -> int:

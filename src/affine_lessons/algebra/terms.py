@@ -56,6 +56,14 @@ def estimate(poly: Poly) -> int:
     return max(cost + (not has_positive), 0)
 
 
+def least_cost(poly: Poly) -> int:
+    """No way of factoring the terms costs less. This spares building most candidates."""
+    if poly.degree > 1:
+        return 0
+    sizes = {abs(c) for monomial, c in poly.terms.items() if monomial} - {1}
+    return max(len(poly.terms) - 1, 0) + len(sizes) + sum([atom.cost for atom in poly.atoms()])
+
+
 def write(poly: Poly) -> Expr:
     """A cheap expression for a polynomial whose atoms are expressions."""
     parts: list[tuple[int, Expr | None]] = []

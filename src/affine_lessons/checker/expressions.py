@@ -98,7 +98,9 @@ class Comparison:
         constants = [
             node.value for expr in exprs for node in nodes(expr) if isinstance(node, Const)
         ]
-        most = max(20, min(most, 3_000_000 // (1 + sum(expr.size for expr in exprs))))
+        size = 1 + sum(expr.size for expr in exprs)
+        digits = 1 + size * max(map(abs, constants), default=0).bit_length() // 20_000
+        most = max(20, min(most, 3_000_000 // (size * digits)))
         return next(filter(self._differ, points(len(self.inputs), constants, FAR_BITS, most)), None)
 
     def _refuted(self, point: Sequence[int]) -> Verdict:

@@ -118,16 +118,18 @@ class _Pair:
             raise Error(f"@{self.name} could not be compared on any input: {self.obstacle}")
         if answer == "unsat":
             return Verdict("proved", "by z3, where index does not overflow")
-        if is_small and not self.unfinished and not self.met_outside and self.steps < STEPS_IN_ALL:
+        is_whole = not (self.unfinished or self.met_outside or self._has_unknown_regions())
+        if is_small and is_whole and self.steps < STEPS_IN_ALL:
             return Verdict("proved", "by running both on every input")
         return Verdict("tested", self._range())
 
     def _range(self) -> str:
         detail = f"the same results and effects on {self.compared} input(s)"
         detail += ", from round the origin, near the constants, and at random" * bool(self.numeric)
-        if any(op.regions and op.name not in KNOWN for op in walk(self.functions)):
-            detail += "; the regions of unknown ops were not run"
-        return detail
+        return detail + "; the regions of unknown ops were not run" * self._has_unknown_regions()
+
+    def _has_unknown_regions(self) -> bool:
+        return any(op.regions and op.name not in KNOWN for op in walk(self.functions))
 
     def _landmarks(self) -> list[int]:
         ops = list(walk(self.functions))
@@ -166,7 +168,7 @@ class _Pair:
             results = call(machine, self.functions[side], list(arguments.values()))
         finally:
             self.steps += machine.steps + 10
-            self.met_outside |= machine.outside_calls > 0
+            self.met_outside |= machine.outside_results > 0
         return results, _visible(machine.effects, results)
 
     def _watch(self, op: Op, frame: Frame) -> None:
@@ -197,7 +199,7 @@ class _Pair:
         self.compared += 1
         if repr(_shown(results)) != repr(_shown(other_results)):  # By repr, NaN equals NaN.
             return _shown(results), _shown(other_results)
-        pairs = itertools.zip_longest(effects, other_effects, fillvalue="nothing more")
+        pairs = itertools.zip_longest(effects, other_effects, fillvalue="no such effect")
         return next(((a, b) for a, b in pairs if a != b and repr(a) != repr(b)), None)
 
     def _refuted(self, point: Sequence[int]) -> Verdict:

@@ -8,7 +8,7 @@ import unicodedata
 from affine_lessons.ir.errors import Error, Place, Source
 
 # Strings and comments may hold anything, so they are matched first and passed over.
-_FOREIGN = re.compile(r'"(?:[^"\\\n]|\\.)*+"|//[^\n]*|([^\t\n\r -~])')
+_FOREIGN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*|([^\t\n\r -~])')
 _LOOK_ALIKES = {
     "\u2212\u2010\u2011\u2012\u2013\u2014": "an ASCII minus '-'",
     "\u201c\u201d": "a straight quote '\"'",

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from affine_lessons.ir.dialects import syntax_of
-from affine_lessons.ir.ops import Module, Op
+from affine_lessons.ir.dialects.affine import needs_plain_names
+from affine_lessons.ir.ops import Module, Op, walk
 from affine_lessons.ir.writer import Writer
 
 ALIAS_USE = re.compile(r"#[\w$.\-]+")
 
 
-def print_ops(ops: Iterable[Op], outline: bool = False) -> str:
+def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
     writer = Writer(_write_op, outline)
+    if not outline:
+        writer.ungrouped = {value for op in walk(ops) for value in needs_plain_names(op)}
     return "\n".join([_write_op(writer, op) for op in ops])
 
 

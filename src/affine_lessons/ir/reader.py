@@ -85,6 +85,9 @@ class Reader(Scanner):
             _ = self.bracketed() if self.token == "(" else self.type()
             return self.since(start)
         if types.is_scalar(self.token):
+            if self.token[0] == "i" and self.token != "i0" and not types.width(self.token):
+                message = f"{self.token} is wider than the limit of {limits.INTEGER_BITS} bits"
+                raise LimitReached(message, self.place)
             return self.advance()
         if self.token not in types.CONTAINERS and self.token[:1] != "!":
             self.unexpected("a type")

@@ -6,6 +6,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from affine_lessons.ir import limits
+
 INDEX = "index"
 BOOL = "i1"
 UNKNOWN = "?"  # The result of an op that we do not know, until a known op says how it uses it.
@@ -25,7 +27,8 @@ def width(type_: str) -> int | None:
     """The bits of a signless integer or of `index`; None for any other type."""
     if type_ == INDEX:
         return 64
-    return int(type_[1:]) if re.fullmatch(r"i[1-9]\d*", type_) else None
+    bits = int(type_[1:]) if re.fullmatch(r"i[1-9]\d{0,7}", type_) else 0
+    return bits if 0 < bits <= limits.INTEGER_BITS else None
 
 
 @lru_cache(maxsize=1024)

@@ -28,6 +28,7 @@ class Writer:
     def __init__(self, write_op: Callable[[Writer, Op], str], outline: bool = False) -> None:
         self.write_op = write_op
         self.outline = outline  # Show regions as `{ ... }`, and maps in full.
+        self.ungrouped: set[Value] = set()  # Results that need a name without a `#`.
         self.indent = ""
         self.renamed: dict[Value, str] = {}
         self.visible: set[str] = set()
@@ -70,7 +71,8 @@ class Writer:
     def define_results(self, results: Sequence[Value]) -> str:
         """`%a, %b`, or `%r:2` where the results are still called `%r#0` and `%r#1`."""
         stem = results[0].name.partition("#")[0]
-        if any(value.name != f"{stem}#{k}" for k, value in enumerate(results)):
+        is_group = all(value.name == f"{stem}#{k}" for k, value in enumerate(results))
+        if not is_group or not self.ungrouped.isdisjoint(results):
             return ", ".join([self.define(value) for value in results])
         stem = self._claim(stem)
         self.renamed.update({value: f"{stem}#{k}" for k, value in enumerate(results)})

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from affine_lessons.algebra.facts import (
-    MOST_FACTS,
-    Clause,
-    Fact,
-)
+from affine_lessons.algebra.facts import MOST_CHOICES, MOST_FACTS, Cases, Clause, Fact
 from affine_lessons.algebra.poly import Poly
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
@@ -91,6 +87,7 @@ class Survey(Pass):
         is_exact = all(scope.form(e) is not None for each in maps for e in over_values(each))
         is_exact &= all(p.name.startswith(("affine.", "func.", "builtin.")) for p in scope.parents)
         is_exact &= len(around) < len(clauses) + MOST_FACTS
+        is_exact &= sum(isinstance(clause, Cases) for clause in around) < MOST_CHOICES
         return Access(op, subscripts, counters, around, is_exact and subscripts is not None)
 
 

@@ -92,7 +92,8 @@ class _FoldMin(Pass):
                 del kept[result], usable[result]
                 rivals = " or ".join(map(str, list(usable)[:MOST_RIVALS]))
                 because += [f"{result} never beats {rivals}:", *self._told(result, usable, proof)]
-        if len(kept) > 1:
+        # A plain arith.minsi is more often data than a tile size, so its refusal is only noise.
+        if len(kept) > 1 and op.name.startswith("affine."):
             reasons = [self._why_kept(kind, result, usable) for result in list(kept)[:3]]
             self.decline(op, f"no one result is always the {kind}: {'; '.join(reasons)}")
         return list(kept), because

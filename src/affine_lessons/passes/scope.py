@@ -18,7 +18,7 @@ from affine_lessons.ir.expr import Expr, Sym, Var, substitute
 from affine_lessons.ir.ops import Applied, Block, Op, Value
 from affine_lessons.ir.roles import Roles
 
-LARGEST_DEFINITION = 120  # A longer one is not looked through, so that long chains stay cheap.
+LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
 
 
 class Ref(Sym):

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from affine_lessons.algebra.poly import ONE, Poly, TooLarge
 from affine_lessons.algebra.ranges import Context
 from affine_lessons.algebra.spelling import Piece, Speller
-from affine_lessons.algebra.terms import collect, write
+from affine_lessons.algebra.terms import collect, least_cost, write
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import (
     Add,
@@ -40,7 +40,7 @@ def simplify_expr(expr: Expr, context: Context) -> tuple[Expr, list[Step]]:
     while expr.cost:
         one_round = _Round(context)
         cheaper = one_round.polish(fold(expr, one_round.visit))
-        if cheaper.cost >= expr.cost:
+        if cheaper is expr:
             break
         expr, steps = cheaper, steps + one_round.steps
     return expr, steps
@@ -67,7 +67,7 @@ class _Round:
             return self.polish(division)
         if type(node) is Mul:
             children = [self._polish_factor(child) for child in children]
-        return with_children(node, children)
+        return _unbracketed(with_children(node, children))
 
     def _polish_factor(self, factor: Expr) -> Expr:
         is_sum = type(factor) is Add or type(factor) is Sub
@@ -93,10 +93,10 @@ class _Round:
 
     def _candidates(self, expr: Expr) -> Iterator[tuple[str, Expr, Poly]]:
         terms = collect(expr)
-        if not isinstance(expr, Division) and (collected := write(terms)) is not expr:
-            yield "collect-terms", collected, terms
+        if not isinstance(expr, Division) and least_cost(terms) < expr.cost:
+            yield "collect-terms", write(terms), terms
         form = self.speller.form(terms)
-        if form is not terms and (spelled := self.speller.spell(form)) != terms:
+        if form is not terms and least_cost(spelled := self.speller.spell(form)) < expr.cost:
             yield "known-range" if self.reasons else "normal-form", write(spelled), form
 
     def _learn(self, node: Division) -> None:
@@ -122,8 +122,12 @@ class _Round:
             self.reasons += pinned[1]
             speller.offer(Piece(None, Poly.of(pinned[0]), ONE, remainder))
         if speller.floors(quotient):
+            before = speller.offered
             speller.offer_fraction(coarse, d, quotient)
             speller.offer_relatives(coarse, d)
+            # Only its own quotient and remainder are on offer, so there is nothing to search for.
+            if speller.offered == before + 2 and coarse is n and not self.reasons:
+                self.polished[node] = node
 
     def _without_known_multiples(self, n: Poly, d: Poly) -> Poly:
         """(a + b) mod d = (a mod d + b) mod d, which helps when the facts fix `a mod d`."""
@@ -173,3 +177,16 @@ class _Round:
             term = Poly({monomial: c})
             if monomial and term != small and (pinned := self.context.remainder(term, g)):
                 yield small - term + pinned[0], pinned[1]
+
+
+def _unbracketed(expr: Expr) -> Expr:
+    """MLIR 22 misreads `x + ((x floordiv s) * s - 1)` as `x mod s`. Without brackets it does not."""
+    if type(expr) is not Add or not 4 < expr.rhs.cost < LARGEST_FACTOR // 4:
+        return expr
+    first, later = expr.rhs, []
+    while isinstance(first, Add | Sub):
+        first, later = first.lhs, [first, *later]
+    total = expr.lhs + first
+    for node in later:
+        total = type(node)(total, node.rhs)
+    return total

@@ -57,7 +57,7 @@ class Machine:
         self.index_wraps = index_wraps
         self.max_steps, self.steps, self.depth = max_steps, 0, 0
         self.effects: list[Effect] = []
-        self.outside_calls = 0
+        self.outside_results = 0
         self.plans: dict[Block, list[tuple[Op, Action]]] = {}
 
     def run_block(self, block: Block, frame: Frame, arguments: Sequence[Any] = ()) -> list[Any]:

@@ -210,8 +210,8 @@ def _outside(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Seq
     target = f"@{op.attributes['callee']}" if is_call else op.name.strip('"')
     values = tuple(itertools.starmap(_shown, zip(operands, op.operands, strict=True)))
     machine.effects.append(Effect("call" if is_call else "op", target, values))
-    machine.outside_calls += 1
-    return [machine.outside(op, result, machine.outside_calls) for result in op.results]
+    machine.outside_results += len(op.results)
+    return [machine.outside(op, result, machine.outside_results) for result in op.results]
 
 
 def _passed_out(value: Any) -> Any:

@@ -5,7 +5,7 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, String, Tex
 
 _KEYWORDS = (
     "affine_map affine_set attributes dense do else false init ins iter_args loc max min module "
-    "outs private return step symbol to true"
+    "outs private return symbol to true"
 )
 
 
@@ -25,6 +25,7 @@ class MlirLexer(RegexLexer):  # type: ignore[misc]
             (words(("floordiv", "ceildiv", "mod"), suffix=r"\b"), Operator.Word),
             (r"(index|[su]?i\d+|b?f\d+|memref|tensor|vector)\b(?!\.)", Keyword.Type),
             (r"[A-Za-z_]\w*(\.\w+)+", Keyword),
+            (r"step(?= [%(\d])", Keyword),  # Elsewhere it is a symbol's name.
             (words(_KEYWORDS.split(), suffix=r"\b"), Keyword),
             (r"[A-Za-z_][\w$]*", Text),
             (r"0x[0-9a-fA-F]+|\d+(\.\d*([eE][-+]?\d+)?)?", Number),

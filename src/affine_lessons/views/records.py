@@ -85,10 +85,18 @@ def _show_rule(rule: Rule) -> View:
 def _step(step: Step, heading: str, tone: Tone = "plain") -> View:
     parts = [diff(str(step.before), str(step.after))]
     if step.because:
-        items = "".join(f"<li>{prose(line).html}</li>" for line in step.because)
         text = "\n".join(f"    {line}" for line in step.because)
-        parts.append(View(f'<ul style="margin:4px 0">{items}</ul>', text))
+        parts.append(View("".join(map(_reason, step.because)), text))
     return panel(tone, heading + _where(step.place), *parts)
+
+
+def _reason(line: str) -> str:
+    """One line of reasoning, indented as in the text. A fact's source goes beside it, dimmed."""
+    indent = (len(line) - len(line.lstrip())) * 0.6 + 1.5
+    fact, _, why = line.strip().partition("   [")
+    html = f"<code>{escape(fact)}</code>" if why else escape(fact)
+    html += f' <span style="opacity:.75">{escape(why[:-1])}</span>' * bool(why)
+    return f'<div style="margin:2px 0;padding-left:{indent:g}em;text-indent:-1.5em">{html}</div>'
 
 
 def _where(place: Place | None) -> str:

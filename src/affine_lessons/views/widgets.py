@@ -103,7 +103,7 @@ def _live(widget: Widget) -> Any:
     for name, field in fields.items():
         control = widget.controls[name]
         if isinstance(control, Text) and len(control.values) > 1:
-            rows.append(_labelled(control.live_examples(field), "examples"))
+            rows.append(_labelled(control.live_examples(field), f"{control.label or name}: examples"))
         rows.append(_labelled(field, control.label or name))
         field.observe(redraw, "value")
     redraw()

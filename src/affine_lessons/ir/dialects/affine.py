@@ -67,6 +67,17 @@ def _write_inline(writer: Writer, applied: Applied) -> str:
     return ", ".join([spell(result, name) for result in applied.map.results])
 
 
+def needs_plain_names(op: Op) -> list[Value]:
+    """MLIR 22 cannot read `%r#0` and `%r#1`, or `%r#0` twice, in one list of subscripts."""
+    if op.name not in ("affine.load", "affine.store", "affine.parallel"):
+        return []
+    grouped = [value for value in op.operands if "#" in value.name]
+    if not grouped:
+        return []
+    text = " ".join(_write_inline(Writer(lambda *_: ""), each) for each in applied_maps(op))
+    return [value for value in grouped if text.count(value.name.partition("#")[0] + "#") > 1]
+
+
 @known("affine.apply", "affine.min", "affine.max")
 class Apply(Syntax):
     is_pure = True

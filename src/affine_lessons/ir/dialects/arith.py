@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from affine_lessons.ir import limits, types
+from affine_lessons.ir import types
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
 from affine_lessons.ir.ops import Op, require
 from affine_lessons.ir.reader import Reader
@@ -108,8 +108,6 @@ def _number(reader: Reader, literal: str, type_: str, offset: int) -> int | floa
         return None if "0x" in literal else float(literal)
     if "." in literal:
         reader.fail(f"{literal[:40]} is not an integer, as {type_} needs", offset)
-    if bits > limits.INTEGER_BITS:
-        reader.fail(f"{type_} is wider than the limit of {limits.INTEGER_BITS} bits", offset)
     low, high = types.signed_range(bits)
     high = high if type_ == types.INDEX else 2 * high + 1  # 255 is a way to write the i8 -1.
     number = int(literal, 16 if "0x" in literal else 10) if len(literal) < 2000 else high + 1

@@ -1,0 +1,22 @@
+"""Prints the tables of the manual's benchmarks page. Name some of them to run only those."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from benchmarks import speed, strength  # noqa: E402
+
+TABLES = {
+    "folds": strength.folds,
+    "simplify": strength.simplifications,
+    "reading": speed.reading,
+    "scaling": speed.scaling,
+    "widgets": speed.widgets,
+}
+
+for name in sys.argv[1:] or TABLES:
+    header, *rows = TABLES[name]()
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

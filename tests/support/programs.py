@@ -1,0 +1,251 @@
+"""Generated programs with every kind of loop and branch, and the interpreter as their judge."""
+
+import random
+
+import affine_lessons as al
+from affine_lessons.ir.errors import LimitReached
+from affine_lessons.ir.expr import substitute
+from affine_lessons.semantics.interpreter import call
+from affine_lessons.semantics.machine import Machine
+from affine_lessons.semantics.memory import Buffer
+from affine_lessons.semantics.operations import prepare
+from support.expressions import DIMS, SYMBOLS, disguised, random_tree
+
+PASSES = (al.fold_min, al.simplify, al.uplift_while, al.raise_affine)
+HEAD = """func.func private @use(index)
+func.func @f(%a: index, %b: index, %c: index, %x: i8, %y: i8, %mem: memref<64xindex>) {"""
+BINARY = [
+    "addi",
+    "addi",
+    "addi",
+    "subi",
+    "subi",
+    "muli",
+    "muli",
+    "minsi",
+    "maxsi",
+    "divsi",
+    "remsi",
+    "floordivsi",
+    "ceildivsi",
+    "divui",
+    "remui",
+    "ceildivui",
+    "andi",
+    "shli",
+    "shrsi",
+    "shrui",
+    "minui",
+]
+PREDICATES = [
+    "slt",
+    "sle",
+    "sgt",
+    "sge",
+    "slt",
+    "sle",
+    "sgt",
+    "sge",
+    "eq",
+    "ne",
+    "ult",
+    "ule",
+    "ugt",
+    "uge",
+]
+
+
+class _Generator:
+    def __init__(self, rng):
+        self.rng, self.lines, self.count = rng, [], 0
+        self.values = {"index": ["%a", "%b", "%c"], "i8": ["%x", "%y"]}
+
+    def fresh(self):
+        self.count += 1
+        return f"%v{self.count}"
+
+    def emit(self, text, type_=None):
+        self.lines.append(f"{(name := self.fresh())} = {text}")
+        if type_:
+            self.values[type_].append(name)
+        return name
+
+    def constant(self, type_, choices=(0, 0, 1, 2, 3, 4, 4, 8, 12, -1, -4)):
+        extremes = (100, 127, -128, -100) if type_ == "i8" and 0 in choices else ()
+        return self.emit(f"arith.constant {self.rng.choice(choices + extremes)} : {type_}")
+
+    def pick(self, type_="index"):
+        if self.rng.random() < 0.25:
+            return self.constant(type_)
+        known = self.values[type_]
+        return self.rng.choice(known[-3:] if self.rng.random() < 0.6 else known)
+
+    def step(self, type_="index"):
+        if self.rng.random() < 0.7:
+            return self.constant(type_, (1, 1, 2, 3, 4, 4))
+        return self.rng.choice(self.values[type_][:3])
+
+    def some_type(self):
+        return "i8" if self.rng.random() < 0.25 else "index"
+
+    def use(self, value, type_="index"):
+        if type_ != "index":
+            cast = self.rng.choice(["index_cast", "index_castui"])
+            value = self.emit(f"arith.{cast} {value} : {type_} to index", "index")
+        self.lines.append(f"func.call @use({value}) : (index) -> ()")
+
+    def arithmetic(self):
+        name, type_ = self.rng.choice(BINARY), self.some_type()
+        a, b = self.pick(type_), self.pick(type_)
+        if name[:3] not in ("add", "sub", "min", "max") and self.rng.random() < 0.8:
+            b = self.step(type_)
+        flag = "overflow<nsw>" if name in ("addi", "muli") and self.rng.random() < 0.3 else ""
+        self.emit(f"arith.{name} {a}, {b} {flag} : {type_}", type_)
+
+    def cast(self):
+        source, target = self.rng.choice([("i8", "index"), ("index", "i8")])
+        self.emit(f"arith.index_cast {self.pick(source)} : {source} to {target}", target)
+
+    def test(self):
+        type_ = self.some_type()
+        a, b = self.pick(type_), self.pick(type_)
+        test = self.emit(f"arith.cmpi {self.rng.choice(PREDICATES)}, {a}, {b} : {type_}")
+        if self.rng.random() < 0.3:
+            joint = self.rng.choice(["andi", "andi", "ori", "xori"])
+            return self.emit(f"arith.{joint} {test}, {self.test()} : i1")
+        return test
+
+    def select(self):
+        self.emit(f"arith.select {self.test()}, {self.pick()}, {self.pick()} : index", "index")
+
+    def expression(self):
+        kind = self.rng.random()
+        expr = disguised(self.rng)[0] if kind < 0.15 else random_tree(self.rng, 1 + (kind < 0.5))
+        return substitute(expr, {DIMS[2]: DIMS[0]})
+
+    def affine(self):
+        kind = self.rng.choice(["apply", "apply", "min", "min", "max"])
+        results = [
+            self.expression() for _ in range(1 if kind == "apply" else self.rng.randint(2, 3))
+        ]
+        if kind == "min" and self.rng.random() < 0.5:
+            results = [self.rng.choice([SYMBOLS[0], 2, 4]), DIMS[1] - DIMS[0]]
+        operands = f"({self.pick()}, {self.pick()})[{self.step()}, {self.pick()}]"
+        found = f"affine_map<(d0, d1)[s0, s1] -> ({', '.join(map(str, results))})>"
+        self.use(self.emit(f"affine.{kind} {found}{operands}", "index"))
+
+    def access(self):
+        place = f"%mem[{self.pick()}] : memref<64xindex>"
+        if self.rng.random() < 0.5:
+            self.emit(f"memref.load {place}", "index")
+        else:
+            self.lines.append(f"memref.store {self.pick()}, {place}")
+
+    def body(self, head, depth, arguments=(), end=lambda: ""):
+        outer = {type_: list(known) for type_, known in self.values.items()}
+        self.lines.append(head)
+        for name, type_ in arguments:
+            self.values[type_].append(name)
+        self.statements(depth + 1)
+        self.use(self.pick())
+        self.lines += [end(), "}"]
+        self.values = outer
+
+    def for_loop(self, depth):
+        type_, counter, carried, result = self.some_type(), self.fresh(), self.fresh(), self.fresh()
+        bounds = f"{self.pick(type_)} to {self.pick(type_)} step {self.step(type_)}"
+        unsigned = "unsigned" if self.rng.random() < 0.12 else ""
+        iter_args = f"iter_args({carried} = {self.pick()}) -> (index)"
+        head = f"{result} = scf.for {unsigned} {counter} = {bounds} {iter_args} : {type_} {{"
+        arguments = [(carried, "index"), (counter, type_)]
+        self.body(head, depth, arguments, lambda: f"scf.yield {self.pick()} : index")
+        self.use(result)
+
+    def parallel(self, depth):
+        i, j, result, kind = self.fresh(), self.fresh(), self.fresh(), self.rng.choice(BINARY[:9:2])
+        lower, upper = (f"{self.pick()}, {self.pick()}" for _ in range(2))
+        head = f"{result} = scf.parallel ({i}, {j}) = ({lower}) to ({upper})"
+        head += f" step ({self.step()}, {self.step()}) init ({self.pick()}) -> index {{"
+        combine = f"%r = arith.{kind.replace('subi', 'ori')} %p, %q : index"
+        region = f"{{\n^bb0(%p: index, %q: index):\n{combine}\nscf.reduce.return %r : index\n}}"
+        self.body(
+            head, depth, [(i, "index"), (j, "index")], lambda: f"scf.reduce({i} : index) {region}"
+        )
+        self.use(result)
+
+    def while_loop(self, depth):
+        type_, rng = self.some_type(), self.rng
+        counter, carried, test, result = (self.fresh() for _ in range(4))
+        start, bound, initial = self.pick(type_), self.pick(type_), self.pick()
+        step = (
+            self.constant(type_, (1, 1, 2, 3, -1, -2)) if rng.random() < 0.8 else self.pick(type_)
+        )
+        sides = ", ".join(rng.sample([counter, bound], 2))
+        flag = rng.choice(["", "", "overflow<nsw>", "overflow<nuw>"])
+        head = f"""{result}:2 = scf.while ({counter} = {start}, {carried} = {initial})
+            : ({type_}, index) -> (index, {type_}) {{
+          {test} = arith.cmpi {rng.choice(PREDICATES)}, {sides} : {type_}
+          scf.condition({test}) {carried}, {counter} : index, {type_}
+        }} do {{
+        ^bb0({carried}: index, {counter}: {type_}):"""
+
+        def end():
+            moved = self.emit(
+                f"arith.{rng.choice(['addi', 'subi'])} {counter}, {step} {flag} : {type_}"
+            )
+            return f"scf.yield {moved}, {self.pick()} : {type_}, index"
+
+        self.body(head, depth, [(carried, "index"), (counter, type_)], end)
+        self.use(f"{result}#0")
+        self.use(f"{result}#1", type_)
+
+    def branch(self, depth):
+        self.body(f"scf.if {self.test()} {{", depth)
+        if self.rng.random() < 0.5:
+            self.body("else {", depth)
+
+    def statements(self, depth):
+        plain = [self.arithmetic] * 4 + [self.affine] * 4 + [self.cast, self.select, self.access]
+        nested = [self.for_loop] * 3 + [self.branch] * 2 + [self.parallel, self.while_loop]
+        for _ in range(self.rng.randint(1, 4)):
+            self.rng.choice(plain)()
+        if self.rng.random() < 1 - depth / 3:
+            self.rng.choice(nested)(depth)
+
+
+def random_program(seed):
+    generator = _Generator(random.Random(seed))
+    generator.statements(0)
+    return "\n".join([HEAD, *generator.lines, "return", "}"])
+
+
+def random_inputs(seed, count):
+    rng = random.Random(seed)
+    for number in range(count):
+        low = 1 if number % 2 else -6
+        narrow = [rng.choice([rng.randint(1, 9), rng.randint(-128, 127)]) for _ in range(2)]
+        yield (*(rng.randint(low, 13) for _ in range(3)), *narrow)
+
+
+def behaviour(module, arguments, is_original, steps=3_000):
+    """The results and effects of @f. The original may not overflow index, as passes assume."""
+    function = module.functions()["f"]
+    memory = [Buffer("%mem", (64,), initial=lambda at: at[0] * 7 % 11)]
+    machine = Machine(
+        module, prepare, steps * (1 if is_original else 20), index_wraps=not is_original
+    )
+    results = call(machine, function, [*arguments, *memory][: len(function.body.arguments)])
+    return results, list(map(repr, machine.effects))
+
+
+def assert_same_behaviour(original, rewritten, inputs):
+    """Returns on how many inputs the original was defined, and had an effect or a result."""
+    compared = 0
+    for arguments in inputs:
+        try:
+            wanted = behaviour(original, arguments, is_original=True)
+        except (al.Undefined, LimitReached):
+            continue
+        assert behaviour(rewritten, arguments, is_original=False) == wanted, arguments
+        compared += any(wanted)
+    return compared
