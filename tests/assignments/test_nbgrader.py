@@ -40,6 +40,7 @@ ANSWERS = {
         "padding": "@al.rule('spin', 'it never ends')\ndef padding(expr):\n    while True: pass",
         "wrap_once": MODELS["wrap_once"],
     },
+    # This student deletes the test cells.
     "tidy": {task: MODELS[task] for task in TASKS if TASKS[task] == "ps5"},
 }
 

@@ -1,9 +1,13 @@
 """Each task's test cells, run without a kernel: who earns what, and what they are told."""
 
+import itertools
+import re
+from textwrap import dedent
+
 import pytest
 
-from affine_lessons.course import guard
-from support.assignments import SETS, TASKS, cells, failures, handout, model, parts, source
+from affine_lessons.course import grading, guard
+from support.assignments import ROOT, SETS, TASKS, cells, failures, handout, model, parts, source
 from support.mistakes import HARD_CODED, PLAUSIBLE, slip
 
 
@@ -93,3 +97,12 @@ def test_what_an_answer_prints_is_dropped(capsys):
     noise = "import sys; print('noise'); print('noise', file=sys.stderr); kept = []"
     assert failures("prune", slip("prune", "kept = []", noise)) == {}
     assert "noise" not in "".join(capsys.readouterr())
+
+
+def test_the_task_on_the_instructors_page_works():
+    page = (ROOT / "book" / "reference" / "teaching.md").read_text(encoding="utf-8")
+    given, answer, checks = map(dedent, re.findall(r"```python\n(.*?) *```", page, re.DOTALL))
+    namespace = {"grading": grading, "itertools": itertools}
+    exec(given + answer + checks, namespace)
+    with pytest.raises(grading.Failed, match="wrong here"):
+        exec(f"full = 'ub mod tile == 0'\n{checks}", namespace)
