@@ -1,6 +1,8 @@
 """Fuzzers for the parser and the passes. The tests run a few seeds; this file runs many.
 
+python tests/fuzz.py expressions 0 50000
 python tests/fuzz.py passes 0 5000
+python tests/fuzz.py native 0 500
 python tests/fuzz.py parser 0 50000
 """
 
@@ -9,14 +11,16 @@ import re
 import sys
 
 import affine_lessons as al
+from affine_lessons.ir import types
 from affine_lessons.ir.ops import Module
 from support import mlir
-from support.programs import PASSES, assert_same_behaviour, random_inputs, random_program
+from support.expressions import as_map, assert_refines, tangled
+from support.programs import PASSES, assert_same_behaviour, behaviour, random_inputs, random_program
 
 UNKNOWN_OPS = """#map = affine_map<(d0)[s0] -> (d0 floordiv s0, 4)>
 #set = affine_set<(d0) : (d0 - 1 >= 0)>
 !t = tensor<?xf32>
-module @m attributes {tag = "a"} {
+module @m attributes {my.tag = "a"} {
   func.func @g(%t: !t {x.y}, %n: index, %m: memref<4x?xf32>) -> !t {
     %c = "arith.constant"() <{value = 2 : index}> : () -> index
     %f = arith.constant 1.5 : f32 loc("a.c":1:2)
@@ -24,7 +28,7 @@ module @m attributes {tag = "a"} {
       affine.if #set(%i) { affine.store %f, %m[%i mod 4, symbol(%n)] : memref<4x?xf32> }
     }
     "affine.for"(%n) <{lowerBoundMap = affine_map<() -> (0)>, step = 1 : index,
-        upperBoundMap = affine_map<()[s0] -> (s0)>}> ({
+        operandSegmentSizes = array<i32: 0, 1, 0>, upperBoundMap = affine_map<()[s0] -> (s0)>}> ({
     ^bb0(%k: index):
       %b = memref.alloc(%k) : memref<?xi8>
       "affine.yield"() : () -> ()
@@ -39,6 +43,37 @@ module @m attributes {tag = "a"} {
     return %u : !t
   }
 }"""
+HASHING_USE = """memref.global "private" @hash : memref<i64> = dense<0>
+func.func @use(%x: index) {
+  %cell = memref.get_global @hash : memref<i64>
+  %old = affine.load %cell[] : memref<i64>
+  %prime = arith.constant 31 : i64
+  %scaled = arith.muli %old, %prime : i64
+  %wide = arith.index_cast %x : index to i64
+  %new = arith.addi %scaled, %wide : i64
+  affine.store %new, %cell[] : memref<i64>
+  return
+}"""
+FILL = """%mem = memref.alloca() : memref<64xindex>
+affine.for %at = 0 to 64 {
+  %initial = affine.apply affine_map<(d0) -> (d0 * 7 mod 11)>(%at)
+  affine.store %initial, %mem[%at] : memref<64xindex>
+}"""
+MAIN = """
+func.func @main() -> i64 {
+  CALLS
+  %cell = memref.get_global @hash : memref<i64>
+  %hash = affine.load %cell[] : memref<i64>
+  return %hash : i64
+}"""
+ASSUMPTIONS = [None] * 6 + [
+    "0 <= d0 < 4",
+    "0 <= d1 < s0",
+    "s0 > 0 and s1 > 0",
+    "s0 > 0 and d0 mod s0 == 0",
+    "d0 mod 4 == 1 and 0 <= d1 < 3",
+    "s0 == 2 * s1",
+]
 NOISE = [
     *'(){}[]<>%#@^!:,=-+*/"?0\n',
     "->",
@@ -67,6 +102,59 @@ def through_the_passes(seed):
     return made, compared
 
 
+def native_hash(original, rewritten, inputs):
+    """A hash of all that @use is given: by the original in our interpreter, and by the rewritten
+    program compiled by real MLIR. Inputs on which the original is undefined are left out."""
+    expected, calls = 0, []
+    parameters = original.functions()["f"].body.arguments
+    for arguments in inputs:
+        try:
+            effects = behaviour(original, arguments, is_original=True)[1]
+        except al.Error:
+            continue
+        for used in re.findall(r"call @use\((-?\d+)\)", " ".join(effects)):
+            expected = types.wrap(expected * 31 + int(used), 64)
+        given = zip(parameters, arguments, strict=False)
+        numbers = "\n".join(f"{value} = arith.constant {n} : {value.type}" for value, n in given)
+        names, kinds = (
+            ", ".join(map(str, side)) for side in (parameters, [v.type for v in parameters])
+        )
+        calls.append(
+            f"affine.for %once = 0 to 1 {{\n{numbers}\n{FILL}\nfunc.call @f({names}) : ({kinds}) -> ()\n}}"
+        )
+    text = str(rewritten).replace("func.func private @use(index)", HASHING_USE)
+    return expected, mlir.run_natively(text + MAIN.replace("CALLS", "\n".join(calls)))
+
+
+def runs_natively(seed):
+    """After all passes, real MLIR must compute what the interpreter did before them."""
+    program = original = al.parse(random_program(seed))
+    if (
+        re.search(r"(floordiv|ceildiv|mod) ", str(original))
+        and mlir.attempt(str(original), "--lower-affine").stderr
+    ):
+        return False  # MLIR does not lower a division by a constant that is not positive.
+    for each in (al.uplift_while, al.raise_affine, al.fold_min, al.simplify):
+        program = each(program).program
+    expected, found = native_hash(original, program, random_inputs(seed, 12))
+    assert expected == found
+    return expected != 0
+
+
+def simplifies_rightly(seed):
+    """A tangled expression keeps its value, with an assumption or without."""
+    rng = random.Random(seed)
+    expr = tangled(rng, rng.randint(2, 5))
+    assume = rng.choice(ASSUMPTIONS)
+    result = al.simplify(as_map([expr]), assume=assume).program
+    (simpler,) = al.parse(str(result)).results
+    assert simpler.cost <= expr.cost
+    assert al.simplify(result, assume=assume).program == result
+    python = compile((assume or "True").replace(" mod ", " % "), "", "eval")
+    defaults = {"d0": 0, "d1": 0, "s0": 1, "s1": 1}
+    return assert_refines(expr, simpler, lambda point: eval(python, defaults | point), 150) > 0
+
+
 def mutated(seed):
     rng = random.Random(seed)
     tokens = re.findall(r"\s+|[%#\w.]+|.", UNKNOWN_OPS if seed % 2 else random_program(seed % 50))
@@ -91,22 +179,31 @@ def survives(text):
     return True
 
 
+def verified_by_mlir(seed):
+    made, compared = through_the_passes(seed)
+    mlir.opt_each(made)
+    return compared
+
+
+FUZZERS = {
+    "expressions": simplifies_rightly,
+    "passes": verified_by_mlir,
+    "native": runs_natively,
+    "parser": lambda seed: survives(mutated(seed)),
+}
+
+
 def main(target, first, last):
-    programs, count = [], 0
+    count, failures = 0, 0
     for seed in range(first, last):
         try:
-            if target == "parser":
-                count += survives(mutated(seed))
-                continue
-            made, compared = through_the_passes(seed)
-            programs, count = programs + made, count + compared
-            if len(programs) > 500 or seed == last - 1:
-                batch, programs = programs, []
-                mlir.opt_each(batch)
+            count += FUZZERS[target](seed)
         except Exception as error:
-            print(f"seed {seed}: {type(error).__name__}: {str(error)[:400]}")
-    print(f"{last - first} seeds; {count} {'accepted' if target == 'parser' else 'runs compared'}")
+            failures += 1
+            print(f"seed {seed}: {type(error).__name__}: {str(error)[:400]}", flush=True)
+    print(f"{target}: {last - first} seeds, {count} compared or accepted, {failures} failed")
+    return failures > 0
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]))
+    sys.exit(main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3])))

@@ -5,7 +5,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from benchmarks import speed, strength  # noqa: E402
+import speed  # noqa: E402
+import strength  # noqa: E402
 
 TABLES = {
     "folds": strength.folds,

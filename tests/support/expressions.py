@@ -124,3 +124,24 @@ def z3_verdict(original, rewritten):
     solver.set(rlimit=60_000, timeout=3_000)
     solver.add(defined, z3.Not(z3.And(left == right, *positive)))
     return str(solver.check())
+
+
+def tangled(rng, depth, symbolic=False, made=None):
+    """A tree with any legal factor or divisor, in which subtrees recur."""
+    made = [] if made is None else made
+    reusable = [expr for expr in made if not (symbolic and expr.has_dim) and expr.size < 12]
+    if reusable and rng.random() < 0.25:
+        return rng.choice(reusable)
+    if depth <= 0 or rng.random() < 0.1:
+        return rng.choice([*SYMBOLS, *(() if symbolic else DIMS[:2]), Const(rng.randint(-2, 6))])
+    a, word = tangled(rng, depth - 1, symbolic, made), rng.choice("++--**//%%^")
+    if word in "+-":
+        made.append(PLAIN[word](a, tangled(rng, depth - 1, symbolic, made)))
+        return made[-1]
+    b = (
+        tangled(rng, depth - 2, True, made)
+        if rng.random() < 0.6
+        else Const(rng.choice((2, 3, 4, 6)))
+    )
+    made.append({"*": a * b, "/": a // b, "%": a % b, "^": a.ceildiv(b)}[word])
+    return made[-1]

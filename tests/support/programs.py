@@ -249,3 +249,18 @@ def assert_same_behaviour(original, rewritten, inputs):
         assert behaviour(rewritten, arguments, is_original=False) == wanted, arguments
         compared += any(wanted)
     return compared
+
+
+def function(body, arguments="%n: index", results=""):
+    """A program of one function @f, which may call @use. A bare return is added if none is there."""
+    end = "" if results else "return"
+    head = f"func.func @f({arguments}) {results and f'-> ({results}) '}{{"
+    return f"func.func private @use(index)\n{head}\n{body}\n{end}\n}}"
+
+
+def use(name):
+    return f"func.call @use({name}) : (index) -> ()"
+
+
+def constants(*numbers, type_="index"):
+    return "\n".join(f"%c{n} = arith.constant {n} : {type_}" for n in numbers)

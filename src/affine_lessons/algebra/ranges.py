@@ -64,6 +64,11 @@ class Context:
         is_plain = len(atoms) == 1 and value == Poly.of(atoms[0])
         return not is_plain or self.knowledge.knows_of(atoms[0])
 
+    def is_positive(self, atom: Atom) -> bool:
+        if not isinstance(atom, Var) or not self.is_informed(atom):
+            return False
+        return prove(self.value_of(atom) - 1, self.knowledge) is not None
+
     def quotient(self, dividend: Poly, divisor: Poly) -> Pinned | None:
         """The one value of `dividend floordiv divisor`, if it has only one."""
         if divisor.number and (bounds := interval(dividend)):

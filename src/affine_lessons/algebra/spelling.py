@@ -131,7 +131,7 @@ class Speller:
         tried = [first, *rivals[:1]]
         rests = [(option, self.spell(option.rest, depth + 1)) for option in tried]
         best, rest = min(rests, key=lambda pair: _price(pair[0].piece, pair[0].scale, pair[1]))
-        return self._built(best.piece) * best.scale + rest
+        return self._built(best.piece) * self.spell(best.scale, depth + 1) + rest
 
     def _options(self, form: Poly, found: list[Floor], depth: int) -> list[Option]:
         """Ways to remove the newest `floor`."""

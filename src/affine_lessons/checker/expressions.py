@@ -22,6 +22,7 @@ from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.solver import Query
 
 FAR_BITS = 40
+FAR_ENOUGH = 200
 Side = Expr | AffineMap
 
 
@@ -104,10 +105,23 @@ class Comparison:
         return next(filter(self._differ, points(len(self.inputs), constants, FAR_BITS, most)), None)
 
     def _refuted(self, point: Sequence[int]) -> Verdict:
-        point = shrink_point(point, self._differ)
+        point = shrink_point(self._nearest(shrink_point(point, self._differ)), self._differ)
         inputs = dict(zip(self.names, point, strict=True))
         example = Counterexample(inputs, self._value(0, point), self._value(1, point))
         return Verdict("refuted", "the two differ", example)
+
+    def _nearest(self, point: Sequence[int]) -> Sequence[int]:
+        """Far from the origin failures can be sparse. Bisect on the distance, with z3 looking."""
+        clear = FAR_ENOUGH  # No failure is sought within this distance.
+        while clear + 1 < (distance := max(map(abs, point), default=0)) < 2**FAR_BITS:
+            answer, nearer = self._ask_z3(within=(middle := (clear + distance) // 2))
+            if answer == "unsat":
+                clear = middle
+            elif answer == "sat" and self._differ(nearer):
+                point = nearer
+            else:
+                break
+        return point
 
     def _query(self) -> tuple[Query, list[Any], list[Any], Any]:
         """z3 with the conditions; its variables; the original's values; where they are defined."""
@@ -126,8 +140,10 @@ class Comparison:
                 )
             raise NeverDefined("the original is undefined everywhere: a divisor is never positive")
 
-    def _ask_z3(self) -> tuple[str, list[int]]:
+    def _ask_z3(self, within: int | None = None) -> tuple[str, list[int]]:
         query, terms, left, defined = self._query()
+        if within is not None:
+            query.solver.add([bound for x in terms for bound in (-within <= x, x <= within)])
         right, also_defined = query.values(self.right, self.inputs, terms)
         if isinstance(self.sides[0], IntegerSet):
             left, right = (

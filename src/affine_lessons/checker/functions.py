@@ -29,6 +29,7 @@ STEPS_PER_RUN = 4_000
 STEPS_IN_ALL = 400_000
 DYNAMIC_SIZE = 48  # The size given to each '?' of a memref argument.
 EXHAUSTIVE_BITS = 10
+UNFINISHED = object()
 
 
 def compare_modules(a: Module, b: Module, conditions: Sequence[Condition]) -> Verdict:
@@ -85,6 +86,7 @@ class _Pair:
         self.conditions = [c for c in conditions if names.issuperset(c.names)]
         self.steps_per_run, self.steps = STEPS_PER_RUN, 0
         self.compared, self.unfinished, self.met_outside = 0, 0, False
+        self.slow: dict[str, Any] = {}  # An input on which only the original finished.
         self.obstacle = "no input that was tried meets the assumptions"
         self._require_comparable()
 
@@ -126,6 +128,9 @@ class _Pair:
     def _range(self) -> str:
         detail = f"the same results and effects on {self.compared} input(s)"
         detail += ", from round the origin, near the constants, and at random" * bool(self.numeric)
+        if self.slow:
+            at = ", ".join(f"{name} = {value}" for name, value in self.slow.items())
+            detail += f"; but at {at} the original finished and the rewrite did not"
         return detail + "; the regions of unknown ops were not run" * self._has_unknown_regions()
 
     def _has_unknown_regions(self) -> bool:
@@ -166,6 +171,10 @@ class _Pair:
         )
         try:
             results = call(machine, self.functions[side], list(arguments.values()))
+        except LimitReached:
+            if side == 0:
+                raise
+            results = [UNFINISHED]  # Its effects so far may already differ.
         finally:
             self.steps += machine.steps + 10
             self.met_outside |= machine.outside_results > 0
@@ -196,20 +205,26 @@ class _Pair:
                 self.unfinished + isinstance(error, LimitReached),
             )
             return None
+        if other_results == [UNFINISHED]:
+            self.unfinished, self.slow = self.unfinished + 1, self.slow or self._inputs(point)
+            self.obstacle = "the rewrite did not finish"
+            return _first_difference(effects[: len(other_effects)], other_effects)
         self.compared += 1
         if repr(_shown(results)) != repr(_shown(other_results)):  # By repr, NaN equals NaN.
             return _shown(results), _shown(other_results)
-        pairs = itertools.zip_longest(effects, other_effects, fillvalue="no such effect")
-        return next(((a, b) for a, b in pairs if a != b and repr(a) != repr(b)), None)
+        return _first_difference(effects, other_effects)
+
+    def _inputs(self, point: Sequence[int]) -> dict[str, Any]:
+        arguments = self._arguments(point)
+        return {value.name: arguments[value.name] for value in self.numeric}
 
     def _refuted(self, point: Sequence[int]) -> Verdict:
         self.steps = 0
         point = shrink_point(
             point, lambda smaller: self.steps < STEPS_IN_ALL and self._differ(smaller)
         )
-        difference, arguments = self._differ(point), self._arguments(point)
+        difference, inputs = self._differ(point), self._inputs(point)
         assert difference
-        inputs = {value.name: arguments[value.name] for value in self.numeric}
         detail = f"the two versions of @{self.name} differ"
         detail += " (the results of unknown ops and calls were made up)" * self.met_outside
         return Verdict("refuted", detail, Counterexample(inputs, *difference))
@@ -238,6 +253,11 @@ class _Pair:
         ]
         same = query.all([*rewritten.defined, *(a == b for a, b in zip(left, right, strict=True))])
         return query.solve(query.all([*ranges, *original.defined, query.z3.Not(same)]), names)
+
+
+def _first_difference(a: Sequence[Effect], b: Sequence[Effect]) -> tuple[object, object] | None:
+    pairs = itertools.zip_longest(a, b, fillvalue="no such effect")
+    return next((pair for pair in pairs if repr(pair[0]) != repr(pair[1])), None)
 
 
 def _interleaved(inputs: list[tuple[int, ...]]) -> list[tuple[int, ...]]:

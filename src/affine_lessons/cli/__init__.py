@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import gc
 import io
+import re
 import sys
 from collections.abc import Sequence
 
@@ -91,6 +92,8 @@ def _options(words: list[str]) -> argparse.Namespace:
         # Only a first word can be DIR. In `lab --port 9999`, the number belongs to Jupyter.
         own = 2 if words[1:] and not words[1].startswith("-") else 1
         return _parser().parse_args(words[:own], argparse.Namespace(jupyter=words[own:]))
+    if words[:1] != ["opt"]:  # With a space in it, argparse does not take `-d0` for an option.
+        words = [f"{word} " if re.match(r"-(?!h$)[\w(]", word) else word for word in words]
     return _parser().parse_args(words)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from affine_lessons.ir.errors import Error, Place
@@ -85,8 +86,12 @@ class Module:
         """Every operation, or those called `name`, in reading order."""
         return [op for op in walk(self.ops) if name in (None, op.name)]
 
-    def functions(self) -> dict[str, Op]:
+    def functions(self) -> Mapping[str, Op]:
         """The functions by name, without the `@`."""
+        return self._functions
+
+    @cached_property
+    def _functions(self) -> Mapping[str, Op]:
         return {op.attributes["name"].strip('"'): op for op in self.walk("func.func")}
 
     def __eq__(self, other: object) -> bool:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from affine_lessons.algebra.facts import NEGATION, Cases, Clause, Fact, compare
 from affine_lessons.algebra.poly import ZERO, Poly, TooLarge
 from affine_lessons.ir.dialects.scf import ranges
+from affine_lessons.ir.expr import divisors
 from affine_lessons.ir.ops import Op, Value, applied_maps
 from affine_lessons.passes.definitions import define_extreme
 from affine_lessons.passes.scope import Ref, Scope, over_values
@@ -38,7 +39,10 @@ def _scf_loop(scope: Scope, op: Op) -> list[Clause]:
 def _affine_loop(scope: Scope, op: Op) -> list[Clause]:
     steps = op.attributes["steps"]
     bounds = [[scope.form(expr) for expr in over_values(each)] for each in applied_maps(op)]
-    clauses: list[Clause] = []
+    # The body runs only if the bounds were defined.
+    inner = [d for each in applied_maps(op) for e in over_values(each) for d in divisors(e)]
+    forms = [form for form in map(scope.form, inner[:8]) if form is not None]
+    clauses: list[Clause] = [Fact(form - 1, "a divisor is positive") for form in forms]
     for axis, step in enumerate(steps):
         counter = op.body.arguments[axis]
         start = scope.helper(f"{counter}.start", counter)

@@ -40,10 +40,15 @@ class Hoister:
         self.made.update(self.waiting)
         return self.new.ops
 
-    def bind(self, exprs: Sequence[Expr]) -> Applied:
-        """A map for these forms, tidied."""
+    def bind(self, exprs: Sequence[Expr], over: Expr | None = None) -> Applied:
+        """A map for these forms, tidied, and each divided by `over` and rounded up.
+
+        That division stays even if it would cancel: it records that the divisor is positive.
+        """
         try:
             tidy = [simplify_expr(expr, Context())[0] for expr in exprs]
+            if over is not None:
+                tidy = [expr.ceildiv(simplify_expr(over, Context())[0]) for expr in tidy]
         except Undefined as error:
             raise Refusal(error.message) from None
         swap = {Ref(value): Ref(self._operand(value)) for value in values_in(*tidy)}

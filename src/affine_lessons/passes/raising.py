@@ -136,7 +136,7 @@ class _Raise(Pass):
             # affine.for has only constant steps, so count the trips: i = lower + trip * step.
             lower = lowers[0] if len(lowers) == 1 else self.forms.single(axis.lower)
             trip = self.names.fresh(f"{stem(counter)}_trip", types.INDEX)
-            trips = bind([(upper - lower).ceildiv(step) for upper in uppers])
+            trips = bind([upper - lower for upper in uppers], over=step)
             raised = trip, Applied(AffineMap((), (), (Const(0),)), ()), trips, 1
             self.scope.roles.enter(Op("affine.for"), Block((trip,), ()))
             head.apply(index, bind([lower + Ref(trip) * step]))

@@ -28,6 +28,7 @@ from affine_lessons.ir.expr import (
 from affine_lessons.passes.result import Step
 
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
+MOST_DIVISORS = 8  # That are remembered as positive.
 LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
 
 
@@ -108,8 +109,10 @@ class _Round:
             raise Undefined(f"{node.word} is undefined here: its divisor is {divisor}")
         if len(n.terms) + len(d.terms) > LONGEST_DIVIDEND or not node.is_writable:
             raise TooLarge
-        if divisor.number is None and divisor not in speller.positive and len(speller.positive) < 8:
-            speller.positive.append(divisor)
+        if divisor.number is None:
+            factors = [a for a in d.atoms() if d.degree > 1 and self.context.is_positive(a)]
+            known = dict.fromkeys([*speller.positive, divisor, *map(Poly.of, factors)])
+            speller.positive = list(known)[:MOST_DIVISORS]
         numerator = n + d - 1 if isinstance(node, CeilDiv) else n
         if isinstance(node, Mod):
             n = numerator = self._without_known_multiples(n, d)
@@ -183,7 +186,8 @@ def _unbracketed(expr: Expr) -> Expr:
     """MLIR 22 misreads `x + ((x floordiv s) * s - 1)` as `x mod s`. Without brackets it does not."""
     if type(expr) is not Add or not 4 < expr.rhs.cost < LARGEST_FACTOR // 4:
         return expr
-    first, later = expr.rhs, []
+    first = expr.rhs
+    later: list[Add | Sub] = []
     while isinstance(first, Add | Sub):
         first, later = first.lhs, [first, *later]
     total = expr.lhs + first

@@ -170,7 +170,9 @@ def _access(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequ
     buffer, *subscripts = map(observed, operands[is_store(op) :])
     index = tuple(subscripts[0] if "maps" in op.attributes else subscripts)
     if not is_store(op):
-        return [buffer.load(index)]
+        if type(loaded := buffer.load(index)) is Poison:
+            loaded.error.place = loaded.error.place or op.place
+        return [loaded]
     buffer.store(index, _passed_out(operands[0]))
     machine.effects.append(Effect("store", buffer, (*index, _shown(operands[0], op.operands[0]))))
     return ()
