@@ -99,7 +99,13 @@ def through_the_passes(seed):
     compared = sum(assert_same_behaviour(original, each, random_inputs(seed, 12)) for each in made)
     once = al.simplify(original).program
     assert al.simplify(al.parse(str(once))).program == once
+    assert _cost(once) <= _cost(original)
     return made, compared
+
+
+def _cost(module):
+    maps = [each for op in module.walk() for each in op.attributes.get("maps", ())]
+    return sum(result.cost for each in maps for result in each.results)
 
 
 def native_hash(original, rewritten, inputs):
@@ -119,9 +125,8 @@ def native_hash(original, rewritten, inputs):
         names, kinds = (
             ", ".join(map(str, side)) for side in (parameters, [v.type for v in parameters])
         )
-        calls.append(
-            f"affine.for %once = 0 to 1 {{\n{numbers}\n{FILL}\nfunc.call @f({names}) : ({kinds}) -> ()\n}}"
-        )
+        call = f"func.call @f({names}) : ({kinds}) -> ()"
+        calls += ["affine.for %once = 0 to 1 {", numbers, FILL, call, "}"]
     text = str(rewritten).replace("func.func private @use(index)", HASHING_USE)
     return expected, mlir.run_natively(text + MAIN.replace("CALLS", "\n".join(calls)))
 
@@ -129,13 +134,10 @@ def native_hash(original, rewritten, inputs):
 def runs_natively(seed):
     """After all passes, real MLIR must compute what the interpreter did before them."""
     program = original = al.parse(random_program(seed))
-    if (
-        re.search(r"(floordiv|ceildiv|mod) ", str(original))
-        and mlir.attempt(str(original), "--lower-affine").stderr
-    ):
-        return False  # MLIR does not lower a division by a constant that is not positive.
     for each in (al.uplift_while, al.raise_affine, al.fold_min, al.simplify):
         program = each(program).program
+    if "non-positive" in mlir.attempt(str(program), "--lower-affine").stderr:
+        return False  # MLIR refuses such a constant divisor even in code that never runs.
     expected, found = native_hash(original, program, random_inputs(seed, 12))
     assert expected == found
     return expected != 0

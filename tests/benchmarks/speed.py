@@ -19,7 +19,7 @@ BESIDE_PYTHON = str(Path(sys.executable).parent)
 # One tiled loop and one counting loop: work for each of the four passes, in 23 lines.
 PIECE = """  %ub{n} = affine.apply affine_map<()[s0] -> (s0 * 8 + {n} * 8)>()[%n]
   scf.for %i = %c0 to %ub{n} step %c8 {{
-    %size = "affine.min"(%i, %ub{n}) <{{map = affine_map<(d0)[s0] -> (8, s0 - d0)>}}> : (index, index) -> index
+    %size = "affine.min"(%i, %ub{n}) <{{map = #tile}}> : (index, index) -> index
     scf.for %j = %c0 to %size step %c1 {{
       %k = arith.addi %i, %j : index
       %at = affine.apply affine_map<(d0) -> ((d0 floordiv 4) * 4 + d0 mod 4)>(%k)
@@ -47,12 +47,13 @@ def program(functions, pieces):
     head = "(%n: index, %end0: index, %a: memref<?xf32>) {\n"
     head += "".join(f"  %c{n} = arith.constant {n} : index\n" for n in (0, 1, 8))
     body = "".join(PIECE.format(n=n + 1, last=n) for n in range(pieces))
-    return "".join(f"func.func @f{n}{head}{body}  func.return\n}}\n" for n in range(functions))
+    texts = [f"func.func @f{n}{head}{body}  func.return\n}}\n" for n in range(functions)]
+    return "".join(["#tile = affine_map<(d0)[s0] -> (8, s0 - d0)>\n", *texts])
 
 
 def reading():
     tools = {"affine-lessons opt": ["opt"], "xdsl-opt": [], "mlir-opt-22": []}
-    rows = [["Read and print", "9,000 lines", "Peak memory", "29 lines"]]
+    rows = [["Read and print", "9,000 lines", "Peak memory", "30 lines"]]
     with tempfile.TemporaryDirectory() as folder:
         large, small = Path(folder, "large.mlir"), Path(folder, "small.mlir")
         large.write_text(program(311, 1))

@@ -84,6 +84,7 @@ def test_simplify_keeps_the_dims_and_symbols(cli):
         "simplify", "affine_map<(i, j)[n] -> (j mod n)>", "--assume", "0 <= j < n", "--explain"
     )
     assert done.stdout == "affine_map<(i, j)[n] -> (j)>\n" and "known-range" in done.stderr
+    assert cli("simplify", "#m = affine_map<(i) -> (i * 1)>").stdout == "affine_map<(i) -> (i)>\n"
     assert cli("simplify", "-d0+d0*2").stdout == "d0\n"
 
 
@@ -99,6 +100,7 @@ def test_check_starts_with_the_verdict_and_exits_1_when_refuted(cli):
     [
         (["opt", "missing.mlir"], "missing.mlir: No such file"),
         (["opt", "."], "error: ."),
+        (["opt", "word.mlir"], "expected an operation"),
         (["opt", "binary.mlir"], "not UTF-8"),
         (["opt", "tiles.mlir", "-o", "no/such/folder.mlir"], "cannot write"),
         (["opt", "tiles.mlir", "--fold-min", "--assume", "%typo > 0"], "no %typo"),
@@ -116,6 +118,7 @@ def test_check_starts_with_the_verdict_and_exits_1_when_refuted(cli):
 )
 def test_bad_input_gets_a_message_and_status_2(cli, tmp_path, words, message):
     (tmp_path / "binary.mlir").write_bytes(b"ML\xefR\x00")
+    (tmp_path / "word.mlir").write_text("hello")
     done = cli(*words, status=2)
     assert message in done.stderr and not done.stdout
 

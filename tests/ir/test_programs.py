@@ -55,6 +55,11 @@ llvm.func @h(%a: i32) -> i32 {
   llvm.return %0 : i32
 }
 llvm.func @declared(i32)
+func.func @indirect() {
+  %itself = constant @indirect : () -> ()
+  call_indirect %itself() : () -> ()
+  return
+}
 """
 
 
@@ -79,6 +84,8 @@ def test_the_spelling_of_2020_is_read():
     old = """func @declared(i64)
     func @f(%m: memref<i64>, %n: index) {
       %c2 = constant 2 : index
+      %scratch = alloc() : memref<4xf32>
+      dealloc %scratch : memref<4xf32>
       %less = cmpi "slt", %n, %c2 : index
       %k = select %less, %n, %c2 : index
       scf.parallel (%i) = (%k) to (%n) step (%c2) {
@@ -124,6 +131,7 @@ def test_how_a_file_was_saved_changes_nothing(saved):
         ("s0 - d0", "s0 %2", "6:52", "write mod"),
         ("s0 - d0", "s0 \u2212 d0", "6:52", "ASCII minus"),
         ("s0 - d0", "s0\u00a0- d0", "6:51", "no-break space"),
+        ("s0 - d0", "\x1b[31ms0", "6:49", "colour code"),
         ("\n", "\n+", "2:1", "as in a diff"),
         ("s0 - d0", "d0 * d0", "6:52", "not affine"),
         ("s0 - d0", "s0 mod d0", "6:52", "not affine"),

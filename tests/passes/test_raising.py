@@ -48,10 +48,15 @@ def op(text):
         loop(op("row = muli %i, %m"), op("at = addi %row, %c4"), store("%at")),
         loop(op("s = xori %n, %m"), inner("%c0 to %s step %c1")),
         loop(
-            op("a = cmpi sge, %i, %c2"), op("b = cmpi ult, %i, %c4"), "%t = arith.andi %a, %b : i1"
-        )[:-1]
-        + f"%r = scf.if %t -> (index) {{ scf.yield %i : index }} else {{ scf.yield %m : index }}\n{use('%r')}\n}}",
-        f"scf.parallel (%i, %j) = (%c0, %c1) to (%n, %c4) step (%c2, %m) {{\n{store('%j')}\n{use('%i')}\n}}",
+            op("a = cmpi sge, %i, %c2"),
+            op("b = cmpi ult, %i, %c4"),
+            "%t = arith.andi %a, %b : i1",
+            "%r = scf.if %t -> (index) { scf.yield %i : index } else { scf.yield %m : index }",
+            use("%r"),
+        ),
+        f"""scf.parallel (%i, %j) = (%c0, %c1) to (%n, %c4) step (%c2, %m) {{
+          {store("%j")} {use("%i")}
+        }}""",
         f"""%r = scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%m) -> index {{
           scf.reduce(%i : index) {{
           ^bb0(%a: index, %b: index):

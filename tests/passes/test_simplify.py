@@ -125,6 +125,12 @@ def test_a_shared_link_is_not_copied_into_each_user():
     assert simplified_program(body).count("floordiv") == 1
 
 
+def test_a_link_that_becomes_shared_on_the_way_is_not_copied_either():
+    body = apply("x", "a floordiv 3 + a mod 5", "%n") + apply("same", "a", "%x")
+    body += "".join(apply(f"y{k}", f"a * {k}", "%same") + use(f"%y{k}") + "\n" for k in (2, 3, 4))
+    assert simplified_program(body).count("floordiv") == 1
+
+
 def test_loop_facts_undo_a_linearisation():
     body = f"""affine.for %i = 0 to %n {{ affine.for %j = 0 to %m {{
       %flat = affine.apply affine_map<(i, j)[m] -> (i * m + j)>(%i, %j)[%m]

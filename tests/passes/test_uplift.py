@@ -72,7 +72,7 @@ def i8_loops():
 
 
 def simulate(predicate, step, update, flag):
-    """The while loop on all 65,536 pairs of i8 bounds: exit values, trips, and where it is defined."""
+    """The while loop on all 65,536 pairs of i8 bounds: exits, trips, and where it is defined."""
     counter, bound = (grid.ravel() for grid in np.mgrid[-128:128, -128:128])
     read = (lambda x: x % 256) if predicate[0] == "u" else (lambda x: x)
     test = {"lt": np.less, "le": np.less_equal, "gt": np.greater, "ge": np.greater_equal}[
@@ -175,7 +175,8 @@ def test_an_unknown_sign_is_declined_with_the_assumption_that_would_help():
 
 
 def test_other_carried_values_may_be_forwarded_in_any_order():
-    body = """%r:3 = scf.while (%sum = %n, %i = %from, %last = %n) : (index, index, index) -> (index, index, index) {
+    body = """%r:3 = scf.while (%sum = %n, %i = %from, %last = %n)
+        : (index, index, index) -> (index, index, index) {
       %go = arith.cmpi sgt, %n, %i : index
       scf.condition(%go) %i, %last, %sum : index, index, index
     } do {

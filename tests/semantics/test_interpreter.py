@@ -132,7 +132,9 @@ def test_wrong_arguments_are_explained(arguments, words):
 
 def test_watch_sees_each_op_with_its_result():
     sizes = []
-    body = "affine.for %i = 0 to %n step 4 {\n%s = affine.min affine_map<(i)[n] -> (4, n - i)>(%i)[%n]\n}"
+    body = """affine.for %i = 0 to %n step 4 {
+      %s = affine.min affine_map<(i)[n] -> (4, n - i)>(%i)[%n]
+    }"""
     run(
         body,
         10,

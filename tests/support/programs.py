@@ -252,7 +252,7 @@ def assert_same_behaviour(original, rewritten, inputs):
 
 
 def function(body, arguments="%n: index", results=""):
-    """A program of one function @f, which may call @use. A bare return is added if none is there."""
+    """A program of one function @f, which may call @use. Without results, a return is added."""
     end = "" if results else "return"
     head = f"func.func @f({arguments}) {results and f'-> ({results}) '}{{"
     return f"func.func private @use(index)\n{head}\n{body}\n{end}\n}}"

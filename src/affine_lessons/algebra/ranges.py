@@ -42,7 +42,10 @@ def _atom_interval(atom: Atom, depth: int) -> Interval | None:
 
 
 class Context:
-    """What is known about an expression's variables. `value_of` looks through definitions."""
+    """What is known about an expression's variables. `value_of` looks through definitions.
+
+    Answers are remembered, so each point of a program needs a context of its own.
+    """
 
     def __init__(
         self, knowledge: Knowledge | None = None, value_of: Callable[[Var], Poly] = Poly.of
@@ -50,6 +53,7 @@ class Context:
         self.knowledge = knowledge or Knowledge()
         self.value_of = value_of
         self.is_blank = knowledge is None
+        self.answers: dict[tuple[Poly, Poly], Pinned | None] = {}
 
     def normal(self, terms: Poly) -> Poly:
         return terms.substitute(lambda atom: normal_form(_as_expr(atom), self.value_of))
@@ -80,7 +84,10 @@ class Context:
         if not all(seen or isinstance(atom, Mod) for atom, seen in zip(atoms, informed)):  # noqa: B905
             return None
         if any(informed) or (atoms and divisor.number is None):
-            return self._prove_quotient(self.normal(dividend), self.normal(divisor), any(informed))
+            question = self.normal(dividend), self.normal(divisor)
+            if question not in self.answers:
+                self.answers[question] = self._prove_quotient(*question, any(informed))
+            return self.answers[question]
         return None
 
     def remainder(self, dividend: Poly, divisor: Poly) -> Pinned | None:

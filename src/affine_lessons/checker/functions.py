@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import random
-import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from affine_lessons.checker.inputs import points, satisfied
 from affine_lessons.checker.shrink import shrink_point
 from affine_lessons.checker.verdict import Counterexample, Verdict
+from affine_lessons.checker.world import made_up, outside, visible
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
@@ -20,14 +20,12 @@ from affine_lessons.ir.expr import Const, nodes
 from affine_lessons.ir.ops import Module, Op, Value, walk
 from affine_lessons.semantics.interpreter import call
 from affine_lessons.semantics.machine import Effect, Frame, Machine
-from affine_lessons.semantics.memory import Buffer
 from affine_lessons.semantics.operations import prepare
 from affine_lessons.semantics.solver import Query, SymbolicRun, Unsupported
 
 MOST_INPUTS = 800
 STEPS_PER_RUN = 4_000
 STEPS_IN_ALL = 400_000
-DYNAMIC_SIZE = 48  # The size given to each '?' of a memref argument.
 EXHAUSTIVE_BITS = 10
 UNFINISHED = object()
 
@@ -154,7 +152,7 @@ class _Pair:
     def _arguments(self, point: Sequence[int]) -> dict[str, Any]:
         numbers = dict(zip(self.numeric, point, strict=True))
         return {
-            v.name: _made_up(v.type, v.name, numbers.get(v, n))
+            v.name: made_up(v.type, v.name, numbers.get(v, n))
             for n, v in enumerate(self.parameters)
         }
 
@@ -166,9 +164,7 @@ class _Pair:
             raise _Violated
         watch = self._watch if side == 0 and len(early) < len(self.conditions) else None
         steps = self.steps_per_run * (20 if side else 1)
-        machine = Machine(
-            self.modules[side], prepare, steps, _outside, watch, index_wraps=side == 1
-        )
+        machine = Machine(self.modules[side], prepare, steps, outside, watch, index_wraps=side == 1)
         try:
             results = call(machine, self.functions[side], list(arguments.values()))
         except LimitReached:
@@ -178,7 +174,7 @@ class _Pair:
         finally:
             self.steps += machine.steps + 10
             self.met_outside |= machine.outside_results > 0
-        return results, _visible(machine.effects, results)
+        return results, visible(machine.effects, results)
 
     def _watch(self, op: Op, frame: Frame) -> None:
         values = {value.name: held for value, held in frame.items() if isinstance(held, int)}
@@ -267,43 +263,6 @@ def _interleaved(inputs: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
 
 def _defined_by(op: Op) -> list[Value]:
     return [*op.results, *(v for region in op.regions for block in region for v in block.arguments)]
-
-
-def _made_up(type_: str, name: str, seed: int) -> Any:
-    """A value of this type that depends on nothing but the seed."""
-    if bits := types.width(type_):
-        return types.wrap(seed, bits)
-    if types.is_float(type_):
-        return seed % 512 / 4 if seed >= 0 else -(-seed % 512) / 4
-    if layout := types.memref(type_):
-        shape = tuple(DYNAMIC_SIZE if size is None else size for size in layout.shape)
-        element = layout.element
-        return Buffer(
-            name, shape, initial=lambda at: _made_up(element, name, 1 + _mixed(seed, at) % 9)
-        )
-    return f"<value {seed}>"
-
-
-def _mixed(*parts: object) -> int:
-    return zlib.crc32(repr(parts).encode())
-
-
-def _outside(op: Op, result: Value, count: int) -> Any:
-    seed = _mixed(count, op.results.index(result))
-    return _made_up(
-        result.type, f"<memref {count}>", seed % 11 - 1 if types.width(result.type) else seed
-    )
-
-
-def _visible(effects: Sequence[Effect], results: Sequence[Any]) -> list[Effect]:
-    """Stores to a local memref count only if it gets out. Its name never counts."""
-    handed_out = [*results, *(value for effect in effects for value in effect.values)]
-    escaped = dict.fromkeys(
-        value for value in handed_out if isinstance(value, Buffer) and value.is_local
-    )
-    for number, buffer in enumerate(escaped):
-        buffer.name = f"<local memref {number}>"
-    return [e for e in effects if e.kind != "store" or not e.target.is_local or e.target in escaped]
 
 
 def _shown(results: Sequence[Any]) -> object:

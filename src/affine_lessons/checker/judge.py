@@ -18,9 +18,9 @@ from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, var
 from affine_lessons.ir.maps import inputs_of, results_of
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.parser import parse
+from affine_lessons.passes.assumptions import conditions_for
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
-from affine_lessons.passes.walker import conditions_for
 
 RULE_TRIALS = 4_000
 MOST_FIRINGS = 150

@@ -14,6 +14,7 @@ from affine_lessons.ir.conditions import require_names
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.parser import chunks, parse, parse_module, starts_program
+from affine_lessons.ir.scanner import Scanner
 
 
 def init(options: Namespace) -> int:
@@ -37,7 +38,9 @@ def opt(options: Namespace) -> int:
     source = files.read(options.file)
     _require_assumed_names(source, options.assume)
     if not options.split_input_file:
-        files.write(options.output, _transformed(parse(source.text, source.name), options))
+        is_map = Scanner(source).token in ("affine_map", "affine_set")
+        subject = parse(source.text, source.name) if is_map else parse_module(source)
+        files.write(options.output, _transformed(subject, options))
         return 0
     outputs, failures = [], 0
     for start, stop in chunks(source):
@@ -56,7 +59,7 @@ def opt(options: Namespace) -> int:
 def _require_assumed_names(source: Source, assume: list[str]) -> None:
     """A name may be missing from one part, or go in a pass. One that is nowhere is a typo."""
     if assume and starts_program(source):
-        from affine_lessons.passes.walker import read_assumptions
+        from affine_lessons.passes.assumptions import read_assumptions
 
         names = dict.fromkeys(re.findall(r"%[\w$.\-]+(?:#\d+)?", source.text))
         for condition in read_assumptions(assume):
@@ -76,7 +79,7 @@ def _transformed(subject: Any, options: Namespace) -> str:
 def _applicable(assume: list[str], subject: Any) -> list[str]:
     if not assume or not isinstance(subject, Module):
         return assume
-    from affine_lessons.passes.walker import read_assumptions, value_names
+    from affine_lessons.passes.assumptions import read_assumptions, value_names
 
     names = set(value_names(subject))
     return [str(each) for each in read_assumptions(assume) if names.issuperset(each.names)]
@@ -101,7 +104,10 @@ def _subject(argument: str) -> Any:
     source = files.file_or_text(argument)
     if not source.text.strip():
         raise Error(f"{source.name} is empty; give a map or an expression")
-    return parse(source.text, source.name)
+    subject = parse(source.text, source.name)
+    if isinstance(subject, Module) and not subject.ops and len(subject.aliases) == 1:
+        return parse(subject.aliases[0].text)  # A line such as `#map = affine_map<...>`.
+    return subject
 
 
 def simplify(options: Namespace) -> int:

@@ -26,6 +26,8 @@ def reject_foreign_characters(source: Source, start: int, stop: int) -> None:
 
 
 def _on_character(letter: str) -> str:
+    if letter == "\x1b":
+        return "found a terminal's colour code; copy the text again with colours turned off"
     name = unicodedata.name(letter, "control character").lower()
     mends = [plain for group, plain in _LOOK_ALIKES.items() if letter in group]
     if unicodedata.category(letter) == "Zs":

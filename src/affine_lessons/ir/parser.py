@@ -133,17 +133,14 @@ def _read_alias(reader: Reader) -> str:
 def _read_op(reader: Reader) -> Op:
     start = reader.op_start = reader.start
     names = _result_names(reader) if reader.token[0] == "%" else []
-    op = Op(reader.token, place=Place(reader.source, start))
-    op.name = (
-        op.name if op.name in KNOWN else old_spelling.modern(op.name, reader.unknown_depth > 0)
-    )
-    result_types: list[str] | None
+    op = Op(_op_name(reader), place=Place(reader.source, start))
+    result_types: list[str]
     if op.name in KNOWN:
         reader.advance()
         result_types = KNOWN[op.name].read(reader, op)
     elif reader.token[:1] == '"' and len(reader.token) > 1:
         result_types = generic.read(reader, op)
-    elif reader.at_word() and ("." in reader.token or reader.unknown_depth):
+    elif reader.at_word() and ("." in op.name or reader.unknown_depth):
         unknown.read(reader, op)
         result_types = [types.UNKNOWN] * len(names)
     else:
@@ -158,6 +155,14 @@ def _read_op(reader: Reader) -> Op:
     pairs = zip(names, result_types, strict=True)
     op.results = tuple([reader.define(Value(name, type_), start) for name, type_ in pairs])
     return op
+
+
+def _op_name(reader: Reader) -> str:
+    if reader.token in KNOWN:
+        return reader.token
+    if reader.token == "constant" and reader.ahead().token[:1] == "@":
+        return "func.constant"
+    return old_spelling.modern(reader.token, in_unknown_op=reader.unknown_depth > 0)
 
 
 def _result_names(reader: Reader) -> list[str]:

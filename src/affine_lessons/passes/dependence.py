@@ -30,8 +30,8 @@ from affine_lessons.ir.dialects.memref import buffer_of, is_store
 from affine_lessons.ir.ops import Module, Op, Value
 from affine_lessons.ir.roles import Role
 from affine_lessons.passes.accesses import Access, Survey
+from affine_lessons.passes.assumptions import conditions_for
 from affine_lessons.passes.scope import Ref
-from affine_lessons.passes.walker import conditions_for
 
 MOST_PAIRS = 2_000
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from affine_lessons.algebra.examples import find_example, value_at
 from affine_lessons.algebra.facts import Fact
@@ -16,7 +15,6 @@ from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
 from affine_lessons.passes.binding import bind, values_in
-from affine_lessons.passes.builder import constant
 from affine_lessons.passes.result import Result
 from affine_lessons.passes.scope import Ref, over_values
 from affine_lessons.passes.walker import Edit, Pass, apply_pass
@@ -50,22 +48,16 @@ class _FoldMin(Pass):
     def _fold_op(self, op: Op) -> Edit | None:
         applied = applied_maps(op)[0]
         kept, because = self._winners(op, op.name[7:], over_values(applied))
-        if len(kept) == 1 and (edit := self._replace_by(op, kept[0], because)):
+        if len(kept) == 1 and (edit := self._keep_only(op, kept[0], because)):
             return edit
         fewer = bind(kept, op.name, self.scope.roles, applied) if because else None
         return Edit(RULE, [with_maps(op, [fewer])], because) if fewer else None
 
-    def _replace_by(self, op: Op, winner: Expr, because: list[str]) -> Edit | None:
-        because = because or ["it has only one result"]
+    def _keep_only(self, op: Op, winner: Expr, because: list[str]) -> Edit | None:
         form = self.scope.form(winner)
         if form is not None and form.number is not None and Const(form.number).is_writable:
-            return Edit(RULE, [constant(op.result, form.number, op)], because)
-        if isinstance(winner, Ref):
-            return Edit(RULE, [], because, {op.result: winner.value})
-        applied = bind([winner], "affine.apply", self.scope.roles, applied_maps(op)[0])
-        return applied and Edit(
-            RULE, [replace(with_maps(op, [applied]), name="affine.apply")], because
-        )
+            winner = Const(form.number)
+        return self.replace_by(op, winner, applied_maps(op)[0], because or ["it has one result"])
 
     def _fold_bounds(self, op: Op) -> Edit | None:
         bounds: list[Applied] = []

@@ -9,10 +9,10 @@ from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.ir.ops import Module
+from affine_lessons.passes.assumptions import conditions_for, require_consistent
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.passes.simplify_program import simplify_program
-from affine_lessons.passes.walker import conditions_for, require_consistent
 
 
 def simplify(subject: Subject, *, assume: Assume = None) -> Result[Subject]:

@@ -183,13 +183,14 @@ class _Round:
 
 
 def _unbracketed(expr: Expr) -> Expr:
-    """MLIR 22 misreads `x + ((x floordiv s) * s - 1)` as `x mod s`. Without brackets it does not."""
+    """MLIR 22 misreads `x + ((x floordiv s) * s - 1)` as `x mod s`. Drop the outer brackets."""
     if type(expr) is not Add or not 4 < expr.rhs.cost < LARGEST_FACTOR // 4:
         return expr
     first = expr.rhs
     later: list[Add | Sub] = []
     while isinstance(first, Add | Sub):
-        first, later = first.lhs, [first, *later]
+        later.insert(0, first)
+        first = first.lhs
     total = expr.lhs + first
     for node in later:
         total = type(node)(total, node.rhs)

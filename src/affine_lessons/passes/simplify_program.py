@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from affine_lessons.algebra.ranges import Context
 from affine_lessons.algebra.terms import collect
@@ -18,12 +19,13 @@ from affine_lessons.passes.binding import bind, values_in
 from affine_lessons.passes.builder import constant
 from affine_lessons.passes.cleanup import count_uses
 from affine_lessons.passes.definitions import constant_result
-from affine_lessons.passes.result import Result, Step
+from affine_lessons.passes.result import Refusal, Result, Step
 from affine_lessons.passes.scope import Ref, over_values
 from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.passes.walker import Edit, Pass
 
 RULE = "simplify"
+_FOLDABLE = {*arith.INTEGER_BINARY, *arith.CASTS, "arith.cmpi", "arith.select"}
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
 _INDEX_OPERATORS: dict[str, type[Binary]] = {
     "arith.addi": Add,
@@ -49,12 +51,19 @@ def simplify_program(module: Module, conditions: Sequence[Condition]) -> Result[
         program = result.program
 
 
+class _Version(NamedTuple):
+    """One way to write an op's maps."""
+
+    maps: list[Applied]
+    because: list[str]
+
+
 class _Simplify(Pass):
     name = RULE
 
     def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
         super().__init__(module, conditions)
-        self.context = Context(self.scope.knowledge, self.scope.value_of)
+        self.context = Context()
         self.uses = count_uses(module)
         self.own: dict[Value, Expr] = {}  # What an affine.apply computes from its operands.
         self.expanded: dict[Expr, Expr] = {}  # The same, composed through all that feeds it.
@@ -70,20 +79,19 @@ class _Simplify(Pass):
         self.expanded[Ref(op.result)] = full if full.size <= LONGEST_CHAIN else Ref(op.result)
 
     def rewrite(self, op: Op) -> Edit | None:
-        if "maps" in op.attributes:
-            try:
-                return self._rewrite_maps(op)
-            except Undefined as error:
-                self.decline(op, error.message)
-        elif op.name in arith.INTEGER_BINARY or op.name in (
-            "arith.cmpi",
-            "arith.select",
-            *arith.CASTS,
-        ):
-            return self._fold_arith(op)
-        return None
+        try:
+            edit = self._rewrite_maps(op) if "maps" in op.attributes else self._fold_arith(op)
+        except Undefined as error:
+            raise Refusal(error.message) from None
+        if edit:  # Count the new uses, or a value that is now shared would seem about to die.
+            self.uses.update({v for new in edit.ops for v in new.operands} - set(op.operands))
+            self.uses.update({new: self.uses[old] - 1 for old, new in edit.replaced.items()})
+            self.uses.update(set(edit.replaced.values()) - set(op.operands))
+        return edit
 
     def _fold_arith(self, op: Op) -> Edit | None:
+        if op.name not in _FOLDABLE:
+            return None
         numbers = [self.scope.value(v).number if types.width(v.type) else None for v in op.operands]
         same = None
         if op.name == "arith.select" and numbers[0] is not None:
@@ -100,33 +108,35 @@ class _Simplify(Pass):
         return Edit("fold-constant", [], because, {op.result: same}) if same else None
 
     def _rewrite_maps(self, op: Op) -> Edit | None:
-        before = applied_maps(op)
+        self.context = Context(self.scope.knowledge, self.scope.value_of)
         # A producer that only this op uses dies when it is composed, and so pays for itself.
-        operands = dict.fromkeys(op.operands)
-        dying = {Ref(v): self.own[v] for v in operands if v in self.own and self.uses[v] == 1}
-        dying = {ref: expr for ref, expr in dying.items() if expr.size <= LONGEST_CHAIN}
-        best, because = before, ["unused and repeated operands are dropped"]
-        best_price = (_cost(before) + sum(expr.cost for expr in dying.values()), len(dying) + 1)
-        for inlined in self._ways_to_compose(op, dying):
-            steps: list[Step] = []
-            maps = [self._simplified(op, n, each, inlined, steps) for n, each in enumerate(before)]
-            found = [each for each in maps if each]
-            if len(found) < len(before):
-                continue
-            alive = [ref for ref in dying if any(ref.value in each.operands for each in found)]
-            price = (_cost(found) + sum(dying[ref].cost for ref in alive), len(alive))
-            if price < best_price:
-                best, best_price = found, price
-                used = {ref: expr for ref, expr in inlined.items() if expr is not ref}
-                because = [f"{ref} is {expr}" for ref, expr in used.items()] + _told(
-                    steps
-                ) or because
-        if _cost(best) == _cost(before) and [m.operands for m in best] == [
-            m.operands for m in before
-        ]:
-            shorter = [len(m.map.results) for m in best] != [len(m.map.results) for m in before]
-            best = best if shorter else before
-        return self._edit(op, best, because, changed=best is not before)
+        only_ours = [v for v in op.operands if v in self.own and self.uses[v] == 1]
+        dying = {Ref(v): self.own[v] for v in only_ours if self.own[v].size <= LONGEST_CHAIN}
+
+        def price(version: _Version) -> tuple[int, int, int]:
+            """The cost, then how many ops that takes, then how many operands and results."""
+            operands = [value for each in version.maps for value in each.operands]
+            alive = [expr for ref, expr in dying.items() if ref.value in operands]
+            results = [result for each in version.maps for result in each.map.results]
+            return sum(e.cost for e in results + alive), len(alive), len(operands) + len(results)
+
+        as_it_is = _Version(applied_maps(op), [])
+        versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
+        best = min([as_it_is, *filter(None, versions)], key=price)
+        if op.name in ("affine.apply", "affine.min", "affine.max") and (
+            edit := self._as_one_value(op, best)
+        ):
+            return edit
+        return None if best is as_it_is else Edit(RULE, [with_maps(op, best.maps)], best.because)
+
+    def _version(self, op: Op, inlined: dict[Expr, Expr]) -> _Version | None:
+        steps: list[Step] = []
+        maps = [self._simplified(op, n, m, inlined, steps) for n, m in enumerate(applied_maps(op))]
+        because = [f"{ref} is {expr}" for ref, expr in inlined.items() if expr is not ref]
+        because += _told(steps)
+        found = [each for each in maps if each]
+        tidied = ["what is unused, repeated or already decided is dropped"]
+        return _Version(found, because or tidied) if len(found) == len(maps) else None
 
     def _ways_to_compose(self, op: Op, dying: dict[Ref, Expr]) -> Iterator[dict[Expr, Expr]]:
         """Substitute nothing, or what would die, or all that is known. Constants always go in."""
@@ -174,27 +184,12 @@ class _Simplify(Pass):
         kept = kept or [(Const(0), "==")]
         return [expr for expr, _ in kept], tuple(relation for _, relation in kept)
 
-    def _edit(self, op: Op, maps: list[Applied], because: list[str], changed: bool) -> Edit | None:
-        new = with_maps(op, maps)
-        if (
-            op.name in ("affine.apply", "affine.min", "affine.max")
-            and len(maps[0].map.results) == 1
-        ):
-            (expr,) = over_values(maps[0])
-            because = because if changed else ["the map has nothing to compute"]
-            if isinstance(expr, Const):
-                return Edit(RULE, [constant(op.result, expr.value, op)], because)
-            if isinstance(expr, Ref):
-                return Edit(RULE, [], because, {op.result: expr.value})
-            if op.name != "affine.apply" and (
-                one := bind([expr], "affine.apply", self.scope.roles, maps[0])
-            ):
-                return Edit(RULE, [replace(with_maps(op, [one]), name="affine.apply")], because)
-        return Edit(RULE, [new], because) if changed else None
-
-
-def _cost(maps: Sequence[Applied]) -> int:
-    return sum(result.cost for each in maps for result in each.map.results)
+    def _as_one_value(self, op: Op, version: _Version) -> Edit | None:
+        if len(exprs := over_values(version.maps[0])) > 1:
+            return None
+        because = version.because or ["the map has nothing to compute or to choose"]
+        is_done = op.name == "affine.apply" and not isinstance(exprs[0], Const | Ref)
+        return None if is_done else self.replace_by(op, exprs[0], version.maps[0], because)
 
 
 def _told(steps: Sequence[Step]) -> list[str]:

@@ -6,20 +6,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from affine_lessons.algebra.facts import assumed
-from affine_lessons.algebra.prover import refute
-from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Sym, substitute, variables
-from affine_lessons.ir.ops import Block, Module, Op, Value
+from affine_lessons.ir.conditions import Assume, Condition
+from affine_lessons.ir.expr import Const, Expr
+from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
 from affine_lessons.ir.printer import print_ops
-from affine_lessons.passes.binding import keep_valid
-from affine_lessons.passes.builder import Names
+from affine_lessons.passes.assumptions import conditions_for
+from affine_lessons.passes.binding import bind, keep_valid
+from affine_lessons.passes.builder import Names, constant
 from affine_lessons.passes.cleanup import clean_up, with_operands_replaced
 from affine_lessons.passes.definitions import define
 from affine_lessons.passes.enclosing import facts_inside
 from affine_lessons.passes.result import Declined, Refusal, Result, Step
-from affine_lessons.passes.scope import Scope
+from affine_lessons.passes.scope import Ref, Scope
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,18 @@ class Pass:
 
     def passed(self, op: Op) -> None:
         """Called for each op of the new program, once the scope has taken it in."""
+
+    def replace_by(self, op: Op, expr: Expr, like: Applied, because: list[str]) -> Edit | None:
+        """An edit that gives the op's result this value: as a constant, an operand or an apply."""
+        if isinstance(expr, Const) and expr.is_writable:
+            return Edit(self.name, [constant(op.result, expr.value, op)], because)
+        if isinstance(expr, Ref):
+            return Edit(self.name, [], because, {op.result: expr.value})
+        if applied := bind([expr], "affine.apply", self.scope.roles, like):
+            return Edit(
+                self.name, [replace(with_maps(op, [applied]), name="affine.apply")], because
+            )
+        return None
 
     def decline(self, op: Op, reason: str) -> None:
         self.declined.append(Declined(reason, print_ops([op], outline=True), self.name, op.place))
@@ -131,40 +141,7 @@ def _replay(module: Module, edits: list[tuple[int, Edit]], count: int) -> Module
     return _Replay(module, edits[:count]).run().program
 
 
-def value_names(module: Module) -> list[str]:
-    found = []
-    for op in module.walk():
-        found += [v.name for region in op.regions for block in region for v in block.arguments]
-        found += [value.name for value in op.results]
-    return list(dict.fromkeys(found))
-
-
-def read_assumptions(assume: Assume) -> list[Condition]:
-    """Conditions on a program's values, whose `%` may be left out."""
-    conditions = []
-    for lhs, relation, rhs in read_conditions(assume):
-        named = {var: Sym("%" + var.name.removeprefix("%")) for var in variables(lhs, rhs)}
-        conditions.append(Condition(substitute(lhs, named), relation, substitute(rhs, named)))
-    require_consistent(conditions)
-    return conditions
-
-
-def require_consistent(conditions: Sequence[Condition]) -> None:
-    knowledge = Scope().knowledge
-    if refute(knowledge.around([clause for each in conditions for clause in assumed(each)])):
-        raise Error(f"the assumptions contradict each other: {', '.join(map(str, conditions))}")
-
-
 def apply_pass(
     kind: Callable[[Module, Sequence[Condition]], Pass], program: Module, assume: Assume
 ) -> Result[Module]:
     return kind(program, conditions_for(program, assume)).run()
-
-
-def conditions_for(program: Module, assume: Assume) -> list[Condition]:
-    if not isinstance(program, Module):
-        raise Error(f"this pass works on a program, not on {type(program).__name__}; use parse()")
-    conditions = read_assumptions(assume)
-    for condition in conditions:
-        require_names(condition, value_names(program))
-    return conditions

@@ -9,12 +9,12 @@ from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.parser import parse
+from affine_lessons.passes.assumptions import conditions_for, value_names
 from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.passes.result import Result
 from affine_lessons.passes.simplify import simplify
 from affine_lessons.passes.uplift import uplift_while
-from affine_lessons.passes.walker import conditions_for, value_names
 from affine_lessons.views import Text, Tick, widget
 from affine_lessons.views.view import View, panel, preformatted, show
 

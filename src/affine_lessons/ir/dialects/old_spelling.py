@@ -6,13 +6,15 @@ _ARITH = (
     "constant addi subi muli addf subf mulf divf remf negf cmpi cmpf select "
     "index_cast sitofp uitofp fptosi fptoui trunci"
 )
+_MEMREF = "load store alloc alloca dealloc dim subview view"
 _RENAMED = {
     **{name: f"arith.{name}" for name in _ARITH.split()},
-    **{name: f"memref.{name}" for name in ("load", "store", "alloc", "alloca", "dim")},
-    **{name: f"func.{name}" for name in ("func", "call", "return")},
+    **{name: f"memref.{name}" for name in _MEMREF.split()},
+    **{name: f"func.{name}" for name in ("func", "call", "call_indirect", "return")},
+    **{name: f"builtin.{name}" for name in ("module", "unrealized_conversion_cast")},
+    **{name: f"cf.{name}" for name in ("br", "cond_br")},
     **{name: f"math.{name}" for name in ("sqrt", "exp", "log", "absf")},
     **{name: f"arith.{name}i" for name in ("and", "or", "xor")},
-    "module": "builtin.module",
     "divi_signed": "arith.divsi",
     "divi_unsigned": "arith.divui",
     "remi_signed": "arith.remsi",
@@ -35,3 +37,7 @@ def modern(name: str, in_unknown_op: bool) -> str:
     if in_unknown_op and "." not in name:
         return name
     return _RENAMED.get(name.removeprefix("std."), name)
+
+
+def is_short_name(word: str) -> bool:
+    return word in _RENAMED

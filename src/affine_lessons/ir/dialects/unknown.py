@@ -11,6 +11,7 @@ import re
 from typing import Literal
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects import old_spelling
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.ir.reader import Reader
@@ -25,7 +26,6 @@ _RESULTS = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]|\")")
 _GENERIC = re.compile(rf"{STRING}\s*\(")
 _LABEL = re.compile(r"\^[\w$.\-]+\s*(?::|\(\s*(?:%|\))(?:[^()]|\([^()]*+\))*+\)?\s*:)")
 _ALIAS = re.compile(r"[#!][\w$.\-]+\s*=")
-_SHORT_NAMES = ("return", "call", "module", "func", "store", "dealloc")
 
 
 def _at_next_op(reader: Reader, previous: str) -> bool:
@@ -39,7 +39,7 @@ def _at_next_op(reader: Reader, previous: str) -> bool:
     if token in ("+", "-") and text[start - 1] == "\n":
         return True  # A line of a diff. Reading it as an op will say so.
     if reader.at_word():
-        return "." in token or token in _SHORT_NAMES
+        return "." in token or old_spelling.is_short_name(token)
     return any(pattern.match(text, start) for pattern in (_RESULTS, _GENERIC, _LABEL, _ALIAS))
 
 
@@ -68,9 +68,9 @@ class _Pieces:
 
     def __init__(self, reader: Reader, op: Op) -> None:
         self.reader, self.op = reader, op
-        self.pieces: list[Piece] = []
+        self.pieces: list[Piece] = [op.name]
         self.operands: list[Value] = []
-        self.text_start = reader.start
+        self.text_start = reader.end
         # Names that are not in scope: a region's arguments if one follows, else early uses.
         self.strangers: dict[str, tuple[Value, int]] = {}
         self.defined: dict[str, Value] = {}

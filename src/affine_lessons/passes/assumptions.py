@@ -1,0 +1,44 @@
+"""Checks what a user assumes about a program before a pass relies on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from affine_lessons.algebra.facts import Knowledge, assumed
+from affine_lessons.algebra.prover import refute
+from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Sym, substitute, variables
+from affine_lessons.ir.ops import Module
+
+
+def value_names(module: Module) -> list[str]:
+    found = []
+    for op in module.walk():
+        found += [v.name for region in op.regions for block in region for v in block.arguments]
+        found += [value.name for value in op.results]
+    return list(dict.fromkeys(found))
+
+
+def read_assumptions(assume: Assume) -> list[Condition]:
+    """Conditions on a program's values, whose `%` may be left out."""
+    conditions = []
+    for lhs, relation, rhs in read_conditions(assume):
+        named = {var: Sym("%" + var.name.removeprefix("%")) for var in variables(lhs, rhs)}
+        conditions.append(Condition(substitute(lhs, named), relation, substitute(rhs, named)))
+    require_consistent(conditions)
+    return conditions
+
+
+def require_consistent(conditions: Sequence[Condition]) -> None:
+    if refute(Knowledge().around([clause for each in conditions for clause in assumed(each)])):
+        raise Error(f"the assumptions contradict each other: {', '.join(map(str, conditions))}")
+
+
+def conditions_for(program: Module, assume: Assume) -> list[Condition]:
+    if not isinstance(program, Module):
+        raise Error(f"this pass works on a program, not on {type(program).__name__}; use parse()")
+    conditions = read_assumptions(assume)
+    for condition in conditions:
+        require_names(condition, value_names(program))
+    return conditions
