@@ -123,3 +123,8 @@ def test_other_right_answers_pass():
     assert exercises.merging.check(
         mod_rule(lambda a, p, q: a % min(p, q) if p % q == 0 or p < q else None)
     )
+
+
+def test_a_slip_in_a_map_is_pointed_at():
+    text = "affine_map<(p)[n] -> (p / n, p mod n)>"
+    assert repr(exercises.mirror.check(text)).endswith(f"{text}\n{' ' * text.index('/')}^")

@@ -113,3 +113,12 @@ def test_plausible_mistakes_are_caught(name, answer, message):
 @pytest.mark.parametrize("pair", [(d0 // 2, d0 // 3), ("d1 mod s0", "s1 mod s0")])
 def test_other_collisions_pass(pair):
     assert exercises.twins.check(pair).status == "right"
+
+
+def test_cancel_is_given_a_list_as_in_the_example_and_may_change_it():
+    def in_place(coefficients, divisor):
+        common = math.gcd(divisor, *coefficients)
+        coefficients[:] = [each // common for each in coefficients]
+        return coefficients, divisor // common
+
+    assert exercises.cancel.check(in_place)

@@ -8,6 +8,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from pygments.token import Token
 
 import affine_lessons as al
+from affine_lessons.checker.mlir import MlirRun
 from affine_lessons.checker.verdict import Counterexample, Verdict
 from affine_lessons.ir.expr import Dim
 from affine_lessons.passes.result import Declined, Result, Step
@@ -84,6 +85,15 @@ def test_a_result_shows_its_change_its_reasons_and_its_refusals(shell):
     shown = visible(shell.display_formatter.format(result)[0]["text/html"])
     for part in ("- i + 0\n+ i\n", "Step 9: add-zero", "adds nothing", "5 more steps", "too hard"):
         assert part in shown
+
+
+def test_a_result_of_one_step_shows_its_change_once():
+    assert show(Result(i + 0, i, (Step("add-zero", i + 0, i),))).text.count("- i + 0") == 1
+
+
+def test_an_answer_from_mlir_is_highlighted_and_a_complaint_is_not():
+    assert '<span class="ow">mod</span>' in show(MlirRun("ok", "22", "", i % 2)).html
+    assert "<span" not in show(MlirRun("crashed", "22", "exit status -11", None)).html
 
 
 def test_a_step_reads_as_text_in_a_terminal(shell):

@@ -10,9 +10,20 @@ from typing import Any, Literal
 
 from affine_lessons.course.guard import Endless, Unanswered, watched
 from affine_lessons.course.judging import Wrong, explain_failure, is_blank, met_a_blank
+from affine_lessons.ir.errors import Error
 from affine_lessons.views import stack
 from affine_lessons.views.listing import listing
-from affine_lessons.views.view import Bundle, Tone, View, folded, medium, panel, prose, show
+from affine_lessons.views.view import (
+    Bundle,
+    Tone,
+    View,
+    folded,
+    medium,
+    panel,
+    preformatted,
+    prose,
+    show,
+)
 
 Status = Literal["right", "wrong", "unanswered"]
 
@@ -65,11 +76,13 @@ class Exercise:
     def check(self, answer: object) -> Feedback:
         """Judge an answer. A blank, an exception or an endless loop gets a message too."""
         status, parts = self._try(answer)
+        tone, heading = _HEADINGS[status]
         if medium() == "book":
+            if status == "unanswered":
+                heading, parts = "Your turn", ["In the notebook, this cell checks your answer."]
             # A page cannot run `hint()` or `solution()`, so it carries them folded.
-            note = ["Try it in the notebook, where this cell checks your answer."]
-            parts = [*(note if status == "unanswered" else parts), *self._folded_help()]
-        return Feedback(status, panel(*_HEADINGS[status], *map(show, parts)))
+            parts = [*parts, *self._folded_help()]
+        return Feedback(status, panel(tone, heading, *map(show, parts)))
 
     def hint(self) -> View:
         """The hints so far, and one more with each call."""
@@ -110,7 +123,7 @@ class Exercise:
             return "wrong", [str(wrong), *wrong.evidence]
         except (Exception, Endless, SystemExit) as error:
             if not met_a_blank(error):
-                return "wrong", [f"Your answer {explain_failure(error)}"]
+                return "wrong", [f"Your answer {explain_failure(error)}", *_faulty_line(error)]
         advice = "If you are stuck, this exercise has a `.hint()` and a `.solution()`."
         return "unanswered", [f"Fill in `{self.name}` and run this again. {advice}"]
 
@@ -120,3 +133,8 @@ class Exercise:
     def _folded_help(self) -> list[View]:
         hints = [folded(f"Hint {n}", prose(hint)) for n, hint in enumerate(self.hints, 1)]
         return [*hints, folded("Solution", self._worked())]
+
+
+def _faulty_line(error: BaseException) -> list[View]:
+    """For a fault in MLIR text, its line with a caret under it."""
+    return [preformatted(error.place.excerpt())] if isinstance(error, Error) and error.place else []

@@ -10,7 +10,7 @@ from operator import eq
 from typing import Any
 
 from affine_lessons.course.guard import Endless, Unanswered, is_learners
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Expr
 from affine_lessons.views import table
 
@@ -63,6 +63,8 @@ def explain_failure(error: BaseException) -> str:
         return "did not finish. Look for a loop that never ends."
     if isinstance(error, RecursionError):
         return "calls itself without end. Look for a missing base case."
+    if isinstance(error, Undefined):
+        return f"did something undefined: {error.message}"
     if isinstance(error, Error):
         return f"was refused: {error.message}"
     frames = traceback.extract_tb(error.__traceback__)

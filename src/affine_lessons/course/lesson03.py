@@ -54,7 +54,7 @@ row = Exercise(
 
 
 def _judge_cancel(answer: Any) -> str:
-    def cancelled(coefficients: tuple[int, ...], divisor: int) -> tuple[list[int], int]:
+    def cancelled(coefficients: list[int], divisor: int) -> tuple[list[int], int]:
         common = math.gcd(divisor, *coefficients)
         return [c // common for c in coefficients], divisor // common
 
@@ -65,9 +65,12 @@ def _judge_cancel(answer: Any) -> str:
                 return is_whole and (coefficients, divisor) == expected
         return False
 
-    sizes = (-6, -4, 0, 1, 2, 3, 12)
-    rows = [(a, b) for a in sizes for b in sizes] + [(a, 4, b) for a in sizes for b in sizes]
-    return compare(answer, cancelled, same=same, coefficients=rows, divisor=range(1, 13))
+    def on_a_copy(coefficients: list[int], divisor: int) -> object:
+        return answer(list(coefficients), divisor)  # The answer may divide its list in place.
+
+    sizes = (2, 3, 12, 1, 0, -4, -6)
+    rows = [[a, b] for a in sizes for b in sizes] + [[a, 4, b] for a in sizes for b in sizes]
+    return compare(on_a_copy, cancelled, same=same, coefficients=rows, divisor=range(1, 13))
 
 
 cancel = Exercise(

@@ -80,7 +80,7 @@ def _judge_by_hand(answer: object) -> str:
     program = read_program(answer)
     for op in program.walk():
         if op.name.startswith(("scf.", "memref.")):
-            raise Wrong(f"There is still a `{op.name}` in it.")
+            raise Wrong(f"It still uses `{op.name}`.")
     if not (verdict := check(BACKWARDS, program)):
         raise Wrong("It does not do what the original does.", verdict)
     return "It is all affine, and it does the same as the original on every input tried."

@@ -15,6 +15,8 @@ from affine_lessons.views.view import Bundle, View, show
 if TYPE_CHECKING:
     from IPython.display import DisplayObject
 
+_SHORT_CELL = 12  # Characters.
+
 
 def stack(*values: object) -> View:
     """Values one under another. A string is a paragraph, in which backticks mark code."""
@@ -77,8 +79,13 @@ def _cell(value: object) -> View:
 
 
 def _row(tag: str, cells: Sequence[View]) -> str:
-    html = "".join(f'<{tag} style="text-align:left">{cell.html}</{tag}>' for cell in cells)
+    html = "".join(f'<{tag} style="{_cell_style(cell)}">{cell.html}</{tag}>' for cell in cells)
     return f"<tr>{html}</tr>"
+
+
+def _cell_style(cell: View) -> str:
+    """A browser would break even "test 1" in two, to make room for a long neighbour."""
+    return "text-align:left" + (";white-space:nowrap" if len(cell.text) <= _SHORT_CELL else "")
 
 
 def _aligned(rows: list[list[str]]) -> str:

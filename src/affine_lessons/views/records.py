@@ -7,6 +7,7 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
+from affine_lessons.checker.mlir import MlirRun
 from affine_lessons.checker.verdict import Counterexample, Verdict
 from affine_lessons.ir.errors import Place
 from affine_lessons.ir.expr import Expr
@@ -18,7 +19,8 @@ from affine_lessons.views.layout import source, stack, table
 from affine_lessons.views.listing import diff, listing
 from affine_lessons.views.view import Tone, View, folded, panel, prose, show
 
-RECORDS = (Expr, AffineMap, Op, Module, Step, Declined, Result, Counterexample, Verdict, Rule)
+_IR = (Expr, AffineMap, Op, Module)
+RECORDS = (*_IR, Step, Declined, Result, Counterexample, Verdict, Rule, MlirRun)
 
 _SHOWN_AT_ONCE = 4
 _VERDICTS: dict[str, tuple[Tone, str]] = {
@@ -31,6 +33,11 @@ _VERDICTS: dict[str, tuple[Tone, str]] = {
 @show.register
 def _show_ir(ir: Expr | AffineMap | Op | Module) -> View:
     return listing(str(ir).rstrip("\n"))
+
+
+@show.register
+def _show_mlir_run(run: MlirRun) -> View:
+    return listing(repr(run).rstrip("\n"), "text" if run.program is None else "mlir")
 
 
 @show.register
@@ -51,6 +58,8 @@ def _show_result(result: Result[Any]) -> View:
     before, after = str(result.original), str(result.program)
     steps = [_step(step, f"Step {n}: {step.rule}") for n, step in enumerate(result.steps, 1)]
     change = ["Nothing changed.", result.program] if before == after else [diff(before, after)]
+    if [(str(step.before), str(step.after)) for step in result.steps] == [(before, after)]:
+        change = []  # The only step shows the same difference.
     return stack(
         *change,
         *([f"Assuming {'; '.join(result.assumed)}."] if result.assumed else []),
@@ -94,8 +103,9 @@ def _reason(line: str) -> str:
     """One line of reasoning, indented as in the text. A fact's source goes beside it, dimmed."""
     indent = (len(line) - len(line.lstrip())) * 0.6 + 1.5
     fact, _, why = line.strip().partition("   [")
-    html = f"<code>{escape(fact)}</code>" if why else escape(fact)
-    html += f' <span style="opacity:.75">{escape(why[:-1])}</span>' * bool(why)
+    html = escape(fact)
+    if why:
+        html += f' <span style="opacity:.75;margin-left:1em">[{escape(why)}</span>'
     return f'<div style="margin:2px 0;padding-left:{indent:g}em;text-indent:-1.5em">{html}</div>'
 
 

@@ -103,7 +103,7 @@ def _live(widget: Widget) -> Any:
     for name, field in fields.items():
         control = widget.controls[name]
         if isinstance(control, Text) and len(control.values) > 1:
-            rows.append(_labelled(control.live_examples(field), f"{control.label or name}: examples"))
+            rows.append(_labelled(control.live_examples(field), "examples"))
         rows.append(_labelled(field, control.label or name))
         field.observe(redraw, "value")
     redraw()
@@ -127,6 +127,8 @@ def _in_book(widget: Widget) -> str:
         f"<label><span>{escape(control.label or name)}</span>{control.in_book()}</label>"
         for name, control in widget.controls.items()
     )
+    if any(isinstance(control, Text) for control in widget.controls.values()):
+        controls += "<small>These inputs are prepared. In the notebook you can type any.</small>"
     return (
         f'<div class="affine-widget" data-frames="{packed}"><fieldset disabled>{controls}'
         f'</fieldset><div class="affine-frame">{widget.frame().html}</div></div>'
