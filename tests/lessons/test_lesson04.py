@@ -74,9 +74,10 @@ def count_down_with(old, new):
 @pytest.mark.parametrize(
     ("exercise", "answer"),
     [
-        (exercises.last_trip, uplift.old),
-        (exercises.last_trip, lambda lb, ub, step: ub - step if lb < ub else None),
-        (exercises.last_trip, lambda lb, ub, step: (ub - 1) // step * step if lb < ub else None),
+        (exercises.overshoot, uplift.proposed),
+        (exercises.overshoot, lambda lb, ub, step: (lb - ub) % step),
+        (exercises.overshoot, lambda lb, ub, step: max(lb - ub, (ub - lb) % step)),
+        (exercises.overshoot, lambda lb, ub, step: max(lb - ub, step - (ub - lb) % step)),
         (exercises.inclusive_exit, uplift.proposed),
         (exercises.inclusive_exit, lambda lb, ub, step: uplift.proposed(lb, ub, step) + step),
         (exercises.inclusive_exit, lambda lb, ub, step: lb + ((ub - lb) // step + 1) * step),

@@ -38,29 +38,29 @@ def read_program(answer: object) -> Module:
     return program
 
 
-def _judge_last(answer: Any) -> str:
-    def last(lb: int, ub: int, step: int) -> int | None:
-        return max(range(lb, ub, step), default=None)
-
-    remark = compare(answer, last, **_SMALL_LOOPS)
+def _judge_overshoot(answer: Any) -> str:
+    remark = compare(
+        answer, lambda lb, ub, step: uplift.exit_value(lb, ub, step) - ub, **_SMALL_LOOPS
+    )
     require_formula(answer)
     return remark
 
 
-last_trip = Exercise(
-    "last_trip",
-    judge=_judge_last,
+overshoot = Exercise(
+    "overshoot",
+    judge=_judge_overshoot,
     hints=[
-        "Deal with the loop that makes no trips first.",
-        "The last trip's counter is at most `ub - 1`. How many whole steps from `lb` fit?",
+        "Deal with the loop that makes no trips first. Where does its counter stop?",
+        "Otherwise the answer is from 0 to `step - 1`, and whole steps away from `lb - ub`.",
     ],
     solution="""
-        def last_trip(lb, ub, step):
+        def overshoot(lb, ub, step):
             if lb >= ub:
-                return None
-            return lb + (ub - 1 - lb) // step * step
+                return lb - ub
+            return (lb - ub) % step
     """,
-    why="When the loop runs, this equals the old formula. It answers a different question.",
+    why="The counter starts `lb - ub` past the bound, and gains whole steps until that is no "
+    "longer negative. For a negative number, that is just what `mod` does.",
 )
 
 
