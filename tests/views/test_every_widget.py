@@ -1,6 +1,5 @@
 """nbval sees a widget only where its controls start. This goes over the rest of its range."""
 
-
 import pytest
 
 from affine_lessons.views.controls import Text
