@@ -73,6 +73,7 @@ ASSUMPTIONS = [None] * 6 + [
     "s0 > 0 and d0 mod s0 == 0",
     "d0 mod 4 == 1 and 0 <= d1 < 3",
     "s0 == 2 * s1",
+    "s0 == 2 and 3 <= d1 <= 3",
 ]
 NOISE = [
     *'(){}[]<>%#@^!:,=-+*/"?0\n',
@@ -153,7 +154,7 @@ def simplifies_rightly(seed):
     assert simpler.cost <= expr.cost
     assert al.simplify(result, assume=assume).program == result
     python = compile((assume or "True").replace(" mod ", " % "), "", "eval")
-    defaults = {"d0": 0, "d1": 0, "s0": 1, "s1": 1}
+    defaults = {"d0": 0, "d1": 0, "s0": 2, "s1": 1}
     return assert_refines(expr, simpler, lambda point: eval(python, defaults | point), 150) > 0
 
 

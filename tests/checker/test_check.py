@@ -189,3 +189,45 @@ def test_a_versioned_name_is_found_and_a_time_out_is_reported(tmp_path, monkeypa
     tool.write_text('#!/bin/sh\n[ "$2" = --version ] && echo "version 19.1" || exec /bin/sleep 9\n')
     tool.chmod(stat.S_IRWXU)
     assert repr(al.mlir_opt("d0", timeout=0.2)) == "mlir-opt 19.1 timed out: no answer in 0.2 s"
+
+
+def on_a_bit(body, results=""):
+    return function(body, "%c: i1", results)
+
+
+FILLED = """%m = memref.alloca() : memref<i32>
+%v = arith.constant NUMBER : i32
+%r = scf.if %c -> i32 {
+  "test.fill"(%v, %m) : (i32, memref<i32>) -> ()
+  %x = memref.load %m[] : memref<i32>
+  scf.yield %x : i32
+} else {
+  %zero = arith.constant 0 : i32
+  scf.yield %zero : i32
+}
+return %r : i32"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        on_a_bit('"test.emit"(%c) {k = NUMBER} : (i1) -> ()'),
+        on_a_bit(FILLED, "i32"),
+        on_a_bit("") + "\nmemref.global @g : memref<i32> = dense<NUMBER>",
+        on_a_bit(
+            "%n = arith.constant NUMBER : index\n%m = memref.alloc(%n) : memref<?xi8>\n"
+            "return %m : memref<?xi8>",
+            "memref<?xi8>",
+        ),
+    ],
+    ids=["attribute", "unknown store", "global", "shape"],
+)
+def test_what_the_interpreter_cannot_see_is_never_proved(text):
+    assert al.check(text.replace("NUMBER", "1"), text.replace("NUMBER", "2")).status != "proved"
+
+
+def test_dividing_the_least_integer_by_minus_one_is_undefined_for_z3_too():
+    start = f"{constants(0, -1, 1234567, type_='i32')}\n%w = arith.addi %n, %c1234567 : i32\n"
+    negated = returning(start + "%r = arith.subi %c0, %w : i32", "i32")
+    divided = returning(start + "%r = arith.divsi %w, %c-1 : i32", "i32")
+    assert al.check(negated, divided).counterexample.inputs == {"%n": 2**31 - 1234567}

@@ -16,8 +16,11 @@ scf.for %i = %c0 to %n step %c4 {
 )
 OTHER_DIALECTS = """
 #id = affine_map<(d0) -> (d0)>
+#seven = 7 : index
 func.func @g(%t: tensor<?xf32>, %m: memref<?xf32>, %p: !llvm.ptr, %c: i1) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
+  %seven = arith.constant #seven
+  %twice = arith.addi %seven, %seven : index
   %d = tensor.dim %t, %c0 : tensor<?xf32>
   %size = affine.min affine_map<()[s0] -> (s0, s0 + 1)>()[%d]
   %view = memref.subview %m[0] [%size] [1]  // A comment inside the op.

@@ -102,3 +102,20 @@ def test_each_answer_agrees_with_the_interpreters_accesses():
 )
 def test_typical_nests(statement, statuses):
     assert [answer.status for answer in al.dependences(nest(statement))] == statuses
+
+
+def test_a_witness_never_rests_on_a_value_that_a_symbol_cannot_have():
+    body = f"""%one = arith.constant 1 : index
+    %odd = arith.ori %n, %one : index
+    affine.for %i = 0 to 9 {{
+      %v = affine.load %a[%i * 2, 0] : {TYPE}
+      affine.store %v, %a[%i * 2 + symbol(%odd), 0] : {TYPE}
+    }}"""
+    (answer,) = al.dependences(al.parse(function(body, f"%n: index, %a: {TYPE}")))
+    assert answer.status == "cannot tell"
+
+
+def test_a_layout_may_put_two_subscripts_in_one_cell():
+    halved = "memref<10xindex, affine_map<(d) -> (d floordiv 2)>>"
+    body = f"affine.for %i = 0 to 10 {{ affine.store %i, %a[%i] : {halved} }}"
+    assert al.dependences(al.parse(function(body, f"%a: {halved}")))[0].status == "cannot tell"

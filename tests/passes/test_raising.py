@@ -160,3 +160,36 @@ def test_a_min_that_became_a_loop_bound_folds_there():
     size = "%size = affine.min affine_map<(i) -> (4, 8 - i)>(%i)"
     body = loop(size, inner("%c0 to %size step %c1"), bounds="%i = %c0 to %c4 step %c4")
     assert "affine.for %j = 0 to 4 {" in str(al.fold_min(raised(body).program))
+
+
+def test_nested_unsigned_loops_may_share_a_bound():
+    body = f"""%zero = arith.constant 0 : i8
+    %one = arith.constant 1 : i8
+    scf.for unsigned %i = %zero to %a step %one : i8 {{
+      scf.for unsigned %j = %zero to %a step %one : i8 {{ {use("%c1")} }}
+    }}"""
+    assert len(raised(body, "%a: i8").program.walk("affine.for")) == 2
+
+
+@pytest.mark.parametrize(("type_", "is_raised"), [("i32", True), ("i64", False)])
+def test_a_comparison_is_raised_only_if_the_difference_fits_index(type_, is_raised):
+    body = f"%t = arith.cmpi slt, %a, %b : {type_}\nscf.if %t {{ {use('%c1')} }}"
+    assert bool(raised(body, f"%a: {type_}, %b: {type_}").steps) == is_raised
+
+
+def test_a_size_asked_for_inside_a_loop_is_a_symbol():
+    size = "%size = memref.dim %mem, %c0 : memref<64xindex>"
+    assert not raised(loop(size, inner("%c0 to %size step %c4"))).declined
+
+
+def test_nothing_is_hoisted_out_of_an_unknown_op():
+    text = """llvm.func @g() {
+      %x = arith.constant 2.5 : f32
+      %n = arith.fptosi %x : f32 to i32
+      %one = arith.constant 1 : i32
+      scf.for %i = %one to %n step %one : i32 {}
+      llvm.return
+    }"""
+    assert (
+        len(al.parse(mlir.opt(str(al.raise_affine(al.parse(text)).program))).ops[0].body.ops) == 1
+    )

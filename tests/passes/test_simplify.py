@@ -63,6 +63,7 @@ def test_inputs_that_mlir_gets_wrong_or_misses(text, wanted):
         ("(d0 * 4 + d1) floordiv 8", "0 <= d1 < 4", "d0 floordiv 2"),
         ("d0 ceildiv 8", "1 <= d0 <= 8", "1"),
         ("d0 mod 8", "8 <= d0 < 16", "d0 - 8"),
+        ("d0 floordiv s0", "s0 == 1", "d0"),
         ("(d0 floordiv 4) * 4", "d0 mod 8 == 0", "d0"),
         ("(d0 + d1) mod s0", "d0 mod s0 == 0", "d1 mod s0"),
         ("(d0 * s0) floordiv (s0 * s1)", "s0 > 0", "d0 floordiv s1"),
@@ -167,3 +168,12 @@ def test_generated_programs_keep_their_behaviour_through_all_passes(first):
 
 def test_generated_programs_compute_the_same_when_real_mlir_compiles_them():
     assert sum(map(runs_natively, range(16))) > 8
+
+
+def test_an_unsigned_remainder_of_a_negative_number_is_not_congruent_to_it():
+    body = f"""{constants(3, type_="i8")}
+    %rest = arith.remui %x, %c3 : i8
+    %p = arith.index_cast %rest : i8 to index
+    %q = arith.index_cast %x : i8 to index
+    {apply("r", "(a - b) mod 3", "%p", "%q")} {use("%r")}"""
+    assert "mod 3" in simplified_program(body, "%x: i8")

@@ -193,3 +193,19 @@ def test_other_carried_values_may_be_forwarded_in_any_order():
     assert assert_same_behaviour(
         loop, al.parse(mlir.opt(str(raised))), itertools.product(range(-2, 8), repeat=2)
     )
+
+
+def test_a_step_that_is_positive_only_if_it_did_not_overflow_is_declined():
+    step = """%one = arith.constant 1 : i8
+    %least = arith.maxsi %to, %one : i8
+    %step = arith.addi %least, %one overflow<nsw> : i8"""
+    text = str(counting(type_="i8", flag="overflow<nsw>"))
+    loop = al.parse(text.replace("%step = arith.constant 1 : i8", step))
+    assert al.run(loop, "f", 127, 127).results == (127,)
+    assert "poison" in al.uplift_while(loop).declined[0].reason
+
+
+def test_a_new_value_never_takes_a_name_that_an_assumption_uses():
+    other = "func.func @g(%span: index) { return }"
+    program = uplifted(al.parse(f"{counting()}\n{other}"), assume="%span >= 8")
+    assert str(program).count("%span:") == 1 and "%span =" not in str(program)

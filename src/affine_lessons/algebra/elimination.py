@@ -49,7 +49,7 @@ class System:
 
     def add(self, fact: Fact) -> Fact | None:
         """Returns the fact as it was filed, if it said something new."""
-        self.budget.spend(1)
+        self.budget.spend(1 + len(fact.poly.terms) // 3)
         fact = tightened(fact)
         constant = fact.poly.constant
         key = frozenset([term for term in fact.poly.terms.items() if term[0]])

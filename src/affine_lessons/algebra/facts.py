@@ -99,7 +99,7 @@ class Knowledge:
 
     def define(self, atom: Atom, clauses: Sequence[Clause]) -> None:
         """Clauses that hold wherever this atom exists, and matter only where it is used."""
-        self.about[atom] = list(clauses)
+        self.about[atom] = [*clauses, *self.about.get(atom, ())]  # What was learnt stays last.
 
     def learn(self, clauses: Iterable[Clause]) -> None:
         """Clauses that hold until they are forgotten, such as inside one loop."""

@@ -14,7 +14,7 @@ from affine_lessons.algebra.elimination import Budget, Contradiction, System
 from affine_lessons.algebra.facts import Cases, Clause, Fact, Knowledge, facts_in
 from affine_lessons.algebra.poly import Monomial, Poly, TooLarge, times
 
-WORK = 6_000
+WORK = 16_000
 DEEPEST_SPLIT = 8
 OPPOSITE = "suppose the opposite"
 
@@ -81,6 +81,7 @@ def _add_cuts(system: System, facts: Sequence[Fact]) -> None:
     for fact in facts:
         if fact.poly.degree < 2:
             continue
+        system.budget.spend(len(fact.poly.terms) ** 2 // 2)
         for factor, multiple in _factorings(fact.poly):
             for signed in (factor, -factor):
                 sharper = multiple - signed

@@ -73,6 +73,12 @@ class Context:
             return False
         return prove(self.value_of(atom) - 1, self.knowledge) is not None
 
+    def value(self, var: Var) -> Pinned | None:
+        """The one value of a variable, where an equation such as `n == 4` gives it."""
+        if self.is_blank or not self._has_equation(self.value_of(var)):
+            return None
+        return self.quotient(Poly.of(var), Poly.of(1))
+
     def quotient(self, dividend: Poly, divisor: Poly) -> Pinned | None:
         """The one value of `dividend floordiv divisor`, if it has only one."""
         if divisor.number and (bounds := interval(dividend)):

@@ -68,7 +68,7 @@ class Comparison:
             raise NeverDefined(
                 "no input was found that meets the assumptions and has positive divisors"
             )
-        where = f"round the origin, near the constants, and at random up to 2^{FAR_BITS}"
+        where = f"near zero, near the constants, and at random up to 2^{FAR_BITS}"
         return Verdict("tested", f"no proof, but no difference on {self.compared:,} points {where}")
 
     def _value(self, side: int, point: Sequence[int]) -> Any:

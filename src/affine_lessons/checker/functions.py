@@ -10,7 +10,7 @@ from typing import Any
 from affine_lessons.checker.inputs import points, satisfied
 from affine_lessons.checker.shrink import shrink_point
 from affine_lessons.checker.verdict import Counterexample, Verdict
-from affine_lessons.checker.world import made_up, outside, visible
+from affine_lessons.checker.world import is_opaque, made_up, outside, visible
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
@@ -48,11 +48,24 @@ def compare_modules(a: Module, b: Module, conditions: Sequence[Condition]) -> Ve
             verdicts[name] = _Pair((a, b), (left[name], right[name]), conditions).verdict()
         if not verdicts[name]:
             return verdicts[name]
-    if len(verdicts) == 1:
-        return verdicts[name]
     is_proved = all(verdict.status == "proved" for verdict in verdicts.values())
     details = "".join(f"\n  @{name}: {verdict}" for name, verdict in verdicts.items())
+    if _outside_functions(a) != _outside_functions(b):
+        return Verdict(
+            "tested", f"what is outside func.func differs, and was not compared{details}"
+        )
+    if len(verdicts) == 1:
+        return verdicts[name]
     return Verdict("proved" if is_proved else "tested", f"{len(verdicts)} functions{details}")
+
+
+def _outside_functions(module: Module) -> list[str]:
+    inner = [
+        op for m in module.walk("builtin.module") for block in m.regions[0] for op in block.ops
+    ]
+    return [
+        repr(op) for op in (*module.ops, *inner) if op.name not in ("func.func", "builtin.module")
+    ]
 
 
 def _is_untouched(a: Op, b: Op) -> bool:
@@ -80,10 +93,13 @@ class _Pair:
         )
         self.parameters = functions[0].body.arguments
         self.numeric = [v for v in self.parameters if types.width(v.type) or types.is_float(v.type)]
-        names = {v.name for op in walk(functions[:1]) for v in _defined_by(op)}
+        names = {
+            v.name for op in walk(functions[:1]) for v in _defined_by(op) if types.width(v.type)
+        }
         self.conditions = [c for c in conditions if names.issuperset(c.names)]
         self.steps_per_run, self.steps = STEPS_PER_RUN, 0
         self.compared, self.unfinished, self.met_outside = 0, 0, False
+        self.met_unknown = False
         self.slow: dict[str, Any] = {}  # An input on which only the original finished.
         self.obstacle = "no input that was tried meets the assumptions"
         self._require_comparable()
@@ -114,25 +130,23 @@ class _Pair:
         answer, point = ("", []) if failing is not None else self._ask_z3()
         if failing is not None or (answer == "sat" and self._differ(point)):
             return self._refuted(point if failing is None else failing)
-        if not self.compared and answer != "sat":
+        if not self.compared:
             raise Error(f"@{self.name} could not be compared on any input: {self.obstacle}")
         if answer == "unsat":
             return Verdict("proved", "by z3, where index does not overflow")
-        is_whole = not (self.unfinished or self.met_outside or self._has_unknown_regions())
+        is_whole = not (self.unfinished or self.met_outside or self.met_unknown)
         if is_small and is_whole and self.steps < STEPS_IN_ALL:
             return Verdict("proved", "by running both on every input")
         return Verdict("tested", self._range())
 
     def _range(self) -> str:
-        detail = f"the same results and effects on {self.compared} input(s)"
-        detail += ", from round the origin, near the constants, and at random" * bool(self.numeric)
+        detail = f"the same results and effects on {self.compared} input{'s' * (self.compared > 1)}"
+        detail += ": near zero, near the program's constants, and at random" * bool(self.numeric)
         if self.slow:
             at = ", ".join(f"{name} = {value}" for name, value in self.slow.items())
             detail += f"; but at {at} the original finished and the rewrite did not"
-        return detail + "; the regions of unknown ops were not run" * self._has_unknown_regions()
-
-    def _has_unknown_regions(self) -> bool:
-        return any(op.regions and op.name not in KNOWN for op in walk(self.functions))
+        caveat = "; unknown ops and calls were not run, only compared by name and operands"
+        return detail + caveat * self.met_unknown
 
     def _landmarks(self) -> list[int]:
         ops = list(walk(self.functions))
@@ -174,6 +188,7 @@ class _Pair:
         finally:
             self.steps += machine.steps + 10
             self.met_outside |= machine.outside_results > 0
+            self.met_unknown |= any(map(is_opaque, machine.effects))
         return results, visible(machine.effects, results)
 
     def _watch(self, op: Op, frame: Frame) -> None:
@@ -190,8 +205,8 @@ class _Pair:
             try:
                 other_results, other_effects = self._behaviour(1, point)
             except Undefined as error:
-                if "overflows index" in error.message:
-                    raise
+                if "overflows index" in error.message:  # Which passes take not to happen.
+                    raise LimitReached(error.message) from None
                 return _shown(results), f"undefined behaviour ({error.message})"
         except _Violated:
             return None
@@ -243,7 +258,8 @@ class _Pair:
         except Unsupported:
             return "unknown", []
         for condition in self.conditions:
-            query.assume(condition)
+            if set(condition.names) <= set(names):
+                query.assume(condition)
         ranges = [
             original.fits(term, v.type) for term, v in zip(terms, self.parameters, strict=True)
         ]
@@ -252,7 +268,7 @@ class _Pair:
 
 
 def _first_difference(a: Sequence[Effect], b: Sequence[Effect]) -> tuple[object, object] | None:
-    pairs = itertools.zip_longest(a, b, fillvalue="no such effect")
+    pairs = itertools.zip_longest(a, b, fillvalue="nothing")
     return next((pair for pair in pairs if repr(pair[0]) != repr(pair[1])), None)
 
 

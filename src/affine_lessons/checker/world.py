@@ -41,12 +41,18 @@ def outside(op: Op, result: Value, count: int) -> Any:
     )
 
 
+def is_opaque(effect: Effect) -> bool:
+    """Might it do more than we recorded: have attributes, run a region, or write to a memref?"""
+    return effect.kind == "op" or any(isinstance(value, Buffer) for value in effect.values)
+
+
 def visible(effects: Sequence[Effect], results: Sequence[Any]) -> list[Effect]:
     """Stores to a local memref count only if it gets out. Its name never counts."""
+    effects = [effect for effect in effects if effect.target != "memref.dealloc"]
     handed_out = [*results, *(value for effect in effects for value in effect.values)]
     escaped = dict.fromkeys(
         value for value in handed_out if isinstance(value, Buffer) and value.is_local
     )
     for number, buffer in enumerate(escaped):
-        buffer.name = f"<local memref {number}>"
+        buffer.name = f"<local memref {number} of shape {list(buffer.shape)}>"
     return [e for e in effects if e.kind != "store" or not e.target.is_local or e.target in escaped]

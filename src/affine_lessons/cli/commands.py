@@ -67,8 +67,10 @@ def _require_assumed_names(source: Source, assume: list[str]) -> None:
 
 
 def _transformed(subject: Any, options: Namespace) -> str:
+    assume = options.assume
     for name in options.passes:
-        result = getattr(al, name)(subject, assume=_applicable(options.assume, subject))
+        assume = _applicable(assume, subject)  # Once its value is gone, a fact is gone for good.
+        result = getattr(al, name)(subject, assume=assume)
         if options.explain:
             print(result.explain(), file=sys.stderr)
         subject = result.program

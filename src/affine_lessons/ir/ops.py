@@ -92,7 +92,12 @@ class Module:
 
     @cached_property
     def _functions(self) -> Mapping[str, Op]:
-        return {op.attributes["name"].strip('"'): op for op in self.walk("func.func")}
+        found: dict[str, Op] = {}
+        for op in self.walk("func.func"):
+            name = op.attributes["name"].strip('"')
+            if found.setdefault(name, op) is not op:
+                raise Error(f"two modules have a @{name}; take one module at a time", op.place)
+        return found
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Module) and str(self) == str(other)

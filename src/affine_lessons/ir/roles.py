@@ -26,6 +26,7 @@ class Roles:
 
     def __init__(self) -> None:
         self.found: dict[Value, tuple[Role, str]] = {}
+        self.top_level: set[Value] = set()
         self.constants: dict[Value, object] = {}
 
     def __getitem__(self, value: Value) -> Role:
@@ -36,6 +37,8 @@ class Roles:
 
     def enter(self, parent: Op, block: Block) -> None:
         """Record the arguments of one of `parent`'s blocks."""
+        if parent.name in _SCOPES:
+            self.top_level.update(block.arguments)
         counters = len(block.arguments) if parent.name.endswith("parallel") else 1
         for number, value in enumerate(block.arguments):
             if parent.name in _SCOPES:
@@ -65,9 +68,16 @@ class Roles:
 
     def _of_results(self, op: Op, parent: Op | None) -> tuple[Role, str]:
         if parent is None or parent.name in _SCOPES:
+            self.top_level.update(op.results)
             return Role.SYMBOL, "is defined at the top level of the function"
         if op.name == "arith.constant":
             return Role.SYMBOL, "is a constant"
+        if (
+            op.name == "memref.dim"
+            and op.operands[0] in self.top_level
+            and op.operands[1] in self.constants
+        ):
+            return Role.SYMBOL, "is a size of a memref from the top level of the function"
         roles = {self[value] for value in op.operands}
         if roles <= {Role.SYMBOL} and self.cannot_fail(op):
             return Role.SYMBOL, f"is a pure {op.name} of symbols"

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from affine_lessons.algebra.facts import MOST_CHOICES, MOST_FACTS, Cases, Clause, Fact
+from affine_lessons.algebra.facts import MOST_CHOICES, MOST_FACTS, Cases, Clause, Fact, atoms_in
 from affine_lessons.algebra.poly import Poly
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import buffer_of
 from affine_lessons.ir.ops import Module, Op, Value, applied_maps
-from affine_lessons.passes.scope import over_values
+from affine_lessons.passes.scope import Ref, over_values
 from affine_lessons.passes.walker import Pass
 
 LOOPS = ("affine.for", "affine.parallel")
+_MAY_BE_ANYTHING = r"\.(load|call|dim|min|max|minsi|maxsi)$"  # A min comes with its cases.
 
 
 class Access(NamedTuple):
@@ -47,7 +49,8 @@ class Survey(Pass):
         ]
         self.depth.update(dict.fromkeys([*op.results, *arguments], len(counters)))
         if op.name in ("func.func", "memref.alloc", "memref.alloca"):
-            self.allocations.update([*arguments, *op.results])
+            entry = op.body.arguments if op.regions and op.regions[0] else ()
+            self.allocations.update([*entry, *op.results])
         if op.name in LOOPS:
             for number, counter in enumerate(_counters(op), start=len(counters) + 1):
                 self.loops[counter], self.depth[counter], self.accesses[counter] = op, number, []
@@ -67,6 +70,8 @@ class Survey(Pass):
         forms = [scope.form(e) for each in applied_maps(op) for e in over_values(each)]
         subscripts = [form for form in forms if form is not None]
         is_affine = op.name.startswith("affine.") and len(subscripts) == len(forms)
+        # A layout of its own may put two subscripts in one cell.
+        is_affine &= not re.search(r",\s*(affine_map|strided|#\w+\s*[,>])", buffer_of(op).type)
         layout = types.memref(buffer_of(op).type)
         assert layout
         clauses: list[Clause] = []
@@ -86,6 +91,9 @@ class Survey(Pass):
         maps = [each for parent in scope.parents for each in applied_maps(parent)]
         is_exact = all(scope.form(e) is not None for each in maps for e in over_values(each))
         is_exact &= all(p.name.startswith(("affine.", "func.", "builtin.")) for p in scope.parents)
+        # A result that the facts do not pin down would be free to take a value that it never has.
+        made = [scope.producers.get(a.value) for a in atoms_in(around) if isinstance(a, Ref)]
+        is_exact &= all(op is None or re.search(_MAY_BE_ANYTHING, op.name) for op in made)
         is_exact &= len(around) < len(clauses) + MOST_FACTS
         is_exact &= sum(isinstance(clause, Cases) for clause in around) < MOST_CHOICES
         return Access(op, subscripts, counters, around, is_exact and subscripts is not None)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from affine_lessons.algebra.poly import Poly
 from affine_lessons.algebra.terms import collect
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects import arith
+from affine_lessons.ir.dialects import KNOWN, arith
 from affine_lessons.ir.expr import (
     CeilDiv,
     Const,
@@ -90,6 +90,8 @@ class AffineForms:
         parents = self.scope.parents
         if not parents or parents[-1].name in ("func.func", "builtin.module"):
             self.hoist_cost.update(dict.fromkeys(op.results, 0))
+        elif any(parent.name not in KNOWN for parent in parents):
+            return  # An unknown op may not let its regions see outside.
         elif op.name.startswith("arith.") and self.scope.roles.cannot_fail(op):
             cost = 1 + sum(self.hoist_cost.get(value, LONGEST_HOIST) for value in op.operands)
             if cost <= LONGEST_HOIST:

@@ -6,18 +6,20 @@ from collections.abc import Sequence
 
 from affine_lessons.algebra.facts import Knowledge, assumed
 from affine_lessons.algebra.prover import refute
+from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Sym, substitute, variables
-from affine_lessons.ir.ops import Module
+from affine_lessons.ir.ops import Module, Value
 
 
 def value_names(module: Module) -> list[str]:
-    found = []
+    """The names that an assumption may use: those of integers."""
+    found: list[Value] = []
     for op in module.walk():
-        found += [v.name for region in op.regions for block in region for v in block.arguments]
-        found += [value.name for value in op.results]
-    return list(dict.fromkeys(found))
+        found += [v for region in op.regions for block in region for v in block.arguments]
+        found += op.results
+    return list({v.name: None for v in found if types.width(v.type) or v.type == types.UNKNOWN})
 
 
 def read_assumptions(assume: Assume) -> list[Condition]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from affine_lessons.ir import types
@@ -11,8 +12,8 @@ from affine_lessons.ir.writer import fresh_name
 
 
 class Names:
-    def __init__(self, ops: tuple[Op, ...]) -> None:
-        self.taken: set[str] = set()
+    def __init__(self, ops: tuple[Op, ...], reserved: Iterable[str] = ()) -> None:
+        self.taken = set(reserved)
         self.counts: Counter[str] = Counter()
         for op in walk(ops):
             arguments = [v for region in op.regions for block in region for v in block.arguments]

@@ -39,7 +39,7 @@ def match_counting_loop(op: Op) -> CountingLoop:
     if len(changing) != 1:
         both = " and ".join(map(str, test.operands))
         raise Refusal(
-            f"the bound is changing: the loop carries both {both}"
+            f"the loop carries both {both}, so its bound may be changing"
             if changing
             else f"neither of {both} is a counter that the loop carries"
         )

@@ -22,7 +22,13 @@ def define(scope: Scope, op: Op) -> None:
     """Record an op that has been passed."""
     scope.roles.define(op, scope.parents[-1] if scope.parents else None)
     scope.producers.update(dict.fromkeys(op.results, op))
-    if len(op.results) == 1 and all(types.width(v.type) for v in op.operands + op.results):
+    is_flagged = any(arith.has_flag(op, flag) for flag in ("nsw", "nuw", "exact"))
+    is_narrow_promise = is_flagged and op.result.type != types.INDEX
+    if is_narrow_promise or not scope.may_be_poison.isdisjoint(op.operands):
+        scope.may_be_poison.update(op.results)
+    if op.name == "memref.dim":
+        _define_size(scope, op)
+    elif len(op.results) == 1 and all(types.width(v.type) for v in op.operands + op.results):
         try:
             _define_integer(scope, op)
         except (TooLarge, Undefined):
@@ -46,9 +52,18 @@ def constant_result(scope: Scope, op: Op) -> int | None:
     return result if isinstance(result, int) else None
 
 
+def _define_size(scope: Scope, op: Op) -> None:
+    layout, axis = types.memref(op.operands[0].type), scope.value(op.operands[1]).number
+    size = dict(enumerate(layout.shape)).get(-1 if axis is None else axis) if layout else None
+    if size is None:
+        scope.describe(op.result, [Fact(Poly.of(Ref(op.result)), "a size is never negative")])
+    else:
+        scope.equate(op.result, Poly.of(size))
+
+
 def _define_integer(scope: Scope, op: Op) -> None:
     result, name = op.result, op.name.partition(".")[2]
-    if op.name == "arith.constant":
+    if op.name == "arith.constant" and op.attributes["value"] is not None:
         scope.equate(result, Poly.of(op.attributes["value"]))
     elif op.name == "affine.apply":
         scope.equate(result, scope.form(over_values(applied_maps(op)[0])[0]))
@@ -125,19 +140,27 @@ def _define_division(scope: Scope, op: Op, name: str, a: Poly, b: Poly) -> None:
     result, why = op.result, f"{op.result} is an {op.name}"
     if a.size + b.size > 200:
         return
-    quotient = Poly.of(Ref(scope.helper(f"{result}.quotient", result) if "rem" in name else result))
+    me = Poly.of(Ref(result))
+    quotient = Poly.of(Ref(scope.helper(f"{result}.quotient", result))) if "rem" in name else me
     rest = a - b * quotient
     down = (Fact(b - 1, why), Fact(rest, why), Fact(b - rest - 1, why))
     up = (Fact(b - 1, why), Fact(-rest, why), Fact(b + rest - 1, why))
     natural, negative = Fact(a, why), Fact(-a - 1, why)
     options: list[tuple[Clause, ...]] = [up if "ceil" in name else down]
-    if "ui" in name:
+    if name == "remui":  # It reads a negative dividend as a huge one, so then it is not `rest`.
+        below_divisor = (Fact(b - 1, why), Fact(me, why), Fact(b - me - 1, why))
+        options = [(natural, *down, *compare(me, "==", rest, why)), (negative, *below_divisor)]
+    elif "ui" in name:
         options = [(natural, *options[0]), (negative,)]
     elif name in ("divsi", "remsi"):
         options = [(natural, *down), (negative, *up)]
     options += [(Fact(-b - 1, why),)] * ((b.number or 0) <= 0)
-    scope.knowledge.define(quotient.atoms()[0], [Cases(tuple(options), f"the signs in {result}")])
-    scope.polys[result] = rest if "rem" in name else quotient
+    signs = [Cases(tuple(options), f"the signs in {result}")]
+    if name == "remsi":
+        scope.knowledge.define(quotient.atoms()[0], signs)
+        scope.polys[result] = rest
+    else:
+        scope.describe(result, signs)
 
 
 def _define_select(scope: Scope, op: Op) -> None:

@@ -147,7 +147,7 @@ class _Question:
         if refute(clauses):
             return None
         if not (first.is_exact and second.is_exact):
-            return f"an access to {a} is not affine, or is guarded by something that is not"
+            return f"an access to {a} is not affine, or depends on something that is not"
         verbs = ["writes" if is_store(access.op) else "reads" for access in (first, second)]
         found = self._witness(first, second, clauses, f"{verbs[0]} {a}", f"{verbs[1]} it")
         return found or f"two accesses to {a} could be neither kept apart nor brought together"

@@ -70,7 +70,8 @@ class Hoister:
             raise Refusal(f"the loop is unsigned, and {value} varies and may look negative")
         cast = self._once("arith.index_castui", value)
         me, why = Poly.of(Ref(cast)), f"the range of unsigned {value.type}"
-        self.scope.describe(cast, [Fact(me, why), Fact(-me + (2**bits - 1), why)])
+        if cast not in self.scope.polys:
+            self.scope.describe(cast, [Fact(me, why), Fact(-me + (2**bits - 1), why)])
         return Ref(cast)
 
     def _operand(self, value: Value) -> Value:

@@ -5,6 +5,7 @@ The walk goes from the outside in, so a raised loop's counter is a dim for all t
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -59,6 +60,8 @@ class _Raise(Pass):
             self.forms.hoist_cost.update(dict.fromkeys(arguments, 0))
         if op.name not in RULES:
             return None
+        if clash := re.search(r"[{,]\s*(steps?|map|condition|reductions)\s*[=,}]", op.extra):
+            raise Refusal(f"it has an attribute '{clash[1]}', a name that affine ops need")
         self.hoister.begin(op)
         raiser = {"raise-loop": self._loop, "raise-if": self._if, "raise-access": self._access}
         ops, because = raiser[RULES[op.name]](op)
@@ -99,11 +102,21 @@ class _Raise(Pass):
         for value in test.operands if predicate[0] == "u" else ():
             if not self.scope.prove(self.scope.value(value)):
                 raise Refusal(f"{test.result} compares as unsigned, and {value} may be negative")
+        self._require_difference_fits(*test.operands)
         if relation == "==":
             return [(forms.single(test.operands[0]) - forms.single(test.operands[1]), "==")]
         low, high = test.operands if relation[0] == "<" else test.operands[::-1]
         gaps = [b - a for a in forms.bound(low, "max") for b in forms.bound(high, "min")]
         return [(gap if relation[-1] == "=" else gap - 1, ">=") for gap in gaps]
+
+    def _require_difference_fits(self, a: Value, b: Value) -> None:
+        """A map subtracts where the program only compared. For an i64 that can overflow index."""
+        scope = self.scope
+        if a.type == types.INDEX or scope.bits(a.type) < scope.index_bits - 1:
+            return
+        gap, largest = scope.value(a) - scope.value(b), types.signed_range(scope.index_bits)[1]
+        if not (scope.prove(gap + largest) and scope.prove(-gap + largest)):
+            raise Refusal(f"{a} - {b} may not fit index, and an affine map would compute it")
 
     def _loop(self, op: Op) -> tuple[list[Op], list[str]]:
         is_parallel = op.name == "scf.parallel"
@@ -133,6 +146,7 @@ class _Raise(Pass):
         if isinstance(step, Const):
             raised = index, bind(lowers), bind(uppers), step.value
         else:
+            self._require_difference_fits(axis.upper, axis.lower)
             # affine.for has only constant steps, so count the trips: i = lower + trip * step.
             lower = lowers[0] if len(lowers) == 1 else self.forms.single(axis.lower)
             trip = self.names.fresh(f"{stem(counter)}_trip", types.INDEX)

@@ -49,6 +49,7 @@ class Scope:
         self.polys: dict[Value, Poly] = {}
         self.tests: dict[Value, tuple[tuple[Clause, ...], tuple[Clause, ...]]] = {}  # True, false.
         self.exact: set[Value] = set()  # Results of `arith` ops that are known not to wrap.
+        self.may_be_poison: set[Value] = set()  # What we know of these rests on an overflow flag.
         self.named: dict[str, Value] = {}
         self.parents: list[Op] = []
         self.path: list[Sequence[Clause]] = []  # What each of the parents tells us.
@@ -142,5 +143,9 @@ class Scope:
             if arrived and all(name in self.named for name in condition.names):
                 clauses = assumed(condition, lambda var: self.value(self.named[var.name]))
                 if len(self.parents) <= 2 and refute(self.knowledge.around(clauses)):
-                    raise Error(f"the assumption '{condition}' contradicts what else is known")
+                    is_bool = any(value.type == types.BOOL for value in arrived.values())
+                    hint = "; an i1 that is true has the signed value -1" * is_bool
+                    raise Error(
+                        f"the assumption '{condition}' contradicts what else is known{hint}"
+                    )
                 self.knowledge.learn(clauses)

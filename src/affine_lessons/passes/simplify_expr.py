@@ -17,11 +17,13 @@ from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import (
     Add,
     CeilDiv,
+    Const,
     Division,
     Expr,
     Mod,
     Mul,
     Sub,
+    Var,
     fold,
     with_children,
 )
@@ -56,6 +58,13 @@ class _Round:
         self.reasons: list[str] = []  # What ranges have shown, and no step has yet reported.
 
     def visit(self, node: Expr, children: list[Expr]) -> Expr:
+        if (
+            isinstance(node, Var)
+            and (pinned := self.context.value(node))
+            and Const(pinned[0]).is_writable
+        ):
+            self.steps.append(Step("known-range", node, Const(pinned[0]), tuple(pinned[1])))
+            return Const(pinned[0])
         if not children:
             return node
         if isinstance(node, Division):

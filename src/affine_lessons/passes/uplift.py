@@ -49,6 +49,11 @@ class _Uplift(Pass):
         """How far the counter moves toward its bound on each trip. It must be at least 1."""
         stride = self.scope.value(loop.step) * (-1 if loop.step_is_negated else 1)
         wanted, way = "< 0" if loop.step_is_negated else "> 0", "up" if loop.goes_up else "down"
+        if loop.step in self.scope.may_be_poison:
+            raise Refusal(
+                f"the step {loop.step} is poison if it overflowed, which a while loop that makes "
+                "no trip survives and an scf.for does not"
+            )
         if proof := self.scope.prove(stride - 1):
             lines = explain(proof, "  ") if stride.number is None else []
             return stride, [f"{loop.counter} counts {way}, because {loop.step} {wanted}", *lines]

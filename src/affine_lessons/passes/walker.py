@@ -39,6 +39,8 @@ class Pass:
     def __init__(self, module: Module, conditions: Sequence[Condition] = ()) -> None:
         self.module, self.conditions = module, conditions
         self.scope = Scope(conditions)
+        # A new value must not take a name that an assumption speaks of.
+        self.assumed_names = [name for condition in conditions for name in condition.names]
         self.names = Names(())
         self.replaced: dict[Value, Value] = {}
         self.top_level: list[Op] = []
@@ -70,7 +72,9 @@ class Pass:
         self.declined.append(Declined(reason, print_ops([op], outline=True), self.name, op.place))
 
     def run(self, all_dead: bool = False) -> Result[Module]:
-        self.names = Names(tuple(op for op in self.module.ops if op.name != "func.func"))
+        self.names = Names(
+            tuple(op for op in self.module.ops if op.name != "func.func"), self.assumed_names
+        )
         ops = self._ops(self.module.ops, is_top_level=True)
         program = clean_up(replace(self.module, ops=ops), self.replaced, self.module, all_dead)
         assumptions = tuple(map(str, self.conditions))
@@ -114,7 +118,7 @@ class Pass:
     def _with_regions_rewritten(self, op: Op) -> Op:
         is_top_level, outer_names = op.name in ("func.func", "builtin.module"), self.names
         if op.name == "func.func":
-            self.names = Names((op,))
+            self.names = Names((op,), self.assumed_names)
         regions = []
         for number, region in enumerate(op.regions):
             blocks = []

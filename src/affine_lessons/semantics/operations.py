@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.arith import DIVISIONS
 from affine_lessons.ir.dialects.memref import is_store
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.ops import Op, Value, applied_maps, plain_operands
@@ -35,6 +36,8 @@ def prepare(machine: Machine, op: Op) -> Action:
         constant = [scalars.rounded(value, op.result.type) if type(value) is float else value]
         return lambda operands, frame: constant
     if compute := scalars.meaning(op, machine.index_wraps):
+        if op.name in DIVISIONS:  # A poison divisor might be zero.
+            return lambda both, frame: _poisoned([both[0], observed(both[1])]) or (compute(*both),)
         return lambda operands, frame: _poisoned(operands) or (compute(*operands),)
     action = partial(HANDLERS.get(op.name, _outside), machine, op)
     return _after_maps(op, action) if "maps" in op.attributes else action

@@ -139,10 +139,13 @@ class SymbolicRun:
         is_sound = self.query.all([sound for _, sound in operands])
         exact, defined = self._exact(op, [term for term, _ in operands])
         self.defined.append(z3.Implies(z3.And(reached, is_sound), defined))
+        if op.name in arith.DIVISIONS:  # Dividing by poison is undefined too.
+            self.defined.append(z3.Implies(reached, operands[1][1]))
         type_ = op.result.type
-        if type_ == types.INDEX and not self.checks_index:
+        is_index = type_ == types.INDEX and op.name not in arith.CASTS  # A cast always wraps.
+        if is_index and not self.checks_index:
             return [(exact, is_sound)]
-        if type_ == types.INDEX or arith.has_flag(op, "nsw"):
+        if is_index or arith.has_flag(op, "nsw"):
             return [(exact, z3.And(is_sound, self.fits(exact, type_)))]
         return [(types.wrap(exact, scalars.bits_of(type_)), is_sound)]
 
@@ -175,7 +178,9 @@ class SymbolicRun:
             holds = RELATIONS[scalars.relation_of(op.attributes["predicate"])](*terms)
             return z3.If(holds, query.integer(-1), 0), true
         if name in ("divsi", "remsi", "floordivsi", "ceildivsi"):
-            return self._division(name, *terms), terms[1] != 0
+            least = types.signed_range(scalars.bits_of(op.result.type))[0]
+            overflows = z3.And(terms[0] == least, terms[1] == -1)
+            return self._division(name, *terms), z3.And(terms[1] != 0, z3.Not(overflows))
         raise Unsupported
 
     def _division(self, name: str, a: Any, b: Any) -> Any:

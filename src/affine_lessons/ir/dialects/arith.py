@@ -75,7 +75,8 @@ class Constant(Syntax):
 
     def write(self, writer: Writer, op: Op) -> str:
         literal = op.attributes["literal"]
-        type_ = "" if literal in ("true", "false") else f": {op.result.type}"
+        is_typed = literal in ("true", "false") or op.attributes.get("is_typed")
+        type_ = "" if is_typed else f": {op.result.type}"
         return join(op.name, op.extra, literal, type_)
 
 
@@ -91,6 +92,9 @@ def read_literal(reader: Reader, op: Op) -> str:
     if reader.token in CLOSERS and not digits[0].isdigit():
         reader.bracketed()
     literal = reader.since(start)
+    if digits[0] == "#" and reader.token != ":":  # An alias, whose text holds the type.
+        op.attributes = {"literal": literal, "value": None, "is_typed": True}
+        return types.UNKNOWN
     type_ = reader.type() if reader.accept(":") else "f64" if "." in digits else "i64"
     is_number = types.is_scalar(type_) or digits[0].isdigit()
     value = _number(reader, literal.replace(" ", ""), type_, start) if is_number else None
