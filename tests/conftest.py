@@ -1,6 +1,12 @@
+import os
+import sysconfig
+
 import pytest
 
 from support import tools
+
+# As if the environment were activated: nbgrader looks for its own helper programs on the PATH.
+os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 
 
 @pytest.fixture(scope="session")

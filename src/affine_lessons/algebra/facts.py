@@ -118,13 +118,13 @@ class Knowledge:
     def knows_of(self, atom: Atom) -> bool:
         return isinstance(atom, Floor) or bool(self.about.get(atom))
 
-    def around(self, clauses: Sequence[Clause]) -> list[Clause]:
+    def around(self, clauses: Sequence[Clause], most_choices: int = MOST_CHOICES) -> list[Clause]:
         """These clauses, and what is linked to them through shared atoms, nearest first."""
         found = {id(clause): clause for clause in clauses}
         queue = deque(atoms_in(clauses))
         seen = set(queue)
         choices = 0
-        while queue and len(found) < MOST_FACTS + len(clauses) and choices < MOST_CHOICES:
+        while queue and len(found) < MOST_FACTS + len(clauses) and choices < most_choices:
             atom = queue.popleft()
             linked = self.about.get(atom, [])[-MOST_FACTS:]
             linked = [*bounds_of(atom), *linked] if isinstance(atom, Floor) else linked

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from affine_lessons.algebra.elimination import Budget, Contradiction, System
-from affine_lessons.algebra.facts import Cases, Clause, Fact, Knowledge, facts_in
+from affine_lessons.algebra.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
 from affine_lessons.algebra.poly import Monomial, Poly, TooLarge, times
 
 WORK = 16_000
@@ -29,12 +29,12 @@ class Split(NamedTuple):
 Proof = Fact | Split  # A fact such as -1 >= 0, with its ancestors; or one proof for each case.
 
 
-def prove(goal: Poly, knowledge: Knowledge) -> Proof | None:
+def prove(goal: Poly, knowledge: Knowledge, most_choices: int = MOST_CHOICES) -> Proof | None:
     """Show that `goal >= 0`."""
     opposite = Fact(-goal - 1, OPPOSITE)
     if goal.number is not None:
         return opposite if goal.number >= 0 else None
-    return refute(knowledge.around([opposite]))
+    return refute(knowledge.around([opposite], most_choices))
 
 
 def refute(clauses: Sequence[Clause]) -> Proof | None:

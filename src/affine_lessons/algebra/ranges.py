@@ -14,6 +14,7 @@ from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, var
 
 Pinned = tuple[int, list[str]]  # The one value, and the reasoning.
 Interval = tuple[int, int]
+CHOICES = 3  # Every division is asked about, mostly in vain, so look through only a few mins.
 LARGEST_QUESTION = 40  # Atoms and terms. The prover is slow on more, and seldom succeeds.
 
 
@@ -126,7 +127,7 @@ class Context:
     def _sample(self, poly: Poly) -> int | None:
         """A value that `poly` takes somewhere. If it has only one, this is it."""
         mention = Fact(poly, "")
-        point = find_example(self.knowledge.around([mention])[1:])
+        point = find_example(self.knowledge.around([mention], CHOICES)[1:])
         return None if point is None else value_at(poly, point)
 
     def _between(self, p: Poly, count: int, q: Poly) -> Pinned | None:
@@ -135,7 +136,7 @@ class Context:
         self.knowledge.learn([Fact(q - 1, "a divisor is positive")])
         try:
             for goal in (q * (count + 1) - p - 1, p - q * count):
-                if (proof := prove(goal, self.knowledge)) is None:
+                if (proof := prove(goal, self.knowledge, CHOICES)) is None:
                     return None
                 lines += [f"{Fact(goal, '')}, because:", *explain(proof, "  ")]
         finally:
