@@ -17,7 +17,8 @@ from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.errors import Error, LimitReached, Undefined
 from affine_lessons.ir.expr import Const, nodes
-from affine_lessons.ir.ops import Module, Op, Value, walk
+from affine_lessons.ir.ops import Module, Op, walk
+from affine_lessons.ir.roles import SCOPES
 from affine_lessons.semantics.interpreter import call
 from affine_lessons.semantics.machine import Effect, Frame, Machine
 from affine_lessons.semantics.operations import prepare
@@ -63,9 +64,7 @@ def _outside_functions(module: Module) -> list[str]:
     inner = [
         op for m in module.walk("builtin.module") for block in m.regions[0] for op in block.ops
     ]
-    return [
-        repr(op) for op in (*module.ops, *inner) if op.name not in ("func.func", "builtin.module")
-    ]
+    return [repr(op) for op in (*module.ops, *inner) if op.name not in SCOPES]
 
 
 def _is_untouched(a: Op, b: Op) -> bool:
@@ -86,16 +85,12 @@ class _Pair:
         functions: tuple[Op, Op],
         conditions: Sequence[Condition],
     ) -> None:
-        self.modules, self.functions, self.name = (
-            modules,
-            functions,
-            functions[0].attributes["name"],
-        )
+        self.modules, self.functions = modules, functions
+        self.name = functions[0].attributes["name"]
         self.parameters = functions[0].body.arguments
         self.numeric = [v for v in self.parameters if types.width(v.type) or types.is_float(v.type)]
-        names = {
-            v.name for op in walk(functions[:1]) for v in _defined_by(op) if types.width(v.type)
-        }
+        values = [v for op in walk(functions[:1]) for v in (*op.results, *op.block_arguments)]
+        names = {value.name for value in values if types.width(value.type)}
         self.conditions = [c for c in conditions if names.issuperset(c.names)]
         self.steps_per_run, self.steps = STEPS_PER_RUN, 0
         self.compared, self.unfinished, self.met_outside = 0, 0, False
@@ -211,10 +206,8 @@ class _Pair:
         except _Violated:
             return None
         except (Undefined, LimitReached) as error:
-            self.obstacle, self.unfinished = (
-                error.message,
-                self.unfinished + isinstance(error, LimitReached),
-            )
+            self.obstacle = error.message
+            self.unfinished += isinstance(error, LimitReached)
             return None
         if other_results == [UNFINISHED]:
             self.unfinished, self.slow = self.unfinished + 1, self.slow or self._inputs(point)
@@ -251,10 +244,8 @@ class _Pair:
         terms = [query.integer(name) for name in names]
         original, rewritten = SymbolicRun(query, True), SymbolicRun(query, False)
         try:
-            left, right = (
-                original.call(self.functions[0], terms),
-                rewritten.call(self.functions[1], terms),
-            )
+            left = original.call(self.functions[0], terms)
+            right = rewritten.call(self.functions[1], terms)
         except Unsupported:
             return "unknown", []
         for condition in self.conditions:
@@ -275,10 +266,6 @@ def _first_difference(a: Sequence[Effect], b: Sequence[Effect]) -> tuple[object,
 def _interleaved(inputs: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
     """Mix grid and random points, so that some of each are run before the steps are spent."""
     return random.Random(0).sample(inputs, len(inputs))
-
-
-def _defined_by(op: Op) -> list[Value]:
-    return [*op.results, *(v for region in op.regions for block in region for v in block.arguments)]
 
 
 def _shown(results: Sequence[Any]) -> object:

@@ -81,10 +81,9 @@ def _transformed(subject: Any, options: Namespace) -> str:
 def _applicable(assume: list[str], subject: Any) -> list[str]:
     if not assume or not isinstance(subject, Module):
         return assume
-    from affine_lessons.passes.assumptions import read_assumptions, value_names
+    from affine_lessons.passes.assumptions import read_assumptions, still_meant
 
-    names = set(value_names(subject))
-    return [str(each) for each in read_assumptions(assume) if names.issuperset(each.names)]
+    return still_meant(read_assumptions(assume), subject)
 
 
 def run(options: Namespace) -> int:

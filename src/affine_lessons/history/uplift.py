@@ -13,6 +13,7 @@ from typing import NamedTuple, Protocol
 
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Undefined
+from affine_lessons.semantics.scalars import truncated
 
 THREAD_ROWS = ((5, 5, 1), (5, 3, 1), (0, 10, 3))  # The lb, ub and step that the reviewer tried.
 
@@ -30,7 +31,7 @@ def divsi(a: int, b: int) -> int:
     """Division that rounds toward zero, as `arith.divsi` does."""
     if b == 0:
         raise Undefined("division by zero")
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+    return truncated(a, b)
 
 
 def quotient(lb: int, ub: int, step: int, bits: int | None = None) -> int:

@@ -47,6 +47,11 @@ class Op:
     def body(self) -> Block:
         return self.regions[0][0]
 
+    @property
+    def block_arguments(self) -> list[Value]:
+        """The arguments of every block of every region."""
+        return [value for region in self.regions for block in region for value in block.arguments]
+
     def __repr__(self) -> str:
         from affine_lessons.ir.printer import print_ops
 

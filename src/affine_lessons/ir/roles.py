@@ -17,7 +17,7 @@ class Role(Enum):
     UNKNOWN = "unknown"  # It depends on an op that we do not know.
 
 
-_SCOPES = ("func.func", "builtin.module")
+SCOPES = ("func.func", "builtin.module")  # What stands directly in one is at the top level.
 _DIM_PRESERVING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
 
 
@@ -37,11 +37,11 @@ class Roles:
 
     def enter(self, parent: Op, block: Block) -> None:
         """Record the arguments of one of `parent`'s blocks."""
-        if parent.name in _SCOPES:
+        if parent.name in SCOPES:
             self.top_level.update(block.arguments)
         counters = len(block.arguments) if parent.name.endswith("parallel") else 1
         for number, value in enumerate(block.arguments):
-            if parent.name in _SCOPES:
+            if parent.name in SCOPES:
                 role = Role.SYMBOL, "is an argument of the function"
             elif parent.name not in KNOWN:
                 role = Role.UNKNOWN, f"is an argument of {parent.name}, which is not known here"
@@ -67,7 +67,7 @@ class Roles:
         self.found[value] = role if is_index else (Role.NEITHER, f"is {value.type}, not index")
 
     def _of_results(self, op: Op, parent: Op | None) -> tuple[Role, str]:
-        if parent is None or parent.name in _SCOPES:
+        if parent is None or parent.name in SCOPES:
             self.top_level.update(op.results)
             return Role.SYMBOL, "is defined at the top level of the function"
         if op.name == "arith.constant":

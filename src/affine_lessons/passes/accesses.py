@@ -44,9 +44,7 @@ class Survey(Pass):
         counters = [
             c for parent in self.scope.parents if parent.name in LOOPS for c in _counters(parent)
         ]
-        arguments = [
-            value for region in op.regions for block in region for value in block.arguments
-        ]
+        arguments = op.block_arguments
         self.depth.update(dict.fromkeys([*op.results, *arguments], len(counters)))
         if op.name in ("func.func", "memref.alloc", "memref.alloca"):
             entry = op.body.arguments if op.regions and op.regions[0] else ()

@@ -22,7 +22,7 @@ from affine_lessons.ir.expr import (
     substitute,
 )
 from affine_lessons.ir.ops import Op, Value, applied_maps
-from affine_lessons.ir.roles import Role
+from affine_lessons.ir.roles import SCOPES, Role
 from affine_lessons.passes.binding import values_in
 from affine_lessons.passes.result import Refusal
 from affine_lessons.passes.scope import Ref, Scope, over_values
@@ -88,7 +88,7 @@ class AffineForms:
 
     def _note_fixed(self, op: Op) -> None:
         parents = self.scope.parents
-        if not parents or parents[-1].name in ("func.func", "builtin.module"):
+        if not parents or parents[-1].name in SCOPES:
             self.hoist_cost.update(dict.fromkeys(op.results, 0))
         elif any(parent.name not in KNOWN for parent in parents):
             return  # An unknown op may not let its regions see outside.

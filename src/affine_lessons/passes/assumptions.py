@@ -10,15 +10,12 @@ from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Sym, substitute, variables
-from affine_lessons.ir.ops import Module, Value
+from affine_lessons.ir.ops import Module
 
 
 def value_names(module: Module) -> list[str]:
     """The names that an assumption may use: those of integers."""
-    found: list[Value] = []
-    for op in module.walk():
-        found += [v for region in op.regions for block in region for v in block.arguments]
-        found += op.results
+    found = [value for op in module.walk() for value in (*op.block_arguments, *op.results)]
     return list({v.name: None for v in found if types.width(v.type) or v.type == types.UNKNOWN})
 
 
@@ -41,6 +38,13 @@ def conditions_for(program: Module, assume: Assume) -> list[Condition]:
     if not isinstance(program, Module):
         raise Error(f"this pass works on a program, not on {type(program).__name__}; use parse()")
     conditions = read_assumptions(assume)
+    names = value_names(program) if conditions else []
     for condition in conditions:
-        require_names(condition, value_names(program))
+        require_names(condition, names)
     return conditions
+
+
+def still_meant(conditions: Sequence[Condition], program: Module) -> list[str]:
+    """For the next pass: the conditions whose values the program has."""
+    names = set(value_names(program))
+    return [str(each) for each in conditions if names.issuperset(each.names)]

@@ -16,8 +16,8 @@ class Names:
         self.taken = set(reserved)
         self.counts: Counter[str] = Counter()
         for op in walk(ops):
-            arguments = [v for region in op.regions for block in region for v in block.arguments]
-            self.taken.update(value.name.partition("#")[0] for value in (*op.results, *arguments))
+            values = (*op.results, *op.block_arguments)
+            self.taken.update(value.name.partition("#")[0] for value in values)
 
     def fresh(self, wanted: str, type_: str) -> Value:
         self.counts[wanted] += 1

@@ -15,7 +15,6 @@ from affine_lessons.passes.scope import Ref, Scope, over_values
 from affine_lessons.semantics import scalars
 
 LARGEST_TEST = 96  # Clauses in one condition.
-_UNDERSTOOD = {*arith.INTEGER_BINARY, *arith.CASTS, "arith.cmpi", "arith.select"}
 
 
 def define(scope: Scope, op: Op) -> None:
@@ -70,7 +69,7 @@ def _define_integer(scope: Scope, op: Op) -> None:
     elif op.name in ("affine.min", "affine.max"):
         forms = [scope.form(expr) for expr in over_values(applied_maps(op)[0])]
         define_extreme(scope, result, name, forms)
-    elif op.name in _UNDERSTOOD:
+    elif op.name in arith.INTEGER_OPS:
         _define_arith(scope, op, name)
 
 

@@ -25,7 +25,6 @@ from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.passes.walker import Edit, Pass
 
 RULE = "simplify"
-_FOLDABLE = {*arith.INTEGER_BINARY, *arith.CASTS, "arith.cmpi", "arith.select"}
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
 _INDEX_OPERATORS: dict[str, type[Binary]] = {
     "arith.addi": Add,
@@ -90,7 +89,7 @@ class _Simplify(Pass):
         return edit
 
     def _fold_arith(self, op: Op) -> Edit | None:
-        if op.name not in _FOLDABLE:
+        if op.name not in arith.INTEGER_OPS:
             return None
         numbers = [self.scope.value(v).number if types.width(v.type) else None for v in op.operands]
         same = None

@@ -10,6 +10,7 @@ from affine_lessons.ir.conditions import Assume, Condition
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
 from affine_lessons.ir.printer import print_ops
+from affine_lessons.ir.roles import SCOPES
 from affine_lessons.passes.assumptions import conditions_for
 from affine_lessons.passes.binding import bind, keep_valid
 from affine_lessons.passes.builder import Names, constant
@@ -116,7 +117,7 @@ class Pass:
         return edit.ops
 
     def _with_regions_rewritten(self, op: Op) -> Op:
-        is_top_level, outer_names = op.name in ("func.func", "builtin.module"), self.names
+        is_top_level, outer_names = op.name in SCOPES, self.names
         if op.name == "func.func":
             self.names = Names((op,), self.assumed_names)
         regions = []

@@ -9,7 +9,7 @@ from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.parser import parse
-from affine_lessons.passes.assumptions import conditions_for, value_names
+from affine_lessons.passes.assumptions import conditions_for, still_meant
 from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.passes.result import Result
@@ -87,7 +87,7 @@ def _run(text: str, assume: str, names: tuple[str, ...]) -> Result[Any]:
         subject = parse(text, "IR")
         return Result(subject, subject)
     earlier = _run(text, assume, names[:-1])
-    latest = PASSES[names[-1]](earlier.program, assume=_still_meant(assume, earlier))
+    latest = PASSES[names[-1]](earlier.program, assume=_assumptions_after(assume, earlier))
     return Result(
         earlier.original,
         latest.program,
@@ -97,13 +97,11 @@ def _run(text: str, assume: str, names: tuple[str, ...]) -> Result[Any]:
     )
 
 
-def _still_meant(assume: str, so_far: Result[Any]) -> list[str]:
+def _assumptions_after(assume: str, so_far: Result[Any]) -> list[str]:
     """An assumption about a value that a pass has removed is dropped. A typo is still an error."""
     if not isinstance(so_far.original, Module):
         return [assume]
-    names = set(value_names(so_far.program))
-    conditions = conditions_for(so_far.original, assume)
-    return [str(each) for each in conditions if names.issuperset(each.names)]
+    return still_meant(conditions_for(so_far.original, assume), so_far.program)
 
 
 @lru_cache(maxsize=256)  # Checking a loop is slow, and many settings give the same program.

@@ -28,6 +28,7 @@ CASTS = {
     **dict.fromkeys(_names("arith", "fptosi fptoui"), "fi"),
     **dict.fromkeys(_names("arith", "extf truncf"), "ff"),
 }
+INTEGER_OPS = {*INTEGER_BINARY, *CASTS, "arith.cmpi", "arith.select"}  # May work on integers.
 # In the order of the numbers that stand for them in generic form.
 PREDICATES = {
     "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
