@@ -145,6 +145,8 @@ def test_how_a_file_was_saved_changes_nothing(saved):
         ("%size =", "%c4 =", "6:3", "already defined"),
         ("4 : index", "4 : i32", "5:1", "has type i32"),
         ("@use(%size)", "@other(%size)", "7:1", "neither defined nor declared"),
+        ("affine.min", "affine.mni", "6:11", "did you mean affine.min?"),
+        ("scf.for", "scf.fo", "5:1", "did you mean scf.for?"),
         ("return", "retrun", "9:1", "expected an operation"),
         ("return", "", "5:1|2:1", "must end in a return"),
         ("return\n}", "return", "9:7", "the text ends here"),

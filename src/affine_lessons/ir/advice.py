@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import difflib
+import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from affine_lessons.ir.errors import Error, Place, Source
 
@@ -17,6 +20,8 @@ _LOOK_ALIKES = {
     "\u2264": "'<='",
     "\u00d7": "'*', or 'x' in a type",
 }
+# In these dialects no op that we lack is a letter away from one that we know. In math, cosh is.
+_FAR_APART = ("affine", "arith", "func", "memref", "scf")
 
 
 def reject_foreign_characters(source: Source, start: int, stop: int) -> None:
@@ -51,6 +56,24 @@ def on_token(token: str, place: Place) -> str | None:
     if token == '"':
         return "this string has no closing quote on its line"
     return None
+
+
+def on_unknown_op(name: str, known: Iterable[str]) -> str | None:
+    """Advice on a name that is one slip of the finger from a known op of the same dialect."""
+    dialect, _, word = name.partition(".")
+    if dialect not in _FAR_APART or len(word) > 20:
+        return None
+    ours = [op.partition(".")[2] for op in known if op.startswith(f"{dialect}.")]
+    near = [f"{dialect}.{op}" for op in ours if _less_a_letter(op) & _less_a_letter(word)]
+    if not near:
+        return None
+    return f"there is no op {name}; did you mean {difflib.get_close_matches(name, near, 1, 0)[0]}?"
+
+
+@functools.lru_cache(maxsize=256)
+def _less_a_letter(word: str) -> set[str]:
+    """Two words share one of these if a letter was added, dropped, changed or moved."""
+    return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}
 
 
 def on_operator(token: str) -> str | None:

@@ -141,6 +141,8 @@ def _read_op(reader: Reader) -> Op:
     elif reader.token[:1] == '"' and len(reader.token) > 1:
         result_types = generic.read(reader, op)
     elif reader.at_word() and ("." in op.name or reader.unknown_depth):
+        if mend := advice.on_unknown_op(op.name, KNOWN):
+            reader.fail(mend)
         unknown.read(reader, op)
         result_types = [types.UNKNOWN] * len(names)
     else:
