@@ -104,6 +104,8 @@ def test_check_starts_with_the_verdict_and_exits_1_when_refuted(cli):
         (["opt", "binary.mlir"], "not UTF-8"),
         (["opt", "tiles.mlir", "-o", "no/such/folder.mlir"], "cannot write"),
         (["opt", "tiles.mlir", "--fold-min", "--assume", "%typo > 0"], "no %typo"),
+        (["opt", "float.mlir", "--fold-min", "--assume", "%x > 0"], "no %x among the integers"),
+        (["opt", "float.mlir", "--split-input-file", "--assume", "%note > 0"], "no %note"),
         (["opt", "tiles.mlir", "--fold"], "unrecognized"),
         (["run", "sum.mlir", "--function", "g"], "no function 'g'"),
         (["run", "sum.mlir", "--args=1"], "is given 1 argument"),
@@ -118,6 +120,7 @@ def test_check_starts_with_the_verdict_and_exits_1_when_refuted(cli):
 )
 def test_bad_input_gets_a_message_and_status_2(cli, tmp_path, words, message):
     (tmp_path / "binary.mlir").write_bytes(b"ML\xefR\x00")
+    (tmp_path / "float.mlir").write_text("func.func @f(%x: f32) { return } // %note")
     (tmp_path / "word.mlir").write_text("hello")
     done = cli(*words, status=2)
     assert message in done.stderr and not done.stdout

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import json
-import re
 import sys
 from argparse import Namespace
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import affine_lessons as al
 from affine_lessons.cli import files
 from affine_lessons.ir.conditions import require_names
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import chunks, parse, parse_module, starts_program
+from affine_lessons.ir.parser import chunks, parse, parse_module
 from affine_lessons.ir.scanner import Scanner
+
+T = TypeVar("T")
 
 
 def init(options: Namespace) -> int:
@@ -36,32 +38,44 @@ def lab(options: Namespace) -> int:
 
 def opt(options: Namespace) -> int:
     source = files.read(options.file)
-    _require_assumed_names(source, options.assume)
-    if not options.split_input_file:
-        is_map = Scanner(source).token in ("affine_map", "affine_set")
-        subject = parse(source.text, source.name) if is_map else parse_module(source)
-        files.write(options.output, _transformed(subject, options))
-        return 0
-    outputs, failures = [], 0
-    for start, stop in chunks(source):
-        try:
-            outputs.append(_transformed(parse_module(source, start, stop), options))
-        except Error as error:
-            print(error, file=sys.stderr)
-            outputs.append("")
-            failures += 1
+    if options.split_input_file:
+        return _opt_each_part(source, options)
+    is_map = Scanner(source).token in ("affine_map", "affine_set")
+    subject = parse(source.text, source.name) if is_map else parse_module(source)
+    if isinstance(subject, Module):
+        _require_assumed_names([subject], options.assume)
+    files.write(options.output, _transformed(subject, options))
+    return 0
+
+
+def _opt_each_part(source: Source, options: Namespace) -> int:
+    parts = [_reported(parse_module, source, *span) for span in chunks(source)]
+    programs = [part for part in parts if part is not None]
+    if len(programs) == len(parts):
+        _require_assumed_names(programs, options.assume)
+    outputs = [None if part is None else _reported(_transformed, part, options) for part in parts]
+    failures = outputs.count(None)
     if failures and options.output != "-":
         raise Error(f"{failures} part(s) could not be read, so {options.output} is left as it was")
-    files.write(options.output, "// -----\n".join(outputs))
+    files.write(options.output, "// -----\n".join(output or "" for output in outputs))
     return 2 if failures else 0
 
 
-def _require_assumed_names(source: Source, assume: list[str]) -> None:
-    """A name may be missing from one part, or go in a pass. One that is nowhere is a typo."""
-    if assume and starts_program(source):
-        from affine_lessons.passes.assumptions import read_assumptions
+def _reported(work: Callable[..., T], *arguments: object) -> T | None:
+    """The result of the work; or None, once its error has been shown."""
+    try:
+        return work(*arguments)
+    except Error as error:
+        print(error, file=sys.stderr)
+        return None
 
-        names = dict.fromkeys(re.findall(r"%[\w$.\-]+(?:#\d+)?", source.text))
+
+def _require_assumed_names(programs: list[Module], assume: list[str]) -> None:
+    """A name may be missing from one part, or go in a pass. One that is nowhere is a mistake."""
+    if assume:
+        from affine_lessons.passes.assumptions import read_assumptions, value_names
+
+        names = dict.fromkeys(name for program in programs for name in value_names(program))
         for condition in read_assumptions(assume):
             require_names(condition, names)
 

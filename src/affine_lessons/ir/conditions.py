@@ -59,7 +59,9 @@ def require_names(condition: Condition, known: Iterable[str]) -> None:
     for name in condition.names:
         if name not in names:
             listed = ", ".join(names[:12]) or "none"
-            raise Error(f"'{condition}' is assumed, but there is no {name} (integers: {listed})")
+            raise Error(
+                f"'{condition}' is assumed, but there is no {name} among the integers ({listed})"
+            )
 
 
 def _read(text: str) -> list[Condition]:
