@@ -15,7 +15,7 @@ from affine_lessons.ir import limits, types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.syntax import types_of
-from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.errors import Error, IndexOverflow, LimitReached, Undefined
 from affine_lessons.ir.expr import Const, nodes
 from affine_lessons.ir.ops import Module, Op, walk
 from affine_lessons.ir.roles import SCOPES
@@ -199,9 +199,9 @@ class _Pair:
             results, effects = self._behaviour(0, point)
             try:
                 other_results, other_effects = self._behaviour(1, point)
+            except IndexOverflow as error:
+                raise LimitReached(error.message) from None
             except Undefined as error:
-                if "overflows index" in error.message:  # Which passes take not to happen.
-                    raise LimitReached(error.message) from None
                 return _shown(results), f"undefined behaviour ({error.message})"
         except _Violated:
             return None

@@ -72,5 +72,9 @@ class Undefined(Error):
     label = "error: undefined behaviour"
 
 
+class IndexOverflow(Undefined):
+    """An `index` passed 64 bits, which the passes take not to happen."""
+
+
 class LimitReached(Error):
     """The input is past one of the limits in `limits.py`."""

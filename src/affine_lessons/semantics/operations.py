@@ -71,7 +71,7 @@ def _after_maps(op: Op, action: Action) -> Action:
 def _apply(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
     (results,) = operands
     if min(results) < -(2**63) or max(results) >= 2**63:
-        return [scalars.poison(f"a result of {op.name} overflows index", op)]
+        return [scalars.overflow(f"a result of {op.name}", op)]
     return [max(results) if op.name == "affine.max" else min(results)]
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import RELATIONS
 from affine_lessons.ir.dialects import arith
-from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.errors import Error, IndexOverflow, Undefined
 from affine_lessons.ir.ops import Op
 
 
@@ -26,6 +26,11 @@ class Poison(NamedTuple):
 
 def poison(reason: str, op: Op) -> Poison:
     return Poison(Undefined(reason, op.place))
+
+
+def overflow(what: str, op: Op) -> Poison:
+    kind = IndexOverflow if op.result.type == types.INDEX else Undefined
+    return Poison(kind(f"{what} overflows {op.result.type}", op.place))
 
 
 def truncated(a: int, b: int) -> int:
@@ -152,7 +157,7 @@ def _integer(op: Op, index_wraps: bool) -> Callable[[int, int], int | Poison]:
         if low <= result <= high:
             return result
         if no_signed_wrap and not is_unsigned:
-            return poison(f"{op.name} of {a} and {b} overflows {type_}", op)
+            return overflow(f"{op.name} of {a} and {b}", op)
         return types.wrap(result, bits)
 
     return compute

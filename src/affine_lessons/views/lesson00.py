@@ -10,6 +10,7 @@ from affine_lessons.ir.ops import Module, Value
 from affine_lessons.ir.parser import load, parse_module
 from affine_lessons.semantics.evaluate import as_function, evaluate
 from affine_lessons.semantics.interpreter import Visit, run
+from affine_lessons.semantics.scalars import SIGNED
 from affine_lessons.views import Chart, Choice, Slider, Tick, table, widget
 from affine_lessons.views.listing import listing
 from affine_lessons.views.marks import Colour
@@ -55,10 +56,9 @@ def grid(rows: int, columns: int, mark: int) -> Chart:
     return chart
 
 
-def truncated(operator: str, a: int, b: int) -> int:
+def as_in_c(operator: str, a: int, b: int) -> int:
     """What C's `/` or `%` gives in place of this operator, for a positive `b`."""
-    quotient = a // b if a >= 0 else -(-a // b)
-    return a - b * quotient if operator == "mod" else quotient
+    return SIGNED["arith.remsi" if operator == "mod" else "arith.divsi"](a, b)
 
 
 @widget(
@@ -70,7 +70,7 @@ def explore_divisions(operator: str, divisor: int, with_c: bool) -> list[object]
     """One of the three divisions as a staircase, against division that truncates."""
     expr = DIVISIONS[operator](i, divisor)
     real = {a: evaluate(expr, i=a) for a in DIVIDENDS}
-    in_c = {a: truncated(operator, a, divisor) for a in DIVIDENDS}
+    in_c = {a: as_in_c(operator, a, divisor) for a in DIVIDENDS}
     alt = f"From i = {DIVIDENDS[0]} upwards, the values are {list(real.values())}."
     chart = Chart(str(expr), x="i", y="value", alt=alt, y_range=(-5, 5))
     treads = [[(a - 0.5, value), (a + 0.5, value)] for a, value in real.items()]
