@@ -195,6 +195,37 @@ def test_other_carried_values_may_be_forwarded_in_any_order():
     )
 
 
+CARRIES_ALL = """%r:3 = scf.while (%i = %from, %b = %to, %s = %step)
+    : (index, index, index) -> (index, index, index) {
+  %go = arith.cmpi slt, %i, %b : index
+  scf.condition(%go) %s, %i, %b : index, index, index
+} do {
+^bb0(%by: index, %j: index, %bound: index):
+  %next = arith.addi %j, %by : index
+  scf.yield %next, {} : index, index, index
+}
+return %r#0, %r#1, %r#2 : index, index, index"""
+
+
+def carries_all(yielded):
+    body = CARRIES_ALL.replace("{}", yielded)
+    return al.parse(function(body, "%from: index, %to: index, %step: index", "index, index, index"))
+
+
+@pytest.mark.parametrize("yielded", ["%bound, %by", "%to, %step"])
+def test_a_bound_and_a_step_may_be_carried_unchanged(yielded):
+    loop = carries_all(yielded)
+    program = al.parse(mlir.opt(str(uplifted(loop, assume="%step > 0"))))
+    inputs = list(itertools.product(range(-2, 5), range(-2, 5), (1, 3)))
+    assert assert_same_behaviour(loop, program, inputs) == len(inputs)
+
+
+@pytest.mark.parametrize("yielded", ["%by, %bound", "%from, %by", "%bound, %j", "%next, %by"])
+def test_a_carried_bound_or_step_that_changes_is_declined(yielded):
+    result = al.uplift_while(carries_all(yielded), assume="%step > 0")
+    assert not result.steps and "changing" in result.declined[0].reason
+
+
 def test_a_step_that_is_positive_only_if_it_did_not_overflow_is_declined():
     step = """%one = arith.constant 1 : i8
     %least = arith.maxsi %to, %one : i8

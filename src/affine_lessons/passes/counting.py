@@ -35,11 +35,12 @@ def match_counting_loop(op: Op) -> CountingLoop:
     if test is None or test.name != "arith.cmpi" or condition in forwarded:
         raise Refusal(f"its condition {condition} is not an arith.cmpi used only as the condition")
     hoisted = _invariant_ops(op, test)
-    changing = [value for value in test.operands if value in before.arguments]
+    fixed = _unchanged(op)
+    changing = [v for v in test.operands if v in before.arguments and v not in fixed]
     if len(changing) != 1:
         both = " and ".join(map(str, test.operands))
         raise Refusal(
-            f"the loop carries both {both}, so its bound may be changing"
+            f"the loop carries both {both}, and its bound may be changing"
             if changing
             else f"neither of {both} is a counter that the loop carries"
         )
@@ -47,11 +48,12 @@ def match_counting_loop(op: Op) -> CountingLoop:
     if predicate in ("eq", "ne"):
         raise Refusal(f"its test is '{predicate}', and only <, <=, > and >= set a bound")
     relation, is_left = relation_of(predicate), test.operands[0] is counter
-    update, step, constants = _update(op, counter)
+    bound = test.operands[is_left]
+    update, step, constants = _update(op, counter, fixed)
     return CountingLoop(
         counter=counter,
         start=op.operands[before.arguments.index(counter)],
-        bound=test.operands[is_left],
+        bound=fixed.get(bound, bound),
         step=step,
         update=update,
         goes_up=(relation[0] == "<") == is_left,
@@ -59,6 +61,16 @@ def match_counting_loop(op: Op) -> CountingLoop:
         is_unsigned=predicate[0] == "u",
         hoisted=(*hoisted, *constants),
     )
+
+
+def _unchanged(op: Op) -> dict[Value, Value]:
+    """The arguments of either region that are the same on every trip, each with that value."""
+    after = op.regions[1][0]
+    source = dict(zip(after.arguments, op.body.ops[-1].operands[1:], strict=True))
+    rounds = zip(op.body.arguments, op.operands, after.ops[-1].operands, strict=True)
+    fixed = {arg: start for arg, start, back in rounds if source.get(back, back) in (arg, start)}
+    changing = set(op.body.arguments) - set(fixed)
+    return fixed | {arg: fixed.get(v, v) for arg, v in source.items() if v not in changing}
 
 
 def _invariant_ops(op: Op, test: Op) -> list[Op]:
@@ -75,7 +87,7 @@ def _invariant_ops(op: Op, test: Op) -> list[Op]:
     return others
 
 
-def _update(op: Op, counter: Value) -> tuple[Op, Value, list[Op]]:
+def _update(op: Op, counter: Value, fixed: dict[Value, Value]) -> tuple[Op, Value, list[Op]]:
     """The op that moves the counter, its step, and the step's constant if that is in the body."""
     after, forwarded = op.regions[1][0], op.body.ops[-1].operands[1:]
     copies = [
@@ -90,6 +102,7 @@ def _update(op: Op, counter: Value) -> tuple[Op, Value, list[Op]]:
     if left not in copies and (right not in copies or update.name == "arith.subi"):
         raise Refusal(f"the next counter, {moved}, is not the counter plus or minus a step")
     step = right if left in copies else left
+    step = fixed.get(step, step)
     if step in made and made[step].name == "arith.constant":
         return update, step, [made[step]]
     if step in made or step in after.arguments:
