@@ -111,9 +111,10 @@ class Speller:
     def _without_multiples(self, n: Poly, d: Poly) -> Poly:
         """Leave out what does not change `n mod d`: multiples of d, and an inner `mod` by one."""
         for monomial, coefficient in n.terms.items():
-            inner = monomial[0] if len(monomial) == 1 else None
-            if isinstance(inner, Mod) and (collect(inner.rhs) * coefficient).exactly_over(d):
-                n = n.plus(collect(inner.lhs) - Poly.of(inner), coefficient)
+            if inner := next((atom for atom in monomial if isinstance(atom, Mod)), None):
+                scale = Poly({monomial: coefficient}).cofactor(inner)
+                if (collect(inner.rhs) * scale).exactly_over(d):
+                    n += (collect(inner.lhs) - Poly.of(inner)) * scale
         return n.divide(d, whole_terms=True)[1]
 
     def spell(self, form: Poly, depth: int = 0) -> Poly:

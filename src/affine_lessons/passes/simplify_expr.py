@@ -130,9 +130,14 @@ class _Round:
         remainder = speller.form(numerator) - divisor * quotient
         speller.forms[node] = remainder if isinstance(node, Mod) else quotient
         speller.offer(Piece(type(node), n, d, speller.forms[node]))
-        if not isinstance(node, Mod) and (pinned := self.context.remainder(numerator, d)):
+        if isinstance(node, CeilDiv):  # What rounding up adds to n is (-n) mod d.
+            speller.offer(Piece(Mod, -n, d, divisor - 1 - remainder))
+        if not isinstance(node, Mod) and (pinned := self.context.remainder(n, d)):
             self.reasons += pinned[1]
-            speller.offer(Piece(None, Poly.of(pinned[0]), ONE, remainder))
+            rest = Poly.of(pinned[0])
+            if isinstance(node, CeilDiv):  # Adding d - 1 steps the remainder back by one.
+                rest = (rest or d) - 1
+            speller.offer(Piece(None, rest, ONE, remainder))
         if speller.floors(quotient):
             before = speller.offered
             speller.offer_fraction(coarse, d, quotient)
