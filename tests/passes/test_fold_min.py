@@ -136,3 +136,60 @@ def test_a_pass_leaves_its_input_alone():
     text = str(program)
     assert al.fold_min(program).program == al.fold_min(program).program != program
     assert str(program) == text
+
+
+@pytest.mark.parametrize(
+    ("derived", "enough", "too_little"),
+    [
+        ("affine.min affine_map<()[n] -> (8, n)>()[%n]", "eq, %d, %c8", "sge, %d, %c7"),
+        ("arith.minsi %n, %m : index", "sge, %d, %c8", "sge, %d, %c7"),
+        ("arith.maxsi %n, %m : index", "sle, %d, %c8", "sge, %d, %c8"),
+        ("arith.divsi %n, %c4 : index", "sgt, %d, %c1", "sge, %d, %c1"),
+        ("arith.maxsi %low, %c1 : index", "sge, %d, %c8", "sge, %d, %c7"),
+    ],
+)
+def test_a_guard_on_a_derived_value_tells_of_its_operands(derived, enough, too_little):
+    for test in (enough, too_little):
+        body = f"""{constants(1, 4, 7, 8)}
+        %low = arith.minsi %n, %m : index
+        %d = {derived}
+        %t = arith.cmpi {test} : index
+        %before = affine.min affine_map<()[n] -> (8, n)>()[%n]
+        scf.if %t {{
+          %inside = affine.min affine_map<()[n] -> (8, n)>()[%n]
+          {use("%inside")}
+        }}
+        %after = affine.min affine_map<()[n] -> (8, n)>()[%n]
+        {use("%before")}
+        {use("%after")}"""
+        left = {
+            op.result.name for op in folded(body, "%n: index, %m: index").program.walk("affine.min")
+        }
+        assert left >= {"%before", "%after"}
+        assert ("%inside" in left) == (test is too_little)
+
+
+@pytest.mark.parametrize(("rest", "folds"), [("%c0", True), ("%c1", False)])
+def test_a_guard_on_an_unsigned_remainder_shows_that_tiles_are_full(rest, folds):
+    body = f"""{constants(0, 1)}
+    %rest = arith.remui %n, %t : index
+    %whole = arith.cmpi eq, %rest, {rest} : index
+    scf.if %whole {{
+      scf.for %i = %c0 to %n step %t {{
+        %r = affine.min affine_map<(i)[n, t] -> (t, n - i)>(%i)[%n, %t]
+        {use("%r")}
+      }}
+    }}"""
+    assert bool(folded(body, "%n: index, %t: index").steps) == folds
+
+
+@pytest.mark.parametrize(
+    ("extreme", "results", "folds"),
+    [("minui", "8, u", True), ("minui", "n, u", False), ("maxui", "8, u", False)],
+)
+def test_an_unsigned_min_or_max_reads_a_negative_number_as_huge(extreme, results, folds):
+    body = f"""{constants(8)}
+    %u = arith.{extreme} %n, %c8 : index
+    %r = affine.min affine_map<()[n, u] -> ({results})>()[%n, %u]
+    {use("%r")}"""
+    assert bool(folded(body).steps) == folds

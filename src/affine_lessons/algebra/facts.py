@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from affine_lessons.algebra.normal_form import Floor, leaves, normal_form
@@ -14,6 +15,7 @@ from affine_lessons.ir.expr import Var
 # For one question. Leaving a fact out can cost a proof, never soundness.
 MOST_FACTS = 60
 MOST_CHOICES = 6
+MOST_LINKED = 6  # Atoms whose definitions are learnt along with a condition.
 
 
 class Fact(NamedTuple):
@@ -96,10 +98,25 @@ class Knowledge:
     def __init__(self) -> None:
         self.about: dict[Atom, list[Clause]] = {}
         self.filed: list[Atom] = []
+        self.definitions: dict[Atom, Sequence[Clause]] = {}
 
     def define(self, atom: Atom, clauses: Sequence[Clause]) -> None:
         """Clauses that hold wherever this atom exists, and matter only where it is used."""
         self.about[atom] = [*clauses, *self.about.get(atom, ())]  # What was learnt stays last.
+        self.definitions[atom] = clauses
+
+    def with_definitions(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """These clauses, and the nearest definitions that tie their atoms to others.
+
+        Learnt together, `m >= 8` and `m = min(n, k)` turn up in a question about n alone.
+        """
+        links: list[Clause] = []
+        atoms = atoms_in(clauses)
+        for atom in islice(atoms, MOST_LINKED):  # The list grows on the way.
+            own = [c for c in self.definitions.get(atom, ()) if atoms_in([c]) != [atom]]
+            atoms += [other for other in atoms_in(own) if other not in atoms]
+            links += own
+        return [*links, *clauses]
 
     def learn(self, clauses: Iterable[Clause]) -> None:
         """Clauses that hold until they are forgotten, such as inside one loop."""

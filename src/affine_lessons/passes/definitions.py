@@ -81,6 +81,8 @@ def _define_arith(scope: Scope, op: Op, name: str) -> None:
         _define_test(scope, op, name)
     elif name in ("minsi", "maxsi"):
         define_extreme(scope, result, name[:3], operands)
+    elif name in ("minui", "maxui"):
+        _define_unsigned_extreme(scope, result, name[:3], *operands)
     elif name == "select":
         _define_select(scope, op)
     elif (exact := _unwrapped(scope, op, name, operands)) is not None:
@@ -103,6 +105,18 @@ def define_extreme(scope: Scope, value: Value, kind: str, forms: Sequence[Poly |
         options = tuple(compare(me, "==", form, f"here {value} is {form}") for form in known)
         clauses.append(Cases(options, f"{value} equals one of its results"))
     scope.describe(value, clauses)
+
+
+def _define_unsigned_extreme(scope: Scope, value: Value, kind: str, a: Poly, b: Poly) -> None:
+    """It equals the operand that wins an unsigned comparison."""
+    me, relation = Poly.of(Ref(value)), "<=" if kind == "min" else ">="
+    why = f"{value} is an unsigned {kind}"
+    options = tuple(
+        (*compare(me, "==", winner, why), *signs)
+        for winner, loser in ((a, b), (b, a))
+        for signs in _unsigned(winner, relation, loser, why)
+    )
+    scope.describe(value, [Cases(options, f"{value} equals one of its operands")])
 
 
 def _unwrapped(scope: Scope, op: Op, name: str, operands: list[Poly]) -> Poly | None:
@@ -204,14 +218,17 @@ def _weight(clauses: Sequence[Clause]) -> int:
 def _compared(scope: Scope, op: Op, relation: str, outcome: str) -> tuple[Clause, ...]:
     a, b = map(scope.value, op.operands)
     why = f"{op.result} is {outcome} here"
-    signed = compare(a, relation, b, why)
     if op.attributes["predicate"][0] != "u":
-        return signed
-    # Read as unsigned, a negative number is larger than any other.
+        return compare(a, relation, b, why)
+    return (Cases(_unsigned(a, relation, b, why), f"the signs that {op.result} compares"),)
+
+
+def _unsigned(a: Poly, relation: str, b: Poly, why: str) -> tuple[tuple[Clause, ...], ...]:
+    """The ways in which it can hold. Read as unsigned, a negative number is above any other."""
+    signed = compare(a, relation, b, why)
     small, large = (a, b) if relation[0] == "<" else (b, a)
-    options = (
+    return (
         (Fact(small, why), Fact(large, why), *signed),
         (Fact(small, why), Fact(-large - 1, why)),
         (Fact(-small - 1, why), Fact(-large - 1, why), *signed),
     )
-    return (Cases(options, f"the signs that {op.result} compares"),)

@@ -16,9 +16,10 @@ from affine_lessons.passes.scope import Ref, Scope, over_values
 
 def facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:
     if op.name == "scf.if":
-        return scope.tests.get(op.operands[0], ((), ()))[region_number]
+        test = scope.tests.get(op.operands[0], ((), ()))[region_number]
+        return scope.knowledge.with_definitions(test)
     if op.name == "affine.if":
-        return _constraints(scope, op, holds=region_number == 0)
+        return scope.knowledge.with_definitions(_constraints(scope, op, holds=region_number == 0))
     if op.name in ("scf.for", "scf.parallel"):
         return _scf_loop(scope, op)
     if op.name in ("affine.for", "affine.parallel"):

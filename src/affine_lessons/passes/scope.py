@@ -148,4 +148,4 @@ class Scope:
                     raise Error(
                         f"the assumption '{condition}' contradicts what else is known{hint}"
                     )
-                self.knowledge.learn(clauses)
+                self.knowledge.learn(self.knowledge.with_definitions(clauses))
