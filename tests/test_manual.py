@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import affine_lessons as al
-from affine_lessons.algebra import facts, poly, spelling
 from affine_lessons.cli import main
 from affine_lessons.ir import limits
 from affine_lessons.passes import affine_forms, dependence, flatten, fold_min
+from affine_lessons.proof import poly
+from affine_lessons.search import facts, spelling
 from affine_lessons.semantics import memory
 
 ROOT = Path(__file__).parents[1]

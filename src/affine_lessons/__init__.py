@@ -12,7 +12,7 @@ from typing import Any
 _HOMES = {
     "ir.errors": "Error Undefined",
     "ir.expr": "Expr Const Dim Sym Neg Add Sub Mul FloorDiv CeilDiv Mod dims symbols",
-    "ir.parser": "parse",
+    "ir.syntax.parser": "parse",
     "semantics.evaluate": "evaluate",
     "semantics.interpreter": "run",
     "semantics.symbolic": "to_sympy",

@@ -5,11 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from affine_lessons.algebra.facts import Fact, Knowledge, assumed
-from affine_lessons.algebra.normal_form import normal_form
-from affine_lessons.algebra.poly import TooLarge
-from affine_lessons.algebra.prover import prove
-from affine_lessons.algebra.ranges import Context
 from affine_lessons.checker.inputs import points, satisfied
 from affine_lessons.checker.shrink import shrink_point
 from affine_lessons.checker.verdict import Counterexample, Verdict
@@ -18,6 +13,11 @@ from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Const, Expr, Var, divisors, nodes, substitute
 from affine_lessons.ir.maps import AffineMap, IntegerSet, inputs_of, results_of
 from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.proof.poly import TooLarge
+from affine_lessons.search.facts import Fact, Knowledge, assumed
+from affine_lessons.search.normal_form import normal_form
+from affine_lessons.search.prover import prove
+from affine_lessons.search.ranges import Context
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.solver import Query
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from affine_lessons.analysis.assumptions import conditions_for
 from affine_lessons.checker.expressions import Comparison, NeverDefined
 from affine_lessons.checker.functions import compare_modules
 from affine_lessons.checker.generate import random_expression
@@ -17,8 +18,7 @@ from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
 from affine_lessons.ir.maps import inputs_of, results_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import parse
-from affine_lessons.passes.assumptions import conditions_for
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
 

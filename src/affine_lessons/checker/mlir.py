@@ -14,7 +14,7 @@ from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr, substitute
 from affine_lessons.ir.maps import AffineMap, IntegerSet, inputs_of, results_of
 from affine_lessons.ir.ops import Module, Value, applied_maps
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 
 Subject = Module | AffineMap | Expr
 Status = Literal["ok", "rejected", "crashed", "timed out"]

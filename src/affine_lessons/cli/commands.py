@@ -13,8 +13,8 @@ from affine_lessons.cli import files
 from affine_lessons.ir.conditions import require_names
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import chunks, parse, parse_module
-from affine_lessons.ir.scanner import Scanner
+from affine_lessons.ir.syntax.parser import chunks, parse, parse_module
+from affine_lessons.ir.syntax.scanner import Scanner
 
 T = TypeVar("T")
 
@@ -73,7 +73,7 @@ def _reported(work: Callable[..., T], *arguments: object) -> T | None:
 def _require_assumed_names(programs: list[Module], assume: list[str]) -> None:
     """A name may be missing from one part, or go in a pass. One that is nowhere is a mistake."""
     if assume:
-        from affine_lessons.passes.assumptions import read_assumptions, value_names
+        from affine_lessons.analysis.assumptions import read_assumptions, value_names
 
         names = dict.fromkeys(name for program in programs for name in value_names(program))
         for condition in read_assumptions(assume):
@@ -95,7 +95,7 @@ def _transformed(subject: Any, options: Namespace) -> str:
 def _applicable(assume: list[str], subject: Any) -> list[str]:
     if not assume or not isinstance(subject, Module):
         return assume
-    from affine_lessons.passes.assumptions import read_assumptions, still_meant
+    from affine_lessons.analysis.assumptions import read_assumptions, still_meant
 
     return still_meant(read_assumptions(assume), subject)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, Source
-from affine_lessons.ir.parser import load
+from affine_lessons.ir.syntax.parser import load
 
 
 def read(path: str) -> Source:

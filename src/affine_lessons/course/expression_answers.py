@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from affine_lessons.checker.judge import check
 from affine_lessons.course.judging import Wrong
 from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Declined
 from affine_lessons.passes.rules import Rule
 

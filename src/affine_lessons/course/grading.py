@@ -41,7 +41,7 @@ from affine_lessons.ir.expr import (
     with_children,
 )
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run

@@ -9,7 +9,7 @@ from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, compare
 from affine_lessons.ir.expr import Dim, Expr, Sym
 from affine_lessons.ir.maps import AffineMap
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
 

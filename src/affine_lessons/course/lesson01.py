@@ -10,7 +10,7 @@ from affine_lessons.course import Exercise, Wrong, compare
 from affine_lessons.history.min_folding import Case, divides, i
 from affine_lessons.ir.expr import Expr, substitute, symbols, variables
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import load, parse, parse_module
+from affine_lessons.ir.syntax.parser import load, parse, parse_module
 from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table

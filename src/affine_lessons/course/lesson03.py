@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from affine_lessons.algebra.terms import collect
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, compare
 from affine_lessons.course.expression_answers import expression, sound_rule
@@ -25,6 +24,7 @@ from affine_lessons.ir.expr import (
     variables,
 )
 from affine_lessons.passes.rules import rewrite
+from affine_lessons.search.terms import collect
 
 D0, D1 = dims("d0 d1")
 INPUTS = (D0, D1, *symbols("s0 s1"))

@@ -12,7 +12,7 @@ from affine_lessons.course.guard import Unanswered
 from affine_lessons.history import uplift
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.interpreter import find_function, run
 from affine_lessons.views import table
 

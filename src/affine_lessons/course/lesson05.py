@@ -10,8 +10,8 @@ from affine_lessons.course.lesson04 import read_program, require_formula
 from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.parser import parse
-from affine_lessons.ir.verifier import verify
+from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.syntax.verifier import verify
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
 

@@ -14,7 +14,7 @@ from affine_lessons.history.submissions import PATCHES, Patch, growth, multiplie
 from affine_lessons.ir.conditions import read_conditions
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 

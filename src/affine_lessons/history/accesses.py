@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, cast
 
 from affine_lessons.ir.dialects.memref import buffer_of, is_store
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.interpreter import Visit, run
 
 Iteration = tuple[int, ...]  # The value of each counter, outermost first.

@@ -9,9 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from affine_lessons.algebra.facts import Fact, Knowledge
-from affine_lessons.algebra.normal_form import normal_form
-from affine_lessons.algebra.prover import refute
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import (
     Const,
@@ -26,7 +23,10 @@ from affine_lessons.ir.expr import (
     with_children,
 )
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import load, parse_module
+from affine_lessons.ir.syntax.parser import load, parse_module
+from affine_lessons.search.facts import Fact, Knowledge
+from affine_lessons.search.normal_form import normal_form
+from affine_lessons.search.prover import refute
 from affine_lessons.semantics.evaluate import as_function
 
 i = Dim("i")

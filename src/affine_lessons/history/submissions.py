@@ -9,7 +9,7 @@ from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Add, Const, Expr, FloorDiv, Mod, Mul, substitute, variables
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Result, Subject
 from affine_lessons.passes.rules import rewrite, rule
 from affine_lessons.semantics.evaluate import evaluate

@@ -6,10 +6,10 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from affine_lessons.ir import advice, parse_affine
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.expr import Expr, Var, substitute, variables
-from affine_lessons.ir.scanner import Scanner
+from affine_lessons.ir.syntax import advice, parse_affine
+from affine_lessons.ir.syntax.scanner import Scanner
 
 Assume = str | Iterable[str] | None
 

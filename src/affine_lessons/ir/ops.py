@@ -53,7 +53,7 @@ class Op:
         return [value for region in self.regions for block in region for value in block.arguments]
 
     def __repr__(self) -> str:
-        from affine_lessons.ir.printer import print_ops
+        from affine_lessons.ir.syntax.printer import print_ops
 
         return print_ops([self])
 
@@ -111,7 +111,7 @@ class Module:
         return hash(str(self))
 
     def __repr__(self) -> str:
-        from affine_lessons.ir.printer import print_module
+        from affine_lessons.ir.syntax.printer import print_module
 
         return print_module(self)
 

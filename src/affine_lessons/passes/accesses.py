@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from affine_lessons.algebra.facts import MOST_CHOICES, MOST_FACTS, Cases, Clause, Fact, atoms_in
-from affine_lessons.algebra.poly import Poly
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import buffer_of
 from affine_lessons.ir.ops import Module, Op, Value, applied_maps
-from affine_lessons.passes.scope import Ref, over_values
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.passes.walker import Pass
+from affine_lessons.proof.poly import Poly
+from affine_lessons.search.facts import MOST_CHOICES, MOST_FACTS, Cases, Clause, Fact, atoms_in
 
 LOOPS = ("affine.for", "affine.parallel")
 _MAY_BE_ANYTHING = r"\.(load|call|dim|min|max|minsi|maxsi)$"  # A min comes with its cases.

@@ -6,8 +6,7 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 
-from affine_lessons.algebra.poly import Poly
-from affine_lessons.algebra.terms import collect
+from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN, arith
 from affine_lessons.ir.expr import (
@@ -22,10 +21,12 @@ from affine_lessons.ir.expr import (
     substitute,
 )
 from affine_lessons.ir.ops import Op, Value, applied_maps
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.ir.roles import SCOPES, Role
 from affine_lessons.passes.binding import values_in
 from affine_lessons.passes.result import Refusal
-from affine_lessons.passes.scope import Ref, Scope, over_values
+from affine_lessons.proof.poly import Poly
+from affine_lessons.search.terms import collect
 
 LARGEST_FORM = 200  # Nodes.
 MOST_RESULTS = 16  # Of one min or max.

@@ -9,9 +9,9 @@ from dataclasses import replace
 from affine_lessons.ir.expr import Dim, Expr, Sym, Var, substitute, variables
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Applied, Op, Value, applied_maps, with_maps
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.ir.roles import Role, Roles
-from affine_lessons.ir.verifier import may_stand_as
-from affine_lessons.passes.scope import Ref, over_values
+from affine_lessons.ir.syntax.verifier import may_stand_as
 
 _BLANK = Applied(AffineMap((), (), ()), ())
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Applied, Op, Value, walk
-from affine_lessons.ir.writer import fresh_name
+from affine_lessons.ir.syntax.writer import fresh_name
 
 
 class Names:

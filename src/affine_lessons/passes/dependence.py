@@ -12,8 +12,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from affine_lessons.algebra.examples import find_example, value_at
-from affine_lessons.algebra.facts import (
+from affine_lessons.analysis.assumptions import conditions_for
+from affine_lessons.ir import types
+from affine_lessons.ir.conditions import Assume
+from affine_lessons.ir.dialects.memref import buffer_of, is_store
+from affine_lessons.ir.ops import Module, Op, Value
+from affine_lessons.ir.refs import Ref
+from affine_lessons.ir.roles import Role
+from affine_lessons.passes.accesses import Access, Survey
+from affine_lessons.proof.poly import Atom, Poly, TooLarge
+from affine_lessons.search.examples import find_example, value_at
+from affine_lessons.search.facts import (
     Cases,
     Clause,
     Fact,
@@ -21,17 +30,8 @@ from affine_lessons.algebra.facts import (
     bounds_of,
     compare,
 )
-from affine_lessons.algebra.normal_form import Floor, rename
-from affine_lessons.algebra.poly import Atom, Poly, TooLarge
-from affine_lessons.algebra.prover import refute
-from affine_lessons.ir import types
-from affine_lessons.ir.conditions import Assume
-from affine_lessons.ir.dialects.memref import buffer_of, is_store
-from affine_lessons.ir.ops import Module, Op, Value
-from affine_lessons.ir.roles import Role
-from affine_lessons.passes.accesses import Access, Survey
-from affine_lessons.passes.assumptions import conditions_for
-from affine_lessons.passes.scope import Ref
+from affine_lessons.search.normal_form import Floor, rename
+from affine_lessons.search.prover import refute
 
 MOST_PAIRS = 2_000
 

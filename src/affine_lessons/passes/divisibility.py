@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from affine_lessons.algebra.terms import collect, write
 from affine_lessons.ir.expr import (
     Add,
     CeilDiv,
@@ -25,6 +24,7 @@ from affine_lessons.ir.expr import (
 )
 from affine_lessons.passes.result import Declined, Result, Subject
 from affine_lessons.passes.rules import rewrite, rule
+from affine_lessons.search.terms import collect, write
 from affine_lessons.semantics.evaluate import evaluate
 
 LARGEST_TO_COLLECT = 200  # Nodes. The rule is tried at every node, so it must stay cheap.

@@ -5,19 +5,19 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Sequence
 
-from affine_lessons.algebra.examples import find_example, value_at
-from affine_lessons.algebra.facts import Fact
-from affine_lessons.algebra.normal_form import leaves
-from affine_lessons.algebra.poly import Poly
-from affine_lessons.algebra.prover import Proof, explain, refute
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.passes.binding import bind, values_in
 from affine_lessons.passes.result import Result
-from affine_lessons.passes.scope import Ref, over_values
 from affine_lessons.passes.walker import Edit, Pass, apply_pass
+from affine_lessons.proof.poly import Poly
+from affine_lessons.search.examples import find_example, value_at
+from affine_lessons.search.facts import Fact
+from affine_lessons.search.normal_form import leaves
+from affine_lessons.search.prover import Proof, explain, refute
 
 RULE = "fold-min"
 MOST_RIVALS = 12  # A result is compared with this many of the others.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.passes.builder import Builder, Names, stem
 from affine_lessons.passes.result import Refusal
-from affine_lessons.passes.scope import Scope
 
 _INTEGER_KINDS = ("addi", "muli", "andi", "ori")
 _FLOAT_STARTS = {"addf": "0.0", "mulf": "1.0"}

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from affine_lessons.algebra.facts import Knowledge, assumed
-from affine_lessons.algebra.ranges import Context
+from affine_lessons.analysis.assumptions import conditions_for, require_consistent
 from affine_lessons.ir.conditions import Assume, conditions_on
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.passes.assumptions import conditions_for, require_consistent
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.passes.simplify_program import simplify_program
+from affine_lessons.search.facts import Knowledge, assumed
+from affine_lessons.search.ranges import Context
 
 
 def simplify(subject: Subject, *, assume: Assume = None) -> Result[Subject]:

@@ -9,10 +9,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from affine_lessons.algebra.poly import ONE, Poly, TooLarge
-from affine_lessons.algebra.ranges import Context
-from affine_lessons.algebra.spelling import Piece, Speller
-from affine_lessons.algebra.terms import collect, least_cost, write
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import (
     Add,
@@ -28,6 +24,10 @@ from affine_lessons.ir.expr import (
     with_children,
 )
 from affine_lessons.passes.result import Step
+from affine_lessons.proof.poly import ONE, Poly, TooLarge
+from affine_lessons.search.ranges import Context
+from affine_lessons.search.spelling import Piece, Speller
+from affine_lessons.search.terms import collect, least_cost, write
 
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
 MOST_DIVISORS = 8  # That are remembered as positive.

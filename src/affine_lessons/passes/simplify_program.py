@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from affine_lessons.algebra.ranges import Context
-from affine_lessons.algebra.terms import collect
+from affine_lessons.analysis.definitions import constant_result
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import arith
@@ -15,14 +14,15 @@ from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Add, Binary, Const, Expr, Mul, Sub, substitute
 from affine_lessons.ir.maps import IntegerSet
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.passes.binding import bind, values_in
 from affine_lessons.passes.builder import constant
 from affine_lessons.passes.cleanup import count_uses
-from affine_lessons.passes.definitions import constant_result
 from affine_lessons.passes.result import Refusal, Result, Step
-from affine_lessons.passes.scope import Ref, over_values
 from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.passes.walker import Edit, Pass
+from affine_lessons.search.ranges import Context
+from affine_lessons.search.terms import collect
 
 RULE = "simplify"
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.

@@ -6,19 +6,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from affine_lessons.analysis.assumptions import conditions_for
+from affine_lessons.analysis.definitions import define
+from affine_lessons.analysis.enclosing import facts_inside
+from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir.conditions import Assume, Condition
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
-from affine_lessons.ir.printer import print_ops
+from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import SCOPES
-from affine_lessons.passes.assumptions import conditions_for
+from affine_lessons.ir.syntax.printer import print_ops
 from affine_lessons.passes.binding import bind, keep_valid
 from affine_lessons.passes.builder import Names, constant
 from affine_lessons.passes.cleanup import clean_up, with_operands_replaced
-from affine_lessons.passes.definitions import define
-from affine_lessons.passes.enclosing import facts_inside
 from affine_lessons.passes.result import Declined, Refusal, Result, Step
-from affine_lessons.passes.scope import Ref, Scope
 
 
 @dataclass(frozen=True)

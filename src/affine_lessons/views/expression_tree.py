@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Expr, Operator, Var, variables
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views.chart import Chart
 from affine_lessons.views.marks import Colour

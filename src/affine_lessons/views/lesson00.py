@@ -7,7 +7,7 @@ from itertools import product
 
 from affine_lessons.ir.expr import CeilDiv, Dim, Expr, FloorDiv, Mod
 from affine_lessons.ir.ops import Module, Value
-from affine_lessons.ir.parser import load, parse_module
+from affine_lessons.ir.syntax.parser import load, parse_module
 from affine_lessons.semantics.evaluate import as_function, evaluate
 from affine_lessons.semantics.interpreter import Visit, run
 from affine_lessons.semantics.scalars import SIGNED

@@ -9,9 +9,9 @@ from html import escape
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module, Op, Value
-from affine_lessons.ir.parser import parse
 from affine_lessons.ir.roles import Role, Roles
-from affine_lessons.ir.verifier import verify
+from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.syntax.verifier import verify
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.views import Text, Tick, stack, table, widget
 from affine_lessons.views.marks import COLOURS

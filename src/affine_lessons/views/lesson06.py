@@ -9,7 +9,7 @@ from typing import cast
 from affine_lessons.history.submissions import PATCHES, growth, multiplier
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Expr, variables
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
 from affine_lessons.views.lesson06_workbench import workbench as workbench

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
+from affine_lessons.analysis.assumptions import conditions_for, still_meant
 from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.parser import parse
-from affine_lessons.passes.assumptions import conditions_for, still_meant
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.passes.result import Result

@@ -6,7 +6,7 @@ from keyword import iskeyword
 from typing import Any
 
 from affine_lessons.ir.errors import Error
-from affine_lessons.ir.parser import parse
+from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Declined, Step
 from affine_lessons.views.records import RECORDS
 from affine_lessons.views.view import medium, show, without_mathjax

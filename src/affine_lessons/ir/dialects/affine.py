@@ -7,14 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from affine_lessons.ir import limits, parse_affine, types
+from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import memref, scf
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_body, require_types, types_of
 from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, spell
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Applied, Op, Value, applied_maps, plain_operands, require
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.writer import Writer, join
+from affine_lessons.ir.syntax import parse_affine
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.writer import Writer, join
 
 
 def _attach(op: Op, maps: Sequence[Applied], **attributes: object) -> None:

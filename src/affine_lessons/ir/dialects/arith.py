@@ -5,9 +5,9 @@ from __future__ import annotations
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
 from affine_lessons.ir.ops import Op, require
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.scanner import CLOSERS
-from affine_lessons.ir.writer import Writer, join
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.scanner import CLOSERS
+from affine_lessons.ir.syntax.writer import Writer, join
 
 
 def _names(dialect: str, words: str) -> list[str]:

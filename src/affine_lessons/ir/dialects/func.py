@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax, known, require_types, types_of
 from affine_lessons.ir.ops import Op, Value, require
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.writer import Writer, join
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.writer import Writer, join
 
 
 def _symbol(reader: Reader) -> str:

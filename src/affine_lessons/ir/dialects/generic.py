@@ -15,9 +15,9 @@ from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import arith, old_spelling
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.scanner import CLOSERS
-from affine_lessons.ir.writer import Writer, join
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.scanner import CLOSERS
+from affine_lessons.ir.syntax.writer import Writer, join
 
 T = TypeVar("T")
 

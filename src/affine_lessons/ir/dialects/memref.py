@@ -8,8 +8,8 @@ from affine_lessons.ir import types
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Op, Value, require
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.writer import Writer, join
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.writer import Writer, join
 
 
 def is_store(op: Op) -> bool:

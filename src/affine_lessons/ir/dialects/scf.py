@@ -16,8 +16,8 @@ from affine_lessons.ir.dialects.syntax import (
     types_of,
 )
 from affine_lessons.ir.ops import Op, Value, require
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.writer import Writer, join
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.writer import Writer, join
 
 
 class Range(NamedTuple):

@@ -8,8 +8,8 @@ from typing import ClassVar
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Block, Op, Region, Value, require
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.writer import Writer
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.writer import Writer
 
 
 class Syntax:

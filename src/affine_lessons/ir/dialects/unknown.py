@@ -14,9 +14,9 @@ from affine_lessons.ir import types
 from affine_lessons.ir.dialects import old_spelling
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.scanner import CLOSERS, STRING
-from affine_lessons.ir.writer import Writer
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.scanner import CLOSERS, STRING
+from affine_lessons.ir.syntax.writer import Writer
 
 # Text, or the number of an operand or a region, or a value that the op's header defines.
 Piece = str | tuple[Literal["operand", "region"], int] | Value

@@ -7,12 +7,12 @@ import random
 import pytest
 
 import affine_lessons as al
-from affine_lessons.algebra.examples import find_example
-from affine_lessons.algebra.facts import Cases, Fact, Knowledge, assumed
-from affine_lessons.algebra.normal_form import Floor, normal_form
-from affine_lessons.algebra.poly import Poly
-from affine_lessons.algebra.prover import explain, prove, refute
 from affine_lessons.ir.conditions import read_conditions
+from affine_lessons.proof.poly import Poly
+from affine_lessons.search.examples import find_example
+from affine_lessons.search.facts import Cases, Fact, Knowledge, assumed
+from affine_lessons.search.normal_form import Floor, normal_form
+from affine_lessons.search.prover import explain, prove, refute
 from support.expressions import disguised, random_tree, value
 
 X, Y, Z = VARIABLES = al.symbols("x y z")

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from affine_lessons.algebra.facts import NEGATION, Cases, Clause, Fact, compare
-from affine_lessons.algebra.normal_form import floor
-from affine_lessons.algebra.poly import Poly, TooLarge
+from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import arith
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.ops import Op, Value, applied_maps
-from affine_lessons.passes.scope import Ref, Scope, over_values
+from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.proof.poly import Poly, TooLarge
+from affine_lessons.search.facts import NEGATION, Cases, Clause, Fact, compare
+from affine_lessons.search.normal_form import floor
 from affine_lessons.semantics import scalars
 
 LARGEST_TEST = 96  # Clauses in one condition.

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from affine_lessons.algebra.facts import NEGATION, Cases, Clause, Fact, compare
-from affine_lessons.algebra.poly import ZERO, Poly, TooLarge
+from affine_lessons.analysis.definitions import define_extreme
+from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir.dialects.scf import ranges
 from affine_lessons.ir.expr import divisors
 from affine_lessons.ir.ops import Op, Value, applied_maps
-from affine_lessons.passes.definitions import define_extreme
-from affine_lessons.passes.scope import Ref, Scope, over_values
+from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.proof.poly import ZERO, Poly, TooLarge
+from affine_lessons.search.facts import NEGATION, Cases, Clause, Fact, compare
 
 
 def facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:

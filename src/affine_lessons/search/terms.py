@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from affine_lessons.algebra.poly import Atom, Monomial, Poly, TooLarge, rank
 from affine_lessons.ir.expr import Add, Const, Expr, Mul, Neg, Sub
+from affine_lessons.proof.poly import Atom, Monomial, Poly, TooLarge, rank
 
 DEEPEST_PRODUCT = 16
 MOST_TERMS_TO_FACTOR = 64

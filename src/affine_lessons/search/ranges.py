@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from affine_lessons.algebra.examples import find_example, value_at
-from affine_lessons.algebra.facts import Fact, Knowledge, facts_in
-from affine_lessons.algebra.normal_form import floor, normal_form
-from affine_lessons.algebra.poly import Atom, Poly
-from affine_lessons.algebra.prover import explain, prove
-from affine_lessons.algebra.terms import collect
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
+from affine_lessons.proof.poly import Atom, Poly
+from affine_lessons.search.examples import find_example, value_at
+from affine_lessons.search.facts import Fact, Knowledge, facts_in
+from affine_lessons.search.normal_form import floor, normal_form
+from affine_lessons.search.prover import explain, prove
+from affine_lessons.search.terms import collect
 
 Pinned = tuple[int, list[str]]  # The one value, and the reasoning.
 Interval = tuple[int, int]

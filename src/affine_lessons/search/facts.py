@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from affine_lessons.algebra.normal_form import Floor, leaves, normal_form
-from affine_lessons.algebra.poly import Atom, Poly, TooLarge
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.expr import Var
+from affine_lessons.proof.poly import Atom, Poly, TooLarge
+from affine_lessons.search.normal_form import Floor, leaves, normal_form
 
 # For one question. Leaving a fact out can cost a proof, never soundness.
 MOST_FACTS = 60

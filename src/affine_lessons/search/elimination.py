@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 
-from affine_lessons.algebra.facts import Fact
-from affine_lessons.algebra.poly import Monomial, TooLarge
+from affine_lessons.proof.poly import Monomial, TooLarge
+from affine_lessons.search.facts import Fact
 
 
 class Contradiction(Exception):

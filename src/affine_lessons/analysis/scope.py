@@ -5,39 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Self
 
-from affine_lessons.algebra.facts import Clause, Fact, Knowledge, assumed
-from affine_lessons.algebra.normal_form import normal_form
-from affine_lessons.algebra.poly import Poly, TooLarge
-from affine_lessons.algebra.prover import Proof, prove, refute
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Expr, Sym, Var, substitute
-from affine_lessons.ir.ops import Applied, Block, Op, Value
+from affine_lessons.ir.expr import Expr, Var
+from affine_lessons.ir.ops import Block, Op, Value
+from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Roles
+from affine_lessons.proof.poly import Poly, TooLarge
+from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed
+from affine_lessons.search.normal_form import normal_form
+from affine_lessons.search.prover import Proof, prove, refute
 
 LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
-
-
-class Ref(Sym):
-    """A value of the program, as a variable in an expression. It stands for the signed value."""
-
-    value: Value
-
-    def __new__(cls, value: Value) -> Self:
-        return cls._intern(value.name, value)
-
-    def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
-        super()._fill(fields, parts)
-        fields["value"] = parts[1]
-
-
-def over_values(applied: Applied) -> list[Expr]:
-    """A map's results, with its operands in place of its dims and symbols."""
-    refs = dict(zip(applied.map.inputs, map(Ref, applied.operands), strict=True))
-    return [substitute(result, refs) for result in applied.map.results]
 
 
 class Scope:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from affine_lessons.ir.dialects import syntax_of
 from affine_lessons.ir.dialects.affine import needs_plain_names
 from affine_lessons.ir.ops import Module, Op, walk
-from affine_lessons.ir.writer import Writer
+from affine_lessons.ir.syntax.writer import Writer
 
 ALIAS_USE = re.compile(r"#[\w$.\-]+")
 

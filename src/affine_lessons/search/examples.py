@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from affine_lessons.algebra.elimination import Budget, Contradiction, System
-from affine_lessons.algebra.facts import Cases, Clause, Fact
-from affine_lessons.algebra.poly import Atom, Poly, TooLarge
+from affine_lessons.proof.poly import Atom, Poly, TooLarge
+from affine_lessons.search.elimination import Budget, Contradiction, System
+from affine_lessons.search.facts import Cases, Clause, Fact
 
 Point = dict[Atom, int]
 WORK = 2_000

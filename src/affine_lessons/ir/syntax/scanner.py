@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
-from affine_lessons.ir import advice
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
+from affine_lessons.ir.syntax import advice
 
 T = TypeVar("T")
 

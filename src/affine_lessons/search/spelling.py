@@ -12,10 +12,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from affine_lessons.algebra.normal_form import Floor, cancel, floor, reduce_fraction
-from affine_lessons.algebra.poly import Atom, Poly, TooLarge
-from affine_lessons.algebra.terms import collect, estimate, write
 from affine_lessons.ir.expr import CeilDiv, Division, FloorDiv, Mod
+from affine_lessons.proof.poly import Atom, Poly, TooLarge
+from affine_lessons.search.normal_form import Floor, cancel, floor, reduce_fraction
+from affine_lessons.search.terms import collect, estimate, write
 
 MOST_FLOORS = 24
 

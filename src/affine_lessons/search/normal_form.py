@@ -10,10 +10,10 @@ import math
 from collections.abc import Callable, Collection
 from weakref import WeakValueDictionary
 
-from affine_lessons.algebra.poly import ZERO, Atom, Monomial, Poly, TooLarge, by_order, rank
-from affine_lessons.algebra.terms import collect, estimate
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
+from affine_lessons.proof.poly import ZERO, Atom, Monomial, Poly, TooLarge, by_order, rank
+from affine_lessons.search.terms import collect, estimate
 
 LARGEST_ATOM = 200
 

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 
-from affine_lessons.ir import advice, limits, parse_affine, types
+from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import KNOWN, generic, old_spelling, unknown
 from affine_lessons.ir.errors import LimitReached, Place, Source
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Alias, Module, Op, Value
-from affine_lessons.ir.printer import ALIAS_USE
-from affine_lessons.ir.reader import Reader
-from affine_lessons.ir.scanner import CLOSERS, Scanner
-from affine_lessons.ir.verifier import verify
+from affine_lessons.ir.syntax import advice, parse_affine
+from affine_lessons.ir.syntax.printer import ALIAS_USE
+from affine_lessons.ir.syntax.reader import Reader
+from affine_lessons.ir.syntax.scanner import CLOSERS, Scanner
+from affine_lessons.ir.syntax.verifier import verify
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
 _MAP_WITHOUT_KEYWORD = re.compile(r"\([\w\s,]*\)\s*(\[[\w\s,]*\])?\s*->")

@@ -10,9 +10,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from affine_lessons.algebra.elimination import Budget, Contradiction, System
-from affine_lessons.algebra.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
-from affine_lessons.algebra.poly import Monomial, Poly, TooLarge, times
+from affine_lessons.proof.poly import Monomial, Poly, TooLarge, times
+from affine_lessons.search.elimination import Budget, Contradiction, System
+from affine_lessons.search.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
 
 WORK = 16_000
 DEEPEST_SPLIT = 8

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from affine_lessons.ir import limits, parse_affine, types
+from affine_lessons.ir import limits, types
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
 from affine_lessons.ir.maps import AffineMap, IntegerSet
 from affine_lessons.ir.ops import Block, Op, Region, Value
-from affine_lessons.ir.scanner import Scanner
+from affine_lessons.ir.syntax import parse_affine
+from affine_lessons.ir.syntax.scanner import Scanner
 
 _PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")
 

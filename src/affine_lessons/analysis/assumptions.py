@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from affine_lessons.algebra.facts import Knowledge, assumed
-from affine_lessons.algebra.prover import refute
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Sym, substitute, variables
 from affine_lessons.ir.ops import Module
+from affine_lessons.search.facts import Knowledge, assumed
+from affine_lessons.search.prover import refute
 
 
 def value_names(module: Module) -> list[str]:

@@ -1,1 +1,0 @@
-"""Polynomials, the normal form, facts and the prover."""

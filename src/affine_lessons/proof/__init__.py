@@ -1,0 +1,1 @@
+"""All that must be trusted for a proof to hold."""

@@ -1,0 +1,1 @@
+"""Looks for proofs, ranges and cheap spellings. It may fail to find one."""
