@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 
 import affine_lessons as al
+from affine_lessons.analysis import dependence
 from affine_lessons.cli import main
 from affine_lessons.ir import limits
-from affine_lessons.passes import affine_forms, dependence, flatten, fold_min
+from affine_lessons.passes import flatten, fold_min
+from affine_lessons.passes.raising import forms
 from affine_lessons.proof import poly
 from affine_lessons.search import facts, spelling
 from affine_lessons.semantics import memory
@@ -54,7 +56,7 @@ def test_the_limits_page_has_the_codes_numbers():
         spelling.MOST_FLOORS,
         facts.MOST_FACTS,
         fold_min.MOST_RIVALS,
-        affine_forms.LARGEST_FORM,
+        forms.LARGEST_FORM,
         dependence.MOST_PAIRS,
     ]
 

@@ -24,7 +24,7 @@ _HOMES = {
     "passes.simplify": "simplify",
     "passes.uplift": "uplift_while",
     "passes.raising": "raise_affine",
-    "passes.dependence": "dependences",
+    "analysis.dependence": "dependences",
     "checker.judge": "check",
     "checker.shrink": "shrink",
     "checker.mlir": "mlir_opt",

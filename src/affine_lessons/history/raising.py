@@ -9,8 +9,8 @@ from affine_lessons.ir import types
 from affine_lessons.ir.expr import dims, symbols
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Applied, Module, Op, with_maps
+from affine_lessons.passes.driver import Edit, Pass, apply_pass
 from affine_lessons.passes.raising import raise_affine
-from affine_lessons.passes.walker import Edit, Pass, apply_pass
 
 
 def raise_without_sign_check(program: Module) -> Module:

@@ -10,9 +10,9 @@ from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.passes.binding import bind, values_in
+from affine_lessons.passes.driver import Edit, Pass, apply_pass
+from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.result import Result
-from affine_lessons.passes.walker import Edit, Pass, apply_pass
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.examples import find_example, value_at
 from affine_lessons.search.facts import Fact

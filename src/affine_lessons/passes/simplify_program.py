@@ -15,12 +15,12 @@ from affine_lessons.ir.expr import Add, Binary, Const, Expr, Mul, Sub, substitut
 from affine_lessons.ir.maps import IntegerSet
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.passes.binding import bind, values_in
-from affine_lessons.passes.builder import constant
-from affine_lessons.passes.cleanup import count_uses
+from affine_lessons.passes.driver import Edit, Pass
+from affine_lessons.passes.driver.binding import bind, values_in
+from affine_lessons.passes.driver.builder import constant
+from affine_lessons.passes.driver.cleanup import count_uses
 from affine_lessons.passes.result import Refusal, Result, Step
 from affine_lessons.passes.simplify_expr import simplify_expr
-from affine_lessons.passes.walker import Edit, Pass
 from affine_lessons.search.ranges import Context
 from affine_lessons.search.terms import collect
 

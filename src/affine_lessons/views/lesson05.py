@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from math import gcd, hypot
 from typing import Any
 
+from affine_lessons.analysis.dependence import dependences
 from affine_lessons.history import accesses
 from affine_lessons.history.accesses import Iteration, Touch
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.ops import Module
-from affine_lessons.passes.dependence import dependences
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.views import Chart, Slider, table, widget
 from affine_lessons.views.drawing import Point

@@ -17,12 +17,12 @@ from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.maps import AffineMap, IntegerSet
 from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
 from affine_lessons.ir.refs import Ref
-from affine_lessons.passes.affine_forms import AffineForms
-from affine_lessons.passes.builder import Builder, stem
-from affine_lessons.passes.hoisting import Hoister
-from affine_lessons.passes.reductions import combine_with_start, reduction_kinds
+from affine_lessons.passes.driver import Edit, Pass, apply_pass
+from affine_lessons.passes.driver.builder import Builder, stem
+from affine_lessons.passes.raising.forms import AffineForms
+from affine_lessons.passes.raising.hoisting import Hoister
+from affine_lessons.passes.raising.reductions import combine_with_start, reduction_kinds
 from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.passes.walker import Edit, Pass, apply_pass
 from affine_lessons.semantics.scalars import relation_of
 
 RULES = {

@@ -16,9 +16,9 @@ from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import SCOPES
 from affine_lessons.ir.syntax.printer import print_ops
-from affine_lessons.passes.binding import bind, keep_valid
-from affine_lessons.passes.builder import Names, constant
-from affine_lessons.passes.cleanup import clean_up, with_operands_replaced
+from affine_lessons.passes.driver.binding import bind, keep_valid
+from affine_lessons.passes.driver.builder import Names, constant
+from affine_lessons.passes.driver.cleanup import clean_up, with_operands_replaced
 from affine_lessons.passes.result import Declined, Refusal, Result, Step
 
 

@@ -11,12 +11,12 @@ from affine_lessons.ir.expr import Const, Expr, substitute
 from affine_lessons.ir.ops import Applied, Op, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Role
-from affine_lessons.passes.affine_forms import AffineForms
-from affine_lessons.passes.binding import bind, values_in
-from affine_lessons.passes.builder import Builder, stem
+from affine_lessons.passes.driver import Pass
+from affine_lessons.passes.driver.binding import bind, values_in
+from affine_lessons.passes.driver.builder import Builder, stem
+from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.result import Refusal
 from affine_lessons.passes.simplify_expr import simplify_expr
-from affine_lessons.passes.walker import Pass
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.ranges import Context

@@ -23,7 +23,7 @@ from affine_lessons.ir.expr import (
 from affine_lessons.ir.ops import Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.ir.roles import SCOPES, Role
-from affine_lessons.passes.binding import values_in
+from affine_lessons.passes.driver.binding import values_in
 from affine_lessons.passes.result import Refusal
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.terms import collect

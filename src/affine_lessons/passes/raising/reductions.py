@@ -8,7 +8,7 @@ from dataclasses import replace
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.passes.builder import Builder, Names, stem
+from affine_lessons.passes.driver.builder import Builder, Names, stem
 from affine_lessons.passes.result import Refusal
 
 _INTEGER_KINDS = ("addi", "muli", "andi", "ori")

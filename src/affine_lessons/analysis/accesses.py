@@ -6,13 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from affine_lessons.analysis.scope import Scope
+from affine_lessons.analysis.walk import visit
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import buffer_of
 from affine_lessons.ir.ops import Module, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.passes.walker import Pass
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.facts import MOST_CHOICES, MOST_FACTS, Cases, Clause, Fact, atoms_in
 
@@ -28,19 +29,21 @@ class Access(NamedTuple):
     is_exact: bool  # The clauses say exactly when it runs, not just something that then holds.
 
 
-class Survey(Pass):
+class Survey:
     """Changes nothing. Notes each loop's accesses, and what is known at each."""
 
     def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
-        super().__init__(module, conditions)
+        self.scope = Scope(conditions)
         self.loops: dict[Value, Op] = {}
         self.accesses: dict[Value, list[Access]] = {}
         self.obstacles: dict[Value, str] = {}
         self.depth: dict[Value, int] = {}  # How many counters are around a value, itself included.
         self.ends: dict[Value, Access] = {}  # What is known where a trip ends.
         self.allocations: set[Value] = set()  # Memrefs that overlap no other.
+        for op in visit(module.ops, self.scope):
+            self._note(op)
 
-    def rewrite(self, op: Op) -> None:
+    def _note(self, op: Op) -> None:
         counters = [
             c for parent in self.scope.parents if parent.name in LOOPS for c in _counters(parent)
         ]

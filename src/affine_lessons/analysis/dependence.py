@@ -12,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from affine_lessons.analysis.accesses import Access, Survey
 from affine_lessons.analysis.assumptions import conditions_for
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume
@@ -19,7 +20,6 @@ from affine_lessons.ir.dialects.memref import buffer_of, is_store
 from affine_lessons.ir.ops import Module, Op, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Role
-from affine_lessons.passes.accesses import Access, Survey
 from affine_lessons.proof.poly import Atom, Poly, TooLarge
 from affine_lessons.search.examples import find_example, value_at
 from affine_lessons.search.facts import (
@@ -63,7 +63,6 @@ def dependences(program: Module, *, assume: Assume = None) -> list[Dependence]:
     Different memref arguments are taken not to overlap.
     """
     survey = Survey(program, conditions_for(program, assume))
-    survey.run()
     return [_Question(survey, counter).answer() for counter in survey.loops]
 
 

@@ -10,10 +10,10 @@ from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.dialects import arith
 from affine_lessons.ir.ops import Block, Module, Op, Value
 from affine_lessons.ir.refs import Ref
-from affine_lessons.passes.builder import Builder, stem
-from affine_lessons.passes.counting import CountingLoop, match_counting_loop
+from affine_lessons.passes.driver import Edit, Pass, apply_pass
+from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.passes.walker import Edit, Pass, apply_pass
+from affine_lessons.passes.uplift.counting import CountingLoop, match_counting_loop
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.search.facts import Cases, Clause, Fact, compare
 from affine_lessons.search.prover import explain
