@@ -8,13 +8,13 @@ from math import prod
 
 import pytest
 
-from affine_lessons import course, views
+from affine_lessons import lessons
 
 
 def every(kind: type) -> list:
-    """A pytest parameter for each `kind` at the top level of a module in `views` or `course`."""
+    """A pytest parameter for each `kind` at the top level of a module in `lessons`."""
     found = {}
-    for package in (views, course):
+    for package in (lessons,):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             for name, value in vars(importlib.import_module(module.name)).items():
                 if isinstance(value, kind):

@@ -5,11 +5,10 @@ import nbformat
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import lesson06 as exercises
 from affine_lessons.course.workspace import lessons
 from affine_lessons.history.submissions import PATCHES, newcomer
-from affine_lessons.views import lesson06 as figures
-from affine_lessons.views.lesson06_workbench import EXAMPLES
+from affine_lessons.lessons.review import exercises, figures
+from affine_lessons.lessons.review.workbench import EXAMPLES
 
 
 def code_cells():

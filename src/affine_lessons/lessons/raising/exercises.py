@@ -6,12 +6,12 @@ from typing import Any
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, compare
-from affine_lessons.course.lesson04 import read_program, require_formula
 from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.ir.syntax.verifier import verify
+from affine_lessons.lessons.uplift.exercises import read_program, require_formula
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
 

@@ -10,9 +10,9 @@ from affine_lessons.history.submissions import PATCHES, growth, multiplier
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Expr, variables
 from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.lessons.review.workbench import workbench as workbench
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
-from affine_lessons.views.lesson06_workbench import workbench as workbench
 from affine_lessons.views.listing import diff
 from affine_lessons.views.view import View, panel, show
 

@@ -3,9 +3,8 @@ import math
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import lesson03 as exercises
 from affine_lessons.history.flattening import as_submitted
-from affine_lessons.views import lesson03 as figures
+from affine_lessons.lessons.flattening import exercises, figures
 
 (d0,), (s0,) = al.dims("d0"), al.symbols("s0")
 

@@ -5,9 +5,8 @@ from itertools import product
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import lesson01 as exercises
 from affine_lessons.history.min_folding import Case, by_proof, divides, endpoints, i
-from affine_lessons.views import lesson01 as figures
+from affine_lessons.lessons.min_folding import exercises, figures
 
 
 def test_the_last_tile_is_short():

@@ -2,10 +2,9 @@ from itertools import product
 
 import pytest
 
-from affine_lessons.course import lesson04 as exercises
 from affine_lessons.history import uplift
 from affine_lessons.history.uplift import divsi
-from affine_lessons.views import lesson04 as figures
+from affine_lessons.lessons.uplift import exercises, figures
 
 
 def test_the_walk_ends_one_step_past_the_last_trip():

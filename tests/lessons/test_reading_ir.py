@@ -7,9 +7,8 @@ import nbformat
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import lesson00 as exercises
 from affine_lessons.course.workspace import lessons
-from affine_lessons.views import lesson00 as figures
+from affine_lessons.lessons.reading_ir import exercises, figures
 
 i, j = al.dims("i j")
 CELLS = [cell.source for cell in nbformat.read(lessons()[0], as_version=4).cells]

@@ -11,10 +11,10 @@ from affine_lessons.history import accesses
 from affine_lessons.history.accesses import Iteration, Touch
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.ops import Module
+from affine_lessons.lessons.raising.roles import explore_roles, roles
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.views import Chart, Slider, table, widget
 from affine_lessons.views.drawing import Point
-from affine_lessons.views.lesson05_roles import explore_roles, roles
 from affine_lessons.views.marks import Colour
 
 __all__ = [

@@ -1,9 +1,8 @@
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import lesson05 as exercises
-from affine_lessons.views import lesson05 as figures
-from affine_lessons.views.lesson05_roles import EXAMPLES
+from affine_lessons.lessons.raising import exercises, figures
+from affine_lessons.lessons.raising.roles import EXAMPLES
 
 
 def test_raising_turns_counters_into_dims():

@@ -1,9 +1,8 @@
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import lesson02 as exercises
+from affine_lessons.lessons.semi_affine import exercises, figures
 from affine_lessons.passes.divisibility import exact_quotient
-from affine_lessons.views import lesson02 as figures
 
 (d0,), (s0,) = al.dims("d0"), al.symbols("s0")
 

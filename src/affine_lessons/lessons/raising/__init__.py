@@ -1,0 +1,1 @@
+"""The lesson on raising loops to affine."""

@@ -1,0 +1,1 @@
+"""The lesson on dividing by a symbol."""

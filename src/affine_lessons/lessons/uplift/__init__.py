@@ -1,0 +1,1 @@
+"""The lesson on turning a while loop into a for loop."""
