@@ -62,7 +62,7 @@ class Survey:
                 self.accesses[counter].append(access)
         elif op.name == "affine.yield" and self.scope.parents[-1].name == "affine.for":
             self.ends[counters[-1]] = self._here(op, [], counters, [])
-        elif op.name == "func.call" or op.name not in KNOWN:
+        elif op.name in ("func.call", "memref.copy", "memref.dealloc") or op.name not in KNOWN:
             for counter in counters:
                 self.obstacles.setdefault(counter, f"{op.name} may touch any memory")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum
 
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.dialects import KNOWN, arith, index
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import Block, Op, Value
 
@@ -18,6 +18,9 @@ class Role(Enum):
 
 
 SCOPES = ("func.func", "builtin.module")  # What stands directly in one is at the top level.
+# To MLIR 22 these are safe to run anywhere, even with a divisor of zero.
+_TAKEN_FOR_PURE = ("arith.remsi", "arith.remui", "arith.floordivsi", "affine.delinearize_index")
+_SIZES = ("memref.dim", "tensor.dim")
 _DIM_PRESERVING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
 
 
@@ -40,6 +43,8 @@ class Roles:
         if parent.name in SCOPES:
             self.top_level.update(block.arguments)
         counters = len(block.arguments) if parent.name.endswith("parallel") else 1
+        if parent.name == "scf.forall":
+            counters = len(parent.attributes["bounds"]) // 3
         for number, value in enumerate(block.arguments):
             if parent.name in SCOPES:
                 role = Role.SYMBOL, "is an argument of the function"
@@ -55,7 +60,7 @@ class Roles:
 
     def define(self, op: Op, parent: Op | None) -> None:
         """Record the results of an op that stands directly inside `parent`."""
-        if op.name == "arith.constant":
+        if op.name in ("arith.constant", "index.constant"):
             self.constants[op.result] = op.attributes["value"]
         if op.results:
             role = self._of_results(op, parent)
@@ -73,17 +78,17 @@ class Roles:
         if op.name == "arith.constant":
             return Role.SYMBOL, "is a constant"
         if (
-            op.name == "memref.dim"
+            op.name in _SIZES
             and op.operands[0] in self.top_level
             and op.operands[1] in self.constants
         ):
             return Role.SYMBOL, "is a size of a memref from the top level of the function"
         roles = {self[value] for value in op.operands}
-        if roles <= {Role.SYMBOL} and self.cannot_fail(op):
+        if roles <= {Role.SYMBOL} and (self.cannot_fail(op) or op.name in _TAKEN_FOR_PURE):
             return Role.SYMBOL, f"is a pure {op.name} of symbols"
         if op.name in _DIM_PRESERVING and Role.DIM in roles and roles <= {Role.SYMBOL, Role.DIM}:
             return Role.DIM, f"is an {op.name} of dims and symbols"
-        is_unclear = op.name not in KNOWN or op.name == "memref.dim" or parent.name not in KNOWN
+        is_unclear = op.name not in KNOWN or op.name in _SIZES or parent.name not in KNOWN
         if is_unclear or Role.UNKNOWN in roles or (op.regions and roles <= {Role.SYMBOL}):
             return Role.UNKNOWN, f"comes from {op.name}, which may give a new value each time"
         return Role.NEITHER, f"comes from {op.name}, below the top level of the function"
@@ -92,4 +97,6 @@ class Roles:
         """Is the op pure, and safe to run even where the program would not have run it?"""
         if op.name in arith.DIVISIONS:
             return self.constants.get(op.operands[1]) not in (None, 0, -1)
-        return is_pure(op) and op.name != "memref.dim"
+        if op.name == "affine.delinearize_index":  # It divides by its basis.
+            return None not in op.attributes["basis"]
+        return is_pure(op) and op.name not in (*_SIZES, *index.DIVISIONS)

@@ -36,6 +36,11 @@ def is_float(type_: str) -> bool:
     return re.fullmatch(_FLOAT, type_) is not None
 
 
+def float_width(type_: str) -> int:
+    """The number in the type's name."""
+    return 19 if type_ == "tf32" else int(re.findall(r"\d+", type_)[0])
+
+
 def is_scalar(type_: str) -> bool:
     return BUILT_IN.fullmatch(type_) is not None
 

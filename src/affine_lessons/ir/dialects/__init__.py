@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from affine_lessons.ir.dialects import affine, arith, func, memref, scf  # noqa: F401
+from affine_lessons.ir.dialects import affine, arith, func, index, memref, mixed, scf  # noqa: F401
 from affine_lessons.ir.dialects.generic import Generic
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.dialects.unknown import Unknown

@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
+import struct
+from typing import Any
+
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
+from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require_types
 from affine_lessons.ir.ops import Op, require
 from affine_lessons.ir.syntax.reader import Reader
 from affine_lessons.ir.syntax.scanner import CLOSERS
 from affine_lessons.ir.syntax.writer import Writer, join
 
-
-def _names(dialect: str, words: str) -> list[str]:
-    return [f"{dialect}.{word}" for word in words.split()]
-
-
-DIVISIONS = _names("arith", "divsi divui remsi remui floordivsi ceildivsi ceildivui")
-INTEGER_BINARY = DIVISIONS + _names(
+DIVISIONS = in_dialect("arith", "divsi divui remsi remui floordivsi ceildivsi ceildivui")
+INTEGER_BINARY = DIVISIONS + in_dialect(
     "arith", "addi subi muli minsi maxsi minui maxui andi ori xori shli shrsi shrui"
 )
-FLOAT_BINARY = _names("arith", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
+FLOAT_BINARY = in_dialect("arith", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
 FLOAT_BINARY += ["math.powf"]
-FLOAT_UNARY = ["arith.negf", *_names("math", "sqrt exp log absf sin cos tanh")]
+FLOAT_UNARY = ["arith.negf", *in_dialect("math", "sqrt exp log absf sin cos tanh")]
 # Each cast, with the kinds of type that it goes from and to.
 CASTS = {
-    **dict.fromkeys(_names("arith", "index_cast index_castui extsi extui trunci"), "ii"),
-    **dict.fromkeys(_names("arith", "sitofp uitofp"), "if"),
-    **dict.fromkeys(_names("arith", "fptosi fptoui"), "fi"),
-    **dict.fromkeys(_names("arith", "extf truncf"), "ff"),
+    **dict.fromkeys(in_dialect("arith", "index_cast index_castui extsi extui trunci"), "ii"),
+    **dict.fromkeys(in_dialect("index", "casts castu"), "ii"),
+    **dict.fromkeys(in_dialect("arith", "sitofp uitofp"), "if"),
+    **dict.fromkeys(in_dialect("arith", "fptosi fptoui"), "fi"),
+    **dict.fromkeys(in_dialect("arith", "extf truncf"), "ff"),
 }
 INTEGER_OPS = {*INTEGER_BINARY, *CASTS, "arith.cmpi", "arith.select"}  # May work on integers.
+INTEGER_OPS -= {"index.casts", "index.castu"}
 # In the order of the numbers that stand for them in generic form.
 PREDICATES = {
     "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
@@ -36,26 +36,65 @@ PREDICATES = {
 }
 
 
-def _read_tail(reader: Reader, op: Op) -> str:
-    """Flags such as `overflow<nsw>`, any attributes, and `: type`."""
-    start = reader.start
-    while reader.at_word() and "." not in reader.token:
-        reader.advance()
-        if reader.token == "<":
-            reader.bracketed()
-    if reader.start != start:
-        op.attributes = {**op.attributes, "flags": reader.since(start)}
-    op.extra = reader.extra()
-    reader.expect(":")
-    return reader.type()
+# Flags, in the order in which they are written. A rounding mode's number is its place in the list.
+ROUNDING = "to_nearest_even downward upward toward_zero to_nearest_away"
+_FAST = "reassoc nnan ninf nsz arcp contract afn"
+_FLOAT_OPS = [*FLOAT_BINARY, *FLOAT_UNARY, *in_dialect("arith", "cmpf extf truncf")]
+_FLAGS = [  # The keyword whose brackets hold them (if any), the words, the ops that take them.
+    ("", "exact", in_dialect("arith", "divsi divui shrsi shrui")),
+    ("", "nneg", in_dialect("arith", "extui uitofp index_castui")),  # Newer than MLIR 22.
+    ("", ROUNDING, ["arith.truncf"]),
+    ("overflow", "nsw nuw", in_dialect("arith", "addi subi muli shli trunci")),
+    ("fastmath", _FAST, _FLOAT_OPS),
+]
 
 
-def _tail(op: Op) -> str:
-    return join(op.attributes.get("flags", ""), op.extra, ":", op.operands[-1].type)
+def read_flags(reader: Reader, op: Op) -> frozenset[str]:
+    """Such as `exact` or `overflow<nsw, nuw>`. `fastmath<fast>` gives the seven that it means."""
+    found: set[str] = set()
+    for keyword, words, names in _FLAGS if reader.at_word() else ():
+        if op.name in names and keyword and reader.accept(keyword):
+            found |= read_flag_list(reader, keyword)
+        elif op.name in names and not keyword and reader.token in words.split():
+            found.add(reader.advance())
+    if reader.at_word() and "." not in reader.token:
+        reader.fail(f"{op.name} takes no flag '{reader.token[:40]}' here")
+    return frozenset(found)
+
+
+def read_flag_list(reader: Reader, keyword: str) -> set[str]:
+    words = "none nsw nuw" if keyword == "overflow" else f"none {_FAST} fast"
+    found = set(reader.list_of(lambda: reader.one_of(words, "a flag"), "<")) - {"none"}
+    return set(_FAST.split()) if "fast" in found else found
+
+
+def _write_flags(op: Op) -> str:
+    flags, texts = op.attributes.get("flags"), []
+    for keyword, words, _ in _FLAGS if flags else ():
+        if chosen := [word for word in words.split() if has_flag(op, word)]:
+            listed = "fast" if chosen == _FAST.split() else ", ".join(chosen)
+            texts.append(f"{keyword}<{listed}>" if keyword else listed)
+    return " ".join(texts)
+
+
+def flags_of(name: str) -> set[str]:
+    """The flags that an op of this name may have."""
+    return {word for _, words, names in _FLAGS if name in names for word in words.split()}
 
 
 def has_flag(op: Op, flag: str) -> bool:
-    return flag in op.attributes.get("flags", "")
+    return flag in op.attributes.get("flags", ())
+
+
+def _read_tail(reader: Reader, op: Op) -> str:
+    """Flags, any attributes, and `: type`."""
+    op.attributes = {**op.attributes, "flags": read_flags(reader, op)}
+    op.extra = reader.extra()
+    return reader.colon_type()
+
+
+def _tail(op: Op) -> str:
+    return join(_write_flags(op), op.extra, ":", op.operands[-1].type)
 
 
 def _require_kind(op: Op, type_: str, kind: str) -> None:
@@ -82,10 +121,16 @@ class Constant(Syntax):
 
 
 def read_literal(reader: Reader, op: Op) -> str:
+    alias = reader.token if reader.token in reader.alias_starts else ""
+    attributes, type_ = reader.resolved(lambda: _literal(reader))
+    op.attributes = {**attributes, "literal": alias, "is_typed": True} if alias else attributes
+    return type_
+
+
+def _literal(reader: Reader) -> tuple[dict[str, Any], str]:
     start = reader.start
     if reader.token in ("true", "false"):
-        op.attributes = {"literal": reader.token, "value": -(reader.advance() == "true")}
-        return types.BOOL
+        return {"literal": reader.token, "value": -(reader.advance() == "true")}, types.BOOL
     reader.accept("-")
     if not reader.token[:1].isalnum() and reader.token[:1] != "#":
         reader.unexpected("a constant")
@@ -93,14 +138,20 @@ def read_literal(reader: Reader, op: Op) -> str:
     if reader.token in CLOSERS and not digits[0].isdigit():
         reader.bracketed()
     literal = reader.since(start)
-    if digits[0] == "#" and reader.token != ":":  # An alias, whose text holds the type.
-        op.attributes = {"literal": literal, "value": None, "is_typed": True}
-        return types.UNKNOWN
+    if digits[0] == "#" and "." not in digits:
+        reader.fail(f"{digits} is not defined as a constant above this line", start)
     type_ = reader.type() if reader.accept(":") else "f64" if "." in digits else "i64"
     is_number = types.is_scalar(type_) or digits[0].isdigit()
     value = _number(reader, literal.replace(" ", ""), type_, start) if is_number else None
-    op.attributes = {"literal": literal, "value": value}
-    return type_
+    return {"literal": literal, "value": value}, type_
+
+
+def _from_bits(bits: int, type_: str) -> float | None:
+    """MLIR prints a float as its bits where decimals would be long, or there are none."""
+    if type_ == "bf16":  # The upper half of an f32.
+        bits, type_ = bits << 16, "f32"
+    code = {"f16": ">e", "f32": ">f", "f64": ">d"}.get(type_)
+    return struct.unpack(code, bits.to_bytes(struct.calcsize(code)))[0] if code else None
 
 
 def _number(reader: Reader, literal: str, type_: str, offset: int) -> int | float | None:
@@ -110,7 +161,11 @@ def _number(reader: Reader, literal: str, type_: str, offset: int) -> int | floa
     if bits is None:
         if "." not in literal and "0x" not in literal:
             reader.fail(f"a float needs a decimal point: write {literal[:40]}.0", offset)
-        return None if "0x" in literal else float(literal)
+        if "0x" not in literal:
+            return float(literal)
+        if literal[0] == "-" or int(literal, 16) >> types.float_width(type_):
+            reader.fail(f"{literal[:40]} is not the bit pattern of an {type_}", offset)
+        return _from_bits(int(literal, 16), type_)
     if "." in literal:
         reader.fail(f"{literal[:40]} is not an integer, as {type_} needs", offset)
     low, high = types.signed_range(bits)
@@ -213,5 +268,8 @@ class Cast(Syntax):
         _require_kind(op, target, CASTS[op.name][1])
         growth = (types.width(target) or 0) - (types.width(source) or 0)
         fits = {"arith.extsi": growth > 0, "arith.extui": growth > 0, "arith.trunci": growth < 0}
+        if CASTS[op.name] == "ff":
+            growth = types.float_width(target) - types.float_width(source)
+            fits = {"arith.extf": growth > 0, "arith.truncf": growth < 0}
         right_index = [source, target].count(types.INDEX) == ("index" in op.name)
         require(right_index and fits.get(op.name, True), op, f"cannot turn {source} into {target}")

@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 from affine_lessons.ir import limits, types
-from affine_lessons.ir.dialects import arith, old_spelling
+from affine_lessons.ir.dialects import arith, index, mixed, old_spelling
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.ir.syntax.reader import Reader
@@ -85,15 +85,21 @@ class _Entries:
             _ = reader.bracketed() if reader.token in CLOSERS else reader.advance()
         self.found[key] = (offset, reader.since(start))
 
+    def require(self, key: str) -> None:
+        if key not in self.found:
+            self.reader.fail(f"this operation needs the attribute '{key}'", self.reader.op_start)
+
     def take(self, key: str, read: Callable[[], T]) -> T:
         reader = self.reader
-        if key not in self.found:
-            reader.fail(f"this operation needs the attribute '{key}'", reader.op_start)
+        self.require(key)
         resume = reader.passed_end
         reader.jump(self.found.pop(key)[0])
-        value = read()
+        value = reader.resolved(read)
         reader.jump(resume)
         return value
+
+    def has(self, key: str) -> bool:
+        return self.found.pop(key, None) is not None
 
     def text(self, key: str) -> str:
         return self.found.pop(key, (0, ""))[1].partition("=")[2].strip()
@@ -101,7 +107,22 @@ class _Entries:
     def numbers(self, key: str) -> list[int]:
         """The numbers in `[1, 2]`, `array<i32: 1, 2>` or `dense<[1, 2]> : tensor<2xi32>`."""
         text = self.text(key).partition("tensor<")[0]
-        return [int(digits) for digits in re.findall(r"\b\d{1,19}\b", text)]
+        return [int(digits) for digits in re.findall(r"-?\b\d{1,19}\b", text)]
+
+    def mixed(self, key: str) -> mixed.Mixed:
+        """MLIR writes the least 64-bit integer where an operand belongs."""
+        self.require(key)
+        return tuple(None if number == -(2**63) else number for number in self.numbers(key))
+
+    def choice(self, key: str, words: str) -> str:
+        """The last word in such as `#gpu<dim x>`."""
+
+        def read() -> str:
+            for _ in ("#gpu", "<", "dim"):
+                self.reader.advance()
+            return self.reader.one_of(words, f"a {key}")
+
+        return self.take(key, read)
 
     def symbol(self, key: str) -> str:
         name = self.text(key).removeprefix("@")
@@ -130,11 +151,11 @@ def _decode(op: Op, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
         case "arith.cmpi" | "arith.cmpf":
             names = arith.PREDICATES[op.name].split()
             number = entries.take("predicate", lambda: reader.integer(len(names) - 1))
-            return {"predicate": names[number], **_decode_flags(entries)}
+            return {"predicate": names[number], **_decode_flags(op, entries)}
         case "memref.alloc" | "memref.alloca":
             return {"sizes": segments[0] if segments else len(op.operands)}
         case "scf.for":
-            return {"unsigned": entries.found.pop("unsignedCmp", None) is not None}
+            return {"unsigned": entries.has("unsignedCmp")}
         case "affine.apply" | "affine.min" | "affine.max" | "affine.load" | "affine.store":
             return {"maps": (entries.take("map", reader.affine),)}
         case "affine.if":
@@ -149,13 +170,44 @@ def _decode(op: Op, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
             return {"maps": maps, "steps": (step,)}
         case "affine.parallel":
             return _decode_parallel(op, entries)
-    return _decode_flags(entries)
+        case "affine.delinearize_index":
+            return {"basis": entries.mixed("static_basis")}
+        case "affine.linearize_index":
+            return {"basis": entries.mixed("static_basis"), "disjoint": entries.has("disjoint")}
+        case "scf.forall":
+            lists = [entries.mixed(f"static{key}") for key in ("LowerBound", "UpperBound", "Step")]
+            if len(set(map(len, lists))) > 1:
+                reader.fail("scf.forall needs its bounds once for each counter", reader.op_start)
+            return {"bounds": tuple(entry for each in lists for entry in each)}
+        case "index.constant" | "index.bool.constant":
+            return {"value": entries.take("value", lambda: index.read_value(reader, op))}
+        case "index.cmp":
+            return {"predicate": entries.choice("pred", arith.PREDICATES["arith.cmpi"])}
+        case name if name in index.GPU:
+            axis = entries.choice("dimension", "x y z") if name in index.GPU_ALONG_AXIS else ""
+            return {
+                "dimension": axis,
+                "upper_bound": next(iter(entries.numbers("upper_bound")), None),
+            }
+    return _decode_flags(op, entries)
 
 
-def _decode_flags(entries: _Entries) -> dict[str, Any]:
-    texts = [entries.text(key).removeprefix("#arith.") for key in ("overflowFlags", "fastmath")]
-    exact = "exact" if entries.found.pop("isExact", None) else ""
-    return {"flags": join(exact, *(text for text in texts if "<none>" not in text))}
+def _decode_flags(op: Op, entries: _Entries) -> dict[str, Any]:
+    """On an op that does not take it, a flag is one more attribute, and means nothing."""
+    reader, allowed, modes = entries.reader, arith.flags_of(op.name), arith.ROUNDING.split()
+
+    def listed() -> set[str]:
+        keyword = reader.one_of("#arith.overflow #arith.fastmath", "flags")
+        return arith.read_flag_list(reader, keyword.removeprefix("#arith."))
+
+    units = {"exact": "isExact", "nneg": "nonNeg"}
+    flags = {word for word, key in units.items() if word in allowed and entries.has(key)}
+    for word, key in (("nsw", "overflowFlags"), ("nnan", "fastmath")):
+        if word in allowed and key in entries.found:
+            flags |= entries.take(key, listed) & allowed
+    if "upward" in allowed and "roundingmode" in entries.found:
+        flags.add(modes[entries.take("roundingmode", lambda: reader.integer(len(modes) - 1))])
+    return {"flags": frozenset(flags)} if op.name.startswith(("arith.", "math.")) else {}
 
 
 def _decode_function(op: Op, entries: _Entries) -> dict[str, Any]:

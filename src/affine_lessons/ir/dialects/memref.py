@@ -1,4 +1,4 @@
-"""Memory: allocating it, asking its size, loading and storing."""
+"""Memory: allocating and freeing it, asking its size, loading, storing and copying."""
 
 from __future__ import annotations
 
@@ -96,7 +96,7 @@ class Allocate(Syntax):
         require_types(op, "sizes", op.operands, [types.INDEX] * max(len(op.operands), wanted))
 
 
-@known("memref.dim")
+@known("memref.dim", "tensor.dim")
 class Size(Syntax):
     is_pure = True
 
@@ -112,5 +112,38 @@ class Size(Syntax):
 
     def verify(self, op: Op) -> None:
         require_types(op, "operands", op.operands, [types.UNKNOWN, types.INDEX])
-        require(op.operands[0].type.startswith("memref"), op, "needs a memref")
+        kind = op.name.removesuffix(".dim")
+        require(op.operands[0].type.startswith(kind), op, f"needs a {kind}")
         require_types(op, "a result", op.results, [types.INDEX])
+
+
+@known("memref.dealloc", "memref.copy")
+class Whole(Syntax):
+    """Operands: the memref to free; or the source and the target."""
+
+    result_count = 0
+
+    def read(self, reader: Reader, op: Op) -> list[str]:
+        operands, op.extra = reader.one_or_more(reader.use), reader.extra()
+        declared = [reader.colon_type()]
+        if op.name == "memref.copy":
+            reader.expect("to")
+            declared.append(reader.type())
+        op.operands = reader.typed(operands, declared)
+        return []
+
+    def write(self, writer: Writer, op: Op) -> str:
+        declared = " to ".join(value.type for value in op.operands)
+        return join(op.name, writer.names(op.operands), op.extra, ":", declared)
+
+    def verify(self, op: Op) -> None:
+        count = 2 if op.name == "memref.copy" else 1
+        are_memrefs = [value.type.startswith("memref") for value in op.operands]
+        require(are_memrefs == [True] * count, op, f"needs {count} memref(s)")
+        source, target = types.memref(op.operands[0].type), types.memref(op.operands[-1].type)
+        if source and target:
+            pairs = zip(source.shape, target.shape, strict=False)
+            fits = len(source.shape) == len(target.shape)
+            fits &= all(a == b or None in (a, b) for a, b in pairs)
+            fits &= types.same(source.element, target.element)
+            require(fits, op, "needs memrefs of one shape and element type")

@@ -45,9 +45,11 @@ def read_assignments(reader: Reader) -> tuple[list[str], list[Value]]:
     return [name for name, _ in pairs], [value for _, value in pairs]
 
 
-def read_iter_args(reader: Reader) -> tuple[list[Value], tuple[Value, ...]]:
+def read_iter_args(
+    reader: Reader, word: str = "iter_args"
+) -> tuple[list[Value], tuple[Value, ...]]:
     """The carried values of a `for` loop, and their initial values."""
-    if not reader.accept("iter_args"):
+    if not reader.accept(word):
         return [], ()
     names, initial = read_assignments(reader)
     carried_types = reader.arrow_types()

@@ -43,6 +43,10 @@ def known(*names: str) -> Callable[[type[Syntax]], type[Syntax]]:
     return register
 
 
+def in_dialect(dialect: str, words: str) -> list[str]:
+    return [f"{dialect}.{word}" for word in words.split()]
+
+
 def is_pure(op: Op) -> bool:
     return op.name in KNOWN and KNOWN[op.name].is_pure
 

@@ -124,6 +124,7 @@ def _read_alias(reader: Reader) -> str:
     if reader.token in reader.maps:
         reader.remember_map(name, reader.maps[reader.token])
     start = reader.start
+    reader.alias_starts[name] = reader.alias_starts.get(reader.token, start)
     if not reader.token:
         reader.unexpected("an attribute")
     while reader.token and (reader.start == start or "\n" not in reader.gap or reader.token == ":"):

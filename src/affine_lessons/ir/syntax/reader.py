@@ -11,7 +11,7 @@ from affine_lessons.ir.errors import Error, LimitReached, Place, Source
 from affine_lessons.ir.maps import AffineMap, IntegerSet
 from affine_lessons.ir.ops import Block, Op, Region, Value
 from affine_lessons.ir.syntax import parse_affine
-from affine_lessons.ir.syntax.scanner import Scanner
+from affine_lessons.ir.syntax.scanner import Scanner, T
 
 _PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")
 
@@ -24,6 +24,7 @@ class Reader(Scanner):
         self.read_op = read_op
         self.maps: dict[str, AffineMap] = {}
         self.type_aliases: dict[str, str] = {}
+        self.alias_starts: dict[str, int] = {}  # Where the text of each `#name` begins.
         self.visible: dict[str, Value] = {}
         self.awaited: dict[str, tuple[Value, int]] = {}  # Used, and not yet defined.
         self.scopes: list[tuple[int, list[str]]] = [(start, [])]
@@ -103,6 +104,10 @@ class Reader(Scanner):
             self.fail(f"the type alias {name} is not defined above", start)
         return self.type_aliases.get(name) or self.since(start)
 
+    def colon_type(self) -> str:
+        self.expect(":")
+        return self.type()
+
     def result_types(self) -> list[str]:
         return self.list_of(self.type) if self.token == "(" else [self.type()]
 
@@ -147,6 +152,16 @@ class Reader(Scanner):
             self.fail(f"{name} is not defined as an {keyword} above this line", start)
         return self.maps[name]
 
+    def resolved(self, read: Callable[[], T]) -> T:
+        """Read an attribute: here, or where it is written out if an alias stands here."""
+        if self.token not in self.alias_starts:
+            return read()
+        resume = self.end
+        self.jump(self.alias_starts[self.token])
+        found = read()
+        self.jump(resume)
+        return found
+
     def remember_map(self, name: str, found: AffineMap) -> None:
         self.maps[name] = replace(found, alias=name)
 
@@ -188,11 +203,13 @@ class Reader(Scanner):
             ops.append(self.read_op(self))
         return Block(defined, tuple(ops), label)
 
-    def body(self, terminator: str, arguments: Sequence[Value] = ()) -> Region:
+    def body(
+        self, terminator: str, arguments: Sequence[Value] = (), regions: tuple[Region, ...] = ()
+    ) -> Region:
         """A region whose last op may be left out when it has nothing to hand over."""
         first, *others = self.region(arguments) or (Block((), ()),)
         if not first.ops or first.ops[-1].name not in TERMINATORS:
-            end = Op(terminator, place=Place(self.source, self.passed_end - 1))
+            end = Op(terminator, regions=regions, place=Place(self.source, self.passed_end - 1))
             first = replace(first, ops=(*first.ops, end))
         return (first, *others)
 
@@ -202,5 +219,13 @@ class Reader(Scanner):
 
 
 TERMINATORS = frozenset(
-    {"func.return", "affine.yield", "scf.yield", "scf.condition", "scf.reduce", "scf.reduce.return"}
+    {
+        "func.return",
+        "affine.yield",
+        "scf.yield",
+        "scf.condition",
+        "scf.reduce",
+        "scf.reduce.return",
+        "scf.forall.in_parallel",
+    }
 )

@@ -93,6 +93,11 @@ class Scanner:
             self.unexpected(wanted)
         return self.advance()
 
+    def one_of(self, words: str, what: str) -> str:
+        if self.token not in words.split():
+            self.unexpected(f"{what} ({words})")
+        return self.advance()
+
     def integer(self, largest: int, signed: bool = False) -> int:
         sign = -1 if signed and self.accept("-") else 1
         if not _INTEGER.fullmatch(self.token):

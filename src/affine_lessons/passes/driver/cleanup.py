@@ -41,9 +41,9 @@ def clean_up(
     existed = {value for op in original.walk() for value in op.results}
 
     def unless_dead(op: Op) -> Op | None:
-        if not is_pure(op) or uses[op.result]:
+        if not is_pure(op) or any(uses[value] for value in op.results):
             return op
-        if not all_dead and op.result in existed and not used_before[op.result]:
+        if not all_dead and op.result in existed and not any(map(used_before.get, op.results)):
             return op
         uses.subtract(set(op.operands))
         return None
