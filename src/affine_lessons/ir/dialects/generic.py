@@ -99,7 +99,7 @@ class _Entries:
         return value
 
     def has(self, key: str) -> bool:
-        return self.found.pop(key, None) is not None
+        return key in self.found and self.text(key) != "false"
 
     def text(self, key: str) -> str:
         return self.found.pop(key, (0, ""))[1].partition("=")[2].strip()
