@@ -5,6 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+import beside_release  # noqa: E402
 import speed  # noqa: E402
 import strength  # noqa: E402
 
@@ -12,6 +13,7 @@ TABLES = {
     "folds": strength.folds,
     "simplify": strength.simplifications,
     "reading": speed.reading,
+    "passes": beside_release.passes,
     "scaling": speed.scaling,
     "widgets": speed.widgets,
 }

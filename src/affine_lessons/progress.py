@@ -1,0 +1,63 @@
+"""Tells the user that long work is going on, and which limits cut it short."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+QUIET_SECONDS = 2.0  # Shorter work shows nothing.
+SECONDS_PER_UPDATE = 0.25
+
+_limits_met: ContextVar[dict[str, None] | None] = ContextVar("limits met", default=None)
+
+
+@contextmanager
+def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each of about `total` steps. The line goes at the end."""
+    done, due = 0, time.monotonic() + QUIET_SECONDS
+    show: Callable[[str], object] | None = None
+
+    def tick() -> None:
+        nonlocal done, due, show
+        done += 1
+        if time.monotonic() >= due:
+            due, show = time.monotonic() + SECONDS_PER_UPDATE, show or _line()
+            show(f"{what}: {done:,} of {max(done, total):,}")
+
+    try:
+        yield tick
+    finally:
+        if show:
+            show("")
+
+
+def _line() -> Callable[[str], object]:
+    """A line that can be written over: in a notebook, on a terminal, or else nowhere."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if hasattr(shell, "kernel"):
+        display = sys.modules["IPython.display"].display
+        output = display({"text/plain": ""}, raw=True, display_id=True)
+        return lambda text: output.update({"text/plain": text}, raw=True)
+    if sys.stderr and sys.stderr.isatty():
+        return lambda text: print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)
+    return lambda text: None
+
+
+@contextmanager
+def limits_met() -> Iterator[dict[str, None]]:
+    """Collects, as the keys of a dictionary, what `met_limit` is told meanwhile."""
+    met: dict[str, None] = {}
+    token = _limits_met.set(met)
+    try:
+        yield met
+    finally:
+        _limits_met.reset(token)
+
+
+def met_limit(*limits: str) -> None:
+    """Note that some work was left undone because of this, such as "12 rivals in a min"."""
+    if (met := _limits_met.get()) is not None:
+        met.update(dict.fromkeys(limits))
