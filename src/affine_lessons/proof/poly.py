@@ -32,6 +32,8 @@ by_order = attrgetter("order")
 
 def rank(monomial: Monomial) -> tuple[int, list[tuple[int, str, int]]]:
     """Sorts monomials by degree first. Multiplying two by the same atom keeps their order."""
+    if len(monomial) == 1:
+        return 1, [monomial[0].order]
     return len(monomial), [atom.order for atom in monomial]
 
 
@@ -43,6 +45,8 @@ def without(monomial: Monomial, factor: Monomial) -> Monomial | None:
     """`monomial / factor`, or None if that is no monomial."""
     if not factor:
         return monomial
+    if factor[0] not in monomial:
+        return None
     rest = list(monomial)
     for atom in factor:
         if atom not in rest:
@@ -54,10 +58,10 @@ def without(monomial: Monomial, factor: Monomial) -> Monomial | None:
 class Poly:
     """A map from monomials to coefficients, none of them zero. Never changed once built."""
 
-    __slots__ = ("number", "terms")
+    __slots__ = ("_hash", "number", "terms")
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
-        self.terms = terms
+        self.terms, self._hash = terms, 0
         # The value, if the polynomial is a constant.
         self.number = terms.get(()) if len(terms) == 1 else None if terms else 0
 
@@ -72,10 +76,12 @@ class Poly:
         sums: dict[Monomial, int] = {}
         for monomial, coefficient in terms:
             sums[monomial] = sums.get(monomial, 0) + coefficient
-        return Poly({monomial: c for monomial, c in sums.items() if c})
+        return Poly({m: c for m, c in sums.items() if c} if 0 in sums.values() else sums)
 
     def plus(self, other: Poly, scale: int) -> Poly:
         """`self + scale * other`."""
+        if not other.terms:
+            return self
         terms = self.terms.copy()
         for monomial, coefficient in other.terms.items():
             if new := terms.get(monomial, 0) + scale * coefficient:
@@ -113,7 +119,8 @@ class Poly:
         return isinstance(other, Poly) and self.terms == other.terms
 
     def __hash__(self) -> int:
-        return hash(frozenset(self.terms.items()))
+        self._hash = self._hash or hash(frozenset(self.terms.items()))
+        return self._hash
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -125,7 +132,7 @@ class Poly:
 
     @property
     def degree(self) -> int:
-        return max(map(len, self.terms), default=0)
+        return max(map(len, self.terms)) if self.terms else 0
 
     @property
     def content(self) -> int:
@@ -134,7 +141,7 @@ class Poly:
 
     @property
     def size(self) -> int:
-        return sum([1 + sum([atom.size for atom in monomial]) for monomial in self.terms])
+        return len(self.terms) + sum([atom.size for monomial in self.terms for atom in monomial])
 
     def atoms(self) -> list[Atom]:
         return list({atom: None for monomial in self.terms for atom in monomial})
@@ -144,6 +151,8 @@ class Poly:
 
     def scaled_down(self, factor: int) -> Poly:
         """Each coefficient divided by `factor`, rounded down."""
+        if factor == 1:
+            return self
         return Poly({monomial: q for monomial, c in self.terms.items() if (q := c // factor)})
 
     def cofactor(self, atom: Atom) -> Poly:
@@ -163,9 +172,12 @@ class Poly:
         if divisor.number is not None:
             return self._divide_by_number(divisor.number, whole_terms)
         lead = divisor.lead()
+        todo = [monomial for monomial in self.terms if lead[0] in monomial]
+        if not todo:
+            return ZERO, self
         unit, is_single = divisor.terms[lead], len(divisor.terms) == 1
         quotient: dict[Monomial, int] = {}
-        rest, todo = self.terms.copy(), list(self.terms)
+        rest = self.terms.copy()
         while todo:
             if not is_single:  # Taking a term out changes lower ones, so go from the top.
                 todo.sort(key=rank)
@@ -179,7 +191,7 @@ class Poly:
                 quotient[factor] = count
                 for part, c in divisor.terms.items():
                     product = times(factor, part)
-                    if product not in rest:
+                    if product not in rest and lead[0] in product:
                         todo.append(product)
                     rest[product] = rest.get(product, 0) - count * c
         if not quotient:
@@ -198,8 +210,12 @@ class Poly:
         return (Poly(quotient), Poly(rest)) if quotient else (ZERO, self)
 
     def exactly_over(self, divisor: Poly) -> Poly | None:
+        if divisor.number == 1:
+            return self
+        if divisor.number:
+            return None if self.content % divisor.number else self.scaled_down(divisor.number)
         quotient, rest = self.divide(divisor, whole_terms=True)
-        return None if rest else quotient
+        return None if rest.terms else quotient
 
     def substitute(self, replacement: Callable[[Atom], Poly | None]) -> Poly:
         """Replace each atom for which `replacement` has an answer."""
@@ -215,9 +231,12 @@ class Poly:
                     product = part if product is None else product * part
             if product is None:
                 terms.append((monomial, coefficient))
+            elif len(self.terms) == 1 and not kept:
+                return product * coefficient
             else:
                 changed = True
-                terms += (product * Poly({tuple(kept): coefficient})).terms.items()
+                factor = Poly({tuple(kept): coefficient}) if kept else coefficient
+                terms += (product * factor).terms.items()
         return Poly.total(terms) if changed else self
 
     def __repr__(self) -> str:

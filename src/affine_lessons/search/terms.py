@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from affine_lessons.ir.expr import Add, Const, Expr, Mul, Neg, Sub
+from affine_lessons.ir.expr import Add, Const, Division, Expr, Mul, Neg, Sub
 from affine_lessons.proof.poly import Atom, Monomial, Poly, TooLarge, rank
 
 DEEPEST_PRODUCT = 16
@@ -14,6 +14,10 @@ MOST_TERMS_TO_FACTOR = 64
 
 def collect(expr: Expr, depth: int = 0) -> Poly:
     """Multiply out and gather like terms. A product that would blow up stays one atom."""
+    if not expr.children:
+        return Poly.of(expr.value if type(expr) is Const else expr)
+    if isinstance(expr, Division):
+        return Poly.of(expr)
     terms: list[tuple[Monomial, int]] = []
     stack: list[tuple[Expr, int]] = [(expr, 1)]
     while stack:
@@ -44,6 +48,8 @@ def _product(node: Mul, depth: int) -> Poly:
 
 def estimate(poly: Poly) -> int:
     """The cost of writing the terms out one by one, with no factoring."""
+    if poly.number is not None:
+        return 0
     cost, has_positive = -1, False
     for monomial, coefficient in poly.terms.items():
         if monomial:
@@ -53,7 +59,7 @@ def estimate(poly: Poly) -> int:
         else:
             cost += 1
         has_positive = has_positive or coefficient != -1 or not monomial
-    return max(cost + (not has_positive), 0)
+    return cost + (not has_positive)
 
 
 def least_cost(poly: Poly) -> int:
@@ -66,6 +72,9 @@ def least_cost(poly: Poly) -> int:
 
 def write(poly: Poly) -> Expr:
     """A cheap expression for a polynomial whose atoms are expressions."""
+    if len(poly.terms) == 1:
+        ((monomial, coefficient),) = poly.terms.items()
+        return _scaled(coefficient, _multiplied(monomial))
     parts: list[tuple[int, Expr | None]] = []
     while 1 < len(poly.terms) <= MOST_TERMS_TO_FACTOR and (shared := _shared_factor(poly)):
         scale, product, poly = shared
