@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from affine_lessons.ir import types
+from affine_lessons.ir.attributes import index_width
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Expr, Var
@@ -104,8 +104,7 @@ class Scope:
     def inside(self, parent: Op, block: Block, clauses: Sequence[Clause]) -> Iterator[None]:
         outer = self.named, self.index_bits
         self.named = dict(self.named)
-        if layout := re.search(r"(?:dl_entry<|[<,]\s*)index\s*[,=]\s*([1-9]\d)\b", parent.extra):
-            self.index_bits = int(layout[1])
+        self.index_bits = index_width(parent) or self.index_bits
         self.parents.append(parent)
         self.path.append(clauses)
         self.roles.enter(parent, block)

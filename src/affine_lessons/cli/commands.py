@@ -14,7 +14,7 @@ from affine_lessons.ir.conditions import require_names
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import chunks, parse, parse_module
-from affine_lessons.ir.syntax.scanner import Scanner
+from affine_lessons.ir.text.scanner import Scanner
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.expr import Expr, Var, substitute, variables
-from affine_lessons.ir.syntax import advice, parse_affine
-from affine_lessons.ir.syntax.scanner import Scanner
+from affine_lessons.ir.text import advice, parse_affine
+from affine_lessons.ir.text.scanner import Scanner
 
 Assume = str | Iterable[str] | None
 

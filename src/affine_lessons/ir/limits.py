@@ -1,6 +1,7 @@
 """How large an input may be. Past a limit comes an error that names it."""
 
 TEXT_CHARACTERS = 20_000_000
+EXPANDED_CHARACTERS = 1_000_000  # What aliases may add to one type or attribute.
 EXPRESSION_NODES = 50_000
 REGION_DEPTH = 100
 LARGEST_LITERAL = 2**63 - 1  # MLIR reads a minus sign apart from the digits, so -2^63 is too large.

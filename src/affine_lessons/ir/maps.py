@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Dim, Expr, Sym, Var, variables
+from affine_lessons.ir.expr import Dim, Expr, Sym, Var, substitute, variables
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +24,14 @@ class AffineMap:
 
     def with_results(self, results: tuple[Expr, ...]) -> Self:
         return self if results == self.results else replace(self, results=results, alias=None)
+
+    def renamed(self) -> Self:
+        """With MLIR's names for the inputs: `d0`, `d1`, ... and `s0`, `s1`, ..."""
+        dims = tuple(Dim(f"d{k}") for k in range(len(self.dims)))
+        symbols = tuple(Sym(f"s{k}") for k in range(len(self.symbols)))
+        names = dict(zip(self.inputs, (*dims, *symbols), strict=True))
+        results = tuple(substitute(result, names) for result in self.results)
+        return replace(self, dims=dims, symbols=symbols, results=results, alias=None)
 
     def _header(self) -> str:
         dims, symbols = (", ".join(map(str, group)) for group in (self.dims, self.symbols))

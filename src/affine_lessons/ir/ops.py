@@ -3,15 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property, singledispatch
+from typing import Any, NamedTuple, NoReturn
 
 from affine_lessons.ir.errors import Error, Place
 from affine_lessons.ir.maps import AffineMap
 
+TERMINATORS = frozenset(
+    {"func.return", "affine.yield", "scf.yield", "scf.condition"}
+    | {"scf.reduce", "scf.reduce.return", "scf.forall.in_parallel"}
+)
 
-@dataclass(eq=False, slots=True)
+
+class FrozenDict(dict[str, Any]):
+    """Unlike a `MappingProxyType`, this can be copied and pickled."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a program is immutable; build a new op with dataclasses.replace")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+@singledispatch
+def show(program: object) -> str:
+    """The MLIR text of an op or a module. `syntax/printer.py` says how."""
+    raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, slots=True)
 class Value:
     """An SSA value. Two values are the same only if they are one object: names may repeat."""
 
@@ -23,7 +46,7 @@ class Value:
         return self.name
 
 
-@dataclass(eq=False, slots=True, repr=False)
+@dataclass(frozen=True, eq=False, slots=True, repr=False)
 class Op:
     """An operation. Its class in `dialects/` says what its operands and attributes are.
 
@@ -33,11 +56,16 @@ class Op:
     name: str
     operands: tuple[Value, ...] = ()
     results: tuple[Value, ...] = ()
-    attributes: Mapping[str, Any] = field(default_factory=dict)
+    attributes: Mapping[str, Any] = field(default_factory=FrozenDict)
     regions: tuple[Region, ...] = ()
     extra: str = ""  # Any further attributes, as written: `{tag = 1}`.
     location: str = ""  # MLIR's own `loc(...)`, as written.
     place: Place | None = None
+    aliases: Mapping[str, str] = field(default_factory=FrozenDict)  # For `attributes.py`.
+
+    def __post_init__(self) -> None:
+        if type(self.attributes) is not FrozenDict:
+            object.__setattr__(self, "attributes", FrozenDict(self.attributes))
 
     @property
     def result(self) -> Value:
@@ -53,12 +81,10 @@ class Op:
         return [value for region in self.regions for block in region for value in block.arguments]
 
     def __repr__(self) -> str:
-        from affine_lessons.ir.syntax.printer import print_ops
-
-        return print_ops([self])
+        return show(self)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(frozen=True, eq=False, slots=True)
 class Block:
     """Operations that run in order, and the values handed to them."""
 
@@ -79,13 +105,14 @@ class Alias(NamedTuple):
     trails: bool  # It stood after the operations, as locations do.
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Module:
     """A whole file. `str()` gives its MLIR text."""
 
     ops: tuple[Op, ...]
     aliases: tuple[Alias, ...] = ()
     metadata: str = ""  # The `{-# ... #-}` section, as written.
+    spellings: tuple[tuple[str, str], ...] = ()  # Types with aliases in them: expanded, as written.
 
     def walk(self, name: str | None = None) -> list[Op]:
         """Every operation, or those called `name`, in reading order."""
@@ -102,7 +129,7 @@ class Module:
             name = op.attributes["name"].strip('"')
             if found.setdefault(name, op) is not op:
                 raise Error(f"two modules have a @{name}; take one module at a time", op.place)
-        return found
+        return FrozenDict(found)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Module) and str(self) == str(other)
@@ -111,9 +138,7 @@ class Module:
         return hash(str(self))
 
     def __repr__(self) -> str:
-        from affine_lessons.ir.syntax.printer import print_module
-
-        return print_module(self)
+        return show(self)
 
 
 class Applied(NamedTuple):
@@ -146,9 +171,7 @@ def with_maps(op: Op, maps: Iterable[Applied]) -> Op:
     maps = list(maps)
     operands = plain_operands(op) + tuple(value for each in maps for value in each.operands)
     attributes = {**op.attributes, "maps": tuple(each.map for each in maps)}
-    return Op(
-        op.name, operands, op.results, attributes, op.regions, op.extra, op.location, op.place
-    )
+    return replace(op, operands=operands, attributes=attributes)
 
 
 def walk(ops: Iterable[Op]) -> Iterator[Op]:

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, LimitReached
-from affine_lessons.ir.ops import Block, Module, Op, Value
-from affine_lessons.ir.syntax.reader import TERMINATORS
+from affine_lessons.ir.ops import TERMINATORS, Block, Module, Op, Value
 from affine_lessons.semantics.scalars import Poison
 
 Frame = dict[Value, Any]

@@ -9,16 +9,16 @@ from collections.abc import Callable, Sequence
 
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import memref, scf
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_body, require_types, types_of
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, spell
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Applied, Op, Value, applied_maps, plain_operands, require
-from affine_lessons.ir.syntax import parse_affine
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer, join
+from affine_lessons.ir.text import parse_affine
 
 
-def _attach(op: Op, maps: Sequence[Applied], **attributes: object) -> None:
+def _attach(op: Draft, maps: Sequence[Applied], **attributes: object) -> None:
     op.operands += tuple(value for each in maps for value in each.operands)
     op.attributes = {"maps": tuple(each.map for each in maps), **attributes}
 
@@ -83,7 +83,7 @@ def needs_plain_names(op: Op) -> list[Value]:
 class Apply(Syntax):
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         _attach(op, [_read_applied(reader)])
         op.extra = reader.extra()
         return [types.INDEX]
@@ -101,7 +101,7 @@ class Apply(Syntax):
 
 @known("affine.load", "affine.store")
 class Access(memref.Access):
-    def read_subscripts(self, reader: Reader, op: Op) -> Sequence[Value]:
+    def read_subscripts(self, reader: Reader, op: Draft) -> Sequence[Value]:
         applied = _read_inline(reader, lambda one: reader.list_of(one, "["))
         op.attributes = {"maps": (applied.map,)}
         return applied.operands
@@ -117,7 +117,7 @@ class Access(memref.Access):
 class If(scf.If):
     terminator = "affine.yield"
 
-    def read_condition(self, reader: Reader, op: Op) -> None:
+    def read_condition(self, reader: Reader, op: Draft) -> None:
         _attach(op, [_read_applied(reader, is_set=True)])
 
     def condition(self, writer: Writer, op: Op) -> str:
@@ -144,7 +144,7 @@ class For(Syntax):
 
     result_count, region_count = None, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         counter = Value(reader.new_name(), types.INDEX, reader.location())
         bounds = [self._read_bound(reader, "=", "max"), self._read_bound(reader, "to", "min")]
         step = _read_step(reader) if reader.accept("step") else 1
@@ -196,7 +196,7 @@ class Parallel(Syntax):
 
     result_count, region_count = None, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         counters = [Value(name, types.INDEX) for name in reader.list_of(reader.new_name)]
         lower, upper = self._read_bounds(reader, "=", "max"), self._read_bounds(reader, "to", "min")
         steps = [1] * len(counters)

@@ -6,11 +6,11 @@ import struct
 from typing import Any
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require_types
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.scanner import CLOSERS
-from affine_lessons.ir.syntax.writer import Writer, join
+from affine_lessons.ir.text.scanner import CLOSERS
 
 DIVISIONS = in_dialect("arith", "divsi divui remsi remui floordivsi ceildivsi ceildivui")
 INTEGER_BINARY = DIVISIONS + in_dialect(
@@ -49,7 +49,7 @@ _FLAGS = [  # The keyword whose brackets hold them (if any), the words, the ops 
 ]
 
 
-def read_flags(reader: Reader, op: Op) -> frozenset[str]:
+def read_flags(reader: Reader, op: Draft) -> frozenset[str]:
     """Such as `exact` or `overflow<nsw, nuw>`. `fastmath<fast>` gives the seven that it means."""
     found: set[str] = set()
     for keyword, words, names in _FLAGS if reader.at_word() else ():
@@ -86,7 +86,7 @@ def has_flag(op: Op, flag: str) -> bool:
     return flag in op.attributes.get("flags", ())
 
 
-def _read_tail(reader: Reader, op: Op) -> str:
+def _read_tail(reader: Reader, op: Draft) -> str:
     """Flags, any attributes, and `: type`."""
     op.attributes = {**op.attributes, "flags": read_flags(reader, op)}
     op.extra = reader.extra()
@@ -109,7 +109,7 @@ class Constant(Syntax):
 
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.extra = reader.extra()
         return [read_literal(reader, op)]
 
@@ -120,7 +120,7 @@ class Constant(Syntax):
         return join(op.name, op.extra, literal, type_)
 
 
-def read_literal(reader: Reader, op: Op) -> str:
+def read_literal(reader: Reader, op: Draft) -> str:
     alias = reader.token if reader.token in reader.alias_starts else ""
     attributes, type_ = reader.resolved(lambda: _literal(reader))
     op.attributes = {**attributes, "literal": alias, "is_typed": True} if alias else attributes
@@ -182,7 +182,7 @@ class Arithmetic(Syntax):
 
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         operands = reader.one_or_more(reader.use)
         type_ = _read_tail(reader, op)
         op.operands = reader.typed(operands, [type_] * len(operands))
@@ -201,7 +201,7 @@ class Arithmetic(Syntax):
 class Compare(Syntax):
     is_pure, least_operands = True, 2
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         predicate = reader.token.strip('"')  # It was quoted in 2020.
         if predicate not in PREDICATES[op.name].split():
             reader.unexpected(f"a predicate ({PREDICATES[op.name]})")
@@ -228,7 +228,7 @@ class Compare(Syntax):
 class Select(Syntax):
     is_pure, least_operands = True, 3
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         operands = reader.one_or_more(reader.use)
         condition, type_ = types.BOOL, _read_tail(reader, op)
         if reader.accept(","):
@@ -250,7 +250,7 @@ class Select(Syntax):
 class Cast(Syntax):
     is_pure, least_operands = True, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         operand = reader.use()
         op.operands = reader.typed([operand], [_read_tail(reader, op)])
         reader.expect("to")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax, known, require_types, types_of
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, Value, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer, join
 
 
 def _symbol(reader: Reader) -> str:
@@ -14,7 +14,7 @@ def _symbol(reader: Reader) -> str:
     return reader.advance()[1:]
 
 
-def _own_region(reader: Reader, op: Op, arguments: tuple[Value, ...] = ()) -> None:
+def _own_region(reader: Reader, op: Draft, arguments: tuple[Value, ...] = ()) -> None:
     # Short names such as `return` mean the same here, whatever encloses us.
     outer, reader.unknown_depth = reader.unknown_depth, 0
     op.regions = (reader.region(arguments),)
@@ -25,7 +25,7 @@ def _own_region(reader: Reader, op: Op, arguments: tuple[Value, ...] = ()) -> No
 class ModuleOp(Syntax):
     result_count, region_count = 0, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.attributes = {"name": _symbol(reader) if reader.token[:1] == "@" else ""}
         op.extra = reader.extra(keyword=True)
         _own_region(reader, op)
@@ -44,7 +44,7 @@ class Function(Syntax):
 
     result_count, region_count = 0, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         visibility = reader.advance() if reader.token in ("private", "public", "nested") else ""
         name = _symbol(reader)
         inputs = tuple(
@@ -96,7 +96,7 @@ class Function(Syntax):
 class Call(Syntax):
     result_count = None
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.attributes = {"callee": _symbol(reader)}
         operands = reader.list_of(reader.use)
         op.extra = reader.extra()
@@ -114,7 +114,7 @@ class Call(Syntax):
 class Yield(Syntax):
     result_count = 0
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.extra = reader.extra()
         op.operands = reader.typed_uses()
         return []

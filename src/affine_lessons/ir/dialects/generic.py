@@ -11,13 +11,12 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from affine_lessons.ir import limits, types
+from affine_lessons.ir import attributes, limits, types
 from affine_lessons.ir.dialects import arith, index, mixed, old_spelling
+from affine_lessons.ir.dialects.reader import Draft, Reader, amend
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.scanner import CLOSERS
-from affine_lessons.ir.syntax.writer import Writer, join
 
 T = TypeVar("T")
 
@@ -41,7 +40,7 @@ class Generic(Syntax):
         )
 
 
-def read(reader: Reader, op: Op) -> list[str]:
+def read(reader: Reader, op: Draft) -> list[str]:
     name = old_spelling.modern(reader.advance()[1:-1], in_unknown_op=True)
     operands = reader.list_of(reader.use)
     successors = reader.bracketed() if reader.token == "[" else ""
@@ -70,7 +69,7 @@ class _Entries:
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
-        self.found: dict[str, tuple[int, str]] = {}
+        self.found: dict[str, tuple[int, str, str]] = {}
 
     def read(self) -> str:
         start = self.reader.start
@@ -78,12 +77,9 @@ class _Entries:
         return self.reader.since(start)
 
     def _entry(self) -> None:
-        reader, start = self.reader, self.reader.start
-        key = reader.advance() if reader.token[:1] == '"' else reader.word("an attribute's name")
-        has_value, offset = reader.accept("="), reader.start
-        while has_value and reader.token not in (",", "}", ""):
-            _ = reader.bracketed() if reader.token in CLOSERS else reader.advance()
-        self.found[key] = (offset, reader.since(start))
+        start = self.reader.start
+        key, offset, text = self.reader.entry()
+        self.found[key] = (offset, text, self.reader.since(start))
 
     def require(self, key: str) -> None:
         if key not in self.found:
@@ -102,12 +98,10 @@ class _Entries:
         return key in self.found and self.text(key) != "false"
 
     def text(self, key: str) -> str:
-        return self.found.pop(key, (0, ""))[1].partition("=")[2].strip()
+        return attributes.expand(self.found.pop(key, (0, ""))[1], self.reader.aliases)
 
     def numbers(self, key: str) -> list[int]:
-        """The numbers in `[1, 2]`, `array<i32: 1, 2>` or `dense<[1, 2]> : tensor<2xi32>`."""
-        text = self.text(key).partition("tensor<")[0]
-        return [int(digits) for digits in re.findall(r"-?\b\d{1,19}\b", text)]
+        return attributes.integers(self.text(key))
 
     def mixed(self, key: str) -> mixed.Mixed:
         """MLIR writes the least 64-bit integer where an operand belongs."""
@@ -129,10 +123,10 @@ class _Entries:
         return name[1:-1] if re.fullmatch(r'"[A-Za-z_][\w$.]*"', name) else name
 
     def rest(self) -> str:
-        return "{" + ", ".join(text for _, text in self.found.values()) + "}" if self.found else ""
+        return "{" + ", ".join(text for *_, text in self.found.values()) + "}" if self.found else ""
 
 
-def _decode(op: Op, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
+def _decode(op: Draft, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
     """The attributes that the op would have had, read from its usual form."""
     reader = entries.reader
     segments = entries.numbers("operandSegmentSizes")
@@ -192,7 +186,7 @@ def _decode(op: Op, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
     return _decode_flags(op, entries)
 
 
-def _decode_flags(op: Op, entries: _Entries) -> dict[str, Any]:
+def _decode_flags(op: Draft, entries: _Entries) -> dict[str, Any]:
     """On an op that does not take it, a flag is one more attribute, and means nothing."""
     reader, allowed, modes = entries.reader, arith.flags_of(op.name), arith.ROUNDING.split()
 
@@ -210,23 +204,23 @@ def _decode_flags(op: Op, entries: _Entries) -> dict[str, Any]:
     return {"flags": frozenset(flags)} if op.name.startswith(("arith.", "math.")) else {}
 
 
-def _decode_function(op: Op, entries: _Entries) -> dict[str, Any]:
+def _decode_function(op: Draft, entries: _Entries) -> dict[str, Any]:
     reader = entries.reader
     signature = entries.take("function_type", reader.function_type)
     inputs, outputs = (tuple(Value("", type_) for type_ in side) for side in signature)
-    arguments = op.body.arguments if op.regions and op.regions[0] else inputs
+    arguments = op.regions[0][0].arguments if op.regions and op.regions[0] else inputs
     for key, values in (("arg_attrs", arguments), ("res_attrs", outputs)):
         if key in entries.found:
             notes = entries.take(key, lambda: reader.list_of(reader.extra, "["))
             for value, note in zip(values, notes, strict=False):
-                value.note = join("" if note == "{}" else note, value.note)
+                amend(value, note=join("" if note == "{}" else note, value.note))
     name, visibility = entries.symbol("sym_name"), entries.symbol("sym_visibility")
     if not name:
         reader.fail("this operation needs the attribute 'sym_name'", reader.op_start)
     return {"name": name, "visibility": visibility, "inputs": inputs, "outputs": outputs}
 
 
-def _decode_parallel(op: Op, entries: _Entries) -> dict[str, Any]:
+def _decode_parallel(op: Draft, entries: _Entries) -> dict[str, Any]:
     """MLIR keeps all lower bounds in one map, and all upper bounds in another. We split them."""
     steps, kinds = entries.numbers("steps"), _REDUCTIONS.split()
     operands: list[Value] = []

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import arith
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require_types
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer, join
 
 DIVISIONS = in_dialect("index", "divs divu rems remu floordivs ceildivs ceildivu")
 BINARY = DIVISIONS + in_dialect("index", "add sub mul mins maxs minu maxu and or xor shl shrs shru")
@@ -24,7 +24,7 @@ GPU = [*GPU_ALONG_AXIS, *GPU_SUBGROUP, "gpu.lane_id"]
 class Arithmetic(Syntax):
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         if op.name in BINARY:
             op.operands = reader.typed(reader.one_or_more(reader.use), [types.INDEX] * 2)
         op.extra = reader.extra()
@@ -44,7 +44,7 @@ class Constant(Syntax):
 
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.extra, op.attributes = reader.extra(), {"value": read_value(reader, op)}
         return [types.INDEX if op.name == "index.constant" else types.BOOL]
 
@@ -58,7 +58,7 @@ class Constant(Syntax):
         require_types(op, "a result", op.results, [type_])
 
 
-def read_value(reader: Reader, op: Op) -> int:
+def read_value(reader: Reader, op: Draft) -> int:
     if op.name == "index.constant":
         return reader.integer(limits.LARGEST_LITERAL + (reader.token == "-"), signed=True)
     return -(reader.one_of("true false", "a truth value") == "true")
@@ -68,7 +68,7 @@ def read_value(reader: Reader, op: Op) -> int:
 class Compare(Syntax):
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.attributes = {"predicate": reader.one_of(arith.PREDICATES["arith.cmpi"], "a predicate")}
         op.operands = tuple(reader.list_of(lambda: reader.use(types.INDEX)))
         op.extra = reader.extra()
@@ -88,7 +88,7 @@ class GpuId(Syntax):
 
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         axis = reader.one_of("x y z", "an axis") if op.name in GPU_ALONG_AXIS else ""
         has_bound = reader.accept("upper_bound")
         bound = reader.integer(limits.LARGEST_LITERAL, signed=True) if has_bound else None

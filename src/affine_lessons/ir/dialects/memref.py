@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Op, Value, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer, join
 
 
-def is_store(op: Op) -> bool:
+def is_store(op: Op | Draft) -> bool:
     return op.name.endswith(".store")
 
 
@@ -21,7 +21,7 @@ def buffer_of(op: Op) -> Value:
     return op.operands[is_store(op)]
 
 
-def _layout(op: Op, type_: str) -> types.MemRef:
+def _ranked(op: Op | Draft, type_: str) -> types.MemRef:
     found = types.memref(type_)
     if found is None:
         raise Error(f"{op.name} needs a memref of known rank, not {type_}", op.place)
@@ -34,7 +34,7 @@ class Access(Syntax):
 
     result_count = None
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         operands = [reader.use()]
         if is_store(op):
             reader.expect(",")
@@ -43,12 +43,11 @@ class Access(Syntax):
         op.extra = reader.extra()
         reader.expect(":")
         type_ = reader.type()
-        element = _layout(op, type_).element
-        element = reader.type_aliases.get(element, element)
+        element = _ranked(op, type_).element
         op.operands = (*reader.typed(operands, [element, type_][-len(operands) :]), *subscripts)
         return [] if is_store(op) else [element]
 
-    def read_subscripts(self, reader: Reader, op: Op) -> Sequence[Value]:
+    def read_subscripts(self, reader: Reader, op: Draft) -> Sequence[Value]:
         return reader.list_of(lambda: reader.use(types.INDEX), "[")
 
     def write(self, writer: Writer, op: Op) -> str:
@@ -63,7 +62,7 @@ class Access(Syntax):
 
     def verify(self, op: Op) -> None:
         require(len(op.operands) > is_store(op), op, "needs a memref")
-        shape, element = _layout(op, buffer_of(op).type)
+        shape, element, *_ = _ranked(op, buffer_of(op).type)
         count, indices = self.subscript_count(op), op.operands[1 + is_store(op) :]
         require(count == len(shape), op, f"needs {len(shape)} subscript(s), not {count}")
         require_types(op, "subscripts", indices, [types.INDEX] * len(indices))
@@ -74,7 +73,7 @@ class Access(Syntax):
 class Allocate(Syntax):
     """Operands: a size for each `?`, then any symbols of the layout."""
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         operands = reader.list_of(lambda: reader.use(types.INDEX))
         op.attributes = {"sizes": len(operands)}
         if reader.token == "[":
@@ -91,7 +90,7 @@ class Allocate(Syntax):
         )
 
     def verify(self, op: Op) -> None:
-        wanted = _layout(op, op.result.type).shape.count(None)
+        wanted = _ranked(op, op.result.type).shape.count(None)
         require(op.attributes["sizes"] == wanted, op, f"needs {wanted} size(s), one for each '?'")
         require_types(op, "sizes", op.operands, [types.INDEX] * max(len(op.operands), wanted))
 
@@ -100,7 +99,7 @@ class Allocate(Syntax):
 class Size(Syntax):
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.extra = reader.extra()
         operands = reader.one_or_more(reader.use)
         reader.expect(":")
@@ -123,7 +122,7 @@ class Whole(Syntax):
 
     result_count = 0
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         operands, op.extra = reader.one_or_more(reader.use), reader.extra()
         declared = [reader.colon_type()]
         if op.name == "memref.copy":

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import scf
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_block, require_types, types_of
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Block, Op, Value, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer, join
 
 Mixed = tuple[int | None, ...]
 
@@ -29,7 +29,7 @@ def basis(op: Op) -> list[int | Value]:
     return filled(entries, op.operands[len(op.operands) - entries.count(None) :])
 
 
-def _read(reader: Reader, op: Op, keyword: str) -> Mixed:
+def _read(reader: Reader, op: Draft, keyword: str) -> Mixed:
     def entry() -> int | None:
         if not reader.at_value():
             return reader.integer(limits.LARGEST_LITERAL, signed=True)
@@ -58,7 +58,7 @@ class Delinearize(Syntax):
 
     is_pure, result_count = True, None
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.operands = (reader.use(types.INDEX),)
         op.attributes, op.extra = {"basis": _read(reader, op, "into")}, reader.extra()
         reader.expect(":")
@@ -81,7 +81,7 @@ class Linearize(Syntax):
 
     is_pure = True
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         disjoint = reader.accept("disjoint")
         op.operands = tuple(reader.list_of(lambda: reader.use(types.INDEX), "["))
         op.attributes = {"basis": _read(reader, op, "by"), "disjoint": disjoint}
@@ -106,7 +106,7 @@ class Forall(Syntax):
 
     result_count, region_count = None, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         counters = [Value(name, types.INDEX) for name in reader.list_of(reader.new_name)]
         if reader.token == "in":
             lists = [(0,) * len(counters), _read(reader, op, "in"), (1,) * len(counters)]
@@ -152,7 +152,7 @@ class InParallel(Syntax):
 
     result_count, region_count = 0, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.regions, op.extra = (reader.region() or (Block((), ()),),), reader.extra()
         return []
 

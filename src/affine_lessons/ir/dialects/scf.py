@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import (
     Syntax,
     known,
@@ -15,9 +16,8 @@ from affine_lessons.ir.dialects.syntax import (
     require_types,
     types_of,
 )
+from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, Value, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer, join
 
 
 class Range(NamedTuple):
@@ -72,7 +72,7 @@ class For(Syntax):
 
     least_operands, result_count, region_count = 3, None, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         op.attributes = {"unsigned": reader.accept("unsigned")}
         name, bounds = reader.new_name(), []
         for keyword in ("=", "to", "step"):
@@ -110,7 +110,7 @@ class Parallel(Syntax):
 
     result_count, region_count = None, 1
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         counters = [Value(name, types.INDEX) for name in reader.list_of(reader.new_name)]
         for keyword in ("=", "to", "step"):
             reader.expect(keyword)
@@ -148,7 +148,7 @@ class Reduce(Syntax):
 
     result_count, region_count = 0, None
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         if reader.accept("("):
             op.operands = reader.typed_uses()
             reader.expect(")")
@@ -173,7 +173,7 @@ class While(Syntax):
 
     result_count, region_count = None, 2
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         names, initial = read_assignments(reader) if reader.token == "(" else ([], [])
         reader.expect(":")
         inputs, outputs = reader.function_type()
@@ -205,7 +205,7 @@ class While(Syntax):
 class Condition(Syntax):
     least_operands, result_count = 1, 0
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         condition = reader.typed(reader.list_of(reader.use), [types.BOOL])
         op.extra = reader.extra()
         op.operands = condition + reader.typed_uses()
@@ -223,7 +223,7 @@ class If(Syntax):
     result_count, region_count = None, 2
     terminator = "scf.yield"
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         self.read_condition(reader, op)
         result_types = reader.arrow_types()
         then = reader.body(self.terminator)
@@ -231,7 +231,7 @@ class If(Syntax):
         op.extra = reader.extra()
         return result_types
 
-    def read_condition(self, reader: Reader, op: Op) -> None:
+    def read_condition(self, reader: Reader, op: Draft) -> None:
         op.operands = (reader.use(types.BOOL),)
 
     def write(self, writer: Writer, op: Op) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.reader import Draft, Reader
+from affine_lessons.ir.dialects.writer import Writer
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Block, Op, Region, Value, require
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.writer import Writer
 
 
 class Syntax:
@@ -20,7 +20,7 @@ class Syntax:
     result_count: ClassVar[int | None] = 1  # None: any number.
     region_count: ClassVar[int | None] = 0
 
-    def read(self, reader: Reader, op: Op) -> list[str]:
+    def read(self, reader: Reader, op: Draft) -> list[str]:
         """Fill in `op` from the text after its name, and return the types of its results."""
         raise NotImplementedError
 

@@ -12,11 +12,11 @@ from typing import Literal
 
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import old_spelling
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
+from affine_lessons.ir.dialects.writer import Writer
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.scanner import CLOSERS, STRING
-from affine_lessons.ir.syntax.writer import Writer
+from affine_lessons.ir.text.scanner import CLOSERS, STRING
 
 # Text, or the number of an operand or a region, or a value that the op's header defines.
 Piece = str | tuple[Literal["operand", "region"], int] | Value
@@ -66,7 +66,7 @@ def _at_region(reader: Reader) -> bool:
 class _Pieces:
     """Collects the text and the holes of one op."""
 
-    def __init__(self, reader: Reader, op: Op) -> None:
+    def __init__(self, reader: Reader, op: Draft) -> None:
         self.reader, self.op = reader, op
         self.pieces: list[Piece] = [op.name]
         self.operands: list[Value] = []
@@ -120,7 +120,7 @@ class _Pieces:
         self.op.operands, self.op.attributes = tuple(self.operands), {"pieces": tuple(self.pieces)}
 
 
-def read(reader: Reader, op: Op) -> None:
+def read(reader: Reader, op: Draft) -> None:
     found = _Pieces(reader, op)
     previous = reader.advance()
     waiting: list[str] = []

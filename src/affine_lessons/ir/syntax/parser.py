@@ -6,15 +6,14 @@ import re
 
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import KNOWN, generic, old_spelling, unknown
+from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.errors import LimitReached, Place, Source
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Alias, Module, Op, Value
-from affine_lessons.ir.syntax import advice, parse_affine
-from affine_lessons.ir.syntax.printer import ALIAS_USE
-from affine_lessons.ir.syntax.reader import Reader
-from affine_lessons.ir.syntax.scanner import CLOSERS, Scanner
 from affine_lessons.ir.syntax.verifier import verify
+from affine_lessons.ir.text import advice, parse_affine
+from affine_lessons.ir.text.scanner import ALIAS_USE, CLOSERS, Scanner
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
 _MAP_WITHOUT_KEYWORD = re.compile(r"\([\w\s,]*\)\s*(\[[\w\s,]*\])?\s*->")
@@ -82,11 +81,13 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
                 reader.fail(f"{reader.token} is already defined{_split_hint(reader)}")
             name = reader.token
             definitions[name] = (_read_alias(reader), len(ops))
+            dict.__setitem__(reader.aliases, name, definitions[name][0])  # All ops share it.
         else:
             ops.append(_read_op(reader))
     reader.finish()
     metadata = source.text[reader.start : stop].strip()
-    module = Module(tuple(ops), _aliases(reader, definitions, len(ops), start), metadata)
+    aliases = _aliases(reader, definitions, len(ops), start)
+    module = Module(tuple(ops), aliases, metadata, tuple(reader.spellings.items()))
     verify(module)
     return module
 
@@ -116,8 +117,7 @@ def _read_alias(reader: Reader) -> str:
     reader.expect("=")
     if name[0] == "!":
         reader.accept("type")  # The 2020 spelling.
-        reader.type_aliases[name] = reader.type()
-        return reader.type_aliases[name]
+        return reader.type()
     if reader.token in ("affine_map", "affine_set"):
         reader.remember_map(name, parse_affine.map_or_set(reader))
         return str(reader.maps[name])
@@ -135,7 +135,7 @@ def _read_alias(reader: Reader) -> str:
 def _read_op(reader: Reader) -> Op:
     start = reader.op_start = reader.start
     names = _result_names(reader) if reader.token[0] == "%" else []
-    op = Op(_op_name(reader), place=Place(reader.source, start))
+    op = Draft(_op_name(reader), Place(reader.source, start))
     result_types: list[str]
     if op.name in KNOWN:
         reader.advance()
@@ -149,7 +149,7 @@ def _read_op(reader: Reader) -> Op:
         result_types = [types.UNKNOWN] * len(names)
     else:
         reader.unexpected("an operation, such as arith.addi")
-    op.location = reader.location()
+    location = reader.location()
     if names and len(names) != len(result_types):
         reader.fail(
             f"{op.name} has {len(result_types)} result(s), but {len(names)} are named", start
@@ -157,8 +157,9 @@ def _read_op(reader: Reader) -> Op:
     # MLIR lets results go unnamed. Nothing can use them, so any free name will do.
     names = names or [f"%unused{start}_{k}" for k in range(len(result_types))]
     pairs = zip(names, result_types, strict=True)
-    op.results = tuple([reader.define(Value(name, type_), start) for name, type_ in pairs])
-    return op
+    results = tuple([reader.define(Value(name, type_), start) for name, type_ in pairs])
+    parts = op.attributes, op.regions, op.extra, location, op.place, reader.aliases
+    return Op(op.name, op.operands, results, *parts)
 
 
 def _op_name(reader: Reader) -> str:

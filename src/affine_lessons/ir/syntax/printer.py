@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import syntax_of
 from affine_lessons.ir.dialects.affine import needs_plain_names
-from affine_lessons.ir.ops import Module, Op, walk
-from affine_lessons.ir.syntax.writer import Writer
-
-ALIAS_USE = re.compile(r"#[\w$.\-]+")
+from affine_lessons.ir.dialects.writer import Writer
+from affine_lessons.ir.ops import Module, Op, Value, show, walk
+from affine_lessons.ir.text.scanner import ALIAS_USE, STRING
 
 
 def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
@@ -20,8 +20,30 @@ def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
     return "\n".join([_write_op(writer, op) for op in ops])
 
 
+def own_text(op: Op) -> str:
+    """All that an op says but for its regions, its values' names and its location, in one spelling.
+
+    Two ops with the same text, given the same operands and regions, do the same.
+    """
+    writer = Writer(_write_op, outline=True)
+    pieces = [piece for piece in op.attributes.get("pieces", ()) if isinstance(piece, Value)]
+    writer.renamed = dict.fromkeys(op.operands, "%")
+    writer.renamed |= {v: f"%{k}" for k, v in enumerate([*op.block_arguments, *pieces])}
+    text = attributes.expand(syntax_of(op).write(writer, op), op.aliases)
+    return f"%:{len(op.results)} = {types.plain(text)}"
+
+
+@show.register
+def print_op(op: Op) -> str:
+    return print_ops([op])
+
+
+@show.register
 def print_module(module: Module) -> str:
     body = print_ops(module.ops)
+    if written := dict(module.spellings):
+        pattern = "|".join([STRING, *map(re.escape, written)])
+        body = re.sub(pattern, lambda match: written.get(match[0], match[0]), body)
     used = set(ALIAS_USE.findall(" ".join([body, *(alias.text for alias in module.aliases)])))
     kept = [alias for alias in module.aliases if alias.name in used or not alias.is_used_map]
     above = [f"{alias.name} = {alias.text}" for alias in kept if not alias.trails]

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.syntax import Syntax, require_types, types_of
-from affine_lessons.ir.ops import Module, Op, Value, applied_maps, require
+from affine_lessons.ir.ops import TERMINATORS, Module, Op, Value, applied_maps, require
 from affine_lessons.ir.roles import Role, Roles
-from affine_lessons.ir.syntax.reader import TERMINATORS
 
 
 def verify(module: Module) -> Roles:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.writer import fresh_name
 from affine_lessons.ir.ops import Applied, Op, Value, walk
-from affine_lessons.ir.syntax.writer import fresh_name
 
 
 class Names:

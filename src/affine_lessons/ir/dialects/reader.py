@@ -3,17 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from affine_lessons.ir import limits, types
+from affine_lessons.ir import attributes, limits, types
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
 from affine_lessons.ir.maps import AffineMap, IntegerSet
-from affine_lessons.ir.ops import Block, Op, Region, Value
-from affine_lessons.ir.syntax import parse_affine
-from affine_lessons.ir.syntax.scanner import Scanner, T
+from affine_lessons.ir.ops import TERMINATORS, Block, FrozenDict, Op, Region, Value
+from affine_lessons.ir.text import parse_affine
+from affine_lessons.ir.text.scanner import Scanner, T, scan
 
 _PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")
+
+
+@dataclass(slots=True)
+class Draft:
+    """An `Op` while it is being read."""
+
+    name: str
+    place: Place
+    operands: tuple[Value, ...] = ()
+    attributes: Mapping[str, Any] = field(default_factory=dict)
+    regions: tuple[Region, ...] = ()
+    extra: str = ""
+
+
+def amend(value: Value, **parts: str) -> None:
+    """A value may be used before the text gives its type. Only a reader may fill that in."""
+    for name, text in parts.items():
+        object.__setattr__(value, name, text)
 
 
 class Reader(Scanner):
@@ -23,8 +42,10 @@ class Reader(Scanner):
         super().__init__(source, start, stop)
         self.read_op = read_op
         self.maps: dict[str, AffineMap] = {}
-        self.type_aliases: dict[str, str] = {}
+        self.aliases = FrozenDict()  # The text of each `#name` and `!name`.
+        self.spellings: dict[str, str] = {}  # How a type was written, if with aliases.
         self.alias_starts: dict[str, int] = {}  # Where the text of each `#name` begins.
+        self.types_read: dict[str, str] = {}
         self.visible: dict[str, Value] = {}
         self.awaited: dict[str, tuple[Value, int]] = {}  # Used, and not yet defined.
         self.scopes: list[tuple[int, list[str]]] = [(start, [])]
@@ -57,7 +78,7 @@ class Reader(Scanner):
 
     def _learn_type(self, value: Value, type_: str, offset: int) -> None:
         if value.type == types.UNKNOWN:
-            value.type = type_
+            amend(value, type=type_)
         elif not types.same(value.type, type_):
             self.fail(f"{value} has type {value.type}, but is used here as {type_}", offset)
 
@@ -74,7 +95,8 @@ class Reader(Scanner):
         if value.name in self.awaited and self.awaited[value.name][1] >= region_start:
             early, used_at = self.awaited.pop(value.name)
             self._learn_type(early, value.type, used_at)
-            early.note, value = value.note, early
+            amend(early, note=value.note)
+            value = early
         self.visible[value.name] = value
         names.append(value.name)
         return value
@@ -85,7 +107,7 @@ class Reader(Scanner):
             self.bracketed()
             self.expect("->")
             _ = self.bracketed() if self.token == "(" else self.type()
-            return self.since(start)
+            return attributes.expand(self.since(start), self.aliases)
         if types.is_scalar(self.token):
             if self.token[0] == "i" and self.token != "i0" and not types.width(self.token):
                 message = f"{self.token} is wider than the limit of {limits.INTEGER_BITS} bits"
@@ -100,9 +122,34 @@ class Reader(Scanner):
             self.bracketed()
         elif name in types.CONTAINERS:
             self.unexpected("'<'")
-        elif name not in self.type_aliases and "." not in name:
-            self.fail(f"the type alias {name} is not defined above", start)
-        return self.type_aliases.get(name) or self.since(start)
+        written = self.since(start)
+        if written not in self.types_read:
+            self.types_read[written] = self._checked_type(written, start)
+        return self.types_read[written]
+
+    def _checked_type(self, written: str, start: int) -> str:
+        self.check_aliases(written, start)
+        try:
+            type_ = attributes.expand(written, self.aliases)
+            types.memref(type_)
+        except Error as error:
+            self.fail(f"cannot read this type: {error.message}", start)
+        if type_ != written and written[0] != "!":
+            self.spellings.setdefault(type_, written)
+        return type_
+
+    def check_aliases(self, text: str, start: int) -> None:
+        """A name with a dot or a body belongs to a dialect, as does all that its body holds."""
+        scanner = scan(text)
+        while scanner.token and ("#" in text or "!" in text):
+            name = scanner.advance()
+            is_name = name[0] in "#!" and len(name) > 1
+            if (is_name and scanner.token == "<") or (name == "loc" and scanner.token == "("):
+                scanner.bracketed()
+            elif is_name and "." not in name and name not in self.aliases:
+                self.fail(
+                    f"the {'type ' * (name[0] == '!')}alias {name} is not defined above", start
+                )
 
     def colon_type(self) -> str:
         self.expect(":")
@@ -216,16 +263,3 @@ class Reader(Scanner):
     def finish(self) -> None:
         for name, (_, offset) in self.awaited.items():
             raise Error(f"{name} is not defined here", Place(self.source, offset))
-
-
-TERMINATORS = frozenset(
-    {
-        "func.return",
-        "affine.yield",
-        "scf.yield",
-        "scf.condition",
-        "scf.reduce",
-        "scf.reduce.return",
-        "scf.forall.in_parallel",
-    }
-)

@@ -24,8 +24,8 @@ from affine_lessons.ir.expr import (
     why_not_affine,
 )
 from affine_lessons.ir.maps import AffineMap, IntegerSet
-from affine_lessons.ir.syntax import advice
-from affine_lessons.ir.syntax.scanner import Scanner
+from affine_lessons.ir.text import advice
+from affine_lessons.ir.text.scanner import Scanner
 
 OPERATORS: dict[str, type[Binary]] = {k.word: k for k in (Add, Sub, Mul, FloorDiv, CeilDiv, Mod)}
 _PRECEDENCE = {"(": 0, "+": 1, "-": 1, "*": 2, "floordiv": 2, "ceildiv": 2, "mod": 2, "neg": 3}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
-from affine_lessons.ir.syntax import advice
+from affine_lessons.ir.text import advice
 
 T = TypeVar("T")
 
@@ -21,6 +21,8 @@ _TOKEN = re.compile(
 )
 _INTEGER = re.compile(r"0x[0-9a-fA-F]+|\d+", re.ASCII)
 _GAP = re.compile(rf"({STRING})|(?:\s|//[^\n]*)++")
+# Strings are matched too, so that nothing in one is taken for an alias.
+ALIAS_USE = re.compile(rf"({STRING}|[#!]{_SUFFIX})", re.ASCII)
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
@@ -133,9 +135,28 @@ class Scanner:
             self.advance()
         return self.since(start)
 
+    def item(self) -> str:
+        """Pass an attribute or a type in a list, and return its text."""
+        start = self.start
+        while self.token not in ("", ",", ")", "]", "}", ">", '"'):
+            _ = self.bracketed() if self.token in CLOSERS else self.advance()
+        if self.start == start:
+            self.unexpected("an attribute or a type")
+        return self.since(start)
+
+    def entry(self) -> tuple[str, int, str]:
+        """`name = value` in a dictionary: the name, and the value's offset and text, if any."""
+        is_quoted = self.token[:1] == '"' and len(self.token) > 2
+        key = self.advance()[1:-1] if is_quoted else self.word("an attribute's name")
+        return (key, self.start, self.item()) if self.accept("=") else (key, self.start, "")
+
     def since(self, start: int) -> str:
         """The text passed since `start`, on one line and without comments."""
         text = self.text[start : self.passed_end]
         if "\n" not in text:
             return text
         return _GAP.sub(lambda match: match[1] or " ", text)
+
+
+def scan(text: str) -> Scanner:
+    return Scanner(Source("<text>", text))

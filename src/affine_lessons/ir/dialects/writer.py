@@ -65,7 +65,7 @@ class Writer:
         return name
 
     def define(self, value: Value) -> str:
-        name = self.renamed[value] = self._claim(value.name)
+        name = self.renamed[value] = self._claim(self.name(value))
         return name
 
     def define_results(self, results: Sequence[Value]) -> str:

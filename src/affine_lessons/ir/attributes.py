@@ -1,0 +1,70 @@
+"""Attributes are kept as written. These functions read them, and see through aliases."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from affine_lessons.ir import limits
+from affine_lessons.ir.errors import LimitReached
+from affine_lessons.ir.ops import Op, Value
+from affine_lessons.ir.text.scanner import ALIAS_USE, CLOSERS, scan
+
+
+def expand(text: str, aliases: Mapping[str, str]) -> str:
+    """The text with each alias replaced by what it stands for."""
+    done, waiting, size = [], [text], 0
+    while waiting:
+        part = waiting.pop()
+        size += len(part) + 1
+        if size > limits.EXPANDED_CHARACTERS + 2 * len(text):
+            raise LimitReached(f"aliases expand past {limits.EXPANDED_CHARACTERS:,} characters")
+        if part in aliases:
+            waiting.append(aliases[part])
+        elif len(parts := [each for each in ALIAS_USE.split(part) if each]) > 1:
+            waiting += reversed(parts)
+        else:
+            done.append(part)
+    return "".join(done)
+
+
+def attribute(op: Op, name: str, argument: Value | None = None) -> str | None:
+    """The text of an attribute of the op, or of one of its arguments. A bare name gives ""."""
+    text = _dictionaries(op, argument).get(name)
+    return text and expand(text, op.aliases)
+
+
+def _dictionaries(op: Op, argument: Value | None = None) -> dict[str, str]:
+    """An op that we do not know has them anywhere in its text, outside other brackets."""
+    pieces = [piece if isinstance(piece, str) else "%" for piece in op.attributes.get("pieces", ())]
+    own = "".join([*pieces, op.attributes.get("properties", "")[1:-1], op.extra])
+    scanner, found = scan(argument.note if argument else own), {}
+    while scanner.token:
+        if scanner.token == "{" and scanner.ahead().ahead().token in ("=", ",", "}"):
+            found.update({key: text for key, _, text in scanner.list_of(scanner.entry, "{")})
+        else:
+            _ = scanner.bracketed() if scanner.token in CLOSERS else scanner.advance()
+    return found
+
+
+def integers(text: str) -> list[int]:
+    """The numbers in `4 : i32`, `[1, 2]`, `array<i32: 1, 2>` or `dense<[1, 2]> : tensor<2xi32>`."""
+    scanner, found = scan(text), []
+    while scanner.token not in ("", "tensor", "vector"):
+        if scanner.token == "-" or scanner.token.isdigit() or scanner.token.startswith("0x"):
+            found.append(scanner.integer(2**64, signed=True))
+        else:
+            scanner.advance()
+    return found
+
+
+def index_width(op: Op) -> int | None:
+    """The bits of `index` inside a module, if the module has a data layout that says so."""
+    for text in _dictionaries(op).values() if op.name.strip('"').endswith("module") else ():
+        spec = scan(expand(text, op.aliases))
+        for item in spec.list_of(spec.item, "<") if spec.accept("#dlti.dl_spec") else ():
+            entry = scan(item)  # `index = 32` or `#dlti.dl_entry<index, 32>`.
+            if entry.accept("#dlti.dl_entry"):
+                entry.expect("<")
+            if entry.accept("index") and (bits := integers(item)):
+                return bits[0]
+    return None
