@@ -1,5 +1,6 @@
 """Run a notebook in this process, which is much quicker than starting a kernel."""
 
+import sys
 from contextlib import contextmanager
 
 import nbformat
@@ -28,6 +29,7 @@ def fresh_shell():
 def run_cell(shell, cell):
     """Run a code cell, store in it what it shows, as Jupyter would, and return that as text."""
     with capture_output() as captured:
+        shell.display_trap.hook = sys.displayhook  # So that the last line's value is captured.
         outcome = shell.run_cell(cell.source)
     if "raises-exception" not in cell.metadata.get("tags", []):
         assert outcome.success, f"{cell.source}\n{captured.stdout}{captured.stderr}"

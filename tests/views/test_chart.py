@@ -1,4 +1,5 @@
 import base64
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -6,6 +7,7 @@ from matplotlib.figure import Figure
 
 from affine_lessons.views import Chart, picture
 from affine_lessons.views.axes import ticks
+from affine_lessons.views.chart_svg import draw
 from affine_lessons.views.drawing import Path
 from affine_lessons.views.marks import COLOURS, markers
 
@@ -30,11 +32,12 @@ def with_every_mark(text):
 
 
 def paths(drawn, colour):
-    items = drawn._draw().items
+    items = draw(drawn).items
     return [item for item in items if isinstance(item, Path) and item.stroke == COLOURS[colour]]
 
 
-def test_text_stays_text():
+def test_without_matplotlib_it_is_svg_in_which_text_stays_text(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
     svg = ElementTree.fromstring(with_every_mark(AWKWARD)._repr_mimebundle_()["image/svg+xml"])
     assert [node.text for node in svg.findall("{*}text")].count(AWKWARD) == 5
     assert svg.get("aria-label") == f"{AWKWARD}. {AWKWARD}"
@@ -57,7 +60,7 @@ def test_larger_values_go_right_and_up_and_a_gap_breaks_the_line():
 
 @pytest.mark.parametrize("data", [[], [(3, 3)], [(-(10**12), 0), (10**12, 2**63)]])
 def test_all_data_lands_inside_the_picture(data):
-    drawing = chart(y_range=(0, 1)).points(data, "data")._draw()
+    drawing = draw(chart(y_range=(0, 1)).points(data, "data"))
     runs = [run for item in drawing.items if isinstance(item, Path) for run in item.runs]
     assert all(0 <= x <= drawing.width and 0 <= y <= drawing.height for r in runs for x, y in r)
 

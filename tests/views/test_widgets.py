@@ -61,8 +61,8 @@ def test_a_stored_widget_is_a_picture_that_nbval_finds_equal_to_the_live_one(set
     live = guide.explore_tiles._repr_mimebundle_()
     set_medium("stored")
     stored = guide.explore_tiles._repr_mimebundle_()
-    assert live.pop(LIVE) and stored.pop("image/png")
-    assert stored == live and "image/svg+xml" in stored
+    assert live.pop(LIVE)
+    assert stored == live and "image/png" in stored
 
 
 def test_using_fixes_an_argument_and_drops_its_control():

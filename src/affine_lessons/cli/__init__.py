@@ -39,6 +39,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")
 
+    status = command("status", "list what is done in each lesson, from the saved notebooks")
+    status.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")
+
     opt = command("opt", "run passes on MLIR, in the order given, and print the result")
     opt.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: standard input")
     for flag, (name, summary) in PASSES.items():

@@ -6,6 +6,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import affine_lessons as al
@@ -34,6 +35,13 @@ def lab(options: Namespace) -> int:
     from affine_lessons.course import workspace
 
     return workspace.lab(options.folder or workspace.DEFAULT_FOLDER, options.jupyter)
+
+
+def status(options: Namespace) -> int:
+    from affine_lessons.course import status, workspace
+
+    print(*status.report(Path(options.folder or workspace.DEFAULT_FOLDER)), sep="\n")
+    return 0
 
 
 def opt(options: Namespace) -> int:

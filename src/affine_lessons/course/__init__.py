@@ -1,6 +1,16 @@
 """Exercises that are checked by meaning, and the learner's own copy of the lessons."""
 
-from affine_lessons.course.exercise import Exercise
-from affine_lessons.course.judging import Wrong, compare
+from affine_lessons.course.exercise import Exercise, Progress
+from affine_lessons.course.judging import Wrong, compare, require
+from affine_lessons.course.questions import NumberQuestion, Question, Right
 
-__all__ = ["Exercise", "Wrong", "compare"]
+__all__ = [
+    "Exercise",
+    "NumberQuestion",
+    "Progress",
+    "Question",
+    "Right",
+    "Wrong",
+    "compare",
+    "require",
+]

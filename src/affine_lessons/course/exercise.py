@@ -1,4 +1,4 @@
-"""An exercise: a judge, hints that come one at a time, and a worked solution."""
+"""An exercise: a judge, hints that open one at a time, and a worked solution."""
 
 from __future__ import annotations
 
@@ -6,12 +6,13 @@ import linecache
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from textwrap import dedent
-from typing import Any, Literal
+from typing import Any
 
-from affine_lessons.course.guard import Endless, Unanswered, watched
-from affine_lessons.course.judging import Wrong, explain_failure, is_blank, met_a_blank
-from affine_lessons.ir.errors import Error
-from affine_lessons.views import stack
+from affine_lessons.course.answers import plain
+from affine_lessons.course.guard import Unanswered, watched
+from affine_lessons.course.judging import Wrong, explained, is_blank
+from affine_lessons.course.status import HEADINGS, Status
+from affine_lessons.views import stack, table
 from affine_lessons.views.listing import listing
 from affine_lessons.views.view import (
     Bundle,
@@ -25,13 +26,7 @@ from affine_lessons.views.view import (
     show,
 )
 
-Status = Literal["right", "wrong", "unanswered"]
-
-_HEADINGS: dict[Status, tuple[Tone, str]] = {
-    "right": ("good", "✓ Right"),
-    "wrong": ("bad", "✗ Not yet"),
-    "unanswered": ("plain", "Not answered yet"),
-}
+TONES: dict[Status, Tone] = {"right": "good", "wrong": "bad", "unanswered": "plain"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,6 +42,9 @@ class Feedback:
     def __repr__(self) -> str:
         return self.view.text
 
+    def __str__(self) -> str:
+        return str(self.view)
+
     def _repr_mimebundle_(self, **_: object) -> Bundle:
         return self.view._repr_mimebundle_()
 
@@ -54,35 +52,47 @@ class Feedback:
 class Exercise:
     """A task for the reader.
 
-    `judge(answer)` raises `Wrong`, or returns and may say what it established. `solution` is
-    Python source, with its own imports, that gives the variable `name` a right answer. `why`
-    explains it.
+    `judge(answer)` raises `Wrong`, or returns and may say or show what it established. `solution`
+    is Python source, with its own imports, that gives the variable `name` a right answer. `why`
+    explains it. `picture(answer)` draws the reader's answer, right or wrong.
     """
+
+    language = "python"
 
     def __init__(
         self,
         name: str,
         *,
-        judge: Callable[[Any], str | None],
+        judge: Callable[[Any], object],
         hints: Sequence[str],
         solution: str,
         why: str = "",
+        title: str = "",
+        picture: Callable[[Any], object] | None = None,
     ) -> None:
-        self.name, self.hints = name, tuple(hints)
-        self._judge, self._why = judge, why
-        self._source = dedent(solution).strip()
+        self.name, self.title, self.hints = name, title or f"`{name}`", tuple(hints)
+        self.source = dedent(solution).strip()
+        self.status: Status = "unanswered"  # Of the last answer that was checked.
+        self._judge, self._why, self._picture = judge, why, picture
+        self._answer: object = None
         self._hints_shown = 0
 
     def check(self, answer: object) -> Feedback:
         """Judge an answer. A blank, an exception or an endless loop gets a message too."""
-        status, parts = self._try(answer)
-        tone, heading = _HEADINGS[status]
-        if medium() == "book":
-            if status == "unanswered":
-                heading, parts = "Your turn", ["In the notebook, this cell checks your answer."]
-            # A page cannot run `hint()` or `solution()`, so it carries them folded.
-            parts = [*parts, *self._folded_help()]
-        return Feedback(status, panel(tone, heading, *map(show, parts)))
+        self._answer = answer = plain(answer)
+        self.status, parts = self._try(answer)
+        return Feedback(self.status, self._report(parts))
+
+    def use(self) -> Any:
+        """The reader's answer if it was right, and ours until then. It says which."""
+        from IPython.display import display
+
+        if self.status == "right":
+            note, answer = f"This runs your `{self.name}`.", self._answer
+        else:
+            note, answer = f"Our `{self.name}` stands in until yours is right.", self.model_answer()
+        display(prose(note))  # type: ignore[no-untyped-call]
+        return answer
 
     def hint(self) -> View:
         """The hints so far, and one more with each call."""
@@ -103,38 +113,85 @@ class Exercise:
         """Run the solution, and return the answer that it defines."""
         filename = f"solution of {self.name}"
         # `inspect` looks here for the source, which a rule needs in order to display itself.
-        linecache.cache[filename] = (0, None, f"{self._source}\n".splitlines(True), filename)
+        linecache.cache[filename] = (0, None, f"{self.source}\n".splitlines(True), filename)
         namespace: dict[str, object] = {"__name__": "__main__"}
-        exec(compile(self._source, filename, "exec"), namespace)
+        exec(compile(self.source, filename, "exec"), namespace)
         return namespace[self.name]
 
     def __repr__(self) -> str:
         return f"Exercise {self.name}: use .check({self.name}), .hint() or .solution()"
 
     def _try(self, answer: object) -> tuple[Status, list[object]]:
+        status: Status
+        if is_blank(answer):
+            return "unanswered", []
         try:
-            if not is_blank(answer):
-                with watched():
-                    remark = self._judge(answer)
-                return "right", [remark] if remark else []
+            with explained(), watched() as printed:
+                status, parts = "right", [self._judge(answer)]
         except Unanswered:
-            pass
+            return "unanswered", []
         except Wrong as wrong:
-            return "wrong", [str(wrong), *wrong.evidence]
-        except (Exception, Endless, SystemExit) as error:
-            if not met_a_blank(error):
-                return "wrong", [f"Your answer {explain_failure(error)}", *_faulty_line(error)]
-        advice = "If you are stuck, this exercise has a `.hint()` and a `.solution()`."
-        return "unanswered", [f"Fill in `{self.name}` and run this again. {advice}"]
+            status, parts = "wrong", [str(wrong), *wrong.evidence]
+        if output := printed.getvalue().rstrip():
+            parts.append(folded("The start of what your code printed", preformatted(output)))
+        return status, [part for part in (*parts, self._drawn(answer)) if part not in (None, "")]
+
+    def _drawn(self, answer: object) -> View | None:
+        try:
+            with explained(), watched():
+                return show(self._picture(answer)) if self._picture else None
+        except (Wrong, Unanswered):  # The judge has already said what is amiss.
+            return None
+
+    def _report(self, parts: list[object]) -> View:
+        heading = HEADINGS[self.status]
+        if self.status == "right":
+            ours = folded("Our solution", listing(self.source, self.language))
+            parts = [*parts, *filter(None, [self._why]), out_of_sight(ours)]
+        elif self.status == "wrong":
+            parts = [*parts, self._help()]
+        elif medium() == "book":
+            heading = "Your turn"
+            parts = ["In the notebook, this cell checks your answer.", self._help()]
+        else:
+            parts = [f"Fill in `{self.name}` and run this cell again.", self._help()]
+        return panel(TONES[self.status], heading, *map(show, parts))
 
     def _worked(self) -> View:
-        return stack(listing(self._source, "python"), *([self._why] if self._why else []))
+        return stack(listing(self.source, self.language), *filter(None, [self._why]))
 
-    def _folded_help(self) -> list[View]:
-        hints = [folded(f"Hint {n}", prose(hint)) for n, hint in enumerate(self.hints, 1)]
-        return [*hints, folded("Solution", self._worked())]
+    def _help(self) -> View:
+        """Each hint holds the next, and the last holds the solution. No kernel is needed."""
+        inner = folded("Solution", self._worked())
+        for number, hint in reversed(list(enumerate(self.hints, 1))):
+            inner = folded(f"Hint {number} of {len(self.hints)}", stack(hint, inner))
+        return out_of_sight(inner)
 
 
-def _faulty_line(error: BaseException) -> list[View]:
-    """For a fault in MLIR text, its line with a caret under it."""
-    return [preformatted(error.place.excerpt())] if isinstance(error, Error) and error.place else []
+def out_of_sight(view: View) -> View:
+    """Plain text cannot fold, so it leaves out what would give an answer away."""
+    return View(view.html, "")
+
+
+class Progress:
+    """A lesson's exercises and questions in order. It shows what is done and what is left."""
+
+    def __init__(self, *exercises: Exercise) -> None:
+        self.exercises = exercises
+
+    def __repr__(self) -> str:
+        return self._view().text
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return self._view()._repr_mimebundle_()
+
+    def _view(self) -> View:
+        if medium() == "book":
+            return table(["Your part in this lesson"], [[each.title] for each in self.exercises])
+        done = sum(each.status == "right" for each in self.exercises)
+        rows = table(["task", "state"], [[e.title, HEADINGS[e.status]] for e in self.exercises])
+        heading = f"{done} of {len(self.exercises)} done"
+        if done == len(self.exercises):
+            return panel("good", heading, rows)
+        advice = "This counts the cells run since the kernel started. Run All brings it up to date."
+        return panel("plain", heading, rows, prose(advice))

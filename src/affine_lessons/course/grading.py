@@ -1,6 +1,7 @@
 """What the test cells of an assignment call. It knows how to judge, and holds no answers.
 
 nbgrader gives a cell its points unless it raises, so every check here passes or raises `Failed`.
+Answers are read by `answers` and faults explained by `judging`, just as in the lessons.
 
 A **trial** is a function that tries an answer on one case. It raises `Failed` if the answer is
 wrong there. Otherwise it returns True if the answer fired, False if it did not, and None if there
@@ -11,20 +12,19 @@ from __future__ import annotations
 
 import functools
 import inspect
-import io
 import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
 from affine_lessons.checker.expressions import Comparison, NeverDefined
-from affine_lessons.course.guard import Endless, Unanswered, watched
-from affine_lessons.course.judging import explain_failure, is_blank, met_a_blank
-from affine_lessons.ir.conditions import RELATIONS, Condition, read_conditions, require_names
-from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.course import answers
+from affine_lessons.course.guard import Unanswered, watched
+from affine_lessons.course.judging import Wrong, explained, is_blank
+from affine_lessons.ir.errors import Error, LimitReached
 from affine_lessons.ir.expr import (
     Add,
     CeilDiv,
@@ -36,15 +36,14 @@ from affine_lessons.ir.expr import (
     Mul,
     Sub,
     Sym,
-    as_expr,
     nodes,
     with_children,
 )
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
+from affine_lessons.views.view import printable, show
 
 Trial = Callable[..., bool | None]
 
@@ -53,10 +52,10 @@ _UNANSWERED = "There is no answer yet."
 # An answer that calls one of these has had the course do its work.
 _OFF_LIMITS = re.compile(r"affine_lessons\.(checker|passes\.(flatten|simplify|fold_min))")
 
-_parse_once = functools.lru_cache(maxsize=64)(parse)
+_program_in = functools.lru_cache(maxsize=64)(answers.program)
 
 
-class Failed(Error):
+class Failed(Error, Wrong):
     """The answer does not earn this cell's points. A notebook shows only the message."""
 
     label = "✗ Not yet"
@@ -74,7 +73,7 @@ def sound(trial: Trial, cases: Iterable[Any], seen: Iterable[Any] = ()) -> None:
     fired = [case for case, outcome in outcomes.items() if outcome and case not in seen]
     kind = "unseen case" if seen else "case"
     require(fired, f"Your answer fires on no {kind}. That is safe, but it earns nothing.")
-    print(f"✓ Sound on {len(outcomes):,} cases.")
+    _say(f"✓ Sound on {len(outcomes):,} cases.")
 
 
 def does_the_job(trial: Trial, cases: Iterable[Any]) -> None:
@@ -83,62 +82,57 @@ def does_the_job(trial: Trial, cases: Iterable[Any]) -> None:
     for case, outcome in outcomes.items():
         if outcome is not None and not outcome:
             raise Failed(f"{_at(trial, case)}:\nYour answer does no harm, but it misses this case.")
-    print(f"✓ Does the job on {len(outcomes):,} cases.")
+    _say(f"✓ Does the job on {len(outcomes):,} cases.")
 
 
 def number(answer: object) -> None:
     """The visible check of a prediction, which must not say whether it is right."""
-    require(not is_blank(answer), _UNANSWERED)
-    require(type(answer) is int, f"The answer should be a whole number, not {answer!r}.")
-    print("✓ That is a number. Whether it is the right one is checked after you hand in.")
+    with _explained():
+        answers.whole_number(answer)
+    _say("✓ That is a number. Whether it is the right one is checked after you hand in.")
 
 
 def prediction(is_right: object) -> None:
     """The hidden check of a prediction. It does not show the right value."""
     require(is_right, "That is not the value. Work through it again, one step at a time.")
-    print("✓ The prediction is right.")
+    _say("✓ The prediction is right.")
 
 
 def formula(answer: object, real: Callable[[int], int], values: Iterable[int]) -> None:
     """The text of an expression in the one parameter of `real` gives what `real` does."""
     (name,) = _parameters(real)
-    tried = list(values)
+    tried, expr = list(values), expression(answer)
     for value in tried:
         with _explained(f"At {name} = {value}"):
-            given, expected = evaluate(expression(answer), **{name: value}), real(value)
+            given, expected = evaluate(expr, **{name: value}), real(value)
             require(given == expected, f"Yours gives {given}, and it should give {expected}.")
-    print(f"✓ Right for {len(tried):,} values of {name}.")
+    _say(f"✓ Right for {len(tried):,} values of {name}.")
 
 
 def counterexample(answer: Any, both: Callable[..., tuple[object, object]]) -> None:
     """`both(*answer)` gives the real value and the patch's, and they differ."""
-    names = _parameters(both)
+    names, answer = _parameters(both), answers.plain(answer)
     require(not is_blank(answer), _UNANSWERED)
     fits = isinstance(answer, tuple | list) and [*map(type, answer)] == [int] * len(names)
     require(fits, f"The answer should be {len(names)} whole numbers: ({', '.join(names)}).")
     with _explained(_at(both, answer)):
         real, claimed = both(*answer)
         require(real != claimed, f"The patch gives {claimed}, and that is right.")
-    print(f"✓ The patch gives {claimed}, and it should give {real}.")
+    _say(f"✓ The patch gives {claimed}, and it should give {real}.")
 
 
 def condition(answer: object, is_right: Callable[..., bool]) -> Trial:
     """The trial of a condition on the parameters of `is_right`, which judges one case by force.
 
-    The answer is text as `assume=` takes it, or several such texts joined by `or`.
+    The answer is text: comparisons, with `and`, `or`, `not` and brackets.
     """
     names = _parameters(is_right)
     with _explained("In your condition"):
-        options = [read_conditions(part) for part in re.split(r"\bor\b", _text(answer))]
-        require(all(options), "There should be a comparison on each side of an `or`.")
-        for option in options:
-            for each in option:
-                require_names(each, names)
+        allows = answers.condition(answer, names)
 
     @functools.wraps(is_right)
     def trial(*case: int) -> bool | None:
-        values = dict(zip(names, case, strict=True))
-        if not any(all(_holds(each, values) for each in option) for option in options):
+        if not allows(dict(zip(names, case, strict=True))):
             return False if is_right(*case) else None
         require(is_right(*case), "Your condition allows the rewrite, and it is wrong here.")
         return True
@@ -172,9 +166,8 @@ def same_value(original: Expr, result: Expr) -> None:
 
 def same_run(original: Module, answer: object, *arguments: int) -> Counter[str]:
     """The text of a program behaves as the original does. Returns how often each op of it ran."""
-    program, ran = _parse_once(_text(answer)), list[str]()
-    require(isinstance(program, Module), "The answer should be the text of a whole program.")
-    assert isinstance(program, Module)
+    with _explained():
+        program, ran = _program_in(answers.text(answer)), list[str]()
     real = run(original, None, *arguments)
     try:
         given = run(
@@ -202,22 +195,20 @@ def call(answer: Callable[..., Any], *arguments: object) -> Any:
             borrowed.append(frame.f_code.co_name)
 
     previous = sys.getprofile()
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()), watched():
+    with watched():
         sys.setprofile(notice)
         try:
             result = answer(*arguments)
         finally:
             sys.setprofile(previous)
     require(not borrowed, "An answer may not call the course's simplifiers or its checker.")
-    return result
+    return answers.plain(result)
 
 
 def expression(answer: object) -> Expr:
     """An answer as an expression. It may be one already, or a number, or text."""
-    found = as_expr(answer) if isinstance(answer, Expr | int) else _parse_once(_text(answer))
-    if not isinstance(found, Expr):
-        raise Failed("The answer should be a bare expression, with no affine_map round it.")
-    return found
+    with _explained():
+        return answers.expression(answer, writable=False)
 
 
 def expressions(text: str) -> list[Expr]:
@@ -258,34 +249,22 @@ def _outcomes(trial: Trial, cases: Iterable[Any]) -> Iterator[tuple[tuple[Any, .
 
 
 @contextmanager
-def _explained(where: str) -> Iterator[None]:
+def _explained(where: str = "") -> Iterator[None]:
     """Turn whatever goes wrong into a `Failed` that says where."""
     try:
-        yield
+        with explained():
+            yield
     except Unanswered:
         raise Failed(_UNANSWERED) from None
-    except Failed as failed:
-        located = failed.message if failed.message == _UNANSWERED else f"{where}:\n{failed.message}"
-        raise Failed(located) from None
-    except Error as error:
-        raise Failed(f"{where}:\n{error}") from None
-    except (Exception, Endless, SystemExit) as error:
-        explained = f"{where}:\nYour answer {explain_failure(error)}"
-        raise Failed(_UNANSWERED if met_a_blank(error) else explained) from None
+    except Wrong as wrong:
+        message = wrong.message if isinstance(wrong, Failed) else str(wrong)
+        place = [f"{where}:"] if where and message != _UNANSWERED else []
+        evidence = [show(each).text for each in wrong.evidence]
+        raise Failed("\n".join([*place, message, *evidence])) from None
 
 
-def _holds(condition: Condition, values: dict[str, int]) -> bool:
-    try:
-        sides = evaluate(condition.lhs, **values), evaluate(condition.rhs, **values)
-    except Undefined:
-        return False
-    return bool(RELATIONS[condition.relation](*sides))
-
-
-def _text(answer: object) -> str:
-    require(not is_blank(answer) and str(answer).strip(), _UNANSWERED)
-    require(isinstance(answer, str), "The answer should be text, between quotation marks.")
-    return str(answer)
+def _say(text: str) -> None:
+    print(printable(text))
 
 
 def _as_tuple(case: Any) -> tuple[Any, ...]:

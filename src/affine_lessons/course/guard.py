@@ -1,38 +1,59 @@
 """Run a learner's code under watch, so that an endless loop ends and a blank is noticed.
 
-Python calls a trace function before each step. That works on every system, which signals do not.
+Python calls a trace function before each step. That works on every system and in a browser, which
+signals and threads do not, and it counts work, so a busy machine changes nothing.
 This is a safety net for honest mistakes, not a sandbox.
 """
 
 from __future__ import annotations
 
+import inspect
+import io
 import sys
 import sysconfig
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from itertools import islice
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
-MOST_STEPS = 10_000_000
-MOST_SECONDS = 20  # For a loop that has few steps, each of them slow.
+MOST_STEPS = 10_000_000  # The learner's own instructions, and the calls that they lead to.
+MOST_CPU_SECONDS = 10  # For one call with few steps, each of them slow.
+LONGEST_WALK = 2_000_000  # Along one range.
+MOST_PRINTED = 400  # Characters that are kept.
+_STEPS_PER_CLOCK = 256
 
 _LIBRARIES = (
     str(Path(__file__).parent.parent),
-    *(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")),
+    str(Path(inspect.__file__).parent),
+    *(sysconfig.get_path(kind) for kind in ("purelib", "platlib")),
     "<frozen",
     "<string>",
 )
 
 
-# Neither is an `Exception`, so that an `except Exception` in an answer cannot swallow it.
+# None is an `Exception`, so that an `except Exception` in an answer cannot swallow it.
 class Endless(BaseException):
     """The learner's code ran past its budget."""
 
 
+class TooSlow(Endless):
+    """The learner's code walks a range that is far too long."""
+
+
 class Unanswered(BaseException):
     """The learner has not filled in the answer yet."""
+
+
+class Printed(io.StringIO):
+    """Keeps the start of what is printed, and drops the rest."""
+
+    def write(self, text: str) -> int:
+        if (room := MOST_PRINTED - self.tell()) > 0:
+            super().write(text if len(text) < room else text[:room] + " …")
+        return len(text)
 
 
 def is_learners(filename: str) -> bool:
@@ -40,28 +61,97 @@ def is_learners(filename: str) -> bool:
 
 
 @contextmanager
-def watched() -> Iterator[None]:
-    """Raise `Endless` if the learner's code runs too long, and `Unanswered` if it returns `...`."""
-    steps, deadline = 0, time.monotonic() + MOST_SECONDS
+def watched() -> Iterator[Printed]:
+    """Raise `Endless` if the learner's code works too long, and `Unanswered` on `return ...`."""
+    watch, printed, previous = _Watch(), Printed(), sys.gettrace()  # A debugger's, perhaps.
+    with redirect_stdout(printed), redirect_stderr(printed):
+        sys._getframe().f_trace_opcodes = True  # Python 3.12 reports none unless asked first.
+        sys.settrace(watch.on_call)
+        try:
+            yield printed
+        finally:
+            sys.settrace(previous)
+            for namespace in watch.namespaces:
+                del namespace["range"]
 
-    def on_step(frame: FrameType, event: str, value: object) -> Any:
-        nonlocal steps
-        steps += 1
-        if event == "return" and value is ...:
-            raise Unanswered
-        if steps > MOST_STEPS or time.monotonic() > deadline:
-            raise Endless
-        return on_step
 
-    def on_call(frame: FrameType, event: str, value: object) -> Any:
+class _Watch:
+    def __init__(self) -> None:
+        self.steps = self.depth = 0  # The depth counts only the learner's frames.
+        self.deadline: float | None = None
+        self.namespaces: list[dict[str, Any]] = []  # Where `range` is ours for now.
+
+    def on_call(self, frame: FrameType, event: str, value: object) -> Any:
         if not is_learners(frame.f_code.co_filename):
+            self.steps += self.depth > 0  # What the judge does for itself is free.
             return None
+        if "range" not in frame.f_globals:
+            frame.f_globals["range"] = _Range
+            self.namespaces.append(frame.f_globals)
+        self.depth += 1
+        frame.f_trace = self.on_step  # Python 3.13 heeds the next line only after this one.
         frame.f_trace_opcodes = True  # Lines are not enough: `while True: pass` never starts one.
-        return on_step
+        return self.on_step
 
-    previous = sys.gettrace()  # A debugger's, perhaps.
-    sys.settrace(on_call)
-    try:
-        yield
-    finally:
-        sys.settrace(previous)
+    def on_step(self, frame: FrameType, event: str, value: object) -> Any:
+        self.steps += 1
+        if event == "return":
+            if value is ...:
+                raise Unanswered
+            self.depth -= 1
+            self.deadline = self.deadline if self.depth else None
+        elif self.steps > MOST_STEPS:
+            raise Endless
+        elif self.steps % _STEPS_PER_CLOCK == 0:
+            self.deadline = self.deadline or time.process_time() + MOST_CPU_SECONDS
+            if time.process_time() > self.deadline:
+                raise Endless
+        return self.on_step
+
+
+class _StandsForRange(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return type(value) in (range, cls)
+
+    def __call__(cls, *bounds: int) -> Any:
+        return _guarded(range(*bounds))
+
+
+def _guarded(real: range) -> Any:
+    return type.__call__(_Range, real) if real[LONGEST_WALK:] else real
+
+
+class _Range(metaclass=_StandsForRange):
+    """A range too long to walk. `max(range(n))` is a single step, which nothing could interrupt."""
+
+    def __init__(self, real: Any) -> None:
+        self._real = real
+
+    def __iter__(self) -> Iterator[int]:
+        yield from islice(self._real, LONGEST_WALK)
+        raise TooSlow
+
+    def __getitem__(self, at: Any) -> Any:
+        part = self._real[at]
+        return _guarded(part) if type(part) is range else part
+
+    def __reversed__(self) -> Any:
+        return iter(self[::-1])
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(value == int(value) and int(value) in self._real)
+
+    def __len__(self) -> int:
+        return len(self._real)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._real == getattr(other, "_real", other))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._real, name)
+
+    def __repr__(self) -> str:
+        return repr(self._real)

@@ -1,18 +1,20 @@
-"""What a judge uses to say that an answer is wrong, and where."""
+"""How a judge says that an answer is wrong, and where. Lessons and problem sets both use it."""
 
 from __future__ import annotations
 
 import reprlib
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import product
 from operator import eq
 from typing import Any
 
-from affine_lessons.course.guard import Endless, Unanswered, is_learners
+from affine_lessons.course.guard import Endless, TooSlow, Unanswered, is_learners
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Expr
 from affine_lessons.views import table
+from affine_lessons.views.view import preformatted
 
 _brief = reprlib.Repr()
 _brief.maxlist = _brief.maxtuple = 24
@@ -27,18 +29,42 @@ class Wrong(Exception):
         self.evidence = evidence
 
 
+def require(holds: object, otherwise: str, *evidence: object) -> None:
+    """Raise `Wrong` with this message unless something holds."""
+    if not holds:
+        raise Wrong(otherwise, *evidence)
+
+
+@contextmanager
+def explained(subject: str = "Your answer") -> Iterator[None]:
+    """Turn whatever goes wrong in an answer into `Wrong`, or `Unanswered` if a blank caused it."""
+    try:
+        yield
+    except Wrong:
+        raise
+    except (Exception, Endless, SystemExit) as error:
+        if isinstance(error, TypeError | AttributeError) and "ellipsis" in str(error).lower():
+            raise Unanswered from None
+        # For a fault in MLIR text, its line with a caret under it.
+        place = error.place if isinstance(error, Error) else None
+        evidence = [preformatted(place.excerpt())] if place else []
+        raise Wrong(f"{subject} {explain_failure(error)}", *evidence) from None
+
+
 def compare(
     answer: Callable[..., object],
     reference: Callable[..., object],
     *,
     where: Callable[..., object] = lambda *_: True,
     same: Callable[[Any, Any], object] = eq,
+    mistakes: Mapping[str, Callable[..., object]] | None = None,
     **inputs: Iterable[Any],
 ) -> str:
     """Raise `Wrong` at the smallest input on which two functions differ, or say what was tried.
 
     Each keyword gives the values of one parameter, in order. `where` picks the combinations to
-    try, and `same(given, expected)` decides whether two results agree.
+    try, and `same(given, expected)` decides whether two results agree. `mistakes` maps a
+    diagnosis to a function with that misconception: an answer that behaves like it is told so.
     """
     if not callable(answer):
         raise Wrong(f"The answer should be a function of {', '.join(inputs)}. Pass it uncalled.")
@@ -53,14 +79,29 @@ def compare(
         if (given is None and expected is not None) or not same(given, expected):
             row = map(_brief.repr, (*case, given, expected))
             evidence = table([*inputs, "yours gives", "should give"], [row])
-            raise Wrong("This is the smallest input on which it fails.", evidence)
+            named = "".join(f"{each} " for each in _diagnoses(answer, mistakes or {}, cases, same))
+            raise Wrong(f"{named}This is the smallest input on which it fails.", evidence)
     return f"It gives the right value on all {len(cases):,} inputs that were tried."
+
+
+def _diagnoses(
+    answer: Callable[..., object],
+    mistakes: Mapping[str, Callable[..., object]],
+    cases: list[tuple[Any, ...]],
+    same: Callable[[Any, Any], object],
+) -> Iterator[str]:
+    for diagnosis, mistaken in mistakes.items():
+        with suppress(Exception):  # An answer that raises does not behave like this mistake.
+            if all(same(answer(*case), mistaken(*case)) for case in cases):
+                yield diagnosis
 
 
 def explain_failure(error: BaseException) -> str:
     """What went wrong in the learner's code, as the end of a sentence."""
+    if isinstance(error, TooSlow):
+        return "did not finish. It is too slow: it walks a very long range. Look for a formula."
     if isinstance(error, Endless):
-        return "did not finish. Look for a loop that never ends."
+        return "did not finish. Look for a loop that never ends, or that is too slow."
     if isinstance(error, RecursionError):
         return "calls itself without end. Look for a missing base case."
     if isinstance(error, Undefined):
@@ -72,19 +113,13 @@ def explain_failure(error: BaseException) -> str:
     return f"raised {type(error).__name__}: {error}" + (f"\nin `{lines[-1]}`" if lines else "")
 
 
-def met_a_blank(error: BaseException) -> bool:
-    """Did this come from computing with a `...` that is still to be filled in?"""
-    return isinstance(error, TypeError | AttributeError) and "ellipsis" in str(error).lower()
-
-
 def _call(answer: Callable[..., object], case: tuple[Any, ...], names: list[str]) -> object:
     try:
-        given = answer(*case)
-    except (Exception, Endless) as error:
-        if met_a_blank(error):
-            raise Unanswered from None
+        with explained("your code"):
+            given = answer(*case)
+    except Wrong as wrong:
         at = ", ".join(f"{n} = {_brief.repr(v)}" for n, v in zip(names, case, strict=True))
-        raise Wrong(f"At {at}, your code {explain_failure(error)}") from None
+        raise Wrong(f"At {at}, {wrong}", *wrong.evidence) from None
     if is_blank(given) and given is not None:
         raise Unanswered
     return given

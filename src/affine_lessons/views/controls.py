@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
 from typing import Any
 
@@ -38,12 +38,23 @@ class Control(ABC):
 
 
 class Slider(Control):
-    """A whole number from `low` to `high`, both included."""
+    """A whole number from `low` to `high`, both included.
+
+    With `upto`, its end follows the other controls: that function takes the ones that it names.
+    """
 
     def __init__(
-        self, low: int, high: int, start: int, *, label: str = "", book: Iterable[int] | None = None
+        self,
+        low: int,
+        high: int,
+        start: int,
+        *,
+        label: str = "",
+        book: Iterable[int] | None = None,
+        upto: Callable[..., int] | None = None,
     ) -> None:
         super().__init__(range(low, high + 1), start, label, book)
+        self.upto = upto
 
     def live(self) -> Any:
         from ipywidgets import IntSlider
@@ -108,8 +119,15 @@ class Text(Choice):
 
     def live_examples(self, field: Any) -> Any:
         """A menu that puts an example into the live field."""
-        from ipywidgets import dlink
-
         menu = super().live()
-        dlink((menu, "value"), (field, "value"))
+
+        def fill(_: object) -> None:
+            if menu.index is not None:
+                field.value = menu.value
+
+        def follow(_: object) -> None:  # Once the reader has typed, it names no example.
+            menu.index = self.values.index(field.value) if field.value in self.values else None
+
+        menu.observe(fill, "value")
+        field.observe(follow, "value")
         return menu

@@ -1,7 +1,7 @@
-"""A picture made of paths and labels, in pixels from the top left, and its SVG and PNG forms.
+"""A picture made of paths and labels, in pixels from the top left, and its SVG.
 
-matplotlib needs about 60 ms for the simplest plot, which is all that a slider step may take.
-Writing the SVG directly takes a few, and lets the ink follow the page's theme.
+matplotlib needs longer for the simplest plot than a slider step may take.
+Writing the SVG directly is quick, and lets the ink follow the page's theme.
 """
 
 from __future__ import annotations
@@ -11,8 +11,6 @@ from dataclasses import dataclass, replace
 from html import escape
 from itertools import pairwise
 from textwrap import wrap
-
-from affine_lessons.views.view import Bundle, FigureView, View, medium
 
 Point = tuple[float, float]
 
@@ -74,27 +72,19 @@ class Drawing:
     items: Sequence[Path | Label]
     alt: str
 
-    def view(self) -> View:
-        inline = self._svg(f'style="width:{self.width * 1.2:.0f}px;max-width:100%;height:auto"')
-        return FigureView(inline, f"Figure: {self.alt}", self._image)
+    def inline(self) -> str:
+        """SVG to put inside HTML."""
+        return self._svg(f'style="width:{self.width * 1.2:.0f}px;max-width:100%;height:auto"')
 
-    def _image(self, footnote: str) -> Bundle:
+    def as_file(self, footnote: str) -> str:
+        """SVG that stands alone, with a footnote under the picture."""
         lines = [
             Label(self.width / 2, self.height + 10 + row * LINE_HEIGHT, line)
             for row, line in enumerate(wrap(footnote, int(self.width / LETTER_WIDTH)))
         ]
         height = self.height + len(lines) * LINE_HEIGHT + 4
-        return replace(self, height=height, items=[*self.items, *lines])._files()
-
-    def _files(self) -> Bundle:
-        size = f'width="{self.width * 1.2:.0f}" height="{self.height * 1.2:.0f}"'
-        bundle = {"image/svg+xml": self._svg(size, _IMAGE_STYLE)}
-        if medium() == "stored":
-            # JupyterLab shows no SVG until a notebook is trusted, but it does show a PNG.
-            from affine_lessons.views.plots import rasterise
-
-            bundle["image/png"] = rasterise(self)
-        return bundle
+        size = f'width="{self.width * 1.2:.0f}" height="{height * 1.2:.0f}"'
+        return replace(self, height=height, items=[*self.items, *lines])._svg(size, _IMAGE_STYLE)
 
     def _svg(self, size: str, style: str = "") -> str:
         return (

@@ -1,4 +1,4 @@
-"""An expression drawn as a tree, and other things that lessons 2 and 3 both show."""
+"""An expression drawn as a tree, and its values along one variable."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views.chart import Chart
 from affine_lessons.views.marks import Colour
 
-MOST_LEAVES = 9
-DEEPEST = 9
+MOST_LEAVES = 24
+DEEPEST = 24
+_LEAF_WIDTH = 48
 Mark = tuple[str, Colour]  # What follows a node's name, and the colour of its frame.
 
 
@@ -48,9 +49,9 @@ def tree(title: str, nodes: Sequence[Node], marks: Sequence[Mark], alt: str) -> 
     """Draw the nodes. The first few get the marks, and the rest stay grey."""
     width = max(node.at[0] for node in nodes)
     depth = max(len(node.path) for node in nodes)
-    chart = Chart(
-        title, x=None, y=None, alt=alt, x_range=(-0.2, width + 0.2), height=36 * (depth + 1)
-    )
+    chart = Chart(title, x=None, y=None, alt=alt, x_range=(-0.2, width + 0.2))
+    chart.height = 36 * (depth + 1)
+    chart.width = max(chart.width, round(_LEAF_WIDTH * (width + 1)))
     chart.segments([node.at, child] for node in nodes for child in node.below)
     for number, node in enumerate(nodes):
         sign, colour = marks[number] if number < len(marks) else ("", "grey")

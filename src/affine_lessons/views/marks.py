@@ -20,6 +20,8 @@ COLOURS: dict[Colour, str] = {
     "grey": "#858585",
 }
 
+SHAPES = dict(zip(COLOURS, "os^Dx_", strict=True))  # As matplotlib names them.
+
 # Blue is a dot. The rest are outlines, so a dot at the same place shows through them.
 _OUTLINES: dict[Colour, list[list[Point]]] = {
     "orange": [[(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]],

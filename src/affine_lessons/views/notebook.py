@@ -8,6 +8,7 @@ from typing import Any
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Declined, Step
+from affine_lessons.views.plots import png
 from affine_lessons.views.records import RECORDS
 from affine_lessons.views.view import medium, show, without_mathjax
 
@@ -30,5 +31,7 @@ def install(shell: Any) -> None:
     formatters = shell.display_formatter.formatters
     for kind in RECORDS:
         formatters["text/html"].for_type(kind, lambda value: without_mathjax(show(value).html))
+    # Without pyplot, IPython would show a figure as its name.
+    formatters["image/png"].for_type_by_name("matplotlib.figure", "Figure", png)
     for kind in (Step, Declined):
         formatters["text/plain"].for_type(kind, lambda value, out, _: out.text(str(value)))

@@ -1,21 +1,25 @@
-"""Still pictures through matplotlib. They are PNGs, which nbval leaves out of its comparison."""
+"""Charts as matplotlib figures. They show as PNGs, which nbval leaves out of its comparison."""
 
 from __future__ import annotations
 
 from base64 import b64encode
+from collections.abc import Mapping
 from html import escape
 from io import BytesIO
-from typing import TYPE_CHECKING, Literal
+from math import nan
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
 
-from affine_lessons.views.drawing import FONT_SIZE, INK, PAPER, Drawing, Label, Path
+from affine_lessons.views.drawing import LETTER_WIDTH, box
+from affine_lessons.views.marks import COLOURS, SHAPES
+from affine_lessons.views.series import Plot, Series
 from affine_lessons.views.view import FigureView, View
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_ON_WHITE = {INK: "#222222", PAPER: "white"}
-_ALIGNMENTS: dict[str, Literal["left", "right"]] = {"start": "left", "end": "right"}
+_PER_INCH = 84  # A chart's own units, so that its text is as large here as in its SVG.
 
 
 def picture(figure: Figure, alt: str) -> View:
@@ -23,60 +27,110 @@ def picture(figure: Figure, alt: str) -> View:
 
     It sits on a white card, so that it reads in a dark theme too.
     """
-    png = _png(figure, dpi=100)
-    html = f'<img src="data:image/png;base64,{png}" alt="{escape(alt)}" style="max-width:100%">'
-    return FigureView(html, f"Figure: {alt}", lambda _: {"image/png": png})
+    data = png(figure)
+    html = f'<img src="data:image/png;base64,{data}" alt="{escape(alt)}" style="max-width:100%">'
+    return FigureView(html, f"Figure: {alt}", lambda _: {"image/png": data})
 
 
-def rasterise(drawing: Drawing) -> str:
-    """A drawing as a PNG, in base 64."""
+def png(figure: Figure) -> str:
+    """The figure as a PNG, in base 64."""
+    file = BytesIO()
+    figure.savefig(file, format="png", dpi=100, metadata={"Software": None})
+    return b64encode(file.getvalue()).decode()
+
+
+def figure(plot: Plot, footnote: str = "") -> Figure:
     from matplotlib.figure import Figure
 
-    # At 72 to the inch, the drawing's pixels are matplotlib's points.
-    figure = Figure(figsize=(drawing.width / 72, drawing.height / 72))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, drawing.width), ylim=(drawing.height, 0))
-    axes.set_axis_off()
-    for item in drawing.items:
-        if isinstance(item, Label):
-            _write(axes, item)
-        else:
-            _trace(axes, item)
-    return _png(figure, dpi=86)
+    letters = int(plot.width / LETTER_WIDTH)
+    title, footnote = fill(plot.title, letters - 9), fill(footnote, letters + 10)
+    columns = max(1, letters // (max(map(len, ["", *plot.legend])) + 7))
+    rows = len(f"{title}\n{footnote}".splitlines()) - (-len(plot.legend) // columns)
+    height = plot.height + 18 * rows + (20 if plot.x is None else 56)
+    made = Figure(figsize=(plot.width / _PER_INCH, height / _PER_INCH), layout="constrained")
+    axes = made.add_subplot()
+    axes.set_title(_literal(title), size=11, weight="bold")
+    _frame(axes, plot)
+    handles = {each.label: _trace(axes, each, plot) for each in plot.series}
+    if plot.legend:
+        axes.legend(
+            [handles[label] for label in plot.legend],
+            [_literal(label) for label in plot.legend],
+            loc="upper center",  # Under the chart, where it can hide no data.
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=0.5 if plot.x is None else 3.6,
+            ncols=min(columns, len(plot.legend)),
+            columnspacing=1,
+            frameon=False,
+        )
+    if footnote:
+        made.supxlabel(_literal(footnote), size=8.5, color="#555555")
+    return made
 
 
-def _write(axes: Axes, label: Label) -> None:
-    axes.text(
-        label.x,
-        label.y,
-        label.text,
-        size=FONT_SIZE - 1,  # matplotlib's font is wider than a browser's.
-        weight="bold" if label.bold else "normal",
-        color=_ON_WHITE[INK],
-        horizontalalignment=_ALIGNMENTS.get(label.anchor, "center"),
-        verticalalignment="center",
-        rotation=0 if label.upright else 90,
-        parse_math=False,
-    )
+def _frame(axes: Axes, plot: Plot) -> None:
+    x_span, y_span = plot.spans()
+    axes.set(xlim=tuple(map(float, x_span)), ylim=tuple(map(float, y_span)), axisbelow=True)
+    _name(axes.xaxis, plot.x, plot.x_ticks if plot.x is not None else None)
+    _name(axes.yaxis, plot.y, plot.y_ticks)
+    for side, spine in axes.spines.items():
+        spine.set_visible({"bottom": plot.x, "left": plot.y}.get(side) is not None)
+    if not plot.has_cells:
+        axes.grid(axis="y", alpha=0.3)
 
 
-def _trace(axes: Axes, path: Path) -> None:
+def _name(axis: Any, name: str | None, ticks: Mapping[float, str] | None) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_label_text(_literal(name or ""))
+    if ticks or name is None:
+        named = ticks or {}
+        axis.set_ticks([float(at) for at in named], [_literal(text) for text in named.values()])
+    else:
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5], integer=True, min_n_ticks=1))
+
+
+def _trace(axes: Axes, series: Series, plot: Plot) -> Any:
+    """Draw the series, and return what stands for it in the legend."""
     from matplotlib.collections import PolyCollection
 
-    shapes = PolyCollection(
-        path.runs,
-        closed=False,
-        edgecolor=_ON_WHITE.get(path.stroke, path.stroke),
-        facecolor=_ON_WHITE.get(path.fill, path.fill),
-        linewidth=path.width,
-        linestyle="--" if path.dashed else "-",
-        alpha=path.opacity,
-        capstyle="round",
-        snap=False,
-    )
-    axes.add_collection(shapes, autolim=False)
+    ink, points = COLOURS[series.colour], [(float(x), float(y)) for x, y in series.points]
+    xs, ys = [x for x, _ in points], [y for _, y in points]
+    style: dict[str, Any] = {"color": ink, "label": series.label}
+    size = 7.0 if len(points) <= 30 else 5.0
+    match series.kind:
+        case "segments":  # A `nan` lifts the pen.
+            path = [(float(x), float(y)) for run in series.runs for x, y in (*run, (nan, nan))]
+            return axes.plot([x for x, _ in path], [y for _, y in path], **style)[0]
+        case "arrows":
+            pen = {"arrowstyle": "->", "color": ink, "linewidth": 1.3, "shrinkA": 0, "shrinkB": 4}
+            for start, end in zip(points[::2], points[1::2], strict=True):
+                axes.annotate("", end, start, arrowprops=pen).set_in_layout(False)
+            return axes.plot([], [], marker=">", markersize=4, **style)[0]
+        case "bars":
+            return axes.bar(xs, ys, alpha=0.35, **style)
+        case "upright":
+            return axes.axvline(xs[0], linestyle="--", **style)
+        case "level":
+            return axes.axhline(ys[0], linestyle="--", **style)
+        case "note" | "node":
+            frame = {"facecolor": "white", "edgecolor": ink} if series.kind == "node" else None
+            return axes.text(
+                *points[0], _literal(series.text), ha="center", va="center", bbox=frame
+            )
+        case "cells":
+            squares = [box(x - 0.46, y - 0.46, x + 0.46, y + 0.46) for x, y in points]
+            axes.add_collection(PolyCollection(squares, facecolor=ink, alpha=0.25), autolim=False)
+            (left, right), (low, high) = axes.get_xlim(), axes.get_ylim()
+            size = min(7, 0.4 * plot.width / (right - left), 0.4 * plot.height / (high - low))
+    if series.colour == "blue":  # A dot shows through the other shapes, which are outlines.
+        style |= {"markeredgewidth": 0}
+    else:
+        style |= {"markerfacecolor": "none", "markeredgewidth": 1.4}
+    shape = SHAPES[series.colour]
+    return axes.plot(xs, ys, linestyle="", marker=shape, markersize=size, **style)[0]
 
 
-def _png(figure: Figure, dpi: int) -> str:
-    file = BytesIO()
-    figure.savefig(file, format="png", dpi=dpi, facecolor="white", metadata={"Software": None})
-    return b64encode(file.getvalue()).decode()
+def _literal(text: str) -> str:
+    """Keep matplotlib from reading a pair of dollar signs as a formula."""
+    return text.replace("$", r"\$")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import singledispatch
@@ -36,6 +37,9 @@ class View:
 
     def __repr__(self) -> str:
         return self.text
+
+    def __str__(self) -> str:
+        return printable(self.text)
 
     def _repr_mimebundle_(self, **_: object) -> Bundle:
         return _as_html(self)
@@ -66,6 +70,12 @@ def prose(text: str) -> View:
     return View(html.replace("\n", "<br>"), text)
 
 
+def printable(text: str) -> str:
+    """The text with `?` for whatever standard output cannot take, as a pipe on Windows a tick."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "replace").decode(encoding)
+
+
 def still(view: View, footnote: str = "") -> Bundle:
     """An output that needs no kernel. Previews drop SVG inside HTML, so they get an image."""
     if view.image is None or medium() == "book":
@@ -91,12 +101,13 @@ def panel(tone: Tone, heading: str, *parts: View) -> View:
     style = f"border-left:4px solid {tint(tone, 0.9)};padding:2px 10px;margin:8px 0"
     body = "".join(f"<div>{part.html}</div>" for part in parts)
     html = f'<div style="{style}"><b>{escape(heading)}</b>{body}</div>'
-    return View(html, "\n".join([heading, *(part.text for part in parts)]))
+    return View(html, "\n".join([heading, *(part.text for part in parts if part.text)]))
 
 
 def folded(summary: str, inside: View) -> View:
     """A view that stays hidden until its summary is clicked."""
-    html = f"<details><summary>{escape(summary)}</summary>{inside.html}</details>"
+    handle = f'<summary style="cursor:pointer;display:list-item">{escape(summary)}</summary>'
+    html = f"<details>{handle}{inside.html}</details>"
     return View(html, f"{summary}\n{inside.text}")
 
 

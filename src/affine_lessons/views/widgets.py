@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import gzip
+import inspect
 import json
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from html import escape
@@ -15,7 +17,7 @@ from textwrap import shorten
 from typing import Any
 
 from affine_lessons.ir.errors import Error
-from affine_lessons.views.controls import Control, Text
+from affine_lessons.views.controls import Control, Slider, Text
 from affine_lessons.views.layout import stack
 from affine_lessons.views.view import Bundle, View, medium, panel, preformatted, show, still
 
@@ -42,9 +44,19 @@ class Widget:
 
     def __call__(self, **settings: object) -> View:
         """The view at these settings. A control that is not named stays where it starts."""
-        starts = {name: control.start for name, control in self.controls.items()}
-        view = self.draw(**(starts | settings))
+        values = {name: control.start for name, control in self.controls.items()} | settings
+        values |= {name: min(values[name], end) for name, end in self.ends(values).items()}
+        view = self.draw(**values)
         return stack(*view) if isinstance(view, list | tuple) else show(view)
+
+    def ends(self, settings: Mapping[str, Any]) -> dict[str, int]:
+        """Where each slider that follows other controls ends, at these settings."""
+        known, ends = {**getattr(self.draw, "keywords", {}), **settings}, {}
+        for name, control in self.controls.items():
+            if isinstance(control, Slider) and control.upto:
+                inputs = {each: known[each] for each in inspect.signature(control.upto).parameters}
+                ends[name] = max(control.values[0], control.upto(**inputs))
+        return ends
 
     def frame(self, **settings: object) -> View:
         """As calling the widget, but a complaint about the input is shown instead of raised."""
@@ -91,10 +103,20 @@ def _live(widget: Widget) -> Any:
 
     fields = {name: control.live() for name, control in widget.controls.items()}
     screen = HTML().add_class("affine-frame")
+    takes_text = any(isinstance(control, Text) for control in widget.controls.values())
+    sliders = [fields[name] for name, each in widget.controls.items() if isinstance(each, Slider)]
 
-    def redraw(_: object = None) -> None:
+    def settings() -> dict[str, Any]:
+        return {name: field.value for name, field in fields.items()}
+
+    def redraw(change: Any = None) -> None:
+        if change and takes_text and change.owner not in sliders:
+            screen.value = "Working…"  # Typed input can take long, and the old view would mislead.
         try:
-            view = widget.frame(**{name: field.value for name, field in fields.items()})
+            with suppress(Error):  # The frame reports it.
+                for name, end in widget.ends(settings()).items():
+                    fields[name].max = end
+            view = widget.frame(**settings())
         except Exception as error:  # ipywidgets would hide it and leave the old picture up.
             view = panel("bad", type(error).__name__, preformatted(str(error)))
         screen.value = _LIVE_STYLE + view.html

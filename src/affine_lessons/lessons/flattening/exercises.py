@@ -7,7 +7,7 @@ from typing import Any
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, compare
-from affine_lessons.course.expression_answers import expression, sound_rule
+from affine_lessons.course.answers import expression, sound_rule
 from affine_lessons.history.flattening import sort_key
 from affine_lessons.ir.expr import (
     Add,

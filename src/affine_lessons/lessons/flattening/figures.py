@@ -68,7 +68,10 @@ def last_table(expr: Expr) -> View:
     return _state(steps[expr.size - 1], [expr])
 
 
-@widget(text=Text(TO_FLATTEN, label="expression"), step=Slider(1, 20, start=7))
+@widget(
+    text=Text(TO_FLATTEN, label="expression"),
+    step=Slider(1, 20, start=7, upto=lambda text: len(flatten(read_expression(text)).steps)),
+)
 def step_through(text: str, step: int) -> list[object]:
     expr = read_expression(text)
     nodes = lay_out(expr)

@@ -5,17 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong, compare
+from affine_lessons.course import Exercise, Wrong, answers, compare
 from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.ir.syntax.verifier import verify
-from affine_lessons.lessons.uplift.exercises import read_program, require_formula
+from affine_lessons.lessons.uplift.exercises import require_formula
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
 
-MIXED = read_program("""
+MIXED = answers.program("""
     func.func @mixed(%n: index, %T: memref<?xindex>) {
       %first = affine.load %T[0] : memref<?xindex>
       affine.for %i = 0 to %n {
@@ -27,7 +27,7 @@ MIXED = read_program("""
       return
     }""")
 
-BACKWARDS = read_program("""
+BACKWARDS = answers.program("""
     func.func @backwards(%n: index, %A: memref<?xi32>, %B: memref<?xi32>) {
       %c1 = arith.constant 1 : index
       %c3 = arith.constant 3 : index
@@ -77,7 +77,7 @@ naming_roles = Exercise(
 
 
 def _judge_by_hand(answer: object) -> str:
-    program = read_program(answer)
+    program = answers.program(answer)
     for op in program.walk():
         if op.name.startswith(("scf.", "memref.")):
             raise Wrong(f"It still uses `{op.name}`.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong
-from affine_lessons.course.expression_answers import expression, sound_rule
+from affine_lessons.course.answers import expression, sound_rule
 from affine_lessons.history.semi_affine import Crash, as_landed
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Division, Sym, nodes, variables

@@ -130,10 +130,15 @@ def explore_values(text: str, others: int) -> list[object]:
     return [true_and_claimed(expr, others), caption]
 
 
+def _nodes_in_dividend(text: str) -> int:
+    expr = as_built(read_expression(text))
+    return expr.lhs.size if isinstance(expr, Division) else 1
+
+
 @widget(
     text=Text({"test 4": TESTS["test 4"]} | TESTS | MORE_EXAMPLES, label="expression"),
     version=Choice(["the patch", "the sound test"], label="test"),
-    step=Slider(1, 18, start=3),
+    step=Slider(1, 18, start=3, upto=_nodes_in_dividend),
 )
 def walk_the_tree(text: str, version: str, step: int) -> list[object]:
     expr = as_built(read_expression(text))

@@ -7,12 +7,10 @@ from inspect import isfunction
 from itertools import product
 from typing import Any
 
-from affine_lessons.course import Exercise, Wrong, compare
-from affine_lessons.course.guard import Unanswered
+from affine_lessons.course import Exercise, Wrong, answers, compare
 from affine_lessons.history import uplift
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.interpreter import find_function, run
 from affine_lessons.views import table
 
@@ -26,16 +24,6 @@ def require_formula(function: Any) -> None:
     names = [each.opname for each in instructions]
     if any(name == "GET_ITER" or "BACKWARD" in name for name in names):
         raise Wrong("The values are right. Now get them from a formula, with no loop.")
-
-
-def read_program(answer: object) -> Module:
-    """The program in an answer. Text with a `...` left in it is still a blank."""
-    if isinstance(answer, str) and "..." in answer:
-        raise Unanswered
-    program = parse(answer) if isinstance(answer, str) else answer
-    if not isinstance(program, Module):
-        raise Wrong("The answer should be the text of a `func.func`.")
-    return program
 
 
 def _judge_overshoot(answer: Any) -> str:
@@ -145,7 +133,7 @@ breaking_loop = Exercise(
 
 
 def _judge_count_down(answer: object) -> str:
-    program = read_program(answer)
+    program = answers.program(answer)
     function = find_function(program, None)
     if [value.type for value in function.body.arguments] != ["i8"] * 3:
         raise Wrong("The function should take `%lb`, `%ub` and `%step`, all of type `i8`.")

@@ -1,0 +1,93 @@
+"""What a saved notebook tells of its reader's progress. Nothing is run, and nothing is written."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+from affine_lessons.ir.errors import Error
+
+Status = Literal["right", "wrong", "unanswered"]
+
+# Saved notebooks hold these words, so they are fixed for good.
+HEADINGS: dict[Status, str] = {
+    "right": "✓ Right",
+    "wrong": "✗ Not yet",
+    "unanswered": "Not answered yet",
+}
+_CHECK = re.compile(r"^[^#\n]*\bexercises\.(\w+)\.check\(", re.MULTILINE)
+_PROOF = re.compile(r"\s*%%proof +(\w+)")
+
+
+def read_notebook(path: Path) -> Any:
+    try:
+        notebook = json.loads(path.read_bytes())
+        answer_cells(notebook)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise Error(f"{path} cannot be read as a notebook") from None
+    return notebook
+
+
+def answer_cells(notebook: Any) -> dict[str, Any]:
+    """The cell that answers each exercise, by the exercise's name, in the lesson's order.
+
+    It has the id `answer-NAME`. In the first edition, or once pasted, it is known by its call of
+    `exercises.NAME.check`, or as a `%%proof NAME` tagged `answer`. Of several, the best counts.
+    """
+    found: dict[str, Any] = {}
+    for cell in notebook["cells"]:
+        for name in _names(cell) if cell["cell_type"] == "code" else ():
+            found[name] = min(found.get(name, cell), cell, key=_rank)
+    return found
+
+
+def status_of(cell: Any) -> Status:
+    """What the cell said when it was last run."""
+    for output in reversed(cell.get("outputs", [])):
+        if output["output_type"] == "error":
+            return "wrong"
+        text = output.get("data", {}).get("text/plain") or output.get("text", "")
+        for status, heading in HEADINGS.items():
+            if heading in "".join(text).splitlines():
+                return status
+    return "unanswered"
+
+
+def report(folder: Path) -> Iterator[str]:
+    """A few lines on each notebook in the folder that has exercises."""
+    if not folder.is_dir():
+        raise Error(f"there is no folder {folder}; 'affine-lessons init {folder}' makes one")
+    lines = [line for path in sorted(folder.glob("*.ipynb")) for line in _summary(path)]
+    if not lines:
+        raise Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
+    yield from lines
+
+
+def _summary(path: Path) -> Iterator[str]:
+    try:
+        cells = answer_cells(read_notebook(path))
+    except (Error, OSError):
+        yield f"{path.name}: cannot be read as a notebook"
+        return
+    names = {kind: [name for name in cells if status_of(cells[name]) == kind] for kind in HEADINGS}
+    if cells:
+        yield f"{path.name}: {len(names['right'])} of {len(cells)} done"
+    if names["right"] or names["wrong"]:
+        for label, group in zip(("done", "tried", "left"), names.values(), strict=True):
+            yield from [f"  {label}: {', '.join(group)}"] if group else []
+
+
+def _names(cell: Any) -> list[str]:
+    source = "".join(cell["source"])
+    if cell.get("id", "").startswith("answer-"):
+        return [cell["id"].removeprefix("answer-")]
+    if proof := _PROOF.match(source):
+        return [proof[1]] if "answer" in cell["metadata"].get("tags", []) else []
+    return _CHECK.findall(source)
+
+
+def _rank(cell: Any) -> int:
+    return list(HEADINGS).index(status_of(cell))
