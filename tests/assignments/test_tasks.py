@@ -67,7 +67,7 @@ def test_another_right_answer_earns_as_much(task, answer):
     ("task", "answer", "told"),
     [
         ("aligned", "aligned = 'line mod step == 0'", "At lb = 1, step = 2, line = 2:"),
-        ("aligned", "aligned = 'line % step == 0'", "write mod"),
+        ("aligned", "aligned = 'line / step == 0'", "write floordiv"),
         ("aligned", "aligned = 'tile > 0'", "there is no tile"),
         ("aligned", "aligned = 'step > 0 or'", "each side of an `or`"),
         ("aligned", "aligned = True", "should be text"),

@@ -1,6 +1,6 @@
 import pytest
 
-from affine_lessons.course import Exercise
+from affine_lessons.course import Exercise, Question
 from support.discovery import every
 from support.guide import guide
 
@@ -23,4 +23,4 @@ def test_nonsense_is_wrong(exercise):
 
 
 def test_there_is_a_hint(exercise):
-    assert exercise.hints
+    assert exercise.hints or isinstance(exercise, Question)

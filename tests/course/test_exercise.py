@@ -1,5 +1,6 @@
 import copy
 import sys
+import time
 
 import pytest
 
@@ -33,7 +34,9 @@ def recurses(ub, tile):
     return recurses(ub, tile)
 
 
-@pytest.mark.parametrize("blank", [guide.tile_count, only_dots, half_filled, (1, ...), {"a": ...}])
+@pytest.mark.parametrize(
+    "blank", [lambda ub, tile: ..., only_dots, half_filled, (1, ...), {"a": ...}]
+)
 def test_a_blank_is_unanswered_and_false(blank):
     feedback = counting.check(blank)
     assert feedback.status == "unanswered" and not feedback
@@ -45,7 +48,9 @@ def test_a_blank_is_noticed_when_the_judge_calls_it_directly():
 
 
 def test_a_wrong_answer_gets_the_smallest_failing_input_and_both_values():
-    *_, headers, _, row = repr(counting.check(lambda ub, tile: max(0, ub // tile))).splitlines()
+    *_, headers, _, row, _picture = repr(
+        counting.check(lambda ub, tile: max(0, ub // tile))
+    ).splitlines()
     assert headers == "ub  tile  yours gives  should give"
     assert row.split() == ["1", "2", "0", "1"]
 
@@ -70,9 +75,50 @@ def test_a_failing_answer_gets_a_message_and_leaves_no_trace_function(answer, me
     assert sys.gettrace() is tracing
 
 
-def test_a_slow_loop_is_stopped_by_the_clock(monkeypatch):
-    monkeypatch.setattr(guard, "MOST_SECONDS", -1)
-    assert "did not finish" in repr(counting.check(lambda ub, tile: 0))
+def test_waiting_is_free_but_slow_steps_are_not(monkeypatch):
+    monkeypatch.setattr(guard, "MOST_CPU_SECONDS", 0.05)
+    exercise = Exercise("f", judge=lambda f: f() and "", hints=[], solution="")
+    assert exercise.check(lambda: [time.sleep(0.001) for _ in range(200)])
+    slow = exercise.check(lambda: [sum(range(10**5)) for _ in range(10**5)])
+    assert "did not finish" in repr(slow)
+
+
+@pytest.mark.parametrize("walk", [max, sum, list, lambda r: max(r[1:]), lambda r: min(reversed(r))])
+def test_a_walk_inside_a_builtin_is_stopped(walk):
+    assert "too slow" in repr(counting.check(lambda ub, tile: walk(range(10**15))))
+    assert "range" not in globals()
+
+
+def test_a_long_range_is_fine_unless_it_is_walked():
+    def facts():
+        far = range(1, 10**15, 3)
+        first = next(iter(far))
+        return first, far[-1], len(far), 7 in far, far.step, far[:2], isinstance(far, range)
+
+    with guard.watched():
+        watched = facts()
+    assert watched == facts()
+
+
+def test_a_flood_of_prints_is_cut_short(capsys):
+    feedback = counting.check(lambda ub, tile: print("x" * 99) or len(range(0, ub, tile)))
+    assert feedback and 99 < repr(feedback).count("x") < 500 and not capsys.readouterr().out
+
+
+def test_a_misconception_is_named_only_when_it_fits_and_the_answer_is_drawn():
+    guide.test_rounding_down_is_named()
+    feedback = counting.check(lambda ub, tile: 1)
+    assert "full tiles" not in repr(feedback) and "<svg" in feedback.view.html
+
+
+def test_ours_stands_in_until_the_readers_is_right(capsys):
+    def mine(ub, tile):
+        return len(range(0, ub, tile))
+
+    counting.check(mine)
+    assert counting.use() is mine and "your `tile_count`" in capsys.readouterr().out
+    counting.check(lambda ub, tile: 0)
+    assert counting.use()(10, 4) == 3 and "stands in" in capsys.readouterr().out
 
 
 def test_compare_heeds_where_and_same():
@@ -92,9 +138,10 @@ def test_hints_come_one_at_a_time():
     assert "def tile_count" in exercise.solution().text
 
 
-def test_only_the_book_carries_the_hints_and_the_solution(set_medium):
-    set_medium("stored")
-    assert "A part of a tile" not in str(counting.check(...)._repr_mimebundle_())
-    set_medium("book")
-    html = counting.check(...)._repr_mimebundle_()["text/html"]
-    assert html.count("<details>") == 3 and "A part of a tile" in html
+@pytest.mark.parametrize("medium", ["live", "stored", "book"])
+def test_each_hint_is_folded_inside_the_one_before(set_medium, medium):
+    set_medium(medium)
+    bundle = counting.check(...)._repr_mimebundle_()
+    opened = bundle["text/html"].split("</details>")[0].split("<details>")
+    assert "A part of a tile" in opened[1] and "negative" in opened[2] and "Solution" in opened[3]
+    assert "A part of a tile" not in opened[0] + bundle["text/plain"]

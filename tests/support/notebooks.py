@@ -1,5 +1,6 @@
 """Run a notebook in this process, which is much quicker than starting a kernel."""
 
+import re
 import sys
 from contextlib import contextmanager
 
@@ -7,6 +8,7 @@ import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 
+from affine_lessons.course import Question
 from affine_lessons.views.notebook import install
 
 
@@ -41,3 +43,13 @@ def run_cell(shell, cell):
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def solved(source, exercise):
+    """The source of an answer cell, with the exercise's solution filled in."""
+    if isinstance(exercise, Question):
+        return source.replace(".check(...)", f".check({exercise.right!r})")
+    if source.startswith("%%proof"):
+        return f"{source.splitlines()[0]}\n{exercise.source}"
+    check = re.search(r"^exercises\.\w+\.check\(", source, re.MULTILINE)
+    return f"{source[: check.start()]}{exercise.source}\n{source[check.start() :]}"

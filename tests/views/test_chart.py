@@ -83,3 +83,13 @@ def test_a_matplotlib_picture_has_nothing_for_nbval_to_compare_but_its_descripti
     bundle = picture(Figure(), "Nothing yet.")._repr_mimebundle_()
     assert bundle.pop("image/png")
     assert bundle == {"text/plain": "Figure: Nothing yet."}
+
+
+def test_a_chart_is_a_real_figure_with_the_data_on_its_own_axes():
+    figure = chart().points([(1, 2), (3, None), (4, 5)], "data").figure()
+    (axes,) = figure.axes
+    assert isinstance(figure, Figure)
+    assert (axes.get_title(), axes.get_xlabel(), axes.get_ylabel()) == ("Title", "across", "up")
+    assert axes.lines[0].get_xydata().tolist() == [[1, 2], [4, 5]]
+    figure.draw_without_rendering()
+    assert axes.get_legend().get_window_extent().y1 <= axes.xaxis.label.get_window_extent().y0

@@ -76,3 +76,18 @@ def test_an_author_is_told_of_impossible_controls():
         Slider(0, 5, start=1, book=[7])
     with pytest.raises(ValueError, match="book="):
         widget(a=Slider(0, 99, 0), b=Slider(0, 99, 0))(max).book_settings()
+
+
+def test_a_slider_follows_its_input_and_the_menu_forgets_its_example():
+    @widget(text=Text(["abc", "ab"]), at=Slider(1, 3, start=3, upto=lambda text: len(text)))
+    def letter(text, at):
+        return text[at - 1]
+
+    menu, field, slider, screen = _live(letter).children
+    shown = []
+    screen.observe(lambda change: shown.append(change.new), "value")
+    field.value = "vwxyz"
+    assert slider.max == 5 and menu.label is None
+    assert shown[0] == "Working…" and shown[-1].endswith("x")
+    menu.index = 1
+    assert slider.max == 2 and screen.value.endswith("b") and letter(text="q").text == "q"

@@ -83,7 +83,7 @@ def program(answer: object) -> Module:
     """A program, from itself or from its text."""
     found = parse(text(answer)) if is_blank(answer) or isinstance(answer, str) else answer
     if not isinstance(found, Module):
-        raise Wrong("The answer should be the text of a whole `func.func`.")
+        raise Wrong("The answer should be the text of a whole program: a `func.func`.")
     return found
 
 
@@ -115,7 +115,7 @@ def _in_mlir(written: str) -> str:
 
 def _test(written: str, names: list[str]) -> Test:
     written = written.strip()
-    require(written, "There should be a comparison on each side of an `and` or an `or`.")
+    require(written, "There should be a comparison on each side of an `or` or an `and`.")
     outside = _outside_brackets(written)
     for word, join in ((r"\bor\b", any), (r"\band\b|,", all)):
         if cuts := [end for found in re.finditer(word, outside) for end in found.span()]:
@@ -129,7 +129,7 @@ def _test(written: str, names: list[str]) -> Test:
         return _test(written[1:-1], names)
     chain = read_conditions(written)
     for name in (name for each in chain for name in each.names):
-        require(name in names, f"There is no `{name}` here. Use only {', '.join(names)}.")
+        require(name in names, f"Use only {', '.join(names)}: there is no {name} here.")
     return lambda values: all(_holds(each, values) for each in chain)
 
 

@@ -42,7 +42,7 @@ class Widget:
         controls = {name: each for name, each in self.controls.items() if name not in arguments}
         return Widget(partial(self.draw, **arguments), controls)
 
-    def __call__(self, **settings: object) -> View:
+    def __call__(self, **settings: Any) -> View:
         """The view at these settings. A control that is not named stays where it starts."""
         values = {name: control.start for name, control in self.controls.items()} | settings
         values |= {name: min(values[name], end) for name, end in self.ends(values).items()}
