@@ -45,7 +45,7 @@ def test_the_walk_ends_with_the_result():
         ("d0 + 1", "by one symbol"),
         ("affine_map<(i) -> (i)>", "bare expression"),
         ("(s0 floordiv s0) floordiv s0", "would crash"),
-        (f"({' + '.join(f's{n}' for n in range(12))}) mod s0", "has room for"),
+        (f"({' + '.join(f's{n}' for n in range(30))}) mod s0", "has room for"),
     ],
 )
 def test_text_that_cannot_be_walked_gets_a_message(text, message):
