@@ -2,12 +2,14 @@
 
 from affine_lessons.course.exercise import Exercise, Progress
 from affine_lessons.course.judging import Wrong, compare, require
+from affine_lessons.course.proof_exercise import ProofExercise
 from affine_lessons.course.questions import NumberQuestion, Question, Right
 
 __all__ = [
     "Exercise",
     "NumberQuestion",
     "Progress",
+    "ProofExercise",
     "Question",
     "Right",
     "Wrong",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from keyword import iskeyword
 from typing import Any
 
@@ -35,3 +36,18 @@ def install(shell: Any) -> None:
     formatters["image/png"].for_type_by_name("matplotlib.figure", "Figure", png)
     for kind in (Step, Declined):
         formatters["text/plain"].for_type(kind, lambda value, out, _: out.text(str(value)))
+    _send_answers_to_exercises(shell)
+
+
+def _send_answers_to_exercises(shell: Any) -> None:
+    """A cell that begins `%%proof name` is an answer, if the lesson has such an exercise."""
+
+    def as_check(lines: list[str]) -> list[str]:
+        if lines and (head := re.fullmatch(r"%%(\w+) +(\w+)\s*", lines[0])):
+            exercise = getattr(shell.user_ns.get("exercises"), head[2], None)
+            if getattr(exercise, "answered_by", None) == head[1]:
+                text = "".join(["\n", *lines[1:]])  # So that line numbers match the cell's.
+                return [f"exercises.{head[2]}.check({text!r})\n"]
+        return lines
+
+    shell.input_transformers_cleanup.append(as_check)
