@@ -80,7 +80,7 @@ def compare(
             row = map(_brief.repr, (*case, given, expected))
             evidence = table([*inputs, "yours gives", "should give"], [row])
             named = "".join(f"{each} " for each in _diagnoses(answer, mistakes or {}, cases, same))
-            raise Wrong(f"{named}This is the smallest input on which it fails.", evidence)
+            raise Wrong(f"{named}This is the smallest input, of those tried, that fails.", evidence)
     return f"It gives the right value on all {len(cases):,} inputs that were tried."
 
 

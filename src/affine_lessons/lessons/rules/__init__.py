@@ -1,0 +1,1 @@
+"""Lesson 0b: expressions and rules."""

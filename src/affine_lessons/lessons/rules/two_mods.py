@@ -1,0 +1,89 @@
+"""Two exercises on `(a mod p) mod q`. The first edition asked them in lesson 0."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from affine_lessons.checker.judge import check
+from affine_lessons.course import Exercise, Wrong
+from affine_lessons.ir.expr import Dim, Expr, Sym
+from affine_lessons.passes.rules import Rule
+
+i, j, n = Dim("i"), Dim("j"), Sym("n")
+
+
+def _judge_counterexample(answer: object) -> str:
+    match answer:
+        case (int(), int(p), int(q)) if min(p, q) <= 0:
+            raise Wrong("The original is undefined there, so the rewrite may do anything.")
+        case (int(a), int(p), int(q)) if a % p % q == a % q:
+            raise Wrong(f"Both sides give {a % q} there.")
+        case (int(a), int(p), int(q)):
+            return f"The original gives {a % p % q}, and the rewrite gives {a % q}."
+    raise Wrong("The answer should be three integers, `(a, p, q)`.")
+
+
+breaking = Exercise(
+    "counterexample",
+    judge=_judge_counterexample,
+    hints=[
+        "The inner `mod` takes some multiple of `p` off `a`. When does the outer one notice?",
+        "Try `a = p`, so that the original is 0.",
+    ],
+    solution="counterexample = (3, 3, 2)",
+    why="`(3 mod 3) mod 2` is 0, but `3 mod 2` is 1.",
+)
+
+_OTHER_SHAPES = [i % 4, (i // 4) % 2, (i % 4) // 2, (i % n) % 2, (i % 4) % n, (i % 4 + j) % 8]
+
+
+def _judge_rule(answer: object) -> str:
+    if not isinstance(answer, Rule):
+        raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
+    for inner, p, q in product((i, i * 3 - j), range(1, 9), range(1, 9)):
+        expr = (inner % p) % q
+        if not _fires_soundly(answer, expr) and (p % q == 0 or p <= q):
+            raise Wrong(f"Your rule declines `{expr}`, where one `mod` is enough.")
+    for expr in _OTHER_SHAPES:
+        _fires_soundly(answer, expr)
+    return "It is sound on every case tried, and it fires wherever it should."
+
+
+def _fires_soundly(rule: Rule, expr: Expr) -> bool:
+    """False if the rule declines. Raises `Wrong` if what it returns is no good."""
+    new = rule(expr)
+    if not isinstance(new, Expr):
+        return False
+    if not (verdict := check(expr, new)):
+        raise Wrong(f"Your rule turns `{expr}` into `{new}`.", verdict)
+    if new.cost >= expr.cost:
+        raise Wrong(f"Your rule turns `{expr}` into `{new}`, which is no simpler.")
+    return True
+
+
+merging = Exercise(
+    "one_mod",
+    judge=_judge_rule,
+    hints=[
+        "The pattern is `al.Mod(al.Mod(a, al.Const(p)), al.Const(q))`.",
+        "There are two cases. In one the inner `mod` can go, and in the other the outer.",
+        "The inner `mod` takes off a multiple of `p`. When is that always a multiple of `q` too?",
+        "`a mod p` is below `p`. When does `mod q` leave all such numbers alone?",
+    ],
+    solution="""
+        import affine_lessons as al
+
+
+        @al.rule("one-mod", "(a mod p) mod q needs one mod, if q divides p or p <= q")
+        def one_mod(expr):
+            match expr:
+                case al.Mod(al.Mod(a, al.Const(p)), al.Const(q)):
+                    if p % q == 0:
+                        return a % q
+                    if p <= q:
+                        return a % p
+                    return al.Declined("both mods matter")
+    """,
+    why="Taking off a multiple of `q` changes no remainder by `q`. And a number from 0 to `q - 1` "
+    "is its own remainder.",
+)
