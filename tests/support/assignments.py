@@ -1,4 +1,4 @@
-"""Read the problem sets, put other answers into them, and mark one task without a kernel."""
+"""Read the first release's problem sets, and mark an answer to one task without a kernel."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ import affine_lessons as al
 from affine_lessons.course.grading import Failed
 
 ROOT = Path(__file__).parents[2]
-COURSE = ROOT / "notebooks" / "assignments"
+COURSE = ROOT / "tests" / "assignments" / "released"  # The course as it was first released.
 SETS = sorted(path.name for path in (COURSE / "source").iterdir())
 SOLUTION = re.compile(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", re.DOTALL)
 HIDDEN = re.compile(r"### BEGIN HIDDEN TESTS\n(.*?)### END HIDDEN TESTS", re.DOTALL)

@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Sequence
 
-from affine_lessons.cli import commands
+from affine_lessons.cli import commands, teaching
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error
 
@@ -41,6 +41,8 @@ def _parser() -> argparse.ArgumentParser:
 
     status = command("status", "list what is done in each lesson, from the saved notebooks")
     status.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")
+
+    teaching.declare(command)
 
     opt = command("opt", "run passes on MLIR, in the order given, and print the result")
     opt.add_argument("file", metavar="FILE", nargs="?", default="-", help="default: standard input")
@@ -106,8 +108,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(200_000)  # A large program is many objects, and hardly any garbage.
+    home = teaching if hasattr(teaching, options.command) else commands
     try:
-        status: int = getattr(commands, options.command)(options)
+        status: int = getattr(home, options.command)(options)
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # The reader, such as `head`, has had enough.

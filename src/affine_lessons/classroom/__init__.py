@@ -1,0 +1,1 @@
+"""From hand-ins to marks. Only this folder imports nbgrader, and it holds no answer."""

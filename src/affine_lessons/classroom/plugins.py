@@ -1,0 +1,216 @@
+"""What nbgrader's own commands gain from `configure(c)` in a course's `nbgrader_config.py`."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any, cast
+
+from nbconvert.exporters import Exporter, NotebookExporter
+from nbformat import NotebookNode, from_dict
+from nbgrader import preprocessors as stock
+from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.plugins import ExportPlugin
+from traitlets import Float, Integer, default
+from traitlets.config import Config
+
+from affine_lessons.classroom import cells, pages, sandbox
+from affine_lessons.classroom.rebuild import Printed, rebuild
+from affine_lessons.classroom.sheet import as_text
+
+Resources = dict[str, Any]
+
+
+def configure(c: Config) -> None:
+    """Set nbgrader up for these problem sets. What the course has set already is left alone."""
+    run = RunApart if hasattr(os, "fork") else stock.Execute
+    settings: dict[str, dict[str, object]] = {
+        # An answer cell holds what the student starts from, then the model answer.
+        "ClearSolutions": {"code_stub": {"python": ""}},
+        "Autograde": {
+            "pre_convert_hook": _adopt_renamed,
+            "exporter_class": Rebuilding,
+            "sanitize_preprocessors": [stock.OverwriteKernelspec, stock.CheckCellMetadata],
+            "autograde_preprocessors": [run, stock.SaveAutoGrades, stock.AssignLatePenalties],
+        },
+        "GenerateFeedback": {"exporter_class": FeedbackPage, "preprocessors": [stock.GetGrades]},
+        "ExportApp": {"plugin_class": Export},
+    }
+    for section, values in settings.items():
+        for key, value in values.items():
+            if key not in c[section]:
+                c[section][key] = value
+
+
+def handout_in(gradebook: Gradebook, assignment: str, notebook: str) -> list[Printed]:
+    """The gradebook keeps the handout as it was released, whatever became of `source/` since."""
+    found = gradebook.find_notebook(notebook, assignment)
+    points = {cell.name: cell.max_score for cell in (*found.grade_cells, *found.task_cells)}
+    tasks = {cell.name for cell in found.task_cells}
+    answers = {cell.name for cell in found.solution_cells}
+    handout = []
+    for cell in found.source_cells:
+        marks = {
+            "schema_version": 3,
+            "grade_id": cell.name,
+            "cell_type": cell.cell_type,
+            "checksum": cell.checksum,
+            "locked": cell.locked,
+            "solution": cell.name in answers,
+            "task": cell.name in tasks,
+            "grade": cell.name in points and cell.name not in tasks,
+        }
+        marks |= {"points": points[cell.name]} if cell.name in points else {}
+        handout.append(Printed(cell.cell_type == "code", cell.source, marks))
+    return handout
+
+
+def forget_marks(gradebook: Gradebook, assignment: str, notebook: str, student: str) -> None:
+    """So that a regrade that fails leaves no old mark. Marks given by hand are kept."""
+    with contextlib.suppress(MissingEntry):
+        for grade in gradebook.find_submission_notebook(notebook, assignment, student).grades:
+            grade.auto_score = None
+        gradebook.db.commit()
+
+
+def is_graded(grades: list[Any]) -> bool:
+    """Has every check been run? A written answer is a grade with no automatic score."""
+    checks = [grade for grade in grades if grade.cell_type == "code"]
+    return not checks or any(grade.auto_score is not None for grade in checks)
+
+
+class Rebuilding(NotebookExporter):
+    """Reads a hand-in by rebuilding it. A preprocessor would be too late for a malformed one."""
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
+        ids, path = resources["nbgrader"], Path(filename)
+        coursedir = cast(Any, self.parent).coursedir
+        source = coursedir.format_path(
+            coursedir.submitted_directory, ids["student"], ids["assignment"]
+        )
+        if path.parent != Path(source):  # The second of nbgrader's two passes.
+            return super().from_filename(filename, resources=resources, **options)
+        with Gradebook(ids["db_url"]) as gradebook:
+            forget_marks(gradebook, ids["assignment"], ids["notebook"], ids["student"])
+            handout = handout_in(gradebook, ids["assignment"], ids["notebook"])
+        notebook = rebuild(handout, cells.read(path.read_bytes()))
+        return NotebookExporter.from_notebook_node(self, notebook, resources, **options)
+
+
+class RunApart(stock.NbGraderPreprocessor):  # type: ignore[misc]
+    """Runs a rebuilt notebook in the sandbox, in place of nbgrader's `Execute`."""
+
+    answer_seconds = Float(sandbox.Job.answer_seconds, help="For a student's cell.").tag(
+        config=True
+    )
+    check_seconds = Float(sandbox.Job.check_seconds, help="For a test cell.").tag(config=True)
+    megabytes = Integer(sandbox.Job.megabytes, help="That one cell may take.").tag(config=True)
+
+    # The reports of a job that has been run ahead, while nbgrader was busy with another.
+    ahead: tuple[sandbox.Job, list[dict[str, Any]]] | None = None
+
+    def job(self, notebook: NotebookNode) -> sandbox.Job:
+        limits = self.answer_seconds, self.check_seconds, self.megabytes
+        return sandbox.Job(sandbox.cells_of(notebook), *limits)
+
+    def fingerprint(self, notebook: NotebookNode) -> str:
+        """Of all that the marks depend on, so that work is not done twice."""
+        parts = [(cell.source, cell.metadata.get("nbgrader")) for cell in notebook.cells]
+        limits = self.answer_seconds, self.check_seconds, self.megabytes
+        return hashlib.sha256(json.dumps([parts, limits], sort_keys=True).encode()).hexdigest()
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        job = self.job(nb)
+        if self.ahead and self.ahead[0] == job:
+            reports = self.ahead[1]
+        else:
+            if warning := sandbox.warning():
+                self.log.warning(warning)
+            # nbgrader works from the top of the course.
+            reports = sandbox.run(job, Path(resources["metadata"]["path"]), (Path.cwd(),))
+        ours = nb.metadata.affine_lessons
+        ours.update(from_dict({"ran": sandbox.fill(nb, reports), "of": self.fingerprint(nb)}))
+        for note in (*ours.notes, *ours.ran):
+            self.log.warning("%s: %s", resources["nbgrader"]["student"], note)
+        return nb, resources
+
+
+class FeedbackPage(Exporter):
+    """One page, by task, that needs no network and shows no hidden test."""
+
+    @default("file_extension")
+    def _html(self) -> str:
+        return ".html"
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
+        nb, resources = super().from_notebook_node(nb, resources, **options)
+        ids = resources["nbgrader"]
+        with Gradebook(ids["db_url"]) as gradebook:
+            work = gradebook.find_submission_notebook(
+                ids["notebook"], ids["assignment"], ids["student"]
+            )
+            unmarked = {g.name for g in work.grades if g.auto_score is g.manual_score is None}
+        for cell in nb.cells:
+            if cell.metadata.get("nbgrader", {}).get("grade_id") in unmarked:
+                cell.metadata.nbgrader.waits = True
+        return pages.feedback(nb, ids), resources
+
+
+class Export(ExportPlugin):  # type: ignore[misc]
+    """nbgrader's columns and a `status`. Work that has not been graded gets no score."""
+
+    COLUMNS = (
+        *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+        *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
+    )
+
+    def export(self, gradebook: Gradebook) -> None:
+        with open(self.to or "grades.csv", "w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, self.COLUMNS, lineterminator="\n")
+            writer.writeheader()
+            for assignment in gradebook.assignments:
+                if not self.assignment or assignment.name in map(str, self.assignment):
+                    for student in gradebook.students:
+                        if not self.student or student.id in map(str, self.student):
+                            writer.writerow(self._row(gradebook, assignment, student))
+
+    def _row(self, gradebook: Gradebook, assignment: Any, student: Any) -> dict[str, object]:
+        row = {key: as_text(getattr(student, key) or "") for key in self.COLUMNS[4:7]}
+        known: dict[str, object] = {
+            **row,
+            "assignment": assignment.name,
+            "duedate": assignment.duedate,
+            "student_id": as_text(student.id),
+            "max_score": assignment.max_score,
+        }
+        try:
+            work = gradebook.find_submission(assignment.name, student.id)
+        except MissingEntry:
+            course = self.parent.coursedir
+            if os.path.isdir(
+                course.format_path(course.submitted_directory, student.id, assignment.name)
+            ):
+                return known | {"status": "not graded"}
+            return known | dict.fromkeys(self.COLUMNS[7:10], 0.0) | {"status": "no hand-in"}
+        if not all(is_graded(notebook.grades) for notebook in work.notebooks):
+            return known | {"timestamp": work.timestamp, "status": "not graded"}
+        return known | {
+            "timestamp": work.timestamp,
+            "raw_score": work.score,
+            "late_submission_penalty": work.late_submission_penalty,
+            "score": max(0.0, work.score - work.late_submission_penalty),
+            "status": "to mark by hand" if work.needs_manual_grade else "graded",
+        }
+
+
+def _adopt_renamed(notebooks: list[str], **_: object) -> None:
+    """nbgrader skips `ps1 (1).ipynb`. Where there is no `ps1.ipynb`, the newest is copied to it."""
+    newest = max(map(Path, notebooks), key=lambda path: path.stat().st_mtime)
+    expected = newest.with_name(f"{newest.parent.name}.ipynb")
+    if not expected.exists():
+        notebooks.append(str(shutil.copyfile(newest, expected)))
