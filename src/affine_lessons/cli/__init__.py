@@ -77,6 +77,9 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("a", metavar="A", help="a map, an expression or a file")
     check.add_argument("b", metavar="B", help="another of the same kind")
 
+    verify = command("verify", "check a written proof (exit status 1 if it is not proved)")
+    verify.add_argument("file", metavar="FILE", help="or - for standard input")
+
     for each in (opt, simplify):
         each.add_argument(
             "--explain", action="store_true", help="give each step and refusal on standard error"

@@ -145,3 +145,10 @@ def check(options: Namespace) -> int:
     verdict = al.check(_subject(options.a), _subject(options.b), assume=options.assume)
     print(verdict)
     return 0 if verdict else 1
+
+
+def verify(options: Namespace) -> int:
+    source = files.read(options.file)
+    proof = al.verify(source.text, name=source.name)
+    print(proof, file=sys.stderr if proof.status == "unreadable" else sys.stdout)
+    return 0 if proof else 2 if proof.status == "unreadable" else 1

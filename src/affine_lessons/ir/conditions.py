@@ -2,53 +2,65 @@
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from affine_lessons.ir.errors import Error, Source
-from affine_lessons.ir.expr import Expr, Var, substitute, variables
-from affine_lessons.ir.text import advice, parse_affine
-from affine_lessons.ir.text.scanner import Scanner
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Const, Expr, Var, substitute, variables
+from affine_lessons.ir.logic import RELATIONS as RELATIONS
+from affine_lessons.ir.logic import Comparison, Junction, operands, relate
+from affine_lessons.ir.text.formulas import read_condition
 
 Assume = str | Iterable[str] | None
 
-RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-}
-
 
 class Condition(NamedTuple):
+    """One assumption. A choice such as `a < 0 or b < 0` is its `lhs`, and said to be at least 1."""
+
     lhs: Expr
     relation: str
     rhs: Expr
 
+    @property
+    def tree(self) -> Expr:
+        return self.lhs if isinstance(self.lhs, Junction) else relate(*self)
+
     def __str__(self) -> str:
-        return f"{self.lhs} {self.relation} {self.rhs}"
+        return str(self.tree)
 
     @property
     def names(self) -> list[str]:
         return [var.name for var in variables(self.lhs, self.rhs)]
 
 
-def read_conditions(assume: Assume) -> list[Condition]:
+def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
     """Read one text or several. Commas and `and` join conditions, and comparisons may chain."""
-    texts = [assume] if isinstance(assume, str) else list(assume or ())
-    return [condition for text in texts if text.strip() for condition in _read(text)]
+    texts = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
+    if wrong := [text for text in texts if not isinstance(text, str | None)]:
+        raise Error(f"a condition is text, such as 's0 > 0', not {wrong[0]!r}")
+    trees = [read_condition(text, name) for text in texts if text and text.strip()]
+    return [
+        Condition(c.lhs, c.word, c.rhs) if isinstance(c, Comparison) else Condition(c, ">=", Const(1))
+        for tree in trees
+        for c in operands(tree)
+    ]
 
 
 def conditions_on(inputs: Iterable[Var], assume: Assume) -> list[Condition]:
-    """The conditions, with each name taken as the input that has that name."""
+    """The conditions, with each name taken as the input that has that name.
+
+    A name that is no input may help to speak of one, as `k` does in `n == 4*k`.
+    """
     known = {var.name: var for var in inputs}
+    conditions = read_conditions(assume)
+    linked = set(known)
+    for _ in conditions:
+        linked.update(*(c.names for c in conditions if linked.intersection(c.names)))
     bound = []
-    for condition in read_conditions(assume):
-        require_names(condition, known)
-        swap = {parse_affine.bare_variable(name): known[name] for name in condition.names}
+    for condition in conditions:
+        if not linked.issuperset(condition.names):
+            require_names(condition, known)
+        swap = {var: known.get(var.name, var) for var in variables(condition.lhs, condition.rhs)}
         lhs, rhs = substitute(condition.lhs, swap), substitute(condition.rhs, swap)
         bound.append(Condition(lhs, condition.relation, rhs))
     return bound
@@ -62,24 +74,3 @@ def require_names(condition: Condition, known: Iterable[str]) -> None:
             raise Error(
                 f"'{condition}' is assumed, but there is no {name} among the integers ({listed})"
             )
-
-
-def _read(text: str) -> list[Condition]:
-    source = Source("<assume>", text)
-    advice.reject_foreign_characters(source, 0, len(text))
-    scanner = Scanner(source)
-
-    def variable() -> Expr:
-        name = scanner.advance() if scanner.at_value() else scanner.word("a name or a number")
-        return parse_affine.bare_variable(name)
-
-    found = []
-    lhs = parse_affine.expression(scanner, variable, any_product=True)
-    while True:
-        relation = parse_affine.relation(scanner, tuple(RELATIONS))
-        rhs = parse_affine.expression(scanner, variable, any_product=True)
-        found.append(Condition(lhs, relation, rhs))
-        if not scanner.token:
-            return found
-        joined = scanner.accept(",") or scanner.accept("and")
-        lhs = parse_affine.expression(scanner, variable, any_product=True) if joined else rhs

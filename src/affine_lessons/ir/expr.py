@@ -309,6 +309,8 @@ def spell(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> str:
                 stack += [*_bracket(operand, not isinstance(operand, Var)), "-"]
             case Add(lhs, rhs) | Sub(lhs, rhs) as node:
                 stack += [*_bracket(rhs, isinstance(rhs, Add | Sub)), f" {node.word} ", lhs]
+            case Binary(lhs, rhs) as node if node.word in ("min", "max"):  # Only in conditions.
+                stack += [")", rhs, ", ", lhs, f"{node.word}("]
             case Binary(lhs, rhs) as node:
                 stack += [*_bracket(rhs, isinstance(rhs, Operator)), f" {node.word} "]
                 stack += _bracket(lhs, _left_needs_brackets(node))
@@ -323,4 +325,5 @@ def _left_needs_brackets(node: Binary) -> bool:
 
 
 def _bracket(expr: Expr, needed: bool) -> list[Expr | str]:
-    return [")", expr, "("] if needed else [expr]
+    is_call = getattr(expr, "word", "") in ("min", "max")
+    return [")", expr, "("] if needed and not is_call else [expr]

@@ -247,6 +247,22 @@ class Poly:
         return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
 
 
+def estimate(poly: Poly) -> int:
+    """The cost of writing the terms out one by one, with no factoring."""
+    if poly.number is not None:
+        return 0
+    cost, has_positive = -1, False
+    for monomial, coefficient in poly.terms.items():
+        if monomial:
+            cost += len(monomial) + (abs(coefficient) != 1)
+            for atom in monomial:
+                cost += atom.cost
+        else:
+            cost += 1
+        has_positive = has_positive or coefficient != -1 or not monomial
+    return cost + (not has_positive)
+
+
 def _nearest(coefficient: int, unit: int) -> int:
     """How many units to take out, to leave a remainder as near 0 as can be."""
     return (coefficient + (unit - 1) // 2 * (unit > 0)) // unit

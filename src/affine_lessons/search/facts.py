@@ -8,7 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from affine_lessons.ir.conditions import Condition
-from affine_lessons.ir.expr import Var
+from affine_lessons.ir.expr import Expr, Var, nodes, substitute
+from affine_lessons.ir.logic import Comparison, Junction, Max, Min, relate
 from affine_lessons.proof.poly import Atom, Poly, TooLarge
 from affine_lessons.search.normal_form import Floor, leaves, normal_form
 
@@ -57,11 +58,30 @@ def compare(a: Poly, relation: str, b: Poly, why: str) -> tuple[Clause, ...]:
 
 
 def assumed(condition: Condition, value_of: Callable[[Var], Poly] = Poly.of) -> tuple[Clause, ...]:
+    why = f"assumed: {condition}"
+
+    def clauses(tree: Expr) -> tuple[Clause, ...]:
+        if isinstance(tree, Junction):
+            options = tuple(map(clauses, tree.joined()))
+            return sum(options, ()) if tree.word == "and" else (Cases(options, why),)
+        assert isinstance(tree, Comparison)
+        extremes = [node for node in nodes(tree) if isinstance(node, Min | Max)]
+        if len(extremes) > MOST_CHOICES:
+            raise TooLarge
+        if not extremes:
+            lhs, rhs = normal_form(tree.lhs, value_of), normal_form(tree.rhs, value_of)
+            return compare(lhs, tree.word, rhs, why)
+        node, wins = extremes[0], "<=" if isinstance(extremes[0], Min) else ">="
+        options = tuple(
+            clauses(relate(a, wins, b)) + clauses(substitute(tree, {node: a}))
+            for a, b in (node.children, node.children[::-1])
+        )
+        return (Cases(options, why),)
+
     try:
-        lhs, rhs = normal_form(condition.lhs, value_of), normal_form(condition.rhs, value_of)
+        return clauses(condition.tree)
     except TooLarge:
         return ()
-    return compare(lhs, condition.relation, rhs, f"assumed: {condition}")
 
 
 def facts_in(clauses: Iterable[Clause]) -> list[Fact]:

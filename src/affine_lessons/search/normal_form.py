@@ -8,47 +8,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
-from weakref import WeakValueDictionary
 
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
+from affine_lessons.proof.atoms import Floor as Floor
+from affine_lessons.proof.atoms import leaves as leaves
 from affine_lessons.proof.poly import ZERO, Atom, Monomial, Poly, TooLarge, by_order, rank
-from affine_lessons.search.terms import collect, estimate
+from affine_lessons.search.terms import collect
 
 LARGEST_ATOM = 200
 
 
-class Floor:
-    """`floor(p / q)`, where `q` is positive. Equal atoms are one object. Build with `floor`."""
-
-    __slots__ = ("__weakref__", "cost", "order", "p", "q", "size")
-    _existing: WeakValueDictionary[tuple[Poly, Poly], Floor] = WeakValueDictionary()
-    p: Poly
-    q: Poly
-    order: tuple[int, str, int]
-    size: int
-    cost: int
-
-    def __new__(cls, p: Poly, q: Poly) -> Floor:
-        atom = cls._existing.get((p, q))
-        if atom is None:
-            atom = object.__new__(cls)
-            atom.p, atom.q = p, q
-            atom.size, atom.cost = p.size + q.size, 4 + estimate(p) + estimate(q)
-            if atom.size > LARGEST_ATOM or max(map(abs, q.terms.values())) >> 128:
-                raise TooLarge
-            depth = max([inner.order[0] for inner in p.atoms() + q.atoms()])
-            atom.order = (depth + 1, "", hash((_digest(p), _digest(q))))
-            cls._existing[p, q] = atom
-        return atom
-
-    def __repr__(self) -> str:
-        p, q = str(self.p), str(self.q)
-        return f"floor({f'({p})' if ' ' in p else p} / {f'({q})' if ' ' in q or '*' in q else q})"
-
-
-def _digest(poly: Poly) -> int:
-    return sum([hash((2 * c, *[atom.order[2] for atom in m])) for m, c in poly.terms.items()])
+def _atom(p: Poly, q: Poly) -> Poly:
+    atom = Floor(p, q)
+    if atom.size > LARGEST_ATOM or max(map(abs, q.terms.values())) >> 128:
+        raise TooLarge
+    return Poly.of(atom)
 
 
 def floor(p: Poly, q: Poly, positive: Collection[Poly] = ()) -> Poly:
@@ -68,8 +43,8 @@ def floor(p: Poly, q: Poly, positive: Collection[Poly] = ()) -> Poly:
     if not mirrored:
         return whole - shift - 1
     if _spelling(mirrored) < _spelling(p):
-        return whole - shift - 1 - Poly.of(Floor(mirrored, q))
-    return whole + Poly.of(Floor(p, q))
+        return whole - shift - 1 - _atom(mirrored, q)
+    return whole + _atom(p, q)
 
 
 def _merged(p: Poly, q: Poly, positive: Collection[Poly]) -> Poly | None:
@@ -148,15 +123,6 @@ def normal_form(expr: Expr, value_of: Callable[[Var], Poly] = Poly.of) -> Poly:
         return collected[node].substitute(by_atom.get)
 
     return fold(expr, combine, parts)
-
-
-def leaves(poly: Poly) -> list[Atom]:
-    """Every atom, those inside a `floor` too."""
-    found = dict.fromkeys(poly.atoms())
-    for atom in list(found):
-        if isinstance(atom, Floor):
-            found.update(dict.fromkeys(leaves(atom.p) + leaves(atom.q)))
-    return list(found)
 
 
 def rename(poly: Poly, new_name: Callable[[Atom], Atom]) -> Poly:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from affine_lessons.ir.expr import Add, Const, Division, Expr, Mul, Neg, Sub
-from affine_lessons.proof.poly import Atom, Monomial, Poly, TooLarge, rank
+from affine_lessons.proof.poly import Atom, Monomial, Poly, TooLarge, estimate, rank
 
 DEEPEST_PRODUCT = 16
 MOST_TERMS_TO_FACTOR = 64
@@ -44,22 +44,6 @@ def _product(node: Mul, depth: int) -> Poly:
     except TooLarge:
         pass
     return Poly.of(node)
-
-
-def estimate(poly: Poly) -> int:
-    """The cost of writing the terms out one by one, with no factoring."""
-    if poly.number is not None:
-        return 0
-    cost, has_positive = -1, False
-    for monomial, coefficient in poly.terms.items():
-        if monomial:
-            cost += len(monomial) + (abs(coefficient) != 1)
-            for atom in monomial:
-                cost += atom.cost
-        else:
-            cost += 1
-        has_positive = has_positive or coefficient != -1 or not monomial
-    return cost + (not has_positive)
 
 
 def least_cost(poly: Poly) -> int:

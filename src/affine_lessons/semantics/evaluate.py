@@ -21,6 +21,7 @@ from affine_lessons.ir.expr import (
     nodes,
     variables,
 )
+from affine_lessons.ir.logic import Extra
 from affine_lessons.ir.maps import AffineMap, IntegerSet
 
 Divide = Callable[[Any, Any], Any]
@@ -58,6 +59,7 @@ def as_function(
     operators = [node for node in every if node.children]
     slot = {node: number for number, node in enumerate([*inputs, *constants, *operators])}
     table = _operators(floor)
+    table.update({type(n): n.compute for n in operators if isinstance(n, Extra)})
     plan = [(table[type(n)], slot[n.children[0]], slot[n.children[-1]]) for n in operators]
     numbers, wanted = [node.value for node in constants], [slot[expr] for expr in exprs]
 

@@ -1,4 +1,4 @@
-"""Teach IPython the `%%mlir` cell magic, and how to display the package's values."""
+"""Teach IPython the `%%mlir` and `%%proof` cell magics, and how to display the package's values."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import Any
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Declined, Step
+from affine_lessons.search.feedback import Checked
+from affine_lessons.search.verify import verify
 from affine_lessons.views.plots import png
 from affine_lessons.views.records import RECORDS
 from affine_lessons.views.view import medium, show, without_mathjax
@@ -28,7 +30,21 @@ def install(shell: Any) -> None:
             shell.user_ns[name] = program
         return None if medium() == "book" else program  # The book highlights the cell itself.
 
+    theorems: dict[str, Checked] = {}
+
+    def proof(line: str, cell: str) -> object:
+        """`%%proof name` checks the rest of the cell, shows how it went, and calls that `name`."""
+        name = line.partition("#")[0].strip()
+        if name and (not name.isidentifier() or iskeyword(name)):
+            return Checked("unreadable", f"%%proof takes one Python name, not {name!r}")
+        checked = verify("\n" + cell, theorems.values(), name or "<cell>")
+        theorems.update({each.name: each for each in (*checked.earlier, checked) if each.name})
+        if name:
+            shell.user_ns[name] = checked
+        return checked
+
     shell.register_magic_function(mlir, magic_kind="cell")
+    shell.register_magic_function(proof, magic_kind="cell")
     formatters = shell.display_formatter.formatters
     for kind in RECORDS:
         formatters["text/html"].for_type(kind, lambda value: without_mathjax(show(value).html))

@@ -17,10 +17,11 @@ from affine_lessons.passes.result import Declined, Result, Step
 from affine_lessons.passes.rules import Rule
 from affine_lessons.views.layout import source, stack, table
 from affine_lessons.views.listing import diff, listing
+from affine_lessons.views.proofs import Checked
 from affine_lessons.views.view import Tone, View, folded, panel, prose, show
 
 _IR = (Expr, AffineMap, Op, Module)
-RECORDS = (*_IR, Step, Declined, Result, Counterexample, Verdict, Rule, MlirRun)
+RECORDS = (*_IR, Step, Declined, Result, Counterexample, Verdict, Rule, MlirRun, Checked)
 
 _SHOWN_AT_ONCE = 4
 _VERDICTS: dict[str, tuple[Tone, str]] = {

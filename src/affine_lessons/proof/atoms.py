@@ -1,0 +1,75 @@
+"""What a polynomial cannot take apart: a quotient, and the lesser of two values."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Self
+from weakref import WeakValueDictionary
+
+from affine_lessons.proof.poly import Atom, Poly, estimate
+
+_existing: WeakValueDictionary[tuple[type, Poly, Poly], Any] = WeakValueDictionary()
+
+
+class Opaque:
+    """A function of two polynomials. Equal atoms are one object."""
+
+    __slots__ = ("__weakref__", "cost", "order", "p", "q", "size")
+    p: Poly
+    q: Poly
+    order: tuple[int, str, int]
+    size: int
+    cost: int
+
+    def __new__(cls, p: Poly, q: Poly) -> Self:
+        atom: Self | None = _existing.get((cls, p, q))
+        if atom is None:
+            atom = _existing[cls, p, q] = object.__new__(cls)
+            atom.p, atom.q = p, q
+            atom.size, atom.cost = p.size + q.size, 4 + estimate(p) + estimate(q)
+            depth = max([inner.order[0] for inner in p.atoms() + q.atoms()], default=0)
+            atom.order = (depth + 1, "" if cls is Floor else "min", hash((_digest(p), _digest(q))))
+        return atom
+
+
+class Floor(Opaque):
+    """`floor(p / q)`. Where `q` is not positive, it is some integer of which nothing is known."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        p, q = str(self.p), str(self.q)
+        return f"floor({f'({p})' if ' ' in p else p} / {f'({q})' if ' ' in q or '*' in q else q})"
+
+
+class Least(Opaque):
+    """`min(p, q)`."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return f"min({self.p}, {self.q})"
+
+
+def _digest(poly: Poly) -> int:
+    return sum([hash((2 * c, *[atom.order[2] for atom in m])) for m, c in poly.terms.items()])
+
+
+def leaves(*polys: Poly) -> list[Atom]:
+    """Every atom, and after them those inside a quotient or a minimum."""
+    found = list({atom: None for poly in polys for monomial in poly.terms for atom in monomial})
+    for atom in found:  # The list grows on the way.
+        if isinstance(atom, Opaque):
+            found += [a for a in dict.fromkeys(atom.p.atoms() + atom.q.atoms()) if a not in found]
+    return found
+
+
+def replaced(poly: Poly, value_of: Callable[[Atom], Poly | None]) -> Poly:
+    """Put polynomials for variables, inside quotients and minima too."""
+    new: dict[Atom, Poly | None] = {}
+    for atom in sorted(leaves(poly), key=lambda atom: atom.order[0]):
+        if isinstance(atom, Opaque):
+            new[atom] = Poly.of(type(atom)(atom.p.substitute(new.get), atom.q.substitute(new.get)))
+        else:
+            new[atom] = value_of(atom)
+    return poly.substitute(new.get)

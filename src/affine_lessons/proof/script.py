@@ -1,0 +1,294 @@
+"""Reads a written proof into its statement and its lines. Nothing is checked here."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import reduce
+
+from affine_lessons.ir.errors import Error, Place, Source
+from affine_lessons.ir.expr import Expr, Sym, Var, substitute, variables
+from affine_lessons.ir.logic import OPPOSITES, comparisons, operands, relate
+from affine_lessons.ir.text.formulas import Formulas, opposite
+from affine_lessons.ir.text.parse_affine import bare_variable
+from affine_lessons.proof.statement import Statement
+
+DEEPEST_CASE = 40
+_COMMENT = re.compile(r"^\s*(?://|```|%%)|(?<!\w)#|#(?!\d)")
+_LABEL = re.compile(
+    r"""\s*(?:step\s+|line\s+)?
+    (?: [(\[]?(\d+(?:\.\d+)*[a-z]?)[)\]]?[.:)\]](?!\d)(?!\s*(?:[*+<>=%/]|-\s|mod\b))
+      | (\d+(?:\.\d+)+|\d+(?=\s+(?!mod\b|floordiv\b|ceildiv\b|div\b|divides\b)[^\W\d]))
+      | ([a-z]\d*)[:)]\s | [*•] )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_REASON = re.compile(r"[\s,(\[\u2014]*(?<![\w%])(?:by|from|using)\b", re.IGNORECASE)
+_NAME = re.compile(r"[\s:]*([^\W\d][\w-]*)\s*[:.]?")
+_FILLER = "so then hence thus therefore now also and we have get know finally ∴ ⇒ , :"
+_ABSURD = ("contradiction", "false", "absurd", "impossible", "⊥")
+_KEYWORDS = ("given", "claim", "let", "case", "suppose", "theorem", "contradiction")
+_CITE = re.compile(r"\d+(\.\d+)*[a-z]?\b|[a-zA-Z]\d*\b")
+_NOISE = "by from using use the theorem lemma rule of line lines and given givens let above previous"
+
+
+@dataclass
+class Line:
+    """A `let`; a `case`, with its own lines; or a `step`, whose condition is None if it is absurd."""
+
+    kind: str
+    place: Place
+    text: str
+    label: str = ""
+    condition: Expr | None = None
+    move: str = "algebra"
+    cites: list[str] = field(default_factory=list)
+    values: dict[str, Expr] = field(default_factory=dict)  # Of a let, or of a theorem's names.
+    split: Expr | None = None  # As in `by cases on x < 0`.
+    lines: list[Line] = field(default_factory=list)
+    names: dict[Expr, Expr] = field(default_factory=dict)  # What the names of lets stand for here.
+
+
+@dataclass
+class Script:
+    name: str = ""
+    givens: list[Expr] = field(default_factory=list)
+    claims: list[Expr] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    has_gap: bool = False  # It has a `...`, where something is still to be written.
+
+    @property
+    def statement(self) -> Statement:
+        return Statement(tuple(self.givens), tuple(self.claims))
+
+
+def read_scripts(source: Source) -> list[Script]:
+    """One script for each `theorem` in the text."""
+    reader = _Reader(source)
+    for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
+        comment = _COMMENT.search(text)
+        code = text[: comment.start() if comment else None].rstrip()
+        if "..." in code or "…" in code:
+            reader.scripts[-1].has_gap = True
+        elif code:
+            indent = len(code.expandtabs()) - len(code.expandtabs().lstrip())
+            reader.line(start, start + len(code.rstrip(".;") or code), indent)
+    for script in reader.scripts:
+        if script.lines and not script.claims and not script.has_gap:
+            raise Error("there is no claim; add a line such as 'claim a == b'", script.lines[0].place)
+        if script.claims:
+            _resolve(script.lines, {var: var for var in script.statement.names}, script.has_gap)
+    return reader.scripts
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.scripts = [Script()]
+        self.open: list[tuple[Line, int, bool]] = []  # A case, its indent, are its lines indented?
+        self.last: Expr | None = None  # The right side of the last step.
+
+    @property
+    def lines(self) -> list[Line]:
+        return self.open[-1][0].lines if self.open else self.scripts[-1].lines
+
+    def line(self, start: int, stop: int, indent: int) -> None:
+        text, script = self.source.text, self.scripts[-1]
+        if self.open and not self.open[-1][0].lines and indent > self.open[-1][1]:
+            self.open[-1] = (*self.open[-1][:2], True)
+        while any(is_indented and indent <= own for _, own, is_indented in self.open):
+            self.open.pop()
+        label = _LABEL.match(text, start, stop)
+        reason = _REASON.search(text, label.end() if label else start, stop)
+        at = Formulas(self.source, label.end() if label else start, reason.start() if reason else stop)
+        while at.token in _FILLER.split() and Formulas(self.source, at.end, at.stop).token not in OPPOSITES:
+            at.advance()
+        line = Line("step", Place(self.source, at.start), text[start:stop].strip())
+        line.label = (label[label.lastindex] if label and label.lastindex else "").lower()
+        if at.token in ("theorem", "lemma"):
+            self._theorem(at, stop, indent)
+            return
+        if at.accept("given", "givens") or (not script.claims and at.accept("assume", "suppose")):
+            at.accept(":", "that")
+            script.givens += operands(at.condition())
+        elif at.accept("claim", "claims", "prove", "goal"):
+            at.accept(":", "that")
+            script.claims.append(claim := at.condition())
+            line.condition = claim
+            if reason:
+                self._step(line, reason.start(), stop)
+        elif at.accept("case", "suppose", "assume", "if", "otherwise", "else"):
+            self._case(line, at, indent)
+            if at.token:
+                self.line(at.start, stop, indent + 1)
+            return
+        elif at.accept("end", "qed", "proof", "done", "cases", "∎", "□"):
+            self._close_flat(line.text.lower().startswith("end"))
+            return
+        elif at.accept("let", "write", "define") or re.search(r"(?i)\bdiv(ide|mod)\s*\(", text[at.start : at.stop]):
+            self._let(line, at)
+        else:
+            line.condition = self._condition(at, script)
+            self._step(line, at.stop, stop)
+        if at.token:
+            at.unexpected("an operator, 'by', or the end of the line")
+
+    def _theorem(self, at: Formulas, stop: int, indent: int) -> None:
+        if self.scripts[-1].name or self.scripts[-1].lines:
+            self.scripts.append(Script())
+            self.open = []
+        if not (name := _NAME.match(self.source.text, at.end, stop)):
+            at.fail("a theorem needs a name, as in 'theorem halves'", at.end)
+        self.scripts[-1].name = plain_name(name[1])
+        rest = Formulas(self.source, name.end(), stop)
+        if rest.token in ("given", "claim"):
+            self.line(name.end(), stop, indent)
+        elif rest.token:
+            self.scripts[-1].claims.append(rest.condition())
+            if rest.token:
+                rest.unexpected("an operator or the end of the line")
+
+    def _condition(self, at: Formulas, script: Script) -> Expr | None:
+        if at.accept(*_ABSURD):
+            at.accept("not")  # An exclamation mark.
+            return None
+        if not at.token and script.claims:  # A bare `by cases` speaks of the claim.
+            return _all(script.claims)
+        if (word := at.token) in OPPOSITES and self.last and at.advance():
+            return relate(self.last, word, at.number())
+        first = at.token
+        try:
+            return at.condition()
+        except Error as error:
+            near = difflib.get_close_matches(first, _KEYWORDS, 1)
+            advice = f"; did you mean '{near[0]}'?" if near and len(first) > 2 else ""
+            raise Error(error.message + advice, error.place) from None
+
+    def _step(self, line: Line, start: int, stop: int) -> None:
+        """Read the reason, such as `by quotient from 1, 2`, and file the line."""
+        at, moves = Formulas(self.source, start, stop), []
+        while at.token and at.raw != "//":
+            if at.accept("on") or (moves == ["cases"] and at.at_name() and at.token not in _NOISE.split()):
+                line.split = at.condition()
+            elif at.accept("with", "at", "where"):
+                continue
+            elif at.at_name() and moves and Formulas(self.source, at.end, stop).token == "==":
+                name, _ = at.advance(), at.advance()
+                line.values[name] = at.number()
+            elif cite := _CITE.match(self.source.text, at.start, stop):
+                line.cites.append(cite[0].lower())
+                at = Formulas(self.source, cite.end(), stop)
+            elif (word := _NAME.match(self.source.text, at.start, stop)) and at.token not in _NOISE.split():
+                if "from" not in self.source.text[start : at.start].lower().split("by")[-1]:
+                    moves.append(plain_name(word[1]))
+                at = Formulas(self.source, word.end(), stop)
+            else:
+                at.advance()
+        moves = [move for move in moves if move != "algebra"]
+        if len(moves) > 1 and "definition" in moves:
+            moves.remove("definition")
+        if len(set(moves)) > 1:
+            at.fail(f"a line takes one move, not both '{moves[0]}' and '{moves[1]}'", start)
+        line.move = moves[0] if moves else "algebra"
+        if line.condition is not None:
+            self.last = comparisons(line.condition)[-1].rhs
+            self._close_flat(line.move in ("cases", "case", "suppose", "contradiction"))
+        self.lines.append(line)
+        self._close_flat(line.condition is None)
+
+    def _close_flat(self, ends: bool) -> None:
+        """A case whose lines are not indented goes on until something ends it."""
+        if ends and self.open and not self.open[-1][2] and self.open[-1][0].lines:
+            self.open.pop()
+
+    def _case(self, line: Line, at: Formulas, indent: int) -> None:
+        word = self.source.text[line.place.offset : at.passed_end].lower()
+        line.kind, line.move = "case", "suppose" if word in ("suppose", "assume") else "case"
+        self._close_flat(line.move == "case")
+        if number := _LABEL.match(self.source.text, at.start, at.stop):
+            at.end = number.end()
+            at.advance()
+        while at.accept("that", "for", "contradiction", "the", ",", ":"):
+            pass
+        if word in ("otherwise", "else") and not at.accept("if"):
+            before = [each for each in self.lines if each.kind != "let"]
+            while any(each.kind == "step" for each in before):
+                before.pop(0)
+            if not before:
+                at.fail(f"'{word}' must follow a case", line.place.offset)
+            line.condition = _all([opposite(each.condition) for each in before if each.condition])
+        elif re.fullmatch(r"(?i)(not|opposite|contrary|otherwise):?", self.source.text[at.start : at.stop]):
+            if not self.scripts[-1].claims:
+                at.fail("there is no claim yet, to suppose the opposite of")
+            line.condition, _ = opposite(_all(self.scripts[-1].claims)), at.advance()
+        else:
+            line.condition = at.condition()
+        at.accept(":", "then")
+        if len(self.open) >= DEEPEST_CASE:
+            at.fail(f"cases may nest at most {DEEPEST_CASE} deep", line.place.offset)
+        self.lines.append(line)
+        self.open.append((line, indent, False))
+
+    def _let(self, line: Line, at: Formulas) -> None:
+        names = []
+        while at.token != "==":
+            if not at.accept("(", ")", ",", "and"):
+                names.append(at.advance() if at.at_name() else at.unexpected("a name, or '='"))
+        at.advance()
+        if at.accept("divide", "divmod"):
+            at.expect("(")
+            x, _, n, _ = at.number(), at.expect(","), at.number(), at.expect(")")
+            found = [x // n, x % n]
+        else:
+            found = [at.number()]
+            while at.accept(","):
+                found.append(at.number())
+        if len(names) != len(found) or len(set(names) - {"_"}) < len(names) - names.count("_"):
+            at.fail("write 'let q, r = divide(x, n)', or 'let m = a*b'", line.place.offset)
+        line.kind, line.values = "let", dict(zip(names, found, strict=True))
+        self.lines.append(line)
+
+
+def plain_name(word: str) -> str:
+    return word.lower().replace("-", "_")
+
+
+def _all(conditions: list[Expr]) -> Expr:
+    return reduce(lambda a, b: relate(a, "and", b), conditions)
+
+
+def _resolve(lines: list[Line], outer: dict[Expr, Expr], is_draft: bool) -> None:
+    """Give each line the meaning of its names. A `let` holds throughout its case."""
+    names = dict(outer)
+    lets = [line for line in lines if line.kind == "let"]
+    while lets:
+        ready = [let for let in lets if set(variables(*let.values.values())) <= set(names)]
+        lets.remove(let := (ready or lets)[0])
+        put = _meanings(let, names, is_draft)
+        for name, expr in let.values.items():
+            var = bare_variable(name)
+            if name != "_" and names.setdefault(var, put(expr)) is not put(expr):
+                raise Error(f"the name {name} is taken already; choose another", let.place)
+    for line in lines:
+        _meanings(line, names, is_draft)
+        if line.lines:
+            _resolve(line.lines, names, is_draft)
+
+
+def _meanings(line: Line, names: dict[Expr, Expr], is_draft: bool) -> Callable[[Expr], Expr]:
+    used = variables(*[e for e in (line.condition, line.split, *line.values.values()) if e])
+    for var in used:
+        alike = [name for name in names if str(name).lower() == var.name.lower()]
+        if var not in names and len(alike) != 1 and not is_draft:
+            found = re.compile(rf"(?<![^\W\d]){re.escape(var.name)}(?!\w)").search(line.place.source.text, line.place.offset)
+            place = Place(line.place.source, found.start()) if found else line.place
+            raise Error(f"there is no name {var} here{_advice(var, names)}", place)
+        line.names[var] = names.get(var) or (names[alike[0]] if alike else var)
+    return lambda expr: substitute(expr, line.names)
+
+
+def _advice(var: Var, names: dict[Expr, Expr]) -> str:
+    if all(Sym(letter) in names for letter in var.name):
+        return f"; for a product, write {'*'.join(var.name)}"
+    return f"; the names are {', '.join(sorted(map(str, names))[:12]) or 'none'}"

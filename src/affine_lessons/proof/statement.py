@@ -1,0 +1,121 @@
+"""What a statement says, in the kernel's terms. This is trusted, as the kernel is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from affine_lessons.ir.logic import Comparison, Junction, Max, Min, comparisons
+from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, divisors, fold, variables
+from affine_lessons.proof.atoms import Floor, Least
+from affine_lessons.proof.kernel import And, Formula, Or, Theorem, negation, zero
+from affine_lessons.proof.poly import Poly, TooLarge
+
+DEEPEST_ATOM = 60
+LARGEST_NUMBER = 4096  # Bits.
+
+
+@lru_cache(maxsize=4096)
+def value(expr: Expr) -> Poly:
+    """An expression multiplied out. Each quotient stays as it is written."""
+    return fold(expr, _value)
+
+
+def _value(node: Expr, operands: list[Poly]) -> Poly:
+    if isinstance(node, Const | Var):
+        return Poly.of(node.value if isinstance(node, Const) else node)
+    a, b = operands[0], operands[-1]
+    if isinstance(node, Min | Max):
+        return _least(a, b) if isinstance(node, Min) else -_least(-a, -b)
+    if isinstance(node, CeilDiv):
+        return -_floor(-a, b)
+    if isinstance(node, Division):
+        return a - b * _floor(a, b) if isinstance(node, Mod) else _floor(a, b)
+    if len(operands) == 1:
+        return -a
+    word = getattr(node, "word")  # noqa: B009
+    result = a + b if word == "+" else a - b if word == "-" else a * b
+    if word == "*" and any(c.bit_length() > LARGEST_NUMBER for c in result.terms.values()):
+        raise TooLarge
+    return result
+
+
+def _floor(a: Poly, b: Poly) -> Poly:
+    if a.number is not None and b.number is not None and b.number > 0:
+        return Poly.of(a.number // b.number)
+    if (atom := Floor(a, b)).order[0] > DEEPEST_ATOM:
+        raise TooLarge
+    return Poly.of(atom)
+
+
+def _least(a: Poly, b: Poly) -> Poly:
+    if a.number is not None and b.number is not None:
+        return Poly.of(min(a.number, b.number))
+    return Poly.of(Least(a, b))
+
+
+def formula(condition: Expr) -> Formula:
+    if isinstance(condition, Junction):
+        kind = And if condition.word == "and" else Or
+        return kind(tuple(map(formula, condition.joined())))
+    assert isinstance(condition, Comparison)
+    gap, relation = value(condition.lhs) - value(condition.rhs), condition.word
+    if relation in ("==", "!="):
+        return zero(gap) if relation == "==" else negation(zero(gap))
+    gap = gap if relation[0] == ">" else -gap
+    return gap if relation[-1] == "=" else gap - 1
+
+
+def positive(exprs: Iterable[Expr]) -> list[Poly]:
+    """The formulas that say that these are defined, innermost divisor first."""
+    gaps = dict.fromkeys(value(divisor) - 1 for expr in exprs for divisor in divisors(expr))
+    return [gap for gap in gaps if gap.number is None or gap.number < 0]
+
+
+def inequalities(found: Formula) -> list[Poly]:
+    if isinstance(found, Poly):
+        return [found]
+    return [poly for part in found.parts for poly in inequalities(part)]
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Where what is given holds and the claims' left sides are defined, the claims hold."""
+
+    givens: Sequence[Expr]
+    claims: Sequence[Expr]
+
+    @cached_property
+    def defined(self) -> list[Expr]:
+        """The expressions whose divisors are taken to be positive."""
+        return [*self.givens, *(each.lhs for claim in self.claims for each in comparisons(claim))]
+
+    @cached_property
+    def hypotheses(self) -> list[Formula]:
+        return [*positive(self.defined), *map(formula, self.givens)]
+
+    @cached_property
+    def obligations(self) -> list[Poly]:
+        """The divisors on the right, which must be shown to be positive."""
+        return [gap for gap in positive(self.claims) if gap not in self.hypotheses]
+
+    @cached_property
+    def goal(self) -> And:
+        return And((*self.obligations, *map(formula, self.claims)))
+
+    @property
+    def names(self) -> list[Var]:
+        return variables(*self.claims, *self.givens)
+
+    def is_proved_by(self, theorem: object) -> bool:
+        """The last word on every proof."""
+        return (
+            type(theorem) is Theorem
+            and theorem.claim == self.goal
+            and theorem.given <= set(self.hypotheses)
+        )
+
+    def __str__(self) -> str:
+        lines = [f"given {each}" for each in self.givens]
+        return "\n".join(lines + [f"claim {each}" for each in self.claims])

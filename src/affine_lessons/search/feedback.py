@@ -1,0 +1,196 @@
+"""What the writer of a proof is told: that it holds, or numbers that break it, or what it lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import reduce
+from typing import Literal, NamedTuple
+
+from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.expr import Const, Division, Expr, FloorDiv, Mod, Sym, divisors, nodes
+from affine_lessons.ir.logic import comparisons, relate
+from affine_lessons.ir.text.formulas import opposite
+from affine_lessons.proof.atoms import Floor, leaves
+from affine_lessons.proof.kernel import Formula, Theorem
+from affine_lessons.proof.poly import Poly, TooLarge
+from affine_lessons.proof.script import Line
+from affine_lessons.proof.statement import Statement, formula, inequalities, positive, value
+from affine_lessons.search import moves, wording
+from affine_lessons.search.algebra import Known, by_cases, prove
+from affine_lessons.search.moves import MOVES, Task
+from affine_lessons.search.samples import Point, example, samples
+from affine_lessons.semantics.solver import Query
+
+Status = Literal["proved", "unfinished", "refused", "unreadable"]
+Z3_EFFORT, Z3_MILLISECONDS = 150_000, 400
+
+
+class Marked(NamedTuple):
+    number: int  # In the text.
+    depth: int
+    text: str
+    is_right: bool | None  # None: it was not reached.
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """What `verify` answers. It is true only if the claim is proved."""
+
+    status: Status
+    message: str
+    name: str = ""
+    statement: Statement | None = None
+    lines: tuple[Marked, ...] = ()
+    uses: frozenset[str] = frozenset()  # The shipped theorems that it rests on.
+    theorem: Theorem | None = None
+    known: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()
+    counterexample: Mapping[str, int] | None = None
+    text: str = ""
+    earlier: tuple[Checked, ...] = ()  # The theorems before it in the same text.
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    def __repr__(self) -> str:
+        if self.status == "unreadable":
+            return self.message
+        claims = "; ".join(map(str, self.statement.claims)) if self.statement else ""
+        name = f" {self.name}" if self.name else ""
+        out = [*map(repr, self.earlier), f"{self.status}{name}: {self.message or claims}"]
+        out += [f"  line {m.number}: {m.text}" for m in self.lines if m.is_right is False]
+        for heading, facts in (("known", self.known), ("left to show", self.left)):
+            out += [f"  {heading}:", *(f"    {fact}" for fact in facts)] if facts else []
+        return "\n".join(out)
+
+
+class Why(NamedTuple):
+    message: str
+    example: dict[str, int] | None = None
+
+
+def names_of(let: Line) -> list[Expr]:
+    return [Sym(name) for name in let.values]
+
+
+def facts_of(let: Line) -> list[str]:
+    match list(let.values.values()), names_of(let):
+        case [FloorDiv(x, n), Mod() as rest], [q, r] if rest is x % n:
+            return [f"{x} == {n * q + r}", f"0 <= {r} < {n}"]
+    return [f"{name} == {expr}" for name, expr in let.values.items()]
+
+
+def is_vacuous(statement: Statement, known: Known) -> bool:
+    """Are the hypotheses shown to contradict each other?"""
+    if next(samples(statement.hypotheses, 60), None) is not None:
+        return False
+    for atom in list(known.atoms)[::-1]:
+        if isinstance(atom, Floor) and (found := moves.division(known, atom)):
+            known = known.plus(found)
+    known = moves.with_minima(known, list(known.atoms))
+    return bool(by_cases(known, known.choices, moves.whole_numbers))
+
+
+@dataclass
+class Situation:
+    """A point in a proof."""
+
+    statement: Statement
+    supposed: Sequence[Expr]
+    names: Mapping[Expr, Expr]  # The name that a `let` gave to each expression.
+    known: Known
+
+    def spell(self, poly: Poly) -> str:
+        return str(wording.Names(self.names).expression(poly))
+
+    def false_claim(self) -> Why | None:
+        claim = reduce(lambda a, b: relate(a, "and", b), self.statement.claims)
+        for divisor in divisors(claim):
+            if value(divisor) - 1 in self.statement.obligations:
+                if point := self._breaking([relate(divisor, ">", 0)])[0]:
+                    at = self._at(point)
+                    return Why(f"is false. {self._where(at)}its right side divides by {point.value(value(divisor))}.", at)
+        point = self._breaking([claim])[0]
+        return None if point is None else self._false([claim], point)
+
+    def _breaking(self, written: Sequence[Expr]) -> tuple[Point | None, bool]:
+        """Numbers that break a line. If there are none to give: is it sure that there are none?"""
+        conditions = [*self.supposed, *map(opposite, written)]
+        formulas = [*self.statement.hypotheses, *positive(conditions), *map(formula, conditions)]
+        names = self.statement.names
+        if (point := example(formulas)) is not None:
+            return Point({name: point[name] for name in names}), False
+        try:
+            query = Query()
+        except ImportError:
+            return None, False
+        query.solver.set(rlimit=Z3_EFFORT, timeout=Z3_MILLISECONDS)
+        signs = [relate(d, ">", 0) for expr in self.statement.defined for d in divisors(expr)]
+        for condition in [*self.statement.givens, *signs, *conditions]:
+            query.assume(Condition(condition, ">=", Const(1)))
+        answer, numbers = query.solve(query.all([]), [name.name for name in names])
+        point = Point(zip(names, numbers, strict=False))
+        return point if answer == "sat" and all(map(point.holds, formulas)) else None, answer == "unsat"
+
+    def _at(self, point: Point) -> dict[str, int]:
+        at = {name.name: point[name] for name in self.statement.names}
+        return at | {str(name): point.value(value(e)) for e, name in self.names.items() if str(name) != "_"}
+
+    def _where(self, at: Mapping[str, int]) -> str:
+        return f"At {', '.join(f'{name} = {number}' for name, number in at.items())}, " if at else "Here "
+
+    def _false(self, written: Sequence[Expr], point: Point) -> Why:
+        at = self._at(point)
+        broken = [c for each in written for c in comparisons(each) if not point.holds(formula(c))]
+        if not broken:
+            return Why(f"is false. {self._where(at)}all that is known holds, so there is no contradiction.", at)
+        a, b = (point.value(value(side)) for side in broken[0].children)
+        return Why(f"is false. {self._where(at)}it says {a} {broken[0].word} {b}.", at)
+
+    def refusal(self, task: Task, move: str, missing: Formula | None) -> Why:
+        """Why a move did not give a line."""
+        other = None
+        with suppress(TooLarge):
+            other = next((name for name in MOVES if name != move and MOVES[name](self.known, task)), None)
+        point, is_true = (None, True) if other else self._breaking(task.written)
+        if point is not None:
+            return self._false(task.written, point)
+        self.known.budget.left = 100_000
+        hint = "Put a smaller step before it."
+        with suppress(TooLarge):
+            hint = self._missing(task, move, missing) or hint
+        verdict = "is true, but too far" if is_true else "may be true (no numbers were found that break it), but is too far"
+        return Why(f"{verdict} for `{move}`. " + (f"What is missing is another move: it follows by `{other}`." if other and not missing else hint))
+
+    def _missing(self, task: Task, move: str, missing: Formula | None) -> str:
+        spelling = wording.Names(self.names)
+        if missing is not None:
+            return f"What is missing is `{spelling.condition(missing)}`, which that theorem must be given."
+        if move not in MOVES:
+            return f"That theorem does not fit it. Say what its names stand for, as in `by {move} with x = a + 1`."
+        floors = [atom for atom in task.atoms if isinstance(atom, Floor)]
+        for atom in floors:
+            if not moves.positive(self.known, atom.q):
+                return f"What is missing is `{self.spell(atom.q)} > 0`: a divisor must be positive."
+        tied = {*leaves(*self.known.rows), *(a for _, row, _ in self.known.solved for a in leaves(*inequalities(row.claim)))}
+        loose = [atom for atom in floors if atom not in tied]
+        for atom in [*loose, *floors] if move == "quotient" else ():
+            x, n = self.spell(atom.p), self.spell(atom.q)
+            for guess in list(moves.guesses(self.known, atom, task))[:1]:
+                rest = atom.p - atom.q * guess
+                lacking = [bound for bound in (rest, atom.q - 1 - rest) if not prove(self.known, bound)]
+                if guess and lacking:
+                    shown = " and ".join(f"`0 <= {self.spell(rest)}`" if b is rest else f"`{self.spell(rest)} < {n}`" for b in lacking)
+                    return f"For the quotient of {x} by {n} to be {self.spell(guess)}, what is left over must be in range. What is missing is {shown}."
+            return f"What is missing is a line of the form `{x} == {Sym(n) if ' ' not in n else f'({n})'}*(...) + rest`, with `0 <= rest < {n}`."
+        written = [node for each in task.written for node in nodes(each) if isinstance(node, Division)]
+        for node in written:
+            if any(atom in loose for atom in value(node).atoms()):
+                x, n = self.spell(value(node.lhs)), self.spell(value(node.rhs))
+                return f"What is missing is any fact about `{spelling.expression(value(node))}`. Name it, with `let q, r = divide({x}, {n})`, or fix it `by quotient`."
+        gaps = [gap for gap in inequalities(task.goal) if gap.number is None and not prove(self.known, gap)]
+        if gaps:
+            return f"What is missing is a step towards `{spelling.condition(self.known.reduced(gaps[0]))}`, which is no sum of what is known."
+        return ""

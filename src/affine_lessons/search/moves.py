@@ -1,0 +1,286 @@
+"""The moves of a written proof. Each searches for a way to have the kernel conclude one line."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from affine_lessons.ir.expr import Add, Expr, Mul, Neg, Sub, nodes
+from affine_lessons.ir.logic import comparisons
+from affine_lessons.proof import kernel
+from affine_lessons.proof.atoms import Floor, Least, leaves
+from affine_lessons.proof.kernel import FALSE, And, Formula, Or, Theorem, negation
+from affine_lessons.proof.poly import ZERO, Poly
+from affine_lessons.proof.statement import inequalities, value
+from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, rounded
+
+FINE = 2**40  # Without `round`, the opposite of x >= 0 is x <= -1/FINE, and not x <= -1.
+MOST_FACTORS = 40  # Rows that are multiplied in pairs.
+
+
+class Task(NamedTuple):
+    """One line to prove. The search takes its hints from how this and earlier lines are written."""
+
+    goal: Formula
+    written: Sequence[Expr] = ()
+    earlier: Sequence[Expr] = ()
+    cited: Sequence[Theorem] = ()
+
+    @property
+    def atoms(self) -> list[object]:
+        sides = [value(side) for e in self.written for c in comparisons(e) for side in c.children]
+        return list(leaves(*inequalities(self.goal), *sides))
+
+
+Move = Callable[[Known, Task], Theorem | None]
+
+
+def algebra(known: Known, task: Task) -> Theorem | None:
+    """Expand, put equals for equals, and add multiples of what is known."""
+    goal = task.goal
+    is_strict = any(c.word in "<>" for e in task.written for c in comparisons(e))
+    if isinstance(goal, And):
+        return _each(algebra, known, task)
+    if isinstance(goal, Or) or is_strict or goal.number is not None:
+        return prove(known, goal, lambda k: _sum(k, task))
+    opposite = kernel.add([(FINE, kernel.assume(negation(goal)))], FINE - 1)
+    absurd = _sum(known.plus(opposite), task)
+    return absurd and kernel.suppose(goal, absurd)
+
+
+def _each(move: Move, known: Known, task: Task) -> Theorem | None:
+    """Prove the parts of an `and` one by one."""
+    assert isinstance(task.goal, And)
+    proved = []
+    for part in task.goal.parts:
+        if not (theorem := move(known, task._replace(goal=part))):
+            return None
+        proved.append(theorem)
+    return kernel.both(*proved)
+
+
+def _sum(known: Known, task: Task) -> Theorem | None:
+    return by_cases(known, _plain_choices(known, task), Known.refute)
+
+
+def _plain_choices(known: Known, task: Task) -> list[Theorem]:
+    """Any move may look at both sides of a `!=`, or of an `or` that the line cites."""
+    cited = [theorem.claim for theorem in task.cited]
+
+    def is_unequal(choice: Formula) -> bool:
+        first = inequalities(choice)[0]
+        return choice == Or((first, -first - 2))
+
+    return [each for each in known.choices if is_unequal(each.claim) or each.claim in cited][-4:]
+
+
+def round_(known: Known, task: Task) -> Theorem | None:
+    """Integers: 4*k > 8 gives k >= 3."""
+    return prove(known, task.goal, lambda k: by_cases(k, _plain_choices(k, task), whole_numbers))
+
+
+def whole_numbers(known: Known) -> Theorem | None:
+    return rounded(known).refute()
+
+
+def multiply(known: Known, task: Task) -> Theorem | None:
+    """Two factors that are not negative have a product that is not negative."""
+    known = _with_signs(known.plus(about=inequalities(task.goal)), task.written)
+    rows = list(known.rows.values())[-MOST_FACTORS:]
+
+    def with_products(inner: Known) -> Theorem | None:
+        pairs = itertools.combinations_with_replacement(rows, 2)
+        return inner.refute([product(a, b) for a, b in pairs if _fits(a, b)])
+
+    return prove(known, task.goal, lambda k: _sum(k, task) or with_products(k))
+
+
+def _fits(a: Theorem, b: Theorem) -> bool:
+    p, q = poly_of(a), poly_of(b)
+    return p.degree + q.degree <= 8 and len(p.terms) * len(q.terms) <= 150
+
+
+def _with_signs(known: Known, exprs: Sequence[Expr]) -> Known:
+    """With the signs of the products that are written, where those of the factors are known."""
+    for node in [node for expr in exprs for node in nodes(expr) if isinstance(node, Mul)]:
+        a, b = value(node.lhs), value(node.rhs)
+        if a.number is None and b.number is None:
+            signs = [_sign(known, a), _sign(known, b)]
+            if signs[0] and signs[1]:
+                whole = kernel.multiply(signs[0][0], signs[1][0])
+                if signs[0][1] and signs[1][1]:  # a*b - 1 = (a - 1)*b + (b - 1)
+                    whole = kernel.add([(1, kernel.multiply(signs[0][1], signs[1][0])), (1, signs[1][1])])
+                known = known.plus(whole, *[sign[1] or sign[0] for sign in signs if sign])
+            elif a == b:
+                known = known.plus(square(a))
+    return known
+
+
+def _sign(known: Known, p: Poly) -> tuple[Theorem, Theorem | None] | None:
+    """That p or -p is at least 0; and, if so it is, at least 1."""
+    for signed in (p, -p):
+        if weak := prove(known, signed):
+            return weak, prove(known, signed - 1)
+    return None
+
+
+def square(p: Poly) -> Theorem:
+    above, below = kernel.assume(p), kernel.add([(1, kernel.assume(-p - 1))], 1)
+    branches = [kernel.multiply(above, above), kernel.multiply(below, below)]
+    return kernel.cases(kernel.split(p), branches)
+
+
+def cancel(known: Known, task: Task) -> Theorem | None:
+    """A positive factor can be dropped: the opposite of the line, times it, would be absurd."""
+    if isinstance(task.goal, And):
+        return _each(cancel, known, task)
+    known = _with_signs(known, [*task.earlier[-3:], *task.written])
+    opposites = [kernel.assume(negation(task.goal))]
+    if isinstance(task.goal, Or):
+        opposites = [part for each in kernel.parts(opposites[0]) for part in kernel.parts(each)]
+        if absurd := known.plus(*opposites).absurd:
+            return kernel.suppose(task.goal, absurd)
+
+    def scaled(inner: Known) -> Theorem | None:
+        rows = list(inner.rows.values())[-MOST_FACTORS:]
+        plain = [each for each in opposites if isinstance(each.claim, Poly)]
+        pairs = [(a, b) for a in plain for b in rows if _fits(a, b)]
+        return inner.plus(*opposites).refute([product(a, b) for a, b in pairs])
+
+    absurd = by_cases(known, _plain_choices(known, task), scaled)
+    return absurd and kernel.suppose(task.goal, absurd)
+
+
+def positive(known: Known, q: Poly) -> Theorem | None:
+    """That q >= 1. A product of positive numbers needs no line of its own."""
+    if q.number is not None and q.number > 0:
+        return kernel.add([], q.number - 1)
+    found = prove(known, q - 1, lambda k: _sum(k, Task(FALSE)))
+    for atom in q.atoms() if not found and q.degree > 1 else ():
+        factor = q.cofactor(atom)
+        factor = factor.scaled_down(factor.content)
+        other = q.exactly_over(factor) if factor.number is None else None
+        if other and (a := positive(known, factor)) and (b := positive(known, other)):
+            return kernel.add([(1, kernel.multiply(a, b)), (1, a), (1, b)])
+    return found
+
+
+def division(known: Known, atom: Floor) -> Theorem | None:
+    """That the remainder is in range, if the divisor is known to be positive."""
+    sign = positive(known, atom.q)
+    return sign and kernel.both(sign, kernel.noted(kernel.divide(atom.p, sign), atom))
+
+
+def divide(known: Known, task: Task) -> Theorem | None:
+    """Division leaves a remainder that is at least 0, and less than the divisor."""
+    for atom in task.atoms[::-1]:
+        if isinstance(atom, Floor) and (found := division(known, atom)):
+            known = known.plus(found)
+    return algebra(known, task)
+
+
+def quotient(known: Known, task: Task) -> Theorem | None:
+    """x == n*q + r and 0 <= r < n make q the quotient, and r the remainder."""
+    known = known.plus(about=inequalities(task.goal))
+    for atom in task.atoms[::-1]:
+        if isinstance(atom, Floor):
+            for guess in dict.fromkeys(guesses(known, atom, task)):
+                if found := is_quotient(known, atom, guess):
+                    known = known.plus(found)
+                    break
+    return algebra(known, task)
+
+
+def guesses(known: Known, atom: Floor, task: Task) -> Iterator[Poly]:
+    """What the line itself makes the quotient, and what multiplies the divisor in other lines."""
+    found, n = [], atom.q
+    sides = [side for e in [*task.written, *task.earlier[::-1]] for c in comparisons(e) for side in c.children]
+    for gap in inequalities(task.goal):
+        if factor := gap.cofactor(atom):
+            rest = factor * Poly.of(atom) - gap
+            found.append(rest.exactly_over(factor))
+            if task.earlier and known.reduced(factor):
+                found.append(known.reduced(rest).exactly_over(known.reduced(factor)))
+    for side in sides[:24] if n else ():
+        multiples = [term.exactly_over(n) for term in _terms(side)]
+        total = sum((each for each in multiples if each), ZERO)
+        found += [total, -total]
+    yield from (each for each in found if each is not None and atom not in each.atoms())
+
+
+def _terms(side: Expr) -> list[Poly]:
+    found, stack = [], [(side, 1)]
+    while stack:
+        node, sign = stack.pop()
+        if isinstance(node, Add | Sub):
+            stack += [(node.lhs, sign), (node.rhs, sign if isinstance(node, Add) else -sign)]
+        elif isinstance(node, Neg):
+            stack.append((node.operand, -sign))
+        else:
+            found.append(value(node) * sign)
+    return found
+
+
+def is_quotient(known: Known, atom: Floor, guess: Poly) -> Theorem | None:
+    """That `atom == guess`, if what the guess leaves over is in range."""
+    n, gap = atom.q, Poly.of(atom) - guess
+    rest = atom.p - n * guess
+    bounds = prove(known, And((rest, n - 1 - rest)), lambda k: _sum(k, Task(FALSE)))
+    if not bounds:
+        return None
+    low, high = kernel.parts(bounds)
+    sign = kernel.add([(1, low), (1, high)])
+    own_low, own_high = kernel.parts(kernel.divide(atom.p, sign))
+    halves = []
+    # If the two differed by 1 or more, their remainders would differ by n or more.
+    for half, a, b in ((gap, low, own_high), (-gap, high, own_low)):
+        far = kernel.multiply(kernel.assume(negation(half)), kernel.add([(1, sign)], 1))
+        halves.append(kernel.suppose(half, kernel.add([(1, far), (1, a), (1, b)])))
+    return kernel.both(*halves)
+
+
+def with_minima(known: Known, atoms: Sequence[object]) -> Known:
+    return known.plus(*[kernel.least(a.p, a.q) for a in atoms if isinstance(a, Least)])
+
+
+def minimum(known: Known, task: Task) -> Theorem | None:
+    """A minimum is at most each of its two operands, and is one of them. Likewise a maximum."""
+    atoms = [*task.atoms, *leaves(*known.rows), *known.atoms]
+    inner = with_minima(known, list(dict.fromkeys(atoms)))
+    choices = [*inner.choices[len(known.choices) :], *_plain_choices(known, task)]
+    return prove(inner, task.goal, lambda k: by_cases(k, choices, Known.refute))
+
+
+def cases(known: Known, task: Task) -> Theorem | None:
+    """What holds in every case holds. A case that is absurd does not happen."""
+    inner = with_minima(known, list(dict.fromkeys([*task.atoms, *known.atoms])))
+    own = len(known.choices)
+    choices = inner.choices[:own][::-1] + inner.choices[own:]
+
+    def refute(k: Known) -> Theorem | None:
+        return by_cases(k, [*k.choices[len(inner.choices) :], *choices], whole_numbers)
+
+    return prove(inner, task.goal, refute)
+
+
+MOVES: dict[str, Move] = {
+    "algebra": algebra,
+    "round": round_,
+    "divide": divide,
+    "quotient": quotient,
+    "multiply": multiply,
+    "cancel": cancel,
+    "min": minimum,
+    "cases": cases,
+}
+OTHER_NAMES = {
+    "algebra": "arithmetic substitution substituting expanding adding assumption",
+    "round": "rounding integers",
+    "divide": "division definition",
+    "quotient": "remainder uniqueness mod floordiv ceildiv",
+    "multiply": "multiplying multiplication",
+    "cancel": "cancelling canceling cancellation",
+    "min": "max minimum maximum",
+    "cases": "case suppose contradiction",
+}

@@ -1,0 +1,94 @@
+"""Looks for integers at which some formulas hold: start anywhere, and mend what is violated."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator, Sequence
+
+from affine_lessons.proof.atoms import Floor, Opaque, leaves
+from affine_lessons.proof.kernel import And, Formula
+from affine_lessons.proof.poly import Atom, Poly
+from affine_lessons.proof.statement import inequalities
+
+MOST_MENDS = 12  # From one start.
+
+
+class Point(dict[Atom, int]):
+    """The values of variables. Those of quotients and minima are worked out when asked for."""
+
+    def __missing__(self, atom: Atom) -> int:
+        if not isinstance(atom, Opaque):
+            return 0
+        p, q = self.value(atom.p), self.value(atom.q)
+        self[atom] = found = p // max(q, 1) if isinstance(atom, Floor) else min(p, q)
+        return found
+
+    def value(self, poly: Poly) -> int:
+        total = 0
+        for monomial, term in poly.terms.items():
+            for atom in monomial:
+                term *= self[atom]
+            total += term
+        return total
+
+    def holds(self, formula: Formula) -> bool:
+        if isinstance(formula, Poly):
+            return self.value(formula) >= 0
+        return (all if isinstance(formula, And) else any)(map(self.holds, formula.parts))
+
+
+def names_in(*polys: Poly) -> list[Atom]:
+    return [atom for atom in leaves(*polys) if not isinstance(atom, Opaque)]
+
+
+def samples(formulas: Sequence[Formula], starts: int, about: Sequence[Poly] = ()) -> Iterator[Point]:
+    """Points at which all the formulas hold. The choice is seeded, so it repeats."""
+    rng, whole = random.Random(0), And(tuple(formulas))
+    polys = [*inequalities(whole), *about]
+    names, inside = names_in(*polys), {poly: names_in(poly) for poly in polys}
+    polys += [side for a in leaves(*polys) if isinstance(a, Opaque) for side in (a.p, a.q)]
+    marks = [abs(c) for poly in polys for c in poly.terms.values()] or [1]
+
+    def guess() -> int:
+        reach = rng.choice((2, 4, 4, 7, 7, 12, 40, 200, 2 * rng.choice(marks)))
+        return rng.randint(-reach if rng.random() < 0.5 else 0, reach)
+
+    for _ in range(starts):
+        values = {name: guess() for name in names}
+        for _ in range(MOST_MENDS):
+            point, broken = Point(values), whole
+            if point.holds(whole):
+                yield point
+                break
+            is_equation = False
+            while not isinstance(broken, Poly):
+                among = broken.parts
+                broken = next(part for part in among if not point.holds(part)) if isinstance(broken, And) else rng.choice(among)  # type: ignore[assignment]
+                is_equation = isinstance(broken, Poly) and -broken in among
+            if not inside[broken]:
+                break
+            name = rng.choice(inside[broken])
+            if (slope := point.value(broken.cofactor(name))) and rng.random() < 0.9:
+                slack = 0 if is_equation or rng.random() < 0.3 else abs(guess()) % 9
+                steps = -(point.value(broken) // abs(slope)) + slack
+                values[name] += steps if slope > 0 else -steps
+            else:
+                values[name] = guess()
+            if values[name].bit_length() > 128:
+                break
+
+
+def example(formulas: Sequence[Formula], starts: int = 400) -> Point | None:
+    """One such point, moved as near to the origin as it will go."""
+    whole = And(tuple(formulas))
+    names = names_in(*inequalities(whole))
+    found = [point for _, point in zip(range(8), samples(formulas, starts), strict=False)]
+    if not found:
+        return None
+    best = min(found, key=lambda point: sum(abs(point[name]) for name in names))
+    values = {name: best[name] for name in names}
+    for name in names * 3:
+        now = values[name]
+        nearer = [v for v in (0, 1, -1, 2, -2, 3, 4, now // 2, -now) if (abs(v), -v) < (abs(now), -now)]
+        values[name] = next((v for v in nearer if Point(values | {name: v}).holds(whole)), now)
+    return Point(values)
