@@ -35,12 +35,16 @@ class Condition(NamedTuple):
 
 def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
     """Read one text or several. Commas and `and` join conditions, and comparisons may chain."""
-    texts = list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
+    texts = (
+        list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
+    )
     if wrong := [text for text in texts if not isinstance(text, str | None)]:
         raise Error(f"a condition is text, such as 's0 > 0', not {wrong[0]!r}")
     trees = [read_condition(text, name) for text in texts if text and text.strip()]
     return [
-        Condition(c.lhs, c.word, c.rhs) if isinstance(c, Comparison) else Condition(c, ">=", Const(1))
+        Condition(c.lhs, c.word, c.rhs)
+        if isinstance(c, Comparison)
+        else Condition(c, ">=", Const(1))
         for tree in trees
         for c in operands(tree)
     ]

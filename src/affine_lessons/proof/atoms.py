@@ -31,6 +31,13 @@ class Opaque:
             atom.order = (depth + 1, "" if cls is Floor else "min", hash((_digest(p), _digest(q))))
         return atom
 
+    @classmethod
+    def of(cls, p: Poly, q: Poly) -> Poly:
+        """The atom as a polynomial; or its value, if both arguments are numbers."""
+        if p.number is None or q.number is None or (cls is Floor and q.number <= 0):
+            return Poly.of(cls(p, q))
+        return Poly.of(p.number // q.number if cls is Floor else min(p.number, q.number))
+
 
 class Floor(Opaque):
     """`floor(p / q)`. Where `q` is not positive, it is some integer of which nothing is known."""
@@ -69,7 +76,7 @@ def replaced(poly: Poly, value_of: Callable[[Atom], Poly | None]) -> Poly:
     new: dict[Atom, Poly | None] = {}
     for atom in sorted(leaves(poly), key=lambda atom: atom.order[0]):
         if isinstance(atom, Opaque):
-            new[atom] = Poly.of(type(atom)(atom.p.substitute(new.get), atom.q.substitute(new.get)))
+            new[atom] = atom.of(atom.p.substitute(new.get), atom.q.substitute(new.get))
         else:
             new[atom] = value_of(atom)
     return poly.substitute(new.get)

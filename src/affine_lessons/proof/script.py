@@ -30,12 +30,14 @@ _FILLER = "so then hence thus therefore now also and we have get know finally �
 _ABSURD = ("contradiction", "false", "absurd", "impossible", "⊥")
 _KEYWORDS = ("given", "claim", "let", "case", "suppose", "theorem", "contradiction")
 _CITE = re.compile(r"\d+(\.\d+)*[a-z]?\b|[a-zA-Z]\d*\b")
-_NOISE = "by from using use the theorem lemma rule of line lines and given givens let above previous"
+_NOISE = (
+    "by from using use the theorem lemma rule of line lines and given givens let above previous"
+)
 
 
 @dataclass
 class Line:
-    """A `let`; a `case`, with its own lines; or a `step`, whose condition is None if it is absurd."""
+    """A `let`; a `case`, with its own lines; or a `step`, which has no condition if absurd."""
 
     kind: str
     place: Place
@@ -76,7 +78,9 @@ def read_scripts(source: Source) -> list[Script]:
             reader.line(start, start + len(code.rstrip(".;") or code), indent)
     for script in reader.scripts:
         if script.lines and not script.claims and not script.has_gap:
-            raise Error("there is no claim; add a line such as 'claim a == b'", script.lines[0].place)
+            raise Error(
+                "there is no claim; add a line such as 'claim a == b'", script.lines[0].place
+            )
         if script.claims:
             _resolve(script.lines, {var: var for var in script.statement.names}, script.has_gap)
     return reader.scripts
@@ -101,8 +105,13 @@ class _Reader:
             self.open.pop()
         label = _LABEL.match(text, start, stop)
         reason = _REASON.search(text, label.end() if label else start, stop)
-        at = Formulas(self.source, label.end() if label else start, reason.start() if reason else stop)
-        while at.token in _FILLER.split() and Formulas(self.source, at.end, at.stop).token not in OPPOSITES:
+        at = Formulas(
+            self.source, label.end() if label else start, reason.start() if reason else stop
+        )
+        while (
+            at.token in _FILLER.split()
+            and Formulas(self.source, at.end, at.stop).token not in OPPOSITES
+        ):
             at.advance()
         line = Line("step", Place(self.source, at.start), text[start:stop].strip())
         line.label = (label[label.lastindex] if label and label.lastindex else "").lower()
@@ -126,7 +135,9 @@ class _Reader:
         elif at.accept("end", "qed", "proof", "done", "cases", "∎", "□"):
             self._close_flat(line.text.lower().startswith("end"))
             return
-        elif at.accept("let", "write", "define") or re.search(r"(?i)\bdiv(ide|mod)\s*\(", text[at.start : at.stop]):
+        elif at.accept("let", "write", "define") or re.search(
+            r"(?i)\bdiv(ide|mod)\s*\(", text[at.start : at.stop]
+        ):
             self._let(line, at)
         else:
             line.condition = self._condition(at, script)
@@ -167,9 +178,12 @@ class _Reader:
 
     def _step(self, line: Line, start: int, stop: int) -> None:
         """Read the reason, such as `by quotient from 1, 2`, and file the line."""
-        at, moves = Formulas(self.source, start, stop), []
+        at = Formulas(self.source, start, stop)
+        moves: list[str] = []
         while at.token and at.raw != "//":
-            if at.accept("on") or (moves == ["cases"] and at.at_name() and at.token not in _NOISE.split()):
+            if at.accept("on") or (
+                moves == ["cases"] and at.at_name() and at.token not in _NOISE.split()
+            ):
                 line.split = at.condition()
             elif at.accept("with", "at", "where"):
                 continue
@@ -179,7 +193,9 @@ class _Reader:
             elif cite := _CITE.match(self.source.text, at.start, stop):
                 line.cites.append(cite[0].lower())
                 at = Formulas(self.source, cite.end(), stop)
-            elif (word := _NAME.match(self.source.text, at.start, stop)) and at.token not in _NOISE.split():
+            elif (
+                word := _NAME.match(self.source.text, at.start, stop)
+            ) and at.token not in _NOISE.split():
                 if "from" not in self.source.text[start : at.start].lower().split("by")[-1]:
                     moves.append(plain_name(word[1]))
                 at = Formulas(self.source, word.end(), stop)
@@ -218,7 +234,9 @@ class _Reader:
             if not before:
                 at.fail(f"'{word}' must follow a case", line.place.offset)
             line.condition = _all([opposite(each.condition) for each in before if each.condition])
-        elif re.fullmatch(r"(?i)(not|opposite|contrary|otherwise):?", self.source.text[at.start : at.stop]):
+        elif re.fullmatch(
+            r"(?i)(not|opposite|contrary|otherwise):?", self.source.text[at.start : at.stop]
+        ):
             if not self.scripts[-1].claims:
                 at.fail("there is no claim yet, to suppose the opposite of")
             line.condition, _ = opposite(_all(self.scripts[-1].claims)), at.advance()
@@ -238,7 +256,10 @@ class _Reader:
         at.advance()
         if at.accept("divide", "divmod"):
             at.expect("(")
-            x, _, n, _ = at.number(), at.expect(","), at.number(), at.expect(")")
+            x = at.number()
+            at.expect(",")
+            n = at.number()
+            at.expect(")")
             found = [x // n, x % n]
         else:
             found = [at.number()]
@@ -281,7 +302,9 @@ def _meanings(line: Line, names: dict[Expr, Expr], is_draft: bool) -> Callable[[
     for var in used:
         alike = [name for name in names if str(name).lower() == var.name.lower()]
         if var not in names and len(alike) != 1 and not is_draft:
-            found = re.compile(rf"(?<![^\W\d]){re.escape(var.name)}(?!\w)").search(line.place.source.text, line.place.offset)
+            found = re.compile(rf"(?<![^\W\d]){re.escape(var.name)}(?!\w)").search(
+                line.place.source.text, line.place.offset
+            )
             place = Place(line.place.source, found.start()) if found else line.place
             raise Error(f"there is no name {var} here{_advice(var, names)}", place)
         line.names[var] = names.get(var) or (names[alike[0]] if alike else var)

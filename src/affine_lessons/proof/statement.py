@@ -2,18 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from affine_lessons.ir import expr as ir
+from affine_lessons.ir.expr import (
+    Const,
+    Division,
+    Expr,
+    Mul,
+    Var,
+    divisors,
+    fold,
+    variables,
+)
 from affine_lessons.ir.logic import Comparison, Junction, Max, Min, comparisons
-from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, divisors, fold, variables
 from affine_lessons.proof.atoms import Floor, Least
 from affine_lessons.proof.kernel import And, Formula, Or, Theorem, negation, zero
 from affine_lessons.proof.poly import Poly, TooLarge
 
 DEEPEST_ATOM = 60
 LARGEST_NUMBER = 4096  # Bits.
+_MEANINGS: dict[type, Callable[..., Poly]] = {
+    ir.Neg: lambda a: -a,
+    ir.Add: lambda a, b: a + b,
+    ir.Sub: lambda a, b: a - b,
+    ir.Mul: lambda a, b: a * b,
+    ir.FloorDiv: Floor.of,
+    ir.CeilDiv: lambda a, b: -Floor.of(-a, b),
+    ir.Mod: lambda a, b: a - b * Floor.of(a, b),
+    Min: Least.of,
+    Max: lambda a, b: -Least.of(-a, -b),
+}
 
 
 @lru_cache(maxsize=4096)
@@ -25,34 +46,13 @@ def value(expr: Expr) -> Poly:
 def _value(node: Expr, operands: list[Poly]) -> Poly:
     if isinstance(node, Const | Var):
         return Poly.of(node.value if isinstance(node, Const) else node)
-    a, b = operands[0], operands[-1]
-    if isinstance(node, Min | Max):
-        return _least(a, b) if isinstance(node, Min) else -_least(-a, -b)
-    if isinstance(node, CeilDiv):
-        return -_floor(-a, b)
-    if isinstance(node, Division):
-        return a - b * _floor(a, b) if isinstance(node, Mod) else _floor(a, b)
-    if len(operands) == 1:
-        return -a
-    word = getattr(node, "word")  # noqa: B009
-    result = a + b if word == "+" else a - b if word == "-" else a * b
-    if word == "*" and any(c.bit_length() > LARGEST_NUMBER for c in result.terms.values()):
+    result = _MEANINGS[type(node)](*operands)
+    if isinstance(node, Mul | Division) and any(
+        c.bit_length() > LARGEST_NUMBER or (m and m[-1].order[0] > DEEPEST_ATOM)
+        for m, c in result.terms.items()
+    ):
         raise TooLarge
     return result
-
-
-def _floor(a: Poly, b: Poly) -> Poly:
-    if a.number is not None and b.number is not None and b.number > 0:
-        return Poly.of(a.number // b.number)
-    if (atom := Floor(a, b)).order[0] > DEEPEST_ATOM:
-        raise TooLarge
-    return Poly.of(atom)
-
-
-def _least(a: Poly, b: Poly) -> Poly:
-    if a.number is not None and b.number is not None:
-        return Poly.of(min(a.number, b.number))
-    return Poly.of(Least(a, b))
 
 
 def formula(condition: Expr) -> Formula:

@@ -70,7 +70,11 @@ class Known:
             self.absurd = theorem if row.number < 0 else None
             return []
         self.rows.setdefault(row, theorem)
-        lone = [a for a in row.atoms() if row.cofactor(a).number in (1, -1)] if -row in self.rows else []
+        lone = (
+            [a for a in row.atoms() if row.cofactor(a).number in (1, -1)]
+            if -row in self.rows
+            else []
+        )
         if not lone:
             return []
         atom = max(lone, key=by_order)
@@ -85,7 +89,10 @@ class Known:
         for a in self.atoms:
             b = first.setdefault((type(a), self.reduced(a.p), self.reduced(a.q)), a)
             if a is not b and self.reduced(Poly.of(a) - Poly.of(b)):
-                gaps = [kernel.both(self._shift(-gap), self._shift(gap)) for gap in (a.p - b.p, a.q - b.q)]
+                gaps = [
+                    kernel.both(self._shift(-gap), self._shift(gap))
+                    for gap in (a.p - b.p, a.q - b.q)
+                ]
                 found.append(kernel.same(a, b, *gaps))
         return found
 

@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Literal, NamedTuple
 
 from affine_lessons.ir.conditions import Condition
-from affine_lessons.ir.expr import Const, Division, Expr, FloorDiv, Mod, Sym, divisors, nodes
+from affine_lessons.ir.expr import Const, Expr, FloorDiv, Mod, Sym, divisors
 from affine_lessons.ir.logic import comparisons, relate
 from affine_lessons.ir.text.formulas import opposite
 from affine_lessons.proof.atoms import Floor, leaves
@@ -18,7 +18,7 @@ from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.proof.script import Line
 from affine_lessons.proof.statement import Statement, formula, inequalities, positive, value
 from affine_lessons.search import moves, wording
-from affine_lessons.search.algebra import Known, by_cases, prove
+from affine_lessons.search.algebra import Known, by_cases, poly_of, prove
 from affine_lessons.search.moves import MOVES, Task
 from affine_lessons.search.samples import Point, example, samples
 from affine_lessons.semantics.solver import Query
@@ -108,10 +108,10 @@ class Situation:
     def false_claim(self) -> Why | None:
         claim = reduce(lambda a, b: relate(a, "and", b), self.statement.claims)
         for divisor in divisors(claim):
-            if value(divisor) - 1 in self.statement.obligations:
-                if point := self._breaking([relate(divisor, ">", 0)])[0]:
-                    at = self._at(point)
-                    return Why(f"is false. {self._where(at)}its right side divides by {point.value(value(divisor))}.", at)
+            is_new = value(divisor) - 1 in self.statement.obligations
+            if is_new and (point := self._breaking([relate(divisor, ">", 0)])[0]) is not None:
+                at, number = self._at(point), point.value(value(divisor))
+                return Why(f"is false. {self._where(at)}it divides by {number}.", at)
         point = self._breaking([claim])[0]
         return None if point is None else self._false([claim], point)
 
@@ -132,20 +132,31 @@ class Situation:
             query.assume(Condition(condition, ">=", Const(1)))
         answer, numbers = query.solve(query.all([]), [name.name for name in names])
         point = Point(zip(names, numbers, strict=False))
-        return point if answer == "sat" and all(map(point.holds, formulas)) else None, answer == "unsat"
+        return point if answer == "sat" and all(
+            map(point.holds, formulas)
+        ) else None, answer == "unsat"
 
     def _at(self, point: Point) -> dict[str, int]:
         at = {name.name: point[name] for name in self.statement.names}
-        return at | {str(name): point.value(value(e)) for e, name in self.names.items() if str(name) != "_"}
+        return at | {
+            str(name): point.value(value(e)) for e, name in self.names.items() if str(name) != "_"
+        }
 
     def _where(self, at: Mapping[str, int]) -> str:
-        return f"At {', '.join(f'{name} = {number}' for name, number in at.items())}, " if at else "Here "
+        return (
+            f"At {', '.join(f'{name} = {number}' for name, number in at.items())}, "
+            if at
+            else "Here "
+        )
 
     def _false(self, written: Sequence[Expr], point: Point) -> Why:
         at = self._at(point)
         broken = [c for each in written for c in comparisons(each) if not point.holds(formula(c))]
         if not broken:
-            return Why(f"is false. {self._where(at)}all that is known holds, so there is no contradiction.", at)
+            return Why(
+                f"is false. {self._where(at)}all that is known holds.",
+                at,
+            )
         a, b = (point.value(value(side)) for side in broken[0].children)
         return Why(f"is false. {self._where(at)}it says {a} {broken[0].word} {b}.", at)
 
@@ -153,7 +164,9 @@ class Situation:
         """Why a move did not give a line."""
         other = None
         with suppress(TooLarge):
-            other = next((name for name in MOVES if name != move and MOVES[name](self.known, task)), None)
+            other = next(
+                (name for name in MOVES if name != move and MOVES[name](self.known, task)), None
+            )
         point, is_true = (None, True) if other else self._breaking(task.written)
         if point is not None:
             return self._false(task.written, point)
@@ -161,36 +174,50 @@ class Situation:
         hint = "Put a smaller step before it."
         with suppress(TooLarge):
             hint = self._missing(task, move, missing) or hint
-        verdict = "is true, but too far" if is_true else "may be true (no numbers were found that break it), but is too far"
-        return Why(f"{verdict} for `{move}`. " + (f"What is missing is another move: it follows by `{other}`." if other and not missing else hint))
+        if other and not missing:
+            hint = f"What is missing is another move: it follows by `{other}`."
+        verdict = "is true" if is_true else "may be true (no numbers were found that break it)"
+        return Why(f"{verdict}, but too far for `{move}`. {hint}")
 
     def _missing(self, task: Task, move: str, missing: Formula | None) -> str:
-        spelling = wording.Names(self.names)
+        names = wording.Names(self.names)
         if missing is not None:
-            return f"What is missing is `{spelling.condition(missing)}`, which that theorem must be given."
+            return f"What is missing is `{names.condition(missing)}`, which that theorem needs."
         if move not in MOVES:
-            return f"That theorem does not fit it. Say what its names stand for, as in `by {move} with x = a + 1`."
+            return f"It does not fit. Say what its names stand for: `by {move} with x = ...`."
         floors = [atom for atom in task.atoms if isinstance(atom, Floor)]
         for atom in floors:
             if not moves.positive(self.known, atom.q):
                 return f"What is missing is `{self.spell(atom.q)} > 0`: a divisor must be positive."
-        tied = {*leaves(*self.known.rows), *(a for _, row, _ in self.known.solved for a in leaves(*inequalities(row.claim)))}
+        tied = leaves(*self.known.rows, *(poly_of(row) for _, row, _ in self.known.solved))
         loose = [atom for atom in floors if atom not in tied]
-        for atom in [*loose, *floors] if move == "quotient" else ():
+        if move == "quotient" and floors:
+            return self._missing_for_quotient(task, (loose or floors)[0])
+        for atom in loose[-1:]:
             x, n = self.spell(atom.p), self.spell(atom.q)
-            for guess in list(moves.guesses(self.known, atom, task))[:1]:
-                rest = atom.p - atom.q * guess
-                lacking = [bound for bound in (rest, atom.q - 1 - rest) if not prove(self.known, bound)]
-                if guess and lacking:
-                    shown = " and ".join(f"`0 <= {self.spell(rest)}`" if b is rest else f"`{self.spell(rest)} < {n}`" for b in lacking)
-                    return f"For the quotient of {x} by {n} to be {self.spell(guess)}, what is left over must be in range. What is missing is {shown}."
-            return f"What is missing is a line of the form `{x} == {Sym(n) if ' ' not in n else f'({n})'}*(...) + rest`, with `0 <= rest < {n}`."
-        written = [node for each in task.written for node in nodes(each) if isinstance(node, Division)]
-        for node in written:
-            if any(atom in loose for atom in value(node).atoms()):
-                x, n = self.spell(value(node.lhs)), self.spell(value(node.rhs))
-                return f"What is missing is any fact about `{spelling.expression(value(node))}`. Name it, with `let q, r = divide({x}, {n})`, or fix it `by quotient`."
-        gaps = [gap for gap in inequalities(task.goal) if gap.number is None and not prove(self.known, gap)]
-        if gaps:
-            return f"What is missing is a step towards `{spelling.condition(self.known.reduced(gaps[0]))}`, which is no sum of what is known."
+            return (
+                f"What is missing is any fact about the quotient of {x} by {n}. "
+                f"Name it with `let q, r = divide({x}, {n})`, or fix it `by quotient`."
+            )
+        for gap in inequalities(task.goal):
+            if gap.number is None and not prove(self.known, gap):
+                rest = names.condition(self.known.reduced(gap))
+                return f"What is missing is a step towards `{rest}`, no sum of what is known."
         return ""
+
+    def _missing_for_quotient(self, task: Task, atom: Floor) -> str:
+        x, n = self.spell(atom.p), self.spell(atom.q)
+        for guess in list(moves.guesses(self.known, atom, task))[:1]:
+            rest = atom.p - atom.q * guess
+            bounds = {
+                rest: f"`0 <= {self.spell(rest)}`",
+                atom.q - 1 - rest: f"`{self.spell(rest)} < {n}`",
+            }
+            lacking = [text for bound, text in bounds.items() if not prove(self.known, bound)]
+            if guess and lacking:
+                return (
+                    f"For the quotient of {x} by {n} to be {self.spell(guess)}, what is left over "
+                    f"must be in range. What is missing is {' and '.join(lacking)}."
+                )
+        factor = f"({n})" if " " in n else n
+        return f"What is missing is a line `{x} == {factor}*(...) + rest`, with `0 <= rest < {n}`."

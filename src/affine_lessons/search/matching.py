@@ -46,7 +46,9 @@ def by_theorem(
     return missing
 
 
-def _bindings(known: Known, task: Task, statement: Statement, fixed: Mapping[str, Poly]) -> Iterator[Binding]:
+def _bindings(
+    known: Known, task: Task, statement: Statement, fixed: Mapping[str, Poly]
+) -> Iterator[Binding]:
     blank: Binding = {var: Poly.of(Sym(f"?{var}")) for var in statement.names}
     holes = {var: poly.atoms()[0] for var, poly in blank.items()}
     start = {holes[var]: fixed[var.name] for var in statement.names if var.name in fixed}
@@ -59,13 +61,18 @@ def _bindings(known: Known, task: Task, statement: Statement, fixed: Mapping[str
     targets = [atom for atom in task.atoms if isinstance(atom, Opaque)]
     # First try the line as a whole, either way round. Then any of its quotients.
     anchors: list[list[Pair]] = [
-        [(a, value(x)), (b, value(y))] for a, b in own for c in lines for x, y in (c.children, c.children[::-1])
+        [(a, value(x)), (b, value(y))]
+        for a, b in own
+        for c in lines
+        for x, y in (c.children, c.children[::-1])
     ]
     mine = [atom for a, b in own for atom in (a - b).atoms() if isinstance(atom, Opaque)]
     anchors += [[(a.p, b.p), (a.q, b.q)] for a in mine for b in targets if type(a) is type(b)]
     seen = set()
     for pairs in [*anchors, []]:
-        for found in islice(_solved(known, pairs, start, list(holes.values()), pool), MOST_MATCHES // 6):
+        for found in islice(
+            _solved(known, pairs, start, list(holes.values()), pool), MOST_MATCHES // 6
+        ):
             if (key := frozenset(found.items())) not in seen:
                 seen.add(key)
                 yield {var: found[hole] for var, hole in holes.items()}
@@ -82,8 +89,14 @@ def _solved(
         left = [atom for atom in leaves(mine) if atom in free]
         if not left and mine != target:
             return
-        is_nested = any(isinstance(a, Opaque) and set(leaves(a.p, a.q)) & set(free) for a in mine.atoms())
-        if len(left) == 1 and not is_nested and left[0] not in (factor := mine.cofactor(left[0])).atoms():
+        is_nested = any(
+            isinstance(a, Opaque) and set(leaves(a.p, a.q)) & set(free) for a in mine.atoms()
+        )
+        if (
+            len(left) == 1
+            and not is_nested
+            and left[0] not in (factor := mine.cofactor(left[0])).atoms()
+        ):
             answer = (target - mine + factor * Poly.of(left[0])).exactly_over(factor)
             if answer is not None:
                 yield from _solved(known, pairs, bound | {left[0]: answer}, holes, pool)
@@ -92,10 +105,16 @@ def _solved(
             unsolved.append((mine, target, left, is_nested))
     for mine, target, _, is_nested in unsolved:
         for a in mine.atoms() if is_nested else ():
-            if isinstance(a, Opaque) and set(leaves(a.p, a.q)) & set(free) and all(a.p != p for p, _ in gaps):
+            if (
+                isinstance(a, Opaque)
+                and set(leaves(a.p, a.q)) & set(free)
+                and all(a.p != p for p, _ in gaps)
+            ):
                 for b in target.atoms():
                     if type(b) is type(a) and isinstance(b, Opaque):
-                        yield from _solved(known, [(a.q, b.q), (a.p, b.p), *pairs], bound, holes, pool)
+                        yield from _solved(
+                            known, [(a.q, b.q), (a.p, b.p), *pairs], bound, holes, pool
+                        )
                 return
     if not free:
         yield bound

@@ -110,7 +110,9 @@ def _with_signs(known: Known, exprs: Sequence[Expr]) -> Known:
             if signs[0] and signs[1]:
                 whole = kernel.multiply(signs[0][0], signs[1][0])
                 if signs[0][1] and signs[1][1]:  # a*b - 1 = (a - 1)*b + (b - 1)
-                    whole = kernel.add([(1, kernel.multiply(signs[0][1], signs[1][0])), (1, signs[1][1])])
+                    whole = kernel.add(
+                        [(1, kernel.multiply(signs[0][1], signs[1][0])), (1, signs[1][1])]
+                    )
                 known = known.plus(whole, *[sign[1] or sign[0] for sign in signs if sign])
             elif a == b:
                 known = known.plus(square(a))
@@ -195,7 +197,12 @@ def quotient(known: Known, task: Task) -> Theorem | None:
 def guesses(known: Known, atom: Floor, task: Task) -> Iterator[Poly]:
     """What the line itself makes the quotient, and what multiplies the divisor in other lines."""
     found, n = [], atom.q
-    sides = [side for e in [*task.written, *task.earlier[::-1]] for c in comparisons(e) for side in c.children]
+    sides = [
+        side
+        for e in [*task.written, *task.earlier[::-1]]
+        for c in comparisons(e)
+        for side in c.children
+    ]
     for gap in inequalities(task.goal):
         if factor := gap.cofactor(atom):
             rest = factor * Poly.of(atom) - gap

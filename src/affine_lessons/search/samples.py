@@ -41,7 +41,9 @@ def names_in(*polys: Poly) -> list[Atom]:
     return [atom for atom in leaves(*polys) if not isinstance(atom, Opaque)]
 
 
-def samples(formulas: Sequence[Formula], starts: int, about: Sequence[Poly] = ()) -> Iterator[Point]:
+def samples(
+    formulas: Sequence[Formula], starts: int, about: Sequence[Poly] = ()
+) -> Iterator[Point]:
     """Points at which all the formulas hold. The choice is seeded, so it repeats."""
     rng, whole = random.Random(0), And(tuple(formulas))
     polys = [*inequalities(whole), *about]
@@ -56,15 +58,10 @@ def samples(formulas: Sequence[Formula], starts: int, about: Sequence[Poly] = ()
     for _ in range(starts):
         values = {name: guess() for name in names}
         for _ in range(MOST_MENDS):
-            point, broken = Point(values), whole
-            if point.holds(whole):
+            if (point := Point(values)).holds(whole):
                 yield point
                 break
-            is_equation = False
-            while not isinstance(broken, Poly):
-                among = broken.parts
-                broken = next(part for part in among if not point.holds(part)) if isinstance(broken, And) else rng.choice(among)  # type: ignore[assignment]
-                is_equation = isinstance(broken, Poly) and -broken in among
+            broken, is_equation = _violated(whole, point, rng)
             if not inside[broken]:
                 break
             name = rng.choice(inside[broken])
@@ -78,6 +75,16 @@ def samples(formulas: Sequence[Formula], starts: int, about: Sequence[Poly] = ()
                 break
 
 
+def _violated(formula: Formula, point: Point, rng: random.Random) -> tuple[Poly, bool]:
+    """An inequality to mend, and whether it is half of an equation."""
+    among: Sequence[Formula] = ()
+    while not isinstance(formula, Poly):
+        among = formula.parts
+        first = next(part for part in among if not point.holds(part))
+        formula = first if isinstance(formula, And) else rng.choice(among)
+    return formula, -formula in among
+
+
 def example(formulas: Sequence[Formula], starts: int = 400) -> Point | None:
     """One such point, moved as near to the origin as it will go."""
     whole = And(tuple(formulas))
@@ -89,6 +96,8 @@ def example(formulas: Sequence[Formula], starts: int = 400) -> Point | None:
     values = {name: best[name] for name in names}
     for name in names * 3:
         now = values[name]
-        nearer = [v for v in (0, 1, -1, 2, -2, 3, 4, now // 2, -now) if (abs(v), -v) < (abs(now), -now)]
+        nearer = [
+            v for v in (0, 1, -1, 2, -2, 3, 4, now // 2, -now) if (abs(v), -v) < (abs(now), -now)
+        ]
         values[name] = next((v for v in nearer if Point(values | {name: v}).holds(whole)), now)
     return Point(values)

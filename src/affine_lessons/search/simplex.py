@@ -21,7 +21,8 @@ def multipliers(rows: Sequence[Poly], budget: Budget) -> dict[int, int] | None:
     """
     columns: dict[Monomial, int] = {(): CONSTANT}
     table = {
-        at: {columns.setdefault(m, -1 - len(columns)): c for m, c in rows[at].terms.items()} | {at: -1}
+        at: {columns.setdefault(m, -1 - len(columns)): c for m, c in rows[at].terms.items()}
+        | {at: -1}
         for at in _useful(rows)
     }
     budget.spend(len(rows))

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from affine_lessons.ir.expr import CeilDiv, Division, FloorDiv, Mod
-from affine_lessons.proof.poly import Atom, Poly, TooLarge, estimate
 from affine_lessons.proof.atoms import Floor
+from affine_lessons.proof.poly import Atom, Poly, TooLarge, estimate
 from affine_lessons.search.normal_form import cancel, floor, reduce_fraction
 from affine_lessons.search.terms import collect, write
 

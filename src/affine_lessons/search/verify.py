@@ -26,7 +26,9 @@ from affine_lessons.search.matching import by_theorem
 from affine_lessons.search.moves import MOVES, OTHER_NAMES, Task
 
 WORK = 400_000  # For one line.
-_MOVE_OF = {other: move for move, others in OTHER_NAMES.items() for other in [move, *others.split()]}
+_MOVE_OF = {
+    other: move for move, others in OTHER_NAMES.items() for other in [move, *others.split()]
+}
 
 
 def verify(text: str, using: Iterable[Checked] = (), name: str = "<proof>") -> Checked:
@@ -53,7 +55,9 @@ def verify(text: str, using: Iterable[Checked] = (), name: str = "<proof>") -> C
 def theorem_texts() -> dict[str, str]:
     """The shipped theorems with their proofs, by name."""
     text = resources.files("affine_lessons.proof").joinpath("theorems.txt").read_text("utf-8")
-    return {part.split()[1]: part.strip() for part in text.split("\n\n") if part.startswith("theorem")}
+    return {
+        part.split()[1]: part.strip() for part in text.split("\n\n") if part.startswith("theorem")
+    }
 
 
 @cache
@@ -96,24 +100,42 @@ class _Checker:
     def run(self) -> Checked:
         statement = self.statement
         if not statement.claims:
-            return Checked("unfinished", "There is no claim yet. Start with a line such as `claim x + x == 2*x`.")
+            return Checked(
+                "unfinished",
+                "There is no claim yet. Start with a line such as `claim x + x == 2*x`.",
+            )
         try:
             known = Known(self.budget).plus(*map(kernel.assume, statement.hypotheses))
-            signs = dict.fromkeys(f"{d} > 0" for e in statement.defined for d in divisors(e) if value(d).number is None)
+            signs = dict.fromkeys(
+                f"{d} > 0"
+                for e in statement.defined
+                for d in divisors(e)
+                if value(d).number is None
+            )
             scope = _Scope(known, [], {}, [*map(str, statement.givens), *signs])
             if feedback.is_vacuous(statement, known):
-                return self._answer("refused", "No numbers fit what is given and make the divisors positive, so this claims nothing.")
+                return self._answer(
+                    "refused",
+                    "The givens contradict each other, or leave no divisor positive.",
+                )
             self._lines(self.script.lines, scope)
             return self._conclude(scope)
         except _Refused as refusal:
             answer: Checked = refusal.args[0]
             return answer
         except TooLarge:
-            return self._answer("refused", "This is too large to check. Split it into smaller steps.")
+            return self._answer(
+                "refused", "This is too large to check. Split it into smaller steps."
+            )
 
     def _answer(self, status: feedback.Status, message: str) -> Checked:
-        lines = [self.marks.get(id(line)) or Marked(line.place.line, depth, line.text, None) for line, depth in self.every]
-        return Checked(status, message, self.script.name, self.statement, tuple(lines), frozenset(self.uses))
+        lines = [
+            self.marks.get(id(line)) or Marked(line.place.line, depth, line.text, None)
+            for line, depth in self.every
+        ]
+        return Checked(
+            status, message, self.script.name, self.statement, tuple(lines), frozenset(self.uses)
+        )
 
     def _mark(self, line: Line, is_right: bool) -> None:
         depth = next(depth for each, depth in self.every if each is line)
@@ -133,7 +155,10 @@ class _Checker:
     def _conclude(self, scope: _Scope) -> Checked:
         statement, self.budget.left = self.statement, WORK
         move = moves.cases if scope.has_cases else moves.algebra
-        found = [moves.positive(scope.known, gap + 1) or move(scope.known, Task(gap)) for gap in statement.obligations]
+        found = [
+            moves.positive(scope.known, gap + 1) or move(scope.known, Task(gap))
+            for gap in statement.obligations
+        ]
         found += [move(scope.known, Task(formula(claim), [claim])) for claim in statement.claims]
         if self.script.lines and not self.script.has_gap and all(found):
             theorem = kernel.both(*[each for each in found if each])
@@ -142,13 +167,26 @@ class _Checker:
             return replace(self._answer("proved", ""), theorem=theorem)
         situation = self._situation(scope)
         if why := situation.false_claim():
-            return replace(self._answer("refused", f"The claim {why.message}"), counterexample=why.example)
-        wanted = [*(f"{situation.spell(gap + 1)} > 0" for gap in statement.obligations), *map(str, statement.claims)]
+            return replace(
+                self._answer("refused", f"The claim {why.message}"), counterexample=why.example
+            )
+        wanted = [
+            *(f"{situation.spell(gap + 1)} > 0" for gap in statement.obligations),
+            *map(str, statement.claims),
+        ]
         left = tuple(text for text, theorem in zip(wanted, found, strict=True) if not theorem)
         message = "The claim does not yet follow from these lines by algebra."
         if not self.script.lines or not left:
-            message = "Fill in each `...`." if self.script.lines else "There are no steps yet. Each needs a line, and a move such as `by algebra`."
-        return replace(self._answer("unfinished", message), known=tuple(scope.facts), left=left or tuple(wanted))
+            message = (
+                "Fill in each `...`."
+                if self.script.lines
+                else "There are no steps yet. Write a line, with a move such as `by algebra`."
+            )
+        return replace(
+            self._answer("unfinished", message),
+            known=tuple(scope.facts),
+            left=left or tuple(wanted),
+        )
 
     def _lines(self, lines: Sequence[Line], scope: _Scope) -> list[Theorem]:
         """Check these lines, and return what they have shown."""
@@ -162,23 +200,37 @@ class _Checker:
             if not todo:
                 break
             # A line waits for those that it cites.
-            ready = (a for a in todo if not any(b.label in a.cites and b is not a and b.label not in self.by_label for b in todo))
+            ready = (
+                a
+                for a in todo
+                if not any(
+                    b.label in a.cites and b is not a and b.label not in self.by_label for b in todo
+                )
+            )
             line = next(ready, todo[0])
             todo = [other for other in todo if other is not line]
             self.budget.left = WORK
-            shown.append(self._case(line, scope) if line.kind == "case" else self._step(line, scope))
+            shown.append(
+                self._case(line, scope) if line.kind == "case" else self._step(line, scope)
+            )
             scope.known = scope.known.plus(shown[-1])
             self.by_label[line.label] = shown[-1]
             self._mark(line, True)
         for line, atom in scope.pending:
             divisor = self._situation(scope).spell(atom.q)
-            self._refuse(line, scope, feedback.Why(f"divides by {divisor}, which is not known to be positive. Show `{divisor} > 0`."))
+            self._refuse(
+                line,
+                scope,
+                feedback.Why(f"divides by {divisor}, so you must show `{divisor} > 0`."),
+            )
         return shown
 
     def _let(self, line: Line, scope: _Scope) -> None:
         exprs = [substitute(expr, line.names) for expr in line.values.values()]
         scope.names = scope.names | dict(zip(exprs, feedback.names_of(line), strict=True))
-        scope.pending += [(line, a) for a in leaves(*map(value, exprs))[::-1] if isinstance(a, Floor)]
+        scope.pending += [
+            (line, a) for a in leaves(*map(value, exprs))[::-1] if isinstance(a, Floor)
+        ]
         scope.facts += feedback.facts_of(line)
         self._mark(line, True)
 
@@ -186,7 +238,10 @@ class _Checker:
         """What the lets say, once their divisors are known to be positive."""
         for each in scope.pending:
             if found := moves.division(scope.known, each[1]):
-                scope.known, scope.pending = scope.known.plus(found), [p for p in scope.pending if p[1] is not each[1]]
+                scope.known, scope.pending = (
+                    scope.known.plus(found),
+                    [p for p in scope.pending if p[1] is not each[1]],
+                )
                 return [found, *self._divisions(scope)]
         return []
 
@@ -195,7 +250,13 @@ class _Checker:
         assert line.condition
         condition = substitute(line.condition, line.names)
         supposed = kernel.assume(formula(condition))
-        inner = _Scope(scope.known.plus(supposed), [*scope.supposed, condition], scope.names, [*scope.facts, str(line.condition)], [*scope.earlier, condition])
+        inner = _Scope(
+            scope.known.plus(supposed),
+            [*scope.supposed, condition],
+            scope.names,
+            [*scope.facts, str(line.condition)],
+            [*scope.earlier, condition],
+        )
         self._mark(line, True)
         shown = kernel.both(supposed, *self._lines(line.lines, inner))
         other = negation(supposed.claim)
@@ -211,15 +272,29 @@ class _Checker:
 
     def _step(self, line: Line, scope: _Scope) -> Theorem:
         for cite in line.cites:
-            if cite[0].isdigit() and cite not in self.labels and not (cite.isdigit() and "" in self.labels and int(cite[:9]) <= sum(not each.label for each, _ in self.every if each.kind == "step")):
+            if (
+                cite[0].isdigit()
+                and cite not in self.labels
+                and not (
+                    cite.isdigit()
+                    and "" in self.labels
+                    and int(cite[:9])
+                    <= sum(not each.label for each, _ in self.every if each.kind == "step")
+                )
+            ):
                 raise Error(f"there is no line {cite}", line.place)
         written = [substitute(line.condition, line.names)] if line.condition else []
         cited = [self.by_label[cite] for cite in line.cites if cite in self.by_label]
         task = Task(formula(written[0]) if written else FALSE, written, scope.earlier, cited)
-        known, missing = scope.known, None
+        known = scope.known
         if line.split:
-            known = known.plus(*[kernel.split(formula(c)) for c in operands(substitute(line.split, line.names), "or")])
-        found: object
+            known = known.plus(
+                *[
+                    kernel.split(formula(c))
+                    for c in operands(substitute(line.split, line.names), "or")
+                ]
+            )
+        found: Theorem | kernel.Formula | None
         if line.move in _MOVE_OF:
             found = MOVES[_MOVE_OF[line.move]](known, task)
             if not found and line.move == "definition":
@@ -228,10 +303,10 @@ class _Checker:
             lemma = self._lemma(line)
             assert lemma.statement and lemma.theorem
             values = {name: value(substitute(e, line.names)) for name, e in line.values.items()}
-            found = missing = by_theorem(known, task, lemma.statement, lemma.theorem, values)
+            found = by_theorem(known, task, lemma.statement, lemma.theorem, values)
             self.uses |= lemma.uses
         if not isinstance(found, Theorem):
-            why = self._situation(scope).refusal(task, _MOVE_OF.get(line.move, line.move), missing)
+            why = self._situation(scope).refusal(task, _MOVE_OF.get(line.move, line.move), found)
             self._refuse(line, scope, why)
         assert isinstance(found, Theorem)
         scope.earlier = [*scope.earlier, *written]
@@ -246,7 +321,9 @@ class _Checker:
         assert lemma.statement
         names = [var.name for var in lemma.statement.names]
         if wrong := [name for name in line.values if name not in names]:
-            raise Error(f"{line.move} has no name {wrong[0]}; its names are {', '.join(names)}", line.place)
+            raise Error(
+                f"{line.move} has no name {wrong[0]}; its names are {', '.join(names)}", line.place
+            )
         return lemma
 
 
@@ -264,7 +341,9 @@ class Settled:
         return not self.reason
 
 
-def settles(proof: object, statement: str, forbid: Iterable[str] | str = (), allow: Iterable[str] = ()) -> Settled:
+def settles(
+    proof: object, statement: str, forbid: Iterable[str] | str = (), allow: Iterable[str] = ()
+) -> Settled:
     """Does this proof, or its text, prove these `given` and `claim` lines?
 
     `forbid` names shipped theorems that it may not rest on, or is "all"; `allow` makes exceptions.
@@ -294,8 +373,12 @@ def _mismatch(proof: Checked, wanted: Statement, banned: set[str]) -> str:
         if not moves.cases(known, Task(formula(given))):
             return f"It is given `{given}`, which the task does not give."
     for gap in proof.statement.hypotheses:
-        if not isinstance(gap, And | Or) and not moves.positive(known, gap + 1) and not prove(known, gap):
-            return f"It takes `{gap + 1}` to be positive, which the task does not give. Keep the claim's sides as they were."
+        if (
+            not isinstance(gap, And | Or)
+            and not moves.positive(known, gap + 1)
+            and not prove(known, gap)
+        ):
+            return f"It takes `{gap + 1}` to be positive, which the task does not give."
     shown = {*proof.statement.hypotheses, *proof.statement.obligations}
     if any(gap not in shown and not moves.positive(known, gap + 1) for gap in wanted.obligations):
         return "It does not show that the divisors on the claim's right are positive."

@@ -19,22 +19,30 @@ class Names:
 
     def __init__(self, names: Mapping[Expr, Expr]) -> None:
         named = {value(expr): name for expr, name in names.items() if str(name) != "_"}
-        self.atoms = {p.lead()[0]: name for p, name in named.items() if p.degree and p == Poly.of(p.lead()[0])}
-        remainders = [(value(e), name) for e, name in names.items() if isinstance(e, Mod) and str(name) != "_"]
+        self.atoms = {
+            p.lead()[0]: name for p, name in named.items() if p.degree and p == Poly.of(p.lead()[0])
+        }
+        remainders = [
+            (value(e), name) for e, name in names.items() if isinstance(e, Mod) and str(name) != "_"
+        ]
         self.remainders = sorted(remainders, key=lambda pair: -pair[0].size)
 
     def expression(self, poly: Poly) -> Expr:
         for remainder, name in self.remainders:
             if remainder.number is None:
                 newest = max(remainder.atoms(), key=lambda atom: atom.order)
-                times, _ = poly.cofactor(newest).divide(remainder.cofactor(newest), whole_terms=True)
+                times, _ = poly.cofactor(newest).divide(
+                    remainder.cofactor(newest), whole_terms=True
+                )
                 shorter = poly - (remainder - Poly.of(name)) * times
                 poly = shorter if len(shorter.terms) < len(poly.terms) else poly
         return write(poly.substitute(self._atom))
 
     def _atom(self, atom: Atom) -> Poly:
         if atom in self.atoms or not isinstance(atom, Opaque):
-            return Poly.of(self.atoms.get(atom) or (atom if isinstance(atom, Expr) else Sym(str(atom))))
+            return Poly.of(
+                self.atoms.get(atom) or (atom if isinstance(atom, Expr) else Sym(str(atom)))
+            )
         if isinstance(atom, Least) and max([*atom.p.terms.values(), *atom.q.terms.values()]) < 0:
             return -Poly.of(Max(self.expression(-atom.p), self.expression(-atom.q)))
         p, q = self.expression(atom.p), self.expression(atom.q)
@@ -46,9 +54,13 @@ class Names:
             return self._compared(formula + is_strict, ">" if is_strict else ">=")
         first = formula.parts[0] if formula.parts else None
         if isinstance(first, Poly) and formula in (zero(first), negation(zero(negation(first)))):  # type: ignore[arg-type]
-            return self._compared(first + isinstance(formula, Or), "==" if isinstance(formula, And) else "!=")
+            return self._compared(
+                first + isinstance(formula, Or), "==" if isinstance(formula, And) else "!="
+            )
         word = "and" if isinstance(formula, And) else "or"
-        parts = list(map(self.condition, formula.parts)) or [relate(0, "==" if word == "and" else "!=", 0)]
+        parts = list(map(self.condition, formula.parts)) or [
+            relate(0, "==" if word == "and" else "!=", 0)
+        ]
         return reduce(lambda a, b: relate(a, word, b), parts)
 
     def _compared(self, gap: Poly, word: str) -> Expr:

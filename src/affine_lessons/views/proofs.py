@@ -16,7 +16,11 @@ _HEADINGS: dict[str, tuple[Tone, str]] = {
     "refused": ("bad", "✗ Not proved"),
     "unreadable": ("bad", "✗ This cannot be read"),
 }
-_MARKS: dict[bool | None, tuple[Tone, str]] = {True: ("good", "✓"), False: ("bad", "✗"), None: ("plain", "·")}
+_MARKS: dict[bool | None, tuple[Tone, str]] = {
+    True: ("good", "✓"),
+    False: ("bad", "✗"),
+    None: ("plain", "·"),
+}
 
 
 @show.register

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import reduce
 from typing import NoReturn
 
@@ -43,7 +44,7 @@ _SPELLINGS = {
 _PLAIN = {other: plain for plain, others in _SPELLINGS.items() for other in others.split()}
 _ROUNDED = {"floor": ("floordiv", ")"), "ceil": ("ceildiv", ")")}
 _ROUNDED |= {"⌊": ("floordiv", "⌋"), "⌈": ("ceildiv", "⌉")}
-_OF_TWO = {"min": Min, "max": Max, **OPERATORS}
+_OF_TWO: dict[str, Callable[[Expr, Expr], Expr]] = {"min": Min, "max": Max, **OPERATORS}
 _FUNCTIONS = ("min", "max", "abs", "floor", "ceil", "floordiv", "ceildiv", "mod")
 _RESERVED = {*OPERATORS, "and", "or", "not", "divides", "by"}
 
