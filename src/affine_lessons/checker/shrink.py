@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from affine_lessons.ir.expr import Const, Expr, nodes, substitute
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
+from affine_lessons.semantics.evaluate import evaluate
 
 
 def shrink_point(
@@ -35,10 +37,26 @@ def _nearer_zero(value: int) -> Iterator[int]:
 
 
 def shrink(expr: Expr, fails: Callable[[Expr], object]) -> Expr:
-    """A smaller expression on which `fails` is still true. No single change shrinks it more."""
-    while smaller := next(filter(fails, _smaller(expr)), None):
+    """A smaller expression on which `fails` is still true. No single change shrinks it more.
+
+    Shrinking can spoil a divisor. A candidate on which `fails` raises `Undefined` is passed over,
+    and so is one that has gained a constant divisor under 1.
+    """
+
+    def still_fails(candidate: Expr) -> bool:
+        try:
+            return _never_defined(candidate) <= _never_defined(expr) and bool(fails(candidate))
+        except Undefined:
+            return False
+
+    while smaller := next(filter(still_fails, _smaller(expr)), None):
         expr = smaller
     return expr
+
+
+def _never_defined(expr: Expr) -> bool:
+    """Has it a constant divisor under 1? Inner divisors come first, so each can be evaluated."""
+    return any(not variables(each) and evaluate(each) < 1 for each in divisors(expr))
 
 
 def _smaller(expr: Expr) -> Iterator[Expr]:
