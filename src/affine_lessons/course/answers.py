@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
 from numbers import Real
 from typing import Any
 
@@ -24,6 +25,7 @@ from affine_lessons.semantics.evaluate import evaluate
 
 Test = Callable[[Mapping[str, int]], bool]
 
+_MOST_NUMBERS = 4  # Of those in a condition, how many guide its testing.
 _SPELLINGS = {
     r"//": " floordiv ",
     r"%(?=[\s\d(])|(?<=[\w)])%": " mod ",  # But `%i` is a name.
@@ -93,6 +95,14 @@ def condition(answer: object, names: Iterable[str]) -> Test:
     A comma means `and`. A comparison that is undefined does not hold.
     """
     return _test(_in_mlir(text(answer)), list(names))
+
+
+def telling_numbers(answer: object) -> list[int]:
+    """Values at which to try a condition: near zero, near the numbers in it, and far away."""
+    written = [int(each) for each in re.findall(r"\b\d+", text(answer))][:_MOST_NUMBERS]
+    marks = {*written, *(a * b for a, b in combinations(written, 2))}
+    sizes = {*range(8), 10**6, *(abs(mark + by) for mark in marks for by in (-1, 0, 1))}
+    return [sign * size for size in sorted(sizes) for sign in (1, -1) if size or sign > 0]
 
 
 def sound_rule(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> Rule:
