@@ -58,6 +58,7 @@ class Exercise:
     """
 
     language = "python"
+    how = "Fill in `{name}` and run this cell again."
 
     def __init__(
         self,
@@ -154,7 +155,7 @@ class Exercise:
             heading = "Your turn"
             parts = ["In the notebook, this cell checks your answer.", self._help()]
         else:
-            parts = [f"Fill in `{self.name}` and run this cell again.", self._help()]
+            parts = [self.how.format(name=self.name), *parts, self._help()]
         return panel(TONES[self.status], heading, *map(show, parts))
 
     def _worked(self) -> View:

@@ -3,45 +3,73 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from textwrap import dedent
 
 from affine_lessons.course.exercise import Exercise
+from affine_lessons.course.judging import is_blank
 from affine_lessons.course.status import Status
+from affine_lessons.search.feedback import Checked
+from affine_lessons.search.verify import settles, verify
 from affine_lessons.views.view import preformatted
 
-_STATEMENT = re.compile(r"(given|claim)\b")
+_GAP = re.compile(r"^([ \t]*)[^#\n]*(\.\.\.|…)", re.MULTILINE)
 
 
 class ProofExercise(Exercise):
-    """Its answer and its `solution` are the text of a proof, which `judge(text)` must check.
+    """Its answer and its `solution` are the text of a proof, statement included.
 
-    The judge sees only a proof with no `...` left, and with the solution's own statement.
+    A proof may cite the exercises in `using` by name, answered or not, and the shipped theorems
+    that `allow` names. The other shipped theorems would do the reader's work, so they are refused.
     """
 
     language = "text"
     answered_by = "proof"  # The cell magic.
+    how = "Replace each `...` and run this cell again. You may add as many lines as you like."
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        hints: Sequence[str],
+        solution: str,
+        why: str = "",
+        title: str = "",
+        using: Sequence[ProofExercise] = (),
+        allow: Sequence[str] = (),
+    ) -> None:
+        super().__init__(name, judge=str, hints=hints, solution=solution, why=why, title=title)
+        self._using, self._allow = tuple(using), tuple(allow)
+        self.at_hand: Sequence[Checked] = ()  # What the notebook's other cells have proved.
+
+    @cached_property
+    def theorem(self) -> Checked:
+        """Our proof, checked, for later ones to cite."""
+        proof = verify(self.source, [each.theorem for each in self._using])
+        if not proof:
+            raise ValueError(f"the solution of {self.name} is no proof:\n{proof!r}")
+        return replace(proof, name=self.name, uses=frozenset(), earlier=())
 
     def model_answer(self) -> object:
         return self.source
 
     def _try(self, answer: object) -> tuple[Status, list[object]]:
-        if answer is None or answer is ...:
+        if is_blank(answer):
             return "unanswered", []
-        statement, steps = _parts(str(answer))
-        wanted, _ = _parts(self.source)
-        if _squeezed(statement) != _squeezed(wanted):
-            advice = "Keep the `given` and `claim` lines as they were:"
-            return "wrong", [advice, preformatted("\n".join(wanted))]
-        if not steps or any("..." in step for step in steps):
-            return "unanswered", []
-        return super()._try(answer)
-
-
-def _parts(proof: str) -> tuple[list[str], list[str]]:
-    """The lines of the statement, and the other lines, without comments."""
-    lines = [kept for line in proof.splitlines() if (kept := line.split("#")[0].strip())]
-    statement = [line for line in lines if _STATEMENT.match(line)]
-    return statement, [line for line in lines if line not in statement]
-
-
-def _squeezed(lines: list[str]) -> list[list[str]]:
-    return [re.findall(r"\w+|\S", line) for line in lines]
+        if not isinstance(answer, str):
+            return "wrong", [f"Write the proof in a cell that begins `%%proof {self.name}`."]
+        text = dedent(answer)
+        if gap := _GAP.search(text):  # The lines after a gap may rest on it, so they wait.
+            text = f"{text[: gap.start()]}{gap[1]}..."
+        theorems = [*self.at_hand, *(each.theorem for each in self._using)]
+        proof = verify(text, theorems, self.name)
+        if proof.status == "unfinished" and (gap or not proof.lines):
+            return "unanswered", [proof]
+        if not proof:
+            return "wrong", [proof]
+        if not (settled := settles(proof, self.source, forbid="all", allow=self._allow)):
+            statement = preformatted(str(self.theorem.statement))
+            return "wrong", [f"{settled.reason} The task is:", statement]
+        return "right", [proof]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from keyword import iskeyword
 from typing import Any
 
@@ -37,10 +39,11 @@ def install(shell: Any) -> None:
         name = line.partition("#")[0].strip()
         if name and (not name.isidentifier() or iskeyword(name)):
             return Checked("unreadable", f"%%proof takes one Python name, not {name!r}")
-        checked = verify("\n" + cell, theorems.values(), name or "<cell>")
+        checked = verify("\n" + cell, [*_won(shell), *theorems.values()], name or "<cell>")
         theorems.update({each.name: each for each in (*checked.earlier, checked) if each.name})
         if name:
             shell.user_ns[name] = checked
+            theorems[name.lower()] = replace(checked, name=name.lower())
         return checked
 
     shell.register_magic_function(mlir, magic_kind="cell")
@@ -52,16 +55,24 @@ def install(shell: Any) -> None:
     formatters["image/png"].for_type_by_name("matplotlib.figure", "Figure", png)
     for kind in (Step, Declined):
         formatters["text/plain"].for_type(kind, lambda value, out, _: out.text(str(value)))
-    _send_answers_to_exercises(shell)
+    _send_answers_to_exercises(shell, theorems.values())
 
 
-def _send_answers_to_exercises(shell: Any) -> None:
+def _won(shell: Any) -> list[Checked]:
+    """The theorems of the lesson's proof exercises that the reader has got right."""
+    tasks = getattr(shell.user_ns.get("exercises"), "__dict__", {}).values()
+    proofs = [task for task in tasks if getattr(task, "answered_by", None) == "proof"]
+    return [task.theorem for task in proofs if getattr(task, "status", None) == "right"]
+
+
+def _send_answers_to_exercises(shell: Any, theorems: Iterable[Checked]) -> None:
     """A cell that begins `%%proof name` is an answer, if the lesson has such an exercise."""
 
     def as_check(lines: list[str]) -> list[str]:
         if lines and (head := re.fullmatch(r"%%(\w+) +(\w+)\s*", lines[0])):
-            exercise = getattr(shell.user_ns.get("exercises"), head[2], None)
+            exercise: Any = getattr(shell.user_ns.get("exercises"), head[2], None)
             if getattr(exercise, "answered_by", None) == head[1]:
+                exercise.at_hand = list(theorems)
                 text = "".join(["\n", *lines[1:]])  # So that line numbers match the cell's.
                 return [f"exercises.{head[2]}.check({text!r})\n"]
         return lines
