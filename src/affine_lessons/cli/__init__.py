@@ -107,26 +107,51 @@ def _options(words: list[str]) -> argparse.Namespace:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _options(list(sys.argv[1:] if arguments is None else arguments))
+    # After `>&-` Python has no stream, and `print` would lose its text or send it elsewhere.
+    out, err = sys.stdout or _Closed(), sys.stderr or io.StringIO()
+    with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        try:
+            return _run(options)
+        except BrokenPipeError:  # The reader, such as `head`, left before the work was done.
+            return 141
+        except KeyboardInterrupt:
+            return 130
+        except Error as error:
+            _complain(str(error))
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}" if error.filename else error
+            _complain(f"error: {cause}")
+        finally:
+            _drop_unwritable_output()
+        return 2
+
+
+def _run(options: argparse.Namespace) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(200_000)  # A large program is many objects, and hardly any garbage.
     home = teaching if hasattr(teaching, options.command) else commands
-    try:
-        status: int = getattr(home, options.command)(options)
-        sys.stdout.flush()
-        return status
-    except BrokenPipeError:  # The reader, such as `head`, has had enough.
-        with contextlib.suppress(BrokenPipeError):
-            sys.stdout.close()
-        return 0
-    except Error as error:
-        print(error, file=sys.stderr)
-    except OSError as error:
-        print(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}",
-            file=sys.stderr,
-        )
-    except KeyboardInterrupt:
-        return 130
-    return 2
+    status: int = getattr(home, options.command)(options)
+    sys.stdout.flush()
+    return status
+
+
+class _Closed(io.StringIO):
+    def write(self, text: str) -> int:
+        raise Error("standard output is closed, so there is nowhere to print the result")
+
+
+def _complain(message: str) -> None:
+    with contextlib.suppress(OSError):
+        print(message, file=sys.stderr)
+
+
+def _drop_unwritable_output() -> None:
+    """Otherwise Python tries again as it exits, and replaces our exit status by its own."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            with contextlib.suppress(OSError):
+                stream.close()

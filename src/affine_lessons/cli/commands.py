@@ -65,6 +65,7 @@ def _opt_each_part(source: Source, options: Namespace) -> int:
     failures = outputs.count(None)
     if failures and options.output != "-":
         raise Error(f"{failures} part(s) could not be read, so {options.output} is left as it was")
+    outputs[0] = outputs[0] or "\n"  # MLIR does not see a marker on the first line.
     files.write(options.output, "// -----\n".join(output or "" for output in outputs))
     return 2 if failures else 0
 

@@ -7,19 +7,13 @@ import shutil
 import sys
 from pathlib import Path
 
-from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, Source
-from affine_lessons.ir.syntax.parser import load
+from affine_lessons.ir.syntax.parser import load, read_file
 
 
 def read(path: str) -> Source:
     """A UTF-8 file, or standard input for `-`."""
-    name = "<stdin>" if path == "-" else path
-    try:
-        with open(0 if path == "-" else path, encoding="utf-8", closefd=path != "-") as file:
-            return load(file.read(limits.TEXT_CHARACTERS + 1), name)
-    except UnicodeDecodeError as error:
-        raise Error(f"{name} is not UTF-8 text ({error.reason}); save it as UTF-8") from None
+    return read_file(0, "<stdin>") if path == "-" else read_file(path, path)
 
 
 def file_or_text(argument: str) -> Source:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
@@ -78,3 +79,13 @@ class IndexOverflow(Undefined):
 
 class LimitReached(Error):
     """The input is past one of the limits in `limits.py`."""
+
+
+class WrongType(Error, TypeError):
+    """A function was given the wrong kind of thing."""
+
+
+def wrong_type(wanted: str, found: object) -> WrongType:
+    is_short = found is None or isinstance(found, int | float | str) and sys.getsizeof(found) < 100
+    shown = repr(found) if is_short else f"a value of type {type(found).__name__}"
+    return WrongType(f"expected {wanted}, not {shown}")

@@ -5,13 +5,14 @@ Equal trees are the same object, so `==` and hashing take one step however deep 
 
 from __future__ import annotations
 
+import operator
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import LimitReached
+from affine_lessons.ir.errors import LimitReached, WrongType, wrong_type
 
 T = TypeVar("T")
 
@@ -83,7 +84,7 @@ class Expr:
         return Neg(self)
 
     def __truediv__(self, other: object) -> Expr:
-        raise TypeError("affine expressions have no '/'; write a // b or a.ceildiv(b)")
+        raise WrongType("affine expressions have no '/'; write a // b or a.ceildiv(b)")
 
     def ceildiv(self, other: Expr | int) -> Expr:
         """This divided by `other`, rounded up."""
@@ -100,9 +101,10 @@ class Const(Expr):
     value: int
 
     def __new__(cls, value: int) -> Self:
-        if not isinstance(value, int):
-            raise TypeError(f"affine expressions hold integers, not {value!r}")
-        return cls._intern(int(value))
+        try:
+            return cls._intern(int(operator.index(value)))
+        except TypeError:
+            raise wrong_type("an integer or an affine expression", value) from None
 
     def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
         (value,) = parts
@@ -117,6 +119,8 @@ class Var(Expr):
     name: str
 
     def __new__(cls, name: str) -> Self:
+        if not isinstance(name, str) or not name:
+            raise wrong_type('a name, such as "d0"', name)
         return cls._intern(name)
 
     def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
@@ -222,14 +226,20 @@ def as_expr(value: Expr | int) -> Expr:
     return value if isinstance(value, Expr) else Const(value)
 
 
+def _split(names: str) -> Sequence[str]:
+    if not isinstance(names, str | list | tuple):
+        raise wrong_type('names, such as "i j"', names)
+    return names.replace(",", " ").split() if isinstance(names, str) else names
+
+
 def dims(names: str) -> tuple[Dim, ...]:
     """Dims to build expressions from: `i, j = dims("i j")`."""
-    return tuple(map(Dim, names.replace(",", " ").split()))
+    return tuple(map(Dim, _split(names)))
 
 
 def symbols(names: str) -> tuple[Sym, ...]:
     """Symbols to build expressions from: `n, m = symbols("n m")`."""
-    return tuple(map(Sym, names.replace(",", " ").split()))
+    return tuple(map(Sym, _split(names)))
 
 
 def fold(
@@ -302,6 +312,10 @@ def spell(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> str:
             case str(text):
                 words.append(text)
             case Const(value):
+                if value.bit_length() > limits.PRINTED_BITS:
+                    raise LimitReached(
+                        f"a number is past the limit of {limits.PRINTED_BITS:,} bits"
+                    )
                 words.append(f"({value + 1} - 1)" if value == -(2**63) else str(value))
             case Var() as var:
                 words.append(name(var))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from typing import Any
 
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN, arith, index
@@ -30,7 +31,7 @@ class Roles:
     def __init__(self) -> None:
         self.found: dict[Value, tuple[Role, str]] = {}
         self.top_level: set[Value] = set()
-        self.constants: dict[Value, object] = {}
+        self.constants: dict[Value, Any] = {}
 
     def __getitem__(self, value: Value) -> Role:
         return self.found.get(value, (Role.UNKNOWN,))[0]

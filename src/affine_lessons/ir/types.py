@@ -17,7 +17,8 @@ BOOL = "i1"
 UNKNOWN = "?"  # The result of an op that we do not know, until a known op says how it uses it.
 
 _FLOAT = r"bf16|tf32|f(?:16|32|64|80|128)|f[468]E\w+"
-BUILT_IN = re.compile(rf"index|none|[su]?i\d{{1,8}}|{_FLOAT}")
+INTEGER = re.compile(r"[su]?i\d{1,8}")
+BUILT_IN = re.compile(rf"index|none|{INTEGER.pattern}|{_FLOAT}")
 CONTAINERS = ("memref", "tensor", "vector", "complex", "tuple")
 
 
@@ -68,6 +69,8 @@ def memref(type_: str) -> MemRef | None:
     sizes = tuple(None if "?" in size else int(size) for size in shape[1].split("x")[:-1])
     scanner = scan(type_[shape.end() :])
     element, *rest = scanner.one_or_more(scanner.item)
+    if not is_scalar(element) and not element.startswith(("!", *CONTAINERS)):
+        scanner.fail(f"expected sizes and an element type, as in 4x?xf32, found '{element[:40]}'")
     has_layout = len(rest) > 1 or "".join(rest).startswith(("affine_map", "strided"))
     space = "".join(rest[has_layout:]).replace(" ", "").removesuffix(":i64")
     layout = _layout(rest[0], len(sizes)) if has_layout else None

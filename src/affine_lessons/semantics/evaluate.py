@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.errors import Error, Undefined, wrong_type
 from affine_lessons.ir.expr import (
     Add,
     CeilDiv,
@@ -18,11 +19,13 @@ from affine_lessons.ir.expr import (
     Neg,
     Sub,
     Var,
+    fold,
     nodes,
     variables,
 )
 from affine_lessons.ir.logic import Extra
-from affine_lessons.ir.maps import AffineMap, IntegerSet
+from affine_lessons.ir.maps import AffineMap, IntegerSet, results_of
+from affine_lessons.ir.syntax.parser import as_formula
 
 Divide = Callable[[Any, Any], Any]
 
@@ -74,21 +77,64 @@ def as_function(
 
 def contains(found: IntegerSet, results: Sequence[int]) -> bool:
     pairs = zip(results, found.relations, strict=True)
-    return all(value == 0 if relation == "==" else value >= 0 for value, relation in pairs)
+    tests = [value == 0 if relation == "==" else value >= 0 for value, relation in pairs]
+    return functools.reduce(operator.and_, tests, True)  # Unlike `all`, this serves arrays too.
 
 
-def evaluate(subject: Expr | AffineMap, /, **values: Any) -> Any:
+def evaluate(subject: Expr | AffineMap | str, /, **values: Any) -> Any:
     """The value at a point: `evaluate(expr, d0=7, s0=2)`. Values may be NumPy arrays.
 
     A map gives a tuple, and a set gives whether it holds the point.
     Raises `Undefined` where a divisor is not positive.
     """
-    exprs = subject.results if isinstance(subject, AffineMap) else (subject,)
+    subject = as_formula(subject)
+    exprs = results_of(subject)
     inputs = variables(*exprs)
     for var in inputs:
         if var.name not in values:
             raise Error(f"no value is given for {var.name}")
-    results = as_function(exprs, inputs)([values[var.name] for var in inputs])
+    point = {var: _whole(var.name, values[var.name]) for var in inputs}
+    if not all(isinstance(value, int) for value in point.values()):
+        point = _wide_enough(exprs, point)
+    results = as_function(exprs, inputs)(list(point.values()))
     if isinstance(subject, IntegerSet):
         return contains(subject, results)
     return tuple(results) if isinstance(subject, AffineMap) else results[0]
+
+
+def _whole(name: str, value: Any) -> Any:
+    """A Python integer, or an array of whole numbers."""
+    if hasattr(value, "__array__"):
+        array = value.__array__()
+        if array.ndim == 0:
+            value = array.item()
+        elif array.dtype.kind in "biu":
+            return array
+        else:
+            import numpy
+
+            return numpy.frompyfunc(functools.partial(_whole, name), 1, 1)(array)
+    if hasattr(value, "__index__") or (isinstance(value, float) and value.is_integer()):
+        return int(value)
+    raise wrong_type(f"an integer or a NumPy array of integers for {name}", value)
+
+
+def _wide_enough(exprs: Sequence[Expr], point: dict[Var, Any]) -> dict[Var, Any]:
+    """NumPy wraps round in silence. Use int64 if no step can leave it, else Python's integers."""
+    import numpy
+
+    def largest(node: Expr, below: list[int]) -> int:
+        if isinstance(node, Var):
+            array = numpy.asarray(point[node])
+            return max(int(array.max(initial=1)), -int(array.min(initial=0)))
+        if isinstance(node, Const):
+            return max(abs(node.value), 1)
+        return min(below[0] * below[1] if isinstance(node, Mul) else sum(below), 2**63)
+
+    try:
+        numpy.broadcast_shapes(*map(numpy.shape, point.values()))
+    except ValueError:
+        shapes = ", ".join(f"{var} is {numpy.shape(value)}" for var, value in point.items())
+        raise Error(f"the arrays' shapes do not fit together: {shapes}") from None
+    kind = "int64" if all(fold(expr, largest) < 2**63 for expr in exprs) else "object"
+    return {var: v if isinstance(v, int) else v.astype(kind) for var, v in point.items()}

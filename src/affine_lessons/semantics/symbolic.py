@@ -4,15 +4,24 @@ from __future__ import annotations
 
 from typing import Any
 
-from affine_lessons.ir.expr import Binary, Const, Expr, Mod, Neg, Var, fold
+from affine_lessons.ir import limits
+from affine_lessons.ir.errors import LimitReached, WrongType
+from affine_lessons.ir.expr import Add, Binary, Const, Division, Expr, Mod, Neg, Sub, Var, fold
+from affine_lessons.ir.syntax.parser import as_formula
 
 
-def to_sympy(expr: Expr) -> Any:
+def to_sympy(expr: Expr | str) -> Any:
     """The same expression in SymPy, over integer symbols, with `floor` and `ceiling`.
 
     `a mod b` becomes `Mod(a, b)` unevaluated, since SymPy's own rules for it are not all sound.
     """
     import sympy
+
+    tree = as_formula(expr)
+    if not isinstance(tree, Expr):
+        raise WrongType("expected an expression, not a map; take one of its .results")
+    if fold(tree, _depth) > limits.SYMPY_DEPTH:
+        raise LimitReached(f"SymPy takes expressions nested at most {limits.SYMPY_DEPTH} deep")
 
     def convert(node: Expr, parts: list[Any]) -> Any:
         match node:
@@ -32,7 +41,22 @@ def to_sympy(expr: Expr) -> Any:
             )
         return a + b if node.word == "+" else a - b if node.word == "-" else a * b
 
-    return fold(expr, convert)
+    return fold(tree, convert)
+
+
+def _depth(node: Expr, below: list[int]) -> int:
+    """To SymPy a sum of sums is one level, and so is a product of products."""
+
+    def merges(child: Expr) -> bool:
+        is_sum = isinstance(node, Add | Sub)
+        return (
+            not isinstance(node, Division)
+            and is_sum == isinstance(child, Add | Sub)
+            and not isinstance(child, Division)
+        )
+
+    pairs = zip(node.children, below, strict=True)
+    return max((depth + (not merges(child)) for child, depth in pairs), default=0)
 
 
 def latex(expr: Expr) -> str:

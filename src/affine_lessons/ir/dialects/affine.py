@@ -190,6 +190,12 @@ class For(Syntax):
         _verify_loop(op, types_of(op.results))
 
 
+# In the order of the numbers that stand for them in generic form.
+REDUCTIONS = (
+    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
+)
+
+
 @known("affine.parallel")
 class Parallel(Syntax):
     """One map for each lower bound, then one for each upper. `reductions` names how to combine."""
@@ -238,4 +244,8 @@ class Parallel(Syntax):
     def verify(self, op: Op) -> None:
         matched = len(op.attributes["reductions"]) == len(op.results)
         require(matched, op, "needs one reduction for each result")
+        for kind, result in zip(op.attributes["reductions"], op.results, strict=True):
+            require(kind in REDUCTIONS.split(), op, f'has no reduction "{kind}"; try {REDUCTIONS}')
+            fits = types.is_float if kind.endswith("f") else types.INTEGER.fullmatch
+            require(kind == "assign" or fits(result.type), op, f"cannot {kind} {result.type}")
         _verify_loop(op, [])

@@ -31,6 +31,10 @@ class ModuleOp(Syntax):
         _own_region(reader, op)
         return []
 
+    def verify(self, op: Op) -> None:
+        is_plain = len(op.regions[0]) <= 1 and not op.block_arguments
+        require(is_plain, op, "needs one block, without arguments")
+
     def write(self, writer: Writer, op: Op) -> str:
         name = op.attributes["name"]
         extra = op.extra and f"attributes {op.extra}"

@@ -8,22 +8,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
 from affine_lessons.ir import attributes, limits, types
-from affine_lessons.ir.dialects import arith, index, mixed, old_spelling
+from affine_lessons.ir.dialects import affine, arith, index, mixed, old_spelling
 from affine_lessons.ir.dialects.reader import Draft, Reader, amend
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, Value
 
 T = TypeVar("T")
-
-# affine.parallel's reductions, in the order of the numbers that stand for them.
-_REDUCTIONS = (
-    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
-)
 
 
 class Generic(Syntax):
@@ -42,16 +38,21 @@ class Generic(Syntax):
 
 def read(reader: Reader, op: Draft) -> list[str]:
     name = old_spelling.modern(reader.advance()[1:-1], in_unknown_op=True)
+    if not name or not name.isprintable():
+        reader.fail("this is not an operation's name", reader.op_start)
     operands = reader.list_of(reader.use)
     successors = reader.bracketed() if reader.token == "[" else ""
     entries, start = _Entries(reader), reader.start
     if reader.accept("<"):
-        entries.read()
+        entries.found |= reader.dictionary()
         reader.expect(">")
     properties = reader.since(start) if reader.start != start else ""
     if reader.token == "(":
         op.regions = tuple(reader.list_of(reader.region))
-    op.extra = entries.read() if reader.token == "{" else ""
+    if reader.token == "{":
+        start = reader.start
+        entries.found |= reader.dictionary()
+        op.extra = reader.since(start)
     reader.expect(":")
     inputs, outputs = reader.function_type()
     op.operands = reader.typed(operands, inputs)
@@ -71,23 +72,10 @@ class _Entries:
         self.reader = reader
         self.found: dict[str, tuple[int, str, str]] = {}
 
-    def read(self) -> str:
-        start = self.reader.start
-        self.reader.list_of(self._entry, "{")
-        return self.reader.since(start)
-
-    def _entry(self) -> None:
-        start = self.reader.start
-        key, offset, text = self.reader.entry()
-        self.found[key] = (offset, text, self.reader.since(start))
-
-    def require(self, key: str) -> None:
-        if key not in self.found:
-            self.reader.fail(f"this operation needs the attribute '{key}'", self.reader.op_start)
-
     def take(self, key: str, read: Callable[[], T]) -> T:
         reader = self.reader
-        self.require(key)
+        if key not in self.found:
+            reader.fail(f"this operation needs the attribute '{key}'", reader.op_start)
         resume = reader.passed_end
         reader.jump(self.found.pop(key)[0])
         value = reader.resolved(read)
@@ -105,8 +93,17 @@ class _Entries:
 
     def mixed(self, key: str) -> mixed.Mixed:
         """MLIR writes the least 64-bit integer where an operand belongs."""
-        self.require(key)
-        return tuple(None if number == -(2**63) else number for number in self.numbers(key))
+        reader = self.reader
+
+        def read() -> list[int]:
+            for token in ("array", "<", "i64"):
+                reader.expect(token)
+            number = partial(reader.integer, 2**63, signed=True)
+            found = reader.one_or_more(number) if reader.accept(":") else []
+            reader.expect(">")
+            return found
+
+        return tuple(None if number == -(2**63) else number for number in self.take(key, read))
 
     def choice(self, key: str, words: str) -> str:
         """The last word in such as `#gpu<dim x>`."""
@@ -130,6 +127,8 @@ def _decode(op: Draft, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
     """The attributes that the op would have had, read from its usual form."""
     reader = entries.reader
     segments = entries.numbers("operandSegmentSizes")
+    if segments and sum(segments) != len(op.operands):
+        reader.fail("operandSegmentSizes does not add up to the operands", reader.op_start)
     match op.name:
         case "builtin.module":
             return {"name": entries.symbol("sym_name")}
@@ -217,12 +216,13 @@ def _decode_function(op: Draft, entries: _Entries) -> dict[str, Any]:
     name, visibility = entries.symbol("sym_name"), entries.symbol("sym_visibility")
     if not name:
         reader.fail("this operation needs the attribute 'sym_name'", reader.op_start)
+    visibility = visibility or ("" if any(op.regions) else "private")  # As in the usual form.
     return {"name": name, "visibility": visibility, "inputs": inputs, "outputs": outputs}
 
 
 def _decode_parallel(op: Draft, entries: _Entries) -> dict[str, Any]:
     """MLIR keeps all lower bounds in one map, and all upper bounds in another. We split them."""
-    steps, kinds = entries.numbers("steps"), _REDUCTIONS.split()
+    steps, kinds = entries.numbers("steps"), affine.REDUCTIONS.split()
     operands: list[Value] = []
     maps, rest = [], op.operands
     for end in ("lower", "upper"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from affine_lessons.ir import types
+from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_types
 from affine_lessons.ir.dialects.writer import Writer, join
@@ -78,7 +78,13 @@ class Allocate(Syntax):
         op.attributes = {"sizes": len(operands)}
         if reader.token == "[":
             operands += reader.list_of(lambda: reader.use(types.INDEX), "[")
+        aligned = ""
+        if reader.accept("alignment"):  # As MLIR writes it after version 22.
+            reader.expect("=")
+            aligned = f"alignment = {reader.integer(limits.LARGEST_LITERAL)} : i64"
         op.operands, op.extra = tuple(operands), reader.extra()
+        if aligned:
+            op.extra = "{" + ", ".join(filter(None, [aligned, op.extra[1:-1].strip()])) + "}"
         reader.expect(":")
         return [reader.type()]
 

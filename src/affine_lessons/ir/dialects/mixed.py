@@ -10,7 +10,14 @@ from collections.abc import Iterable, Sequence
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import scf
 from affine_lessons.ir.dialects.reader import Draft, Reader
-from affine_lessons.ir.dialects.syntax import Syntax, known, require_block, require_types, types_of
+from affine_lessons.ir.dialects.syntax import (
+    KNOWN,
+    Syntax,
+    known,
+    require_block,
+    require_types,
+    types_of,
+)
 from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Block, Op, Value, require
 
@@ -162,3 +169,5 @@ class InParallel(Syntax):
     def verify(self, op: Op) -> None:
         is_plain = len(op.regions[0]) == 1 and not op.body.arguments and not op.operands
         require(is_plain, op, "needs one block, and takes no values")
+        for inner in op.body.ops:
+            require(inner.name not in KNOWN, inner, f"cannot stand in {op.name}")

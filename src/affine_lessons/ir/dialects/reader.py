@@ -140,8 +140,8 @@ class Reader(Scanner):
 
     def check_aliases(self, text: str, start: int) -> None:
         """A name with a dot or a body belongs to a dialect, as does all that its body holds."""
-        scanner = scan(text)
-        while scanner.token and ("#" in text or "!" in text):
+        scanner = scan(text if "#" in text or "!" in text else "")
+        while scanner.token:
             name = scanner.advance()
             is_name = name[0] in "#!" and len(name) > 1
             if (is_name and scanner.token == "<") or (name == "loc" and scanner.token == "("):
@@ -178,7 +178,25 @@ class Reader(Scanner):
         """An attribute dictionary, if there is one. Some ops announce it with a keyword."""
         if keyword and not self.accept("attributes"):
             return ""
-        return self.bracketed() if self.token == "{" else ""
+        if self.token != "{":
+            return ""
+        start = self.start
+        self.dictionary()
+        return self.since(start)
+
+    def dictionary(self) -> dict[str, tuple[int, str, str]]:
+        """For each name: where its value starts, the value, and the whole entry."""
+        found: dict[str, tuple[int, str, str]] = {}
+
+        def entry() -> None:
+            start, (key, offset, text) = self.start, self.entry()
+            if key in found:
+                self.fail(f"the attribute '{key}' is given twice", start)
+            self.check_aliases(text, offset)
+            found[key] = (offset, text, self.since(start))
+
+        self.list_of(entry, "{")
+        return found
 
     def location(self) -> str:
         if not self.accept("loc"):

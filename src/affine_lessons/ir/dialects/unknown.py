@@ -24,7 +24,6 @@ Piece = str | tuple[Literal["operand", "region"], int] | Value
 _NAME = r"%[\w$.\-]+(?:\s*:\s*\d+)?"
 _RESULTS = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]|\")")
 _GENERIC = re.compile(rf"{STRING}\s*\(")
-_LABEL = re.compile(r"\^[\w$.\-]+\s*(?::|\(\s*(?:%|\))(?:[^()]|\([^()]*+\))*+\)?\s*:)")
 _ALIAS = re.compile(r"[#!][\w$.\-]+\s*=")
 
 
@@ -40,7 +39,12 @@ def _at_next_op(reader: Reader, previous: str) -> bool:
         return True  # A line of a diff. Reading it as an op will say so.
     if reader.at_word():
         return "." in token or old_spelling.is_short_name(token)
-    return any(pattern.match(text, start) for pattern in (_RESULTS, _GENERIC, _LABEL, _ALIAS))
+    if token[0] == "^":  # A block's label ends in a colon. A branch's target does not.
+        after = reader.ahead()
+        if after.token == "(":
+            after.bracketed()
+        return after.token == ":"
+    return any(pattern.match(text, start) for pattern in (_RESULTS, _GENERIC, _ALIAS))
 
 
 def _names_op(reader: Reader) -> bool:

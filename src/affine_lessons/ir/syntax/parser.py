@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import KNOWN, generic, old_spelling, unknown
 from affine_lessons.ir.dialects.reader import Draft, Reader
-from affine_lessons.ir.errors import LimitReached, Place, Source
-from affine_lessons.ir.expr import Expr
+from affine_lessons.ir.errors import Error, LimitReached, Place, Source, WrongType, wrong_type
+from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Alias, Module, Op, Value
 from affine_lessons.ir.syntax.verifier import verify
@@ -19,13 +20,18 @@ _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
 _MAP_WITHOUT_KEYWORD = re.compile(r"\([\w\s,]*\)\s*(\[[\w\s,]*\])?\s*->")
 
 
-def parse(text: str, name: str = "<text>") -> Module | AffineMap | Expr:
+def parse(text: str | os.PathLike[str], name: str = "<text>") -> Module | AffineMap | Expr:
     """Read and verify a program, an `affine_map<...>` or `affine_set<...>`, or a bare expression.
 
     In a bare expression `d0`, `d1`, ... are dims and all other names are symbols.
-    `name` is what error messages call the text.
+    `text` may be a `Path`, whose file is read. `name` is what error messages call the text.
     """
-    source = load(text, name)
+    if not isinstance(text, str | os.PathLike):
+        raise wrong_type("MLIR text or a Path", text)
+    try:
+        source = load(text, name) if isinstance(text, str) else read_file(text, os.fspath(text))
+    except OSError as error:
+        raise Error(f"cannot read {error.filename}: {error.strerror}") from None
     if starts_program(source):
         return parse_module(source)
     advice.reject_foreign_characters(source, 0, len(source.text))
@@ -43,6 +49,38 @@ def parse(text: str, name: str = "<text>") -> Module | AffineMap | Expr:
     if scanner.token:
         scanner.unexpected("an operator or the end of the text")
     return found
+
+
+def as_subject(given: object) -> Module | AffineMap | Expr:
+    """What a public function works on. Text or a Path is read, and a result gives its program."""
+    if isinstance(given, str | os.PathLike):
+        return parse(given)
+    found = getattr(given, "program", given)
+    if not isinstance(found, Module | AffineMap | Expr):
+        raise wrong_type("a program, a map, an expression, or the text of one", given)
+    return found
+
+
+def as_program(given: object) -> Module:
+    found = as_subject(given)
+    if not isinstance(found, Module):
+        raise WrongType("expected a program, not a map or an expression")
+    return found
+
+
+def as_formula(given: object) -> AffineMap | Expr:
+    found = Const(given) if isinstance(given, int) else as_subject(given)
+    if isinstance(found, Module):
+        raise WrongType("expected an expression or a map, not a program")
+    return found
+
+
+def read_file(file: int | str | os.PathLike[str], name: str) -> Source:
+    try:
+        with open(file, encoding="utf-8", closefd=not isinstance(file, int)) as stream:
+            return load(stream.read(limits.TEXT_CHARACTERS + 1), name)
+    except UnicodeDecodeError as error:
+        raise Error(f"{name} is not UTF-8 text ({error.reason}); save it as UTF-8") from None
 
 
 def load(text: str, name: str) -> Source:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.dialects import KNOWN, scf
 from affine_lessons.ir.dialects.syntax import Syntax, require_types, types_of
 from affine_lessons.ir.ops import TERMINATORS, Module, Op, Value, applied_maps, require
 from affine_lessons.ir.roles import Role, Roles
+
+_PARENTS = {"func.func": "builtin.module", "func.return": "func.func"}
 
 
 def verify(module: Module) -> Roles:
@@ -32,6 +34,8 @@ class _Verifier:
         for op in ops:
             if op.name in TERMINATORS:
                 require(op is ops[-1] and not is_module, op, "must be the last op of a body")
+            if op.name in _PARENTS and parent and parent.name in KNOWN:
+                require(parent.name == _PARENTS[op.name], op, f"cannot stand in {parent.name}")
             self._check_op(op, visible)
             self.roles.define(op, parent)
             added += [value for value in op.results if value not in visible]
@@ -48,6 +52,8 @@ class _Verifier:
             if "maps" in op.attributes:
                 self._check_maps(op)
             KNOWN[op.name].verify(op)
+        for each in scf.ranges(op) if op.name == "scf.parallel" else ():
+            require(self.roles.constants.get(each.step, 1) > 0, op, "needs positive steps")
         if op.name == "func.call":
             self._check_call(op)
         visible = set() if op.name == "func.func" else visible

@@ -20,6 +20,8 @@ _LOOK_ALIKES = {
     "\u2264": "'<='",
     "\u00d7": "'*', or 'x' in a type",
 }
+_COLOURED = "found a terminal's colour code; copy the text again with colours turned off"
+_COLOUR_CODE = re.compile(r"\[\d+(;\d+)*m")  # What is left where the escape itself was lost.
 # In these dialects no op that we lack is a letter away from one that we know. In math, cosh is.
 _FAR_APART = ("affine", "arith", "func", "memref", "scf")
 
@@ -31,8 +33,8 @@ def reject_foreign_characters(source: Source, start: int, stop: int) -> None:
 
 
 def _on_character(letter: str) -> str:
-    if letter == "\x1b":
-        return "found a terminal's colour code; copy the text again with colours turned off"
+    if letter in "\x1b\x9b\u241b":
+        return _COLOURED
     name = unicodedata.name(letter, "control character").lower()
     mends = [plain for group, plain in _LOOK_ALIKES.items() if letter in group]
     if unicodedata.category(letter) == "Zs":
@@ -41,6 +43,11 @@ def _on_character(letter: str) -> str:
     if mends:
         return f"{found}, as in text copied from a web page; replace it with {mends[0]}"
     return f"{found}; outside strings and comments MLIR is plain ASCII, so remove or replace it"
+
+
+def on_line(place: Place) -> str | None:
+    """A cause that explains any error on its line."""
+    return _COLOURED if _COLOUR_CODE.search(place.excerpt()) else None
 
 
 def on_token(token: str, place: Place) -> str | None:

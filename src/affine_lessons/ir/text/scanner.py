@@ -74,7 +74,8 @@ class Scanner:
         self.advance()
 
     def fail(self, message: str, offset: int | None = None) -> NoReturn:
-        raise Error(message, Place(self.source, self.start if offset is None else offset))
+        place = Place(self.source, self.start if offset is None else offset)
+        raise Error(advice.on_line(place) or message, place)
 
     def unexpected(self, wanted: str) -> NoReturn:
         if not self.token:

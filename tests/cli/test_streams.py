@@ -1,0 +1,54 @@
+"""No command exits with 0 while its work is undone, whatever becomes of its streams."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import mlir
+
+PROGRAM = "func.func @f() {\n  return\n}\n"
+
+
+def command(*words, broken=(), closed=None, text=PROGRAM):
+    """Run with these streams led into a pipe that nobody reads, or with a descriptor closed."""
+    unread, pipe = os.pipe()
+    os.close(unread)
+    streams = {name: pipe if name in broken else subprocess.PIPE for name in ("stdout", "stderr")}
+    prepare = closed and (lambda: os.close(closed))
+    line = [sys.executable, "-m", "affine_lessons", *words]
+    environment = {**os.environ, "PYTHONUNBUFFERED": ""}
+    done = subprocess.run(
+        line, input=text, text=True, preexec_fn=prepare, env=environment, **streams
+    )
+    os.close(pipe)
+    return done
+
+
+@pytest.mark.parametrize("words", [["opt"], ["check", "d0", "d0 + 1"], ["simplify", "d0 + d0"]])
+def test_output_that_goes_nowhere_is_not_success(words):
+    done = command(*words, broken=["stdout"])
+    assert (done.returncode, done.stderr) == (141, "")
+    done = command(*words, closed=1)
+    assert done.returncode == 2
+    assert done.stderr.startswith("error: standard output is closed")
+
+
+def test_a_lost_explanation_does_not_pass_for_a_written_file(tmp_path):
+    out = tmp_path / "out.mlir"
+    assert command("opt", "--simplify", "--explain", "-o", out, broken=["stderr"]).returncode == 141
+    assert not out.exists()
+    assert command("opt", "-o", out, closed=1).returncode == 0
+    assert out.read_text() == PROGRAM
+
+
+def test_an_error_that_cannot_be_shown_keeps_its_status():
+    assert command("simplify", "d0 +", broken=["stderr"]).returncode == 2
+    done = command("simplify", "d0 +", closed=2)
+    assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_mlir_reads_split_output_whose_first_part_is_empty():
+    done = command("opt", "--split-input-file", text=f"// A header.\n\n// -----\n{PROGRAM}")
+    assert "@f" in mlir.opt(done.stdout, "--split-input-file")
