@@ -1,5 +1,6 @@
 """Time and memory: beside xDSL and MLIR, as the input grows, and for a widget's step."""
 
+import compileall
 import gc
 import shutil
 import statistics
@@ -52,6 +53,7 @@ def program(functions, pieces):
 
 
 def reading():
+    compileall.compile_dir(Path(al.__file__).parent, quiet=1)  # As pip did for xDSL.
     tools = {"affine-lessons opt": ["opt"], "xdsl-opt": [], "mlir-opt-22": []}
     rows = [["Read and print", "9,000 lines", "Peak memory", "30 lines"]]
     with tempfile.TemporaryDirectory() as folder:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import contextlib
 import gc
 import io
@@ -131,6 +132,7 @@ def _run(options: argparse.Namespace) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     gc.set_threshold(200_000)  # A large program is many objects, and hardly any garbage.
+    atexit.register(gc.freeze)  # Nor need Python look for any on its way out.
     home = teaching if hasattr(teaching, options.command) else commands
     status: int = getattr(home, options.command)(options)
     sys.stdout.flush()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from argparse import Namespace
 from collections.abc import Callable
@@ -11,7 +10,6 @@ from typing import Any, TypeVar
 
 import affine_lessons as al
 from affine_lessons.cli import files
-from affine_lessons.ir.conditions import require_names
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import chunks, parse, parse_module
@@ -83,6 +81,7 @@ def _require_assumed_names(programs: list[Module], assume: list[str]) -> None:
     """A name may be missing from one part, or go in a pass. One that is nowhere is a mistake."""
     if assume:
         from affine_lessons.analysis.assumptions import read_assumptions, value_names
+        from affine_lessons.ir.conditions import require_names
 
         names = dict.fromkeys(name for program in programs for name in value_names(program))
         for condition in read_assumptions(assume):
@@ -110,6 +109,8 @@ def _applicable(assume: list[str], subject: Any) -> list[str]:
 
 
 def run(options: Namespace) -> int:
+    import json
+
     program = parse_module(files.read(options.file))
     try:
         arguments = json.loads(f"[{options.args}]")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 from affine_lessons.ir.errors import Error
@@ -18,7 +19,7 @@ class AffineMap:
     results: tuple[Expr, ...]
     alias: str | None = field(default=None, compare=False, kw_only=True)
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[Var, ...]:
         return (*self.dims, *self.symbols)
 
@@ -38,6 +39,10 @@ class AffineMap:
         return f"({dims})[{symbols}]" if symbols else f"({dims})"
 
     def __repr__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
         return f"affine_map<{self._header()} -> ({', '.join(map(str, self.results))})>"
 
 

@@ -12,6 +12,8 @@ from affine_lessons.ir.ops import Block, Op, Value
 
 
 class Role(Enum):
+    __hash__ = object.__hash__  # An Enum's own is slow, and roles are put in sets for every op.
+
     SYMBOL = "symbol"  # Fixed while the loop nest runs. It may be used as a dim too.
     DIM = "dim"
     NEITHER = "neither"
@@ -34,7 +36,7 @@ class Roles:
         self.constants: dict[Value, Any] = {}
 
     def __getitem__(self, value: Value) -> Role:
-        return self.found.get(value, (Role.UNKNOWN,))[0]
+        return self.found[value][0] if value in self.found else Role.UNKNOWN
 
     def reason(self, value: Value) -> str:
         return self.found.get(value, (None, "is defined in a later block"))[1]

@@ -69,8 +69,8 @@ def read_flag_list(reader: Reader, keyword: str) -> set[str]:
 
 
 def _write_flags(op: Op) -> str:
-    flags, texts = op.attributes.get("flags"), []
-    for keyword, words, _ in _FLAGS if flags else ():
+    texts = []
+    for keyword, words, _ in _FLAGS if op.attributes.get("flags") else ():
         if chosen := [word for word in words.split() if has_flag(op, word)]:
             listed = "fast" if chosen == _FAST.split() else ", ".join(chosen)
             texts.append(f"{keyword}<{listed}>" if keyword else listed)

@@ -53,18 +53,21 @@ class Reader(Scanner):
         self.op_start = start
 
     def lookup(self, name: str) -> Value | None:
+        if name in self.visible:
+            return self.visible[name]
         # `%r` and `%r#0` are two spellings of an op's first result.
         twin = name.removesuffix("#0") if "#" in name else name + "#0"
-        return self.visible.get(name) or self.visible.get(twin)
+        return self.visible.get(twin)
 
     def use(self, type_: str = types.UNKNOWN) -> Value:
-        if not self.at_value():
-            self.unexpected("a value such as %x")
         value = self.lookup(self.token)
         if value is None:
+            if not self.at_value():
+                self.unexpected("a value such as %x")
             fresh = (Value(self.token, types.UNKNOWN), self.start)
             value = self.awaited.setdefault(self.token, fresh)[0]
-        self._learn_type(value, type_, self.start)
+        if type_ != types.UNKNOWN:
+            self._learn_type(value, type_, self.start)
         self.advance()
         return value
 
@@ -73,7 +76,8 @@ class Reader(Scanner):
         if len(values) != len(declared):
             self.fail(f"found {len(values)} value(s) but {len(declared)} type(s)", self.op_start)
         for value, type_ in zip(values, declared, strict=True):
-            self._learn_type(value, type_, self.op_start)
+            if value.type != type_:
+                self._learn_type(value, type_, self.op_start)
         return tuple(values)
 
     def _learn_type(self, value: Value, type_: str, offset: int) -> None:
@@ -109,7 +113,7 @@ class Reader(Scanner):
             _ = self.bracketed() if self.token == "(" else self.type()
             return attributes.expand(self.since(start), self.aliases)
         if types.is_scalar(self.token):
-            if self.token[0] == "i" and self.token != "i0" and not types.width(self.token):
+            if not types.width(self.token) and self.token[0] == "i" and self.token != "i0":
                 message = f"{self.token} is wider than the limit of {limits.INTEGER_BITS} bits"
                 raise LimitReached(message, self.place)
             return self.advance()
@@ -275,7 +279,7 @@ class Reader(Scanner):
         first, *others = self.region(arguments) or (Block((), ()),)
         if not first.ops or first.ops[-1].name not in TERMINATORS:
             end = Op(terminator, regions=regions, place=Place(self.source, self.passed_end - 1))
-            first = replace(first, ops=(*first.ops, end))
+            first = Block(first.arguments, (*first.ops, end), first.label)
         return (first, *others)
 
     def finish(self) -> None:

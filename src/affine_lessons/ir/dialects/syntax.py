@@ -56,7 +56,7 @@ def types_of(values: Sequence[Value]) -> list[str]:
 
 
 def require_types(op: Op, what: str, values: Sequence[Value], wanted: Sequence[str]) -> None:
-    found = types_of(values)
+    found = [value.type for value in values]
     if found != wanted and (len(found) != len(wanted) or not all(map(types.same, found, wanted))):
         message = f"{op.name} needs {what} of type ({', '.join(wanted)}), not ({', '.join(found)})"
         raise Error(message, op.place)

@@ -19,7 +19,7 @@ def fresh_name(wanted: str, taken: Container[str], first_try: int = 1) -> str:
 
 
 def join(*parts: str) -> str:
-    return " ".join(part for part in parts if part)
+    return " ".join(filter(None, parts))
 
 
 class Writer:
@@ -65,11 +65,13 @@ class Writer:
         return name
 
     def define(self, value: Value) -> str:
-        name = self.renamed[value] = self._claim(self.name(value))
+        name = self.renamed[value] = self._claim(self.renamed.get(value, value.name))
         return name
 
     def define_results(self, results: Sequence[Value]) -> str:
         """`%a, %b`, or `%r:2` where the results are still called `%r#0` and `%r#1`."""
+        if len(results) == 1 and "#" not in results[0].name:
+            return self.define(results[0])
         stem = results[0].name.partition("#")[0]
         is_group = all(value.name == f"{stem}#{k}" for k, value in enumerate(results))
         if not is_group or not self.ungrouped.isdisjoint(results):

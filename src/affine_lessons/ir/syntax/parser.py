@@ -12,9 +12,11 @@ from affine_lessons.ir.errors import Error, LimitReached, Place, Source, WrongTy
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Alias, Module, Op, Value
+from affine_lessons.ir.syntax.printer import MAP_ALIAS
+from affine_lessons.ir.syntax.repeats import Repeats
 from affine_lessons.ir.syntax.verifier import verify
 from affine_lessons.ir.text import advice, parse_affine
-from affine_lessons.ir.text.scanner import ALIAS_USE, CLOSERS, Scanner
+from affine_lessons.ir.text.scanner import CLOSERS, Scanner
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
 _MAP_WITHOUT_KEYWORD = re.compile(r"\([\w\s,]*\)\s*(\[[\w\s,]*\])?\s*->")
@@ -110,7 +112,7 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
     """Read and verify the program in a part of a source."""
     stop = len(source.text) if stop is None else stop
     advice.reject_foreign_characters(source, start, stop)
-    reader = Reader(source, start, stop, _read_op)
+    reader = Reader(source, start, stop, Repeats(_read_op).read)
     ops: list[Op] = []
     definitions: dict[str, tuple[str, int]] = {}
     while reader.token not in ("", "{-#"):
@@ -142,7 +144,7 @@ def _aliases(
 ) -> tuple[Alias, ...]:
     seen: set[str] = set()
     used: set[str] = set()  # Mentioned a second time, after the definition.
-    for name in ALIAS_USE.findall(re.sub(r"//.*", "", reader.text[start : reader.stop])):
+    for name in MAP_ALIAS.findall(re.sub(r"//.*", "", reader.text[start : reader.stop])):
         (used if name in seen else seen).add(name)
     return tuple(
         Alias(name, text, name in reader.maps and name in used, 0 < op_count == ops_above)

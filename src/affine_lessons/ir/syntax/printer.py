@@ -10,13 +10,17 @@ from affine_lessons.ir.dialects import syntax_of
 from affine_lessons.ir.dialects.affine import needs_plain_names
 from affine_lessons.ir.dialects.writer import Writer
 from affine_lessons.ir.ops import Module, Op, Value, show, walk
-from affine_lessons.ir.text.scanner import ALIAS_USE, STRING
+from affine_lessons.ir.text.scanner import STRING
+
+MAP_ALIAS = re.compile(r"#[\w$.\-]+")
 
 
 def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
     writer = Writer(_write_op, outline)
     if not outline:
-        writer.ungrouped = {value for op in walk(ops) for value in needs_plain_names(op)}
+        writer.ungrouped = {
+            value for op in walk(ops) if "maps" in op.attributes for value in needs_plain_names(op)
+        }
     return "\n".join([_write_op(writer, op) for op in ops])
 
 
@@ -44,7 +48,7 @@ def print_module(module: Module) -> str:
     if written := dict(module.spellings):
         pattern = "|".join([STRING, *map(re.escape, written)])
         body = re.sub(pattern, lambda match: written.get(match[0], match[0]), body)
-    used = set(ALIAS_USE.findall(" ".join([body, *(alias.text for alias in module.aliases)])))
+    used = set(MAP_ALIAS.findall(" ".join([body, *(alias.text for alias in module.aliases)])))
     kept = [alias for alias in module.aliases if alias.name in used or not alias.is_used_map]
     above = [f"{alias.name} = {alias.text}" for alias in kept if not alias.trails]
     below = [f"{alias.name} = {alias.text}" for alias in kept if alias.trails]

@@ -38,8 +38,10 @@ class _Verifier:
                 require(parent.name == _PARENTS[op.name], op, f"cannot stand in {parent.name}")
             self._check_op(op, visible)
             self.roles.define(op, parent)
-            added += [value for value in op.results if value not in visible]
-            visible.update(op.results)
+            for value in op.results:
+                if value not in visible:
+                    added.append(value)
+                    visible.add(value)
         visible.difference_update(added)
         self.functions = outer_functions
 
@@ -47,13 +49,14 @@ class _Verifier:
         for value in op.operands:
             if value not in visible:
                 require(False, op, f"uses {value}, which is not defined before it in this function")
-        if op.name in KNOWN:
-            _check_counts(op, KNOWN[op.name])
+        if syntax := KNOWN.get(op.name):
+            _check_counts(op, syntax)
             if "maps" in op.attributes:
                 self._check_maps(op)
-            KNOWN[op.name].verify(op)
-        for each in scf.ranges(op) if op.name == "scf.parallel" else ():
-            require(self.roles.constants.get(each.step, 1) > 0, op, "needs positive steps")
+            syntax.verify(op)
+        if op.name == "scf.parallel":
+            steps = [self.roles.constants.get(each.step, 1) for each in scf.ranges(op)]
+            require(min(steps) > 0, op, "needs positive steps")
         if op.name == "func.call":
             self._check_call(op)
         visible = set() if op.name == "func.func" else visible

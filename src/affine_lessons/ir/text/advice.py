@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import functools
 import re
 import unicodedata
@@ -12,6 +11,7 @@ from affine_lessons.ir.errors import Error, Place, Source
 
 # Strings and comments may hold anything, so they are matched first and passed over.
 _FOREIGN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*|([^\t\n\r -~])')
+_PLAIN = bytes([*b"\t\n\r", *range(ord(" "), ord("~") + 1)])
 _LOOK_ALIKES = {
     "\u2212\u2010\u2011\u2012\u2013\u2014": "an ASCII minus '-'",
     "\u201c\u201d": "a straight quote '\"'",
@@ -27,6 +27,8 @@ _FAR_APART = ("affine", "arith", "func", "memref", "scf")
 
 
 def reject_foreign_characters(source: Source, start: int, stop: int) -> None:
+    if not source.text[start:stop].encode(errors="surrogatepass").translate(None, _PLAIN):
+        return
     for match in _FOREIGN.finditer(source.text, start, stop):
         if match[1]:
             raise Error(_on_character(match[1]), Place(source, match.start()))
@@ -74,6 +76,8 @@ def on_unknown_op(name: str, known: Iterable[str]) -> str | None:
     near = [f"{dialect}.{op}" for op in ours if _less_a_letter(op) & _less_a_letter(word)]
     if not near:
         return None
+    import difflib
+
     return f"there is no op {name}; did you mean {difflib.get_close_matches(name, near, 1, 0)[0]}?"
 
 

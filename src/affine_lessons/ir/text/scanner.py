@@ -14,8 +14,9 @@ T = TypeVar("T")
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _SUFFIX = r"(?:\d+|[A-Za-z_$.\-][\w$.\-]*)"
 _TOKEN = re.compile(
-    rf"""(?:[ \t\n\r]+|//[^\n]*)*+
-    ( %{_SUFFIX}(?:\#\d+)? | [A-Za-z_][\w$.]* | [\#!^]{_SUFFIX} | @[A-Za-z_][\w$.]* | @?{STRING}
+    rf"""[ \t\n\r]*+ (?://[^\n]*+[ \t\n\r]*+)*+
+    ( [,:=()] | %{_SUFFIX}(?:\#\d+)? | [A-Za-z_][\w$.]* | [\#!^]{_SUFFIX}
+    | @[A-Za-z_][\w$.]* | @?{STRING}
     | 0x[0-9a-fA-F]+ | \d+\.\d*(?:[eE][-+]?\d+)? | \d+ | -> | \{{-\# | . | \Z )""",
     re.VERBOSE | re.ASCII,
 )
@@ -33,10 +34,11 @@ class Scanner:
         self.source = source
         self.text = source.text
         self.stop = len(source.text) if stop is None else stop
+        self.token = ""
         self.jump(offset)
 
     def jump(self, offset: int) -> None:
-        self.token, self.start, self.end = "", offset, offset
+        self.end = offset
         self.advance()
 
     def advance(self) -> str:
