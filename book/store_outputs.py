@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbclient import NotebookClient
 
+from affine_lessons.course.editions import STAMP, stamp_of
 from affine_lessons.views.view import MEDIUM_VARIABLE
 
 # No version of Python, so that the file is the same whoever runs it.
@@ -27,6 +28,7 @@ def store_outputs(path: Path) -> None:
     notebook.metadata = nbformat.from_dict(METADATA)
     for cell in notebook.cells:
         cell.metadata.pop("execution", None)
+    notebook.metadata[STAMP] = stamp_of(notebook)
     nbformat.write(notebook, path)
 
 

@@ -23,7 +23,9 @@ def is_trusted(path):
 
 def test_init_copies_every_lesson_and_trusts_it(tmp_path):
     copies = init(tmp_path / "new" / "folder")
-    assert [copy.read_bytes() for copy in copies] == [each.read_bytes() for each in lessons()]
+    assert [copy.name for copy in copies] == [lesson.name for lesson in lessons()]
+    for copy, lesson in zip(copies, lessons(), strict=True):
+        assert nbformat.read(copy, 4).cells == nbformat.read(lesson, 4).cells
     assert all(map(is_trusted, copies))
 
 

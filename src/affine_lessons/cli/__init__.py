@@ -23,11 +23,20 @@ PASSES = {
 }
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # Too slow to import for every command.
+
+        print(parser.prog, version("affine-lessons"))
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="affine-lessons",
         description="A course on how compilers rewrite loop and index arithmetic.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and stop")
     subparsers = parser.add_subparsers(dest="command", required=True)
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
@@ -39,6 +48,9 @@ def _parser() -> argparse.ArgumentParser:
         "lab", "copy the lessons, and open JupyterLab on them; other options go to Jupyter"
     )
     lab.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")
+
+    update = command("update", "bring in newer editions, with your answers; old files are kept")
+    update.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")
 
     status = command("status", "list what is done in each lesson, from the saved notebooks")
     status.add_argument("folder", metavar="DIR", nargs="?", help="default: my-lessons")

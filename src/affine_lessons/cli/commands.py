@@ -26,7 +26,34 @@ def init(options: Namespace) -> int:
     print(
         f"Copied {len(copied)} lesson(s) to {options.folder}; left {kept} that were there already."
     )
+    print(workspace.news(options.folder), end="")
     return 0
+
+
+def update(options: Namespace) -> int:
+    from affine_lessons.course import updating, workspace
+
+    folder = Path(options.folder or workspace.DEFAULT_FOLDER)
+    if not any((folder / lesson.name).exists() for lesson in workspace.lessons()):
+        raise Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
+    changes = [f"{copy.name}: new" for copy in workspace.init(folder)]
+    failures = []
+    for lesson in workspace.lessons():
+        copy = folder / lesson.name
+        try:
+            if workspace.is_outdated(copy, lesson):
+                changes.append(updating.update(copy, lesson))
+        except Error as error:
+            failures.append(f"{error}; it is left as it was")
+        except OSError as error:
+            failures.append(f"error: {copy}: {error.strerror or error}; it is left as it was")
+    if changes:
+        print(*changes, "Open each lesson afresh, and choose Run > Run All Cells.", sep="\n")
+    elif not failures:
+        print(f"The lessons in {folder} are up to date.")
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return 2 if failures else 0
 
 
 def lab(options: Namespace) -> int:

@@ -39,7 +39,7 @@ def answer_cells(notebook: Any) -> dict[str, Any]:
     """
     found: dict[str, Any] = {}
     for cell in notebook["cells"]:
-        for name in _names(cell) if cell["cell_type"] == "code" else ():
+        for name in exercises_in(cell) if cell["cell_type"] == "code" else ():
             found[name] = min(found.get(name, cell), cell, key=_rank)
     return found
 
@@ -60,7 +60,10 @@ def report(folder: Path) -> Iterator[str]:
     """A few lines on each notebook in the folder that has exercises."""
     if not folder.is_dir():
         raise Error(f"there is no folder {folder}; 'affine-lessons init {folder}' makes one")
-    lines = [line for path in sorted(folder.glob("*.ipynb")) for line in _summary(path)]
+    current = set(folder.glob("*.ipynb")) - set(
+        folder.glob("*.old*.ipynb")
+    )  # `update` keeps those.
+    lines = [line for path in sorted(current) for line in _summary(path)]
     if not lines:
         raise Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
     yield from lines
@@ -80,7 +83,7 @@ def _summary(path: Path) -> Iterator[str]:
             yield from [f"  {label}: {', '.join(group)}"] if group else []
 
 
-def _names(cell: Any) -> list[str]:
+def exercises_in(cell: Any) -> list[str]:
     source = "".join(cell["source"])
     if cell.get("id", "").startswith("answer-"):
         return [cell["id"].removeprefix("answer-")]

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import sqlite3
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from subprocess import list2cmdline
 from tempfile import TemporaryDirectory
 
+from affine_lessons.course.editions import edition, stamp_of, stamped
+from affine_lessons.course.status import read_notebook
 from affine_lessons.ir.errors import Error
 
 DEFAULT_FOLDER = "my-lessons"
@@ -31,47 +34,79 @@ def init(folder: str | Path = DEFAULT_FOLDER) -> list[Path]:
     if folder.exists() and not folder.is_dir():
         raise Error(f"{folder} is a file; name a folder for the lessons")
     folder.mkdir(parents=True, exist_ok=True)
-    copies = [folder / each.name for each in originals if _copy_if_new(each, folder / each.name)]
-    _trust(copies)
+    copies = [folder / it.name for it in originals if write_if_new(folder / it.name, stamped(it))]
+    trust(copies)
     return copies
+
+
+def is_outdated(copy: Path, lesson: Path) -> bool:
+    try:
+        theirs = edition(read_notebook(copy))
+    except (KeyError, TypeError, AttributeError):
+        raise Error(f"{copy} cannot be read as a notebook") from None
+    return theirs != stamp_of(json.loads(lesson.read_bytes()))["edition"]
+
+
+def news(folder: str | Path) -> str:
+    """What to tell a learner whose lessons have a newer edition. Otherwise it is empty."""
+    outdated = []
+    for lesson in lessons():
+        with suppress(Error, OSError):  # Whatever else has a lesson's name is the learner's affair.
+            outdated += [lesson.name] if is_outdated(Path(folder, lesson.name), lesson) else []
+    if not outdated:
+        return ""
+    quoted = list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
+    return (
+        "These lessons have a newer edition. Your copies are unchanged.\n"
+        + "".join(f"  {name}\n" for name in outdated)
+        + f"To get it, with your answers carried over, run: affine-lessons update {quoted}\n"
+    )
 
 
 def lab(folder: str | Path = DEFAULT_FOLDER, jupyter_args: Sequence[str] = ()) -> int:
     """Run `init`, then JupyterLab on the first lesson until it is shut down. Returns its status."""
     init(folder)
+    print(news(folder), end="", flush=True)
     from jupyterlab.labapp import LabApp
 
     # Jupyter refuses an option that is given twice, so ours give way to the user's.
-    given, options = " ".join(jupyter_args), list(jupyter_args)
+    given, options, root = " ".join(jupyter_args), [], Path(folder).resolve()
     if "default_url" not in given:
-        options.insert(0, f"--LabApp.default_url=/lab/tree/{lessons()[0].name}")
+        options += [f"--LabApp.default_url=/lab/tree/{lessons()[0].name}"]
+    if "contents_manager_class" not in given:
+        options += [f"--ServerApp.contents_manager_class={__package__}.lab_files.LessonFiles"]
     if "root_dir" not in given and "--notebook-dir" not in given:
-        options.insert(0, f"--ServerApp.root_dir={Path(folder).resolve()}")
+        # A setting for our own class outranks the user's for a class that it derives from.
+        options += [f"--ServerApp.root_dir={root}", f"--LessonFiles.root_dir={root}"]
+        options += [] if "preferred_dir" in given else [f"--LessonFiles.preferred_dir={root}"]
+    options += jupyter_args
     with TemporaryDirectory(prefix="affine-lessons-") as data:
         _prefer_this_python(Path(data))
         try:
             LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
         except SystemExit as stop:
             return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    print(news(folder), end="")  # Jupyter's log has pushed the first notice off the screen.
     return 0
 
 
-def _copy_if_new(original: Path, copy: Path) -> bool:
-    content = original.read_bytes()
+def write_if_new(path: Path, content: bytes) -> bool:
     try:
-        file = copy.open("xb")  # Fails if anything has that name, so nothing is overwritten.
+        file = path.open("xb")  # Fails if anything has that name, so nothing is overwritten.
     except FileExistsError:
         return False
     try:
         with file:
             file.write(content)
-    except OSError:
-        copy.unlink()  # The next run would take half a lesson for the learner's work.
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        path.unlink()  # The next run would take half a lesson for the learner's work.
         raise
     return True
 
 
-def _trust(notebooks: Sequence[Path]) -> None:
+def trust(notebooks: Sequence[Path]) -> None:
     """Do as `jupyter trust` does, so that stored outputs show in full. Only for our own copies."""
     import nbformat
     from jupyter_core.paths import jupyter_data_dir
@@ -88,15 +123,9 @@ def _trust(notebooks: Sequence[Path]) -> None:
 
 def _prefer_this_python(data: Path) -> None:
     """Make `python3` mean this interpreter, whatever kernel of that name the user has."""
-    kernel = data / "kernels" / "python3"
-    kernel.mkdir(parents=True)
-    spec = {
-        "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-        "display_name": "Python 3 (ipykernel)",
-        "language": "python",
-        "metadata": {"debugger": True},
-    }
-    (kernel / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    from ipykernel.kernelspec import write_kernel_spec
+
+    write_kernel_spec(data / "kernels" / "python3")
     # Jupyter looks along JUPYTER_PATH before anywhere else.
     paths = [str(data), os.environ.get("JUPYTER_PATH")]
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, paths))

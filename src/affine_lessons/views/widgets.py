@@ -19,6 +19,7 @@ from typing import Any
 from affine_lessons.ir.errors import Error
 from affine_lessons.views.controls import Control, Slider, Text
 from affine_lessons.views.layout import stack
+from affine_lessons.views.stand_in import display_stand_in
 from affine_lessons.views.view import Bundle, View, medium, panel, preformatted, show, still
 
 MOST_FRAMES = 3000  # The book computes a frame for every combination of its controls' values.
@@ -78,9 +79,13 @@ class Widget:
     def _repr_mimebundle_(self, **_: object) -> Bundle:
         if medium() == "book":
             return still(View(_in_book(self), repr(self)))
-        picture = still(stack(self.frame(), self._footnote()), self._footnote())
-        # A stored notebook has no kernel behind it, so controls in it would show as an error.
-        return picture if medium() == "stored" else _live(self)._repr_mimebundle_() | picture
+        start = self.frame()
+        picture = still(stack(start, self._footnote()), self._footnote())
+        if medium() == "stored":  # No kernel is behind it, so controls would show as an error.
+            return picture
+        live: Bundle = _live(self)._repr_mimebundle_()
+        display_stand_in(start)
+        return live | picture
 
     def _footnote(self) -> str:
         settings = ", ".join(
