@@ -9,13 +9,14 @@ NOTEBOOK ?= $(LESSONS)
 # Run notebooks on this environment's kernel, even if the user has another called python3.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: help lab test lint book notebooks bench
+.PHONY: help lab test lint book live notebooks bench
 
 help:
 	@echo "make lab        open your own copy of the lessons (DIR=folder, ARGS=Jupyter's options)"
 	@echo "make test       run the tests, and compare the lessons with their stored outputs"
 	@echo "make lint       check style, types and layering"
 	@echo "make book       build the site into book/_build/html"
+	@echo "make live       build the site, with the lessons running in the browser (needs npm)"
 	@echo "make notebooks  run the lessons and store their outputs (NOTEBOOK=one file)"
 	@echo "make bench      measure speed and strength against other tools"
 
@@ -35,6 +36,9 @@ lint: $(VENV)/has-extra-test
 book: $(VENV)/has-extra-book
 	rm -rf book/_build
 	$(BIN)/jupyter-book build book --warningiserror --keep-going
+
+live: book $(VENV)/has-extra-live
+	$(BIN)/python book/live/build.py
 
 notebooks: $(VENV)/has-package
 	$(BIN)/python book/store_outputs.py $(NOTEBOOK)

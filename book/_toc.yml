@@ -7,3 +7,4 @@ parts:
   - caption: Reference
     chapters:
       - glob: reference/*
+      - file: source

@@ -1,22 +1,40 @@
-"""A Sphinx extension that brings the lessons into the book and highlights their MLIR."""
+"""A Sphinx extension that brings the lessons into the book and highlights their cells."""
 
+import json
 import os
 import shutil
 from pathlib import Path
 
 from docutils import nodes
+from pygments.lexer import RegexLexer, words
+from pygments.token import Comment, Keyword, Number, Operator, Text
 from sphinx.application import Sphinx
 
+from affine_lessons.course.editions import stamped
 from affine_lessons.course.workspace import lessons
 from affine_lessons.views.lexer import MlirLexer
 from affine_lessons.views.view import MEDIUM_VARIABLE
+
+
+class ProofLexer(RegexLexer):
+    tokens = {
+        "root": [
+            (r"#.*|\A%%proof.*", Comment),
+            (words(["by", "claim", "from", "given", "let", "theorem"], suffix=r"\b"), Keyword),
+            (words(["ceildiv", "floordiv", "mod"], suffix=r"\b"), Operator.Word),
+            (r"\d+", Number),
+            (r"\w+|\s+|.", Text),
+        ]
+    }
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ[MEDIUM_VARIABLE] = "book"  # The lessons' kernels inherit it.
     copy_lessons(Path(app.srcdir) / "notebooks")
     app.add_lexer("mlir", MlirLexer)
-    app.connect("doctree-read", highlight_mlir_cells)
+    app.add_lexer("proof", ProofLexer)
+    app.connect("doctree-read", highlight_magic_cells)
+    app.connect("build-finished", write_downloads)
     return {"parallel_read_safe": True}
 
 
@@ -25,10 +43,18 @@ def copy_lessons(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for lesson in lessons():
-        shutil.copy(lesson, folder)
+        (folder / lesson.name).write_bytes(stamped(lesson))
 
 
-def highlight_mlir_cells(app: Sphinx, page: nodes.document) -> None:
+def write_downloads(app: Sphinx, failure: Exception | None) -> None:
+    """Put each lesson in a script, for `saveNotebook` in `_static/site.js`."""
+    for lesson in Path(app.outdir).glob("_sources/notebooks/*.ipynb"):
+        arguments = json.dumps([lesson.name, lesson.read_text(encoding="utf-8")])
+        lesson.with_suffix(".ipynb.js").write_text(f"saveNotebook(...{arguments});\n")
+
+
+def highlight_magic_cells(app: Sphinx, page: nodes.document) -> None:
     for block in page.findall(nodes.literal_block):
-        if block.astext().startswith("%%mlir"):
-            block["language"] = "mlir"
+        for language in ("mlir", "proof"):
+            if block.astext().startswith(f"%%{language}"):
+                block["language"] = language

@@ -1,13 +1,19 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
-from support.tools import need
+from support.browser import PATIENCE, chromium
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture
-def page():
-    chromium = need("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_page()
-        browser.close()
+def page(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        yield context.new_page()

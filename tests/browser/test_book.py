@@ -1,5 +1,7 @@
 """The built book, opened from disk in Chromium. Run `make book` first."""
 
+import json
+import re
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -9,14 +11,16 @@ import pytest
 from playwright.sync_api import expect
 
 from affine_lessons.course.workspace import lessons
+from support.browser import SITE
 from support.tools import missing
 
 BOOK = Path(__file__).parents[2] / "book"
-SITE = BOOK / "_build" / "html"
 PAGES = [
     "index",
     "search",
     "genindex",
+    "source",
+    "source/proof/kernel",
     *(f"notebooks/{lesson.stem}" for lesson in sorted(BOOK.parent.glob("notebooks/0*.ipynb"))),
     *(f"reference/{source.stem}" for source in sorted(BOOK.glob("reference/*.md"))),
 ]
@@ -71,7 +75,7 @@ def test_a_page_works_offline(page, name):
     page.on("requestfailed", lambda request: faults.append(f"not found: {request.url}"))
     page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
     path = SITE / f"{name}.html"
-    page.set_viewport_size({"width": 375, "height": 700})
+    page.set_viewport_size({"width": 390, "height": 700})
     page.goto(path.as_uri())
 
     for widget in page.locator(".affine-widget").all():
@@ -81,13 +85,107 @@ def test_a_page_works_offline(page, name):
     links = page.eval_on_selector_all("a[href]", "links => links.map(link => link.href)")
     assert [link for link in links if is_broken(link)] == []
     assert faults == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375, "too wide for a phone"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390, "too wide for a phone"
     assert path.stat().st_size < 5_000_000
 
 
 def test_the_lessons_can_be_downloaded_and_no_other_notebook_is_published():
-    published = sorted(path.name for path in SITE.rglob("*.ipynb"))
-    assert published == [lesson.name for lesson in lessons()]
+    published = {path.name for path in SITE.rglob("*.ipynb")} - {"jupyter-lite.ipynb"}
+    assert published == {lesson.name for lesson in lessons()}
     for lesson in lessons():
         page = text_of(SITE / "notebooks" / f"{lesson.stem}.html")
         assert f'href="../_sources/notebooks/{lesson.name}"' in page
+
+
+def visit(page, name, width=390):
+    page.set_viewport_size({"width": width, "height": 700})
+    page.goto((SITE / f"{name}.html").as_uri())
+
+
+def test_the_front_page_lists_every_lesson(page):
+    visit(page, "index")
+    links = page.locator(".bd-article table a").evaluate_all("all => all.map(link => link.href)")
+    assert [Path(link).stem for link in links] == [lesson.stem for lesson in lessons()]
+
+
+@pytest.mark.parametrize("width", [390, 768, 950])
+def test_the_menu_and_the_contents_open_on_a_small_screen(page, width):
+    visit(page, "notebooks/01_min_folding", width)
+    expect(page.locator(".primary-toggle")).to_have_count(1)
+    page.locator(".secondary-toggle").click()
+    section = page.locator("dialog[open] a[href^='#']:visible").last
+    heading = page.locator(f"[id='{section.get_attribute('href')[1:]}'] > :is(h2, h3)")
+    section.click()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(heading).to_be_in_viewport()
+
+    page.locator(".primary-toggle").click()
+    page.locator("dialog[open] a[href*='02_semi_affine_rules']").click()
+    expect(page).to_have_url(re.compile("02_semi_affine_rules.html$"))
+
+
+def test_a_lesson_downloads_from_disk(page):
+    lesson = lessons()[0]
+    visit(page, f"notebooks/{lesson.stem}")
+    page.get_by_role("button", name="Download this page").click()
+    with page.expect_download() as download:
+        page.locator(".btn-download-source-button").click()
+    assert download.value.suggested_filename == lesson.name
+    sources = [
+        ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
+        for path in (download.value.path(), lesson)
+    ]
+    assert sources[0] == sources[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "prompt"), [("reference/command-line", r"\$"), ("reference/api", r">>>|\.\.\.")]
+)
+def test_copying_takes_the_commands_alone(page, name, prompt):
+    visit(page, name, 1200)
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    blocks = page.locator("div.highlight:has(.gp):has(.go)").all()
+    assert blocks
+    for block in blocks[:3]:
+        commands = re.findall(rf"^(?:{prompt}) (.*)", block.locator("pre").inner_text(), re.M)
+        block.locator(".copybtn").click()
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert [line for line in copied.splitlines() if line] == commands
+
+
+def test_a_search_hit_is_marked_and_in_view(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto((SITE / "search.html").as_uri() + "?q=jedi")  # It is far down its page.
+    page.locator("#search-results a[href*='publishing']").first.click()
+    mark = page.locator(".bd-article span.highlighted").first
+    expect(mark).to_have_text("jedi")
+    expect(mark).to_be_in_viewport()
+    assert page.evaluate("scrollY") > 700
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_tables_can_be_read_on_a_phone(page, lesson):
+    visit(page, f"notebooks/{lesson.stem}")
+    faults = page.locator(".bd-article :is(td, th):visible").evaluate_all(
+        """cells => cells.filter(cell => {
+            let box = cell;
+            while (box && !/auto|scroll/.test(getComputedStyle(box).overflowX)) {
+                box = box.parentElement;
+            }
+            const cutOff = !box && cell.getBoundingClientRect().right > innerWidth;
+            return cutOff || (cell.innerText.length > 24 && cell.offsetWidth < 130);
+        }).map(cell => cell.innerText)"""
+    )
+    assert faults == []
+
+
+def test_each_step_on_the_rules_page_changes_something(page):
+    visit(page, "reference/rules")
+    changes = page.locator(".cell_output table:has(th:text-is('Before')) tbody tr").evaluate_all(
+        """rows => rows.map(row => {
+            const heads = [...row.closest("table").tHead.rows[0].cells].map(it => it.innerText);
+            return ["Step", "Before", "After"].map(it => row.cells[heads.indexOf(it)].innerText);
+        })"""
+    )
+    assert {"push", "scale", "semi-affine-local"} <= {step for step, _, _ in changes}
+    assert [step for step, before, after in changes if before == after] == []

@@ -2,22 +2,27 @@
 
 import json
 import os
-import shutil
+import signal
 import socket
 import subprocess
-import sysconfig
+import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from playwright.sync_api import expect
 
 from affine_lessons.course.workspace import lessons
+from support.browser import PATIENCE, Notebook
 
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="Ctrl-C is sent as a POSIX signal")
+
+LESSON = "01_min_folding.ipynb"
 TOKEN = "only-for-this-test"
 OPTIONS = [
     "--no-browser",
-    "--allow-root",
     "--ip=127.0.0.1",
     "--ServerApp.port_retries=0",
     f"--IdentityProvider.token={TOKEN}",
@@ -27,77 +32,89 @@ OPTIONS = [
     "--LabApp.extension_manager=readonly",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 ]
-PATIENCE = 120  # Seconds. Only a failing test waits this long.
+
+
+def as_a_plain_user():
+    """Jupyter treats root differently. So root runs it in a namespace, as a user without powers."""
+    return ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
 
 
 @pytest.fixture
-def lab_url(tmp_path):
-    """A running server, for a user whose own `python3` kernel is not the one that we need."""
-    decoy = tmp_path / "data" / "kernels" / "python3"
-    decoy.mkdir(parents=True)
-    spec = {"argv": ["no-such-python"], "display_name": "Elsewhere", "language": "python"}
-    (decoy / "kernel.json").write_text(json.dumps(spec))
-    settings = tmp_path / "config/lab/user-settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True)
-    # JupyterLab otherwise leaves the cells that are out of sight off the page.
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+def home():
+    """That of a user whose own settings point at another kernel and another folder."""
+    with TemporaryDirectory() as name:
+        home = Path(name)
+        decoy = home / "data" / "kernels" / "python3"
+        for folder in (decoy, home / "config", home / "elsewhere"):
+            folder.mkdir(parents=True)
+        spec = {"argv": ["no-such-python"], "display_name": "Elsewhere", "language": "python"}
+        (decoy / "kernel.json").write_text(json.dumps(spec))
+        elsewhere = str(home / "elsewhere")
+        settings = {
+            "FileContentsManager": {"root_dir": elsewhere, "preferred_dir": elsewhere},
+            "KernelManager": {"transport_encryption": "required"},
+            "MappingKernelManager": {"transport_encryption": "required"},
+        }
+        (home / "config" / "jupyter_server_config.json").write_text(json.dumps(settings))
+        yield home
+
+
+@contextmanager
+def lab(home):
+    """A running server's address. It is stopped as a learner stops it, with Ctrl-C twice."""
     environment = os.environ | {
-        "JUPYTER_DATA_DIR": str(tmp_path / "data"),
-        "JUPYTER_CONFIG_DIR": str(tmp_path / "config"),
+        "HOME": str(home),
+        "IPYTHONDIR": str(home / "ipython"),
+        "JUPYTER_DATA_DIR": str(home / "data"),
+        "JUPYTER_CONFIG_DIR": str(home / "config"),
         "JUPYTER_PREFER_ENV_PATH": "0",
     }
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    program = shutil.which("affine-lessons", path=sysconfig.get_path("scripts"))
-    command = [program, "lab", "course", f"--port={port}", *OPTIONS]
-    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
+    command = [sys.executable, "-m", "affine_lessons", "lab", "course", f"--port={port}", *OPTIONS]
+    keyboard, terminal = os.openpty()  # Jupyter heeds Ctrl-C in its own way only on a terminal.
+    command = [*as_a_plain_user(), *command]
+    with subprocess.Popen(command, cwd=home, env=environment, stdin=terminal) as server:
         try:
-            wait_until_listening(server, tmp_path / "data" / "runtime")
+            deadline = time.monotonic() + PATIENCE
+            while not list(home.glob("data/runtime/jpserver-*.json")):
+                assert server.poll() is None and time.monotonic() < deadline, "it did not start"
+                time.sleep(0.2)
             yield f"http://127.0.0.1:{port}"
+            server.send_signal(signal.SIGINT)
+            os.write(keyboard, b"y\n")  # "Shut down this Jupyter server?"
+            assert server.wait(PATIENCE) == 0
         finally:
             server.terminate()
+            os.close(keyboard)
+            os.close(terminal)
 
 
-def wait_until_listening(server, runtime: Path):
-    deadline = time.monotonic() + PATIENCE
-    while not list(runtime.glob("jpserver-*.json")):
-        assert server.poll() is None and time.monotonic() < deadline, "JupyterLab did not start"
-        time.sleep(0.2)
+def test_a_learner_runs_a_lesson_stops_and_comes_back(page, home):
+    with lab(home) as url:
+        page.goto(f"{url}/?token={TOKEN}")
+        first = Notebook(page, lessons()[0].name)
+        assert first.run("import os; os.geteuid() > 0") == "True"
+        first.follow_a_link_to_the_source()
+        first.page.evaluate("() => jupyterapp.commands.execute('docmanager:save-all')")
 
+        page.evaluate("path => { jupyterapp.commands.execute('docmanager:open', {path}) }", LESSON)
+        notebook = Notebook(page, LESSON)
+        assert notebook.do(
+            "return [...panel.model.cells].every(c => c.type != 'code' || c.trusted)"
+        )
+        notebook.run_all()
+        assert notebook.unexpected_errors() == []
+        notebook.move_a_slider()
+        expect(notebook.panel.locator(".affine-stand-in:visible")).to_have_count(0)
+        notebook.do("await panel.context.save()")
+        page.goto("about:blank")
+    assert not (home / "course" / "src").exists()
 
-def wait_for_kernel(page, notebook):
-    page.wait_for_function(
-        """name => {
-            const panel = window.jupyterapp?.shell.currentWidget;
-            return panel?.context?.path === name
-                && panel.sessionContext.session?.kernel?.status === "idle";
-        }""",
-        arg=notebook,
-    )
-
-
-def test_a_learner_runs_a_lesson_and_moves_a_slider(page, lab_url):
-    page.set_default_timeout(PATIENCE * 1000)
-    page.goto(f"{lab_url}/?token={TOKEN}")
-    wait_for_kernel(page, lessons()[0].name)
-
-    lesson = "01_min_folding.ipynb"
-    page.evaluate("path => { jupyterapp.commands.execute('docmanager:open', {path}) }", lesson)
-    wait_for_kernel(page, lesson)
-    notebook = page.locator(".jp-NotebookPanel:visible")
-    # Only a trusted notebook shows its stored figures as SVG.
-    expect(notebook.locator(".jp-RenderedSVG").first).to_be_attached(timeout=PATIENCE * 1000)
-    expect(notebook.get_by_text("Error displaying widget")).to_have_count(0)
-
-    page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
-    widget = notebook.locator(".widget-vbox:has(.widget-slider)").first
-    frame = widget.locator(".affine-frame")
-    before = frame.inner_html()
-    widget.locator(".noUi-handle").first.press("ArrowRight")
-    page.wait_for_function(
-        "([frame, before]) => frame.innerHTML !== before", arg=[frame.element_handle(), before]
-    )
-    expect(frame.locator("svg").first).to_be_visible()
-    errors = notebook.locator("[data-mime-type='application/vnd.jupyter.stderr']")
-    stored = (lessons()[0].parent / lesson).read_text(encoding="utf-8")
-    expect(errors).to_have_count(stored.count('"raises-exception"'))
+    with lab(home) as url:
+        page.goto(f"{url}/lab/tree/{LESSON}?token={TOKEN}")
+        notebook = Notebook(page, LESSON)
+        notebook.expect_saved_pictures()
+        notebook.run_all()
+        notebook.move_a_slider()
+        expect(notebook.panel.locator(".affine-stand-in:visible")).to_have_count(0)

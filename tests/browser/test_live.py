@@ -1,0 +1,148 @@
+"""The browser edition, below a path of a plain file server. Run `make live` first."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from affine_lessons.course.editions import STAMP, stamp_of
+from affine_lessons.course.status import answer_cells, status_of
+from affine_lessons.course.workspace import lessons
+from support.browser import SITE, WIDGET, Notebook, serving, text_of
+from support.notebooks import code_cells, fresh_shell, read, run_cell, solved
+from support.tools import missing
+
+LESSON = "01_min_folding.ipynb"
+
+
+@pytest.fixture
+def site(page):
+    if not (SITE / "live").exists():
+        missing("the browser edition: run `make live`")
+    outside = []
+    with serving(SITE) as server:
+
+        def note(request):
+            if request.url.startswith("http") and not request.url.startswith(server.url):
+                outside.append(request.url)
+
+        page.context.on("request", note)
+        yield server
+    # JupyterLite's service worker answers this itself, at the root of the same host.
+    heartbeat = server.url.replace("/some/path", "/api/service-worker-heartbeat")
+    assert set(outside) <= {heartbeat}
+
+
+def open_lesson(page, site, name):
+    page.goto(f"{site.url}/live/lab/index.html?path={name}")
+    return Notebook(page, name)
+
+
+def solutions(lesson):
+    """The source of each answer cell with its solution in it, by the cell's place."""
+    notebook = read(lesson)
+    with fresh_shell() as shell:
+        for cell in code_cells(notebook):
+            if "exercises" not in shell.user_ns:
+                run_cell(shell, cell)
+        exercises = shell.user_ns["exercises"]
+    return {
+        notebook.cells.index(cell): solved(cell.source, getattr(exercises, name))
+        for name, cell in answer_cells(notebook).items()
+    }
+
+
+def needs_a_tool(cell):
+    return any(tag.startswith("needs-") for tag in cell["metadata"].get("tags", []))
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_a_lesson_runs_and_its_solutions_pass(page, site, lesson, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    answers = solutions(lesson)
+    page.goto(f"{site.url}/notebooks/{lesson.stem}.html")
+    page.get_by_role("link", name="Run in your browser").click()
+    notebook = Notebook(page, lesson.name)
+    notebook.do(
+        "for (const [at, text] of given) book.widgets[at].model.sharedModel.setSource(text)",
+        [list(answer) for answer in answers.items()],
+    )
+    notebook.run_all()
+
+    assert notebook.unexpected_errors() == []
+    cells = notebook.cells()
+    assert [text_of(cells[at]) for at in answers if status_of(cells[at]) != "right"] == []
+    for cell, stored in zip(cells, read(lesson).cells, strict=True):
+        assert ("does not run in a browser" in text_of(cell)) == needs_a_tool(cell), cell["source"]
+        assert not needs_a_tool(cell) or text_of(cell).endswith(text_of(stored))
+    widgets = sum(WIDGET in it.get("data", {}) for cell in cells for it in cell.get("outputs", []))
+    expect(notebook.panel.locator(".affine-frame")).to_have_count(widgets)
+    if notebook.panel.locator(".widget-slider").count():
+        notebook.move_a_slider()
+
+
+def test_a_first_visit(page, site):
+    page.goto(f"{site.url}/index.html")
+    page.get_by_role("link", name="Run in your browser").click()
+    expect(page.get_by_role("status").first).to_contain_text("Starting Python")
+    notebook = Notebook(page, lessons()[0].name)
+    expect(page.locator("#affine-bar")).to_contain_text("Ready")
+    expect(page.locator("#affine-bar")).to_contain_text("kept in this browser")
+
+    def fetched(library):
+        return any(f"/pyodide/{library}" in path for path in site.asked)
+
+    notebook.run("import affine_lessons as al")
+    assert not fetched("z3") and not fetched("sympy")
+    assert notebook.run("import z3; z3.solve(z3.Int('x') * 6 == 42)") == "[x = 7]\n"
+    assert notebook.run("str(al.to_sympy(al.parse('d0 + d0')))") == "'2*d0'"
+    assert fetched("z3") and fetched("sympy")
+
+    notebook.run("%%proof mine\nclaim x + x == 2 * x\nx + x == 2 * x by algebra")
+    assert notebook.run("mine.status") == "'proved'"
+    for source in ("import matplotlib.pyplot", "al.mlir_opt('d0')"):
+        assert "does not run in a browser" in notebook.run(source)
+
+    notebook.run(
+        "from affine_lessons.course import Exercise\n"
+        "task = Exercise('f', judge=lambda f: f(), hints=['Try less.'], solution='f = int')"
+    )
+    assert "never ends" in notebook.run("def f():\n    while True: pass\ntask.check(f)")
+    assert notebook.unexpected_errors() == []
+    notebook.panel.get_by_text("Hint 1 of 1").last.click()
+    expect(notebook.panel.get_by_text("Try less.", exact=True)).to_be_visible()
+    notebook.follow_a_link_to_the_source()
+
+
+def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
+    lesson = next(path for path in lessons() if path.name == LESSON)
+    at, answer = next(iter(solutions(lesson).items()))
+    notebook = open_lesson(page, site, LESSON)
+    page.get_by_role("button", name="Run all", exact=True).click()
+    assert "✓ Right" in notebook.run(answer, at)
+    notebook.wait_until_saved()
+    expect(page.locator("#affine-update")).to_be_hidden()
+
+    newer = json.loads((SITE / "live" / "files" / LESSON).read_bytes())
+    newer["cells"].insert(0, {"cell_type": "markdown", "id": "n", "metadata": {}, "source": "New"})
+    newer["metadata"][STAMP] = stamp_of(newer)
+    site.changed[f"/live/files/{LESSON}"] = release = tmp_path / LESSON
+    release.write_text(json.dumps(newer))
+
+    notebook = open_lesson(page, site, LESSON)
+    assert notebook.cells()[at]["source"] == answer
+    notebook.expect_saved_pictures()
+    page.get_by_role("button", name="Get the newer edition").click()
+    expect(page.locator("#affine-bar")).to_contain_text("Your old copy is 01_min_folding.old.ipynb")
+    expect(page.locator("#affine-update")).to_be_hidden()
+    old = notebook.do(
+        "return (await jupyterapp.serviceManager.contents.get(given, {content: true})).content",
+        "01_min_folding.old.ipynb",
+    )
+    assert old["cells"][at]["source"] == answer
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download", exact=True).click()
+    assert download.value.suggested_filename == LESSON
+    cells = read(download.value.path()).cells
+    assert (cells[0].source, cells[at + 1].source) == ("New", answer)
