@@ -135,3 +135,17 @@ def test_a_constant_has_its_value(literal, value, use):
     program = al.parse(f"#a = {literal}\n#b-c = #a\n%k = arith.constant {use.format(literal)}")
     assert al.parse(str(program)).ops[0].attributes["value"] == value
     assert mlir(str(program))
+
+
+@pytest.mark.parametrize(
+    ("line", "key", "value"),
+    [
+        ("arith.addi %a, %a {overflowFlags = #arith.overflow<nsw>, a} : i32", "flags", {"nsw"}),
+        ("scf.for %i = %x to %n step %n {} {unsignedCmp}", "unsigned", True),
+        ("gpu.thread_id x {upper_bound = 4 : index}", "upper_bound", 4),
+    ],
+)
+def test_a_flag_among_the_attributes_counts(line, key, value):
+    program = al.parse(function(line))
+    assert program.ops[0].body.ops[1].attributes[key] == value
+    assert mlir(str(program)) == mlir(function(line)) is not None

@@ -7,7 +7,7 @@ import sys
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,3 +89,8 @@ def wrong_type(wanted: str, found: object) -> WrongType:
     is_short = found is None or isinstance(found, int | float | str) and sys.getsizeof(found) < 100
     shown = repr(found) if is_short else f"a value of type {type(found).__name__}"
     return WrongType(f"expected {wanted}, not {shown}")
+
+
+def require_type(found: object, kind: Any, wanted: str) -> None:
+    if not isinstance(found, kind):
+        raise wrong_type(wanted, found)

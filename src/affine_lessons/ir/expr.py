@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import LimitReached, WrongType, wrong_type
+from affine_lessons.ir.errors import LimitReached, WrongType, require_type, wrong_type
 
 T = TypeVar("T")
 
@@ -227,8 +227,7 @@ def as_expr(value: Expr | int) -> Expr:
 
 
 def _split(names: str) -> Sequence[str]:
-    if not isinstance(names, str | list | tuple):
-        raise wrong_type('names, such as "i j"', names)
+    require_type(names, str | list | tuple, 'names, such as "i j"')
     return names.replace(",", " ").split() if isinstance(names, str) else names
 
 

@@ -65,6 +65,20 @@ def read(reader: Reader, op: Draft) -> list[str]:
     return outputs
 
 
+def lift(reader: Reader, op: Draft) -> None:
+    """The usual form, too, may give a flag among its attributes: `{overflowFlags = ...}`."""
+    entries, found = _Entries(reader), dict(op.attributes)
+    entries.found = dict(reader.last_extra)
+    if "flags" in found:
+        found["flags"] |= _decode_flags(op, entries).get("flags", frozenset())
+    if "unsigned" in found:
+        found["unsigned"] |= entries.has("unsignedCmp")
+    if "upper_bound" in found and (bound := entries.numbers("upper_bound")):
+        found["upper_bound"] = bound[0]
+    if len(entries.found) < len(reader.last_extra):
+        op.attributes, op.extra = found, entries.rest()
+
+
 class _Entries:
     """An op's properties and attributes, each left as text until someone asks for it."""
 

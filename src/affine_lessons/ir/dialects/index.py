@@ -45,7 +45,10 @@ class Constant(Syntax):
     is_pure = True
 
     def read(self, reader: Reader, op: Draft) -> list[str]:
-        op.extra, op.attributes = reader.extra(), {"value": read_value(reader, op)}
+        op.extra, op.attributes = (
+            reader.extra(),
+            {"value": reader.resolved(lambda: read_value(reader, op))},
+        )
         return [types.INDEX if op.name == "index.constant" else types.BOOL]
 
     def write(self, writer: Writer, op: Op) -> str:

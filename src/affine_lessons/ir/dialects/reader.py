@@ -45,6 +45,7 @@ class Reader(Scanner):
         self.aliases = FrozenDict()  # The text of each `#name` and `!name`.
         self.spellings: dict[str, str] = {}  # How a type was written, if with aliases.
         self.alias_starts: dict[str, int] = {}  # Where the text of each `#name` begins.
+        self.last_extra: dict[str, tuple[int, str, str]] = {}
         self.types_read: dict[str, str] = {}
         self.visible: dict[str, Value] = {}
         self.awaited: dict[str, tuple[Value, int]] = {}  # Used, and not yet defined.
@@ -185,7 +186,7 @@ class Reader(Scanner):
         if self.token != "{":
             return ""
         start = self.start
-        self.dictionary()
+        self.last_extra = self.dictionary()
         return self.since(start)
 
     def dictionary(self) -> dict[str, tuple[int, str, str]]:

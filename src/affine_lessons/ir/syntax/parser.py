@@ -8,7 +8,15 @@ import re
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import KNOWN, generic, old_spelling, unknown
 from affine_lessons.ir.dialects.reader import Draft, Reader
-from affine_lessons.ir.errors import Error, LimitReached, Place, Source, WrongType, wrong_type
+from affine_lessons.ir.errors import (
+    Error,
+    LimitReached,
+    Place,
+    Source,
+    WrongType,
+    require_type,
+    wrong_type,
+)
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Alias, Module, Op, Value
@@ -28,8 +36,8 @@ def parse(text: str | os.PathLike[str], name: str = "<text>") -> Module | Affine
     In a bare expression `d0`, `d1`, ... are dims and all other names are symbols.
     `text` may be a `Path`, whose file is read. `name` is what error messages call the text.
     """
-    if not isinstance(text, str | os.PathLike):
-        raise wrong_type("MLIR text or a Path", text)
+    require_type(text, str | os.PathLike, "MLIR text or a Path")
+    require_type(name, str | os.PathLike, "text as the name")
     try:
         source = load(text, name) if isinstance(text, str) else read_file(text, os.fspath(text))
     except OSError as error:
@@ -180,6 +188,8 @@ def _read_op(reader: Reader) -> Op:
     if op.name in KNOWN:
         reader.advance()
         result_types = KNOWN[op.name].read(reader, op)
+        if op.extra:
+            generic.lift(reader, op)
     elif reader.token[:1] == '"' and len(reader.token) > 1:
         result_types = generic.read(reader, op)
     elif reader.at_word() and ("." in op.name or reader.unknown_depth):
