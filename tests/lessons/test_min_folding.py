@@ -7,6 +7,7 @@ import pytest
 import affine_lessons as al
 from affine_lessons.history.min_folding import Case, by_proof, divides, endpoints, i
 from affine_lessons.lessons.min_folding import exercises, figures
+from support.other_proofs import rewritten
 
 
 def test_the_last_tile_is_short():
@@ -43,7 +44,7 @@ def seen_on_the_map(rule, other):
     return {name for found in maps for name, places in found.items() if places}
 
 
-@pytest.mark.parametrize("other", figures.OTHERS)
+@pytest.mark.parametrize("other", ["12 - i", "ub - i", "i mod 4"])
 def test_where_the_map_has_crosses(other):
     assert ("differ" in seen_on_the_map(divides, other)) == (other != "ub - i")
     assert ("differ" in seen_on_the_map(endpoints, other)) == (other == "i mod 4")
@@ -65,7 +66,7 @@ def last(lb, ub, step):
 
 
 def bounds_with(**changes):
-    """The solution to exercise 5, with other bounds for some operators."""
+    """The solution to `mend`, with other bounds for some operators."""
     operators = {
         "Add": lambda a, b, c, d: (a + c, b + d),
         "Sub": lambda a, b, c, d: (a - d, b - c),
@@ -128,8 +129,107 @@ def test_plausible_mistakes_are_caught(name, answer):
     assert getattr(exercises, name).check(answer).status == "wrong"
 
 
+def at(counters, join=all):
+    """The endpoint rule, trying these values of the counter."""
+    return lambda lb, ub, step, tile, other: join(other(i) >= tile for i in counters(lb, ub, step))
+
+
+def divides_if(holds):
+    return lambda lb, ub, step, tile, other: holds(other(lb), other(lb + step), step, tile)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "message"),
+    [
+        ("last", last, "no `range`"),
+        ("last", lambda lb, ub, step: max(range(lb, ub, step)), "no `range`"),
+        ("last", lambda lb, ub, step: ub - step, "only if `step` divides"),
+        ("last", lambda lb, ub, step: (ub - 1 - lb) // step, "That is `k`"),
+        ("divides_step", divides_if(lambda a, b, step, t: a % t == 0), "first trip only"),
+        ("divides_step", divides_if(lambda a, b, step, t: (b - a) % t == 0), "change only"),
+        (
+            "divides_step",
+            divides_if(lambda a, b, step, t: a % t == step % t == 0),
+            "twice the step",
+        ),
+        ("divides_step", divides_if(lambda a, b, _, t: a % t == b % t == 0 < a), "as it was"),
+        ("endpoint_step", at(lambda lb, ub, step: [lb]), "first trip only"),
+        ("endpoint_step", at(lambda *loop: [last(*loop)]), "last trip only"),
+        ("endpoint_step", at(lambda lb, ub, step: [lb, ub]), "never reaches `ub`"),
+        ("endpoint_step", at(lambda *loop: [loop[0], last(*loop)], any), "One end is not enough"),
+        ("endpoint_step", at(range), "none between them"),
+        ("break_divides", (0, 12, 4, 4, 12), "right on every trip"),
+        ("break_divides", (0, 12, 4, 4, 10), "declines"),
+        ("break_divides", (8, 8, 4, 4, 4), "no trips"),
+        ("break_divides", (0, 20, 0, 4, 12), "at least 1"),
+        ("break_divides", (0, 10**12, 4, 4, 12), "1000 trips"),
+        ("break_endpoints", (3, 6, 1, 2, "i mod 4"), "declines"),
+        ("break_endpoints", (4, 9, 1, 2, "i floordiv 2"), "must dip"),
+        ("break_endpoints", (3, 7, 1, 2), "and an expression"),
+        ("break_endpoints", (3, 7, 1, 2, "i mod n"), "numbers only"),
+        ("full", lambda lb, ub, s, t, n: lb < ub and n - last(lb, ub, s) >= t, "no short tile"),
+        ("full", lambda lb, ub, s, t, n: lb >= ub or n - (ub - 1) >= t, "may step over"),
+        ("peel", "lb + step * (n - lb) floordiv step", "lb + ((step * (n - lb)) floordiv step)"),
+        ("peel", "n - n mod step", "start at `lb`"),
+        (
+            "mend",
+            bounds_with(Sub=lambda a, b, c, d: (a - c, b - d), Mod=lambda a, b, m, _: (0, m - 1)),
+            "outside your bounds",
+        ),
+    ],
+)
+def test_the_feedback_names_the_mistake(name, answer, message):
+    feedback = getattr(exercises, name).check(answer)
+    assert feedback.status == "wrong" and message in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "status"),
+    [
+        ("unknown_step", "k < 42 by cancel; step*(42 - k) >= step by multiply", "right"),
+        ("unknown_step", "42 - k >= 1 by cancel; step*k <= 41*step by multiply", "right"),
+        ("unknown_step", "42 - k > 1 by cancel; step*(41 - k) >= 0 by multiply", "wrong"),
+        ("unknown_step", "42*step - i >= step by algebra", "wrong"),
+        (
+            "mended_rule",
+            "let p, u = divide(n - lb, tile); let q, v = divide(step, tile); let m = p - q*k;"
+            "n - i == tile*m; m > 0 by cancel; tile*m >= tile by multiply",
+            "right",
+        ),
+        ("mended_rule", "let a, r = divide(n - lb, tile); n - i == tile*(a - k)", "wrong"),
+    ],
+)
+def test_other_proofs(name, lines, status):
+    exercise = getattr(exercises, name)
+    assert exercise.check(rewritten(exercise, lines)).status == status
+
+
+def test_the_maps_run_the_rule_that_they_are_given():
+    for widget in (figures.map_of_lines, figures.map_of_shapes):
+        assert "differs: 0" in widget.using(rule=lambda *_: False)().text
+        assert "differs: 0" not in widget.using(rule=lambda *_: True)().text
+    assert "Wrong" in figures.one_loop.using(rule=lambda *_: True)(n=10).text
+
+
+@pytest.mark.parametrize("other", figures.OTHERS)
+def test_trying_both_ends_fails_only_on_a_remainder(other):
+    rule = figures.as_version(exercises.endpoint_step.model_answer())
+    assert ("differ" in seen_on_the_map(rule, other)) == (other == "i mod 4")
+
+
 def test_other_right_answers_pass():
     assert exercises.mend.check(bounds_with())
     assert exercises.early.check(Case(range(3, 9), 1, i - 3))
+    assert exercises.last.check(lambda lb, ub, step: ub - 1 - (ub - 1 - lb) % step)
+    assert exercises.last.check(lambda lb, ub, step: lb + divmod(ub - lb - 1, step)[0] * step)
+    assert exercises.full.check(lambda lb, ub, step, t, n: lb >= ub or n >= t + last(lb, ub, step))
+    assert exercises.divides_step.check(
+        lambda lb, ub, step, tile, other: not (other(lb) % tile or other(lb + step) % tile)
+    )
+    assert exercises.endpoint_step.check(at(lambda lb, ub, step: (last(lb, ub, step), lb)))
+    assert exercises.break_divides.check([1, 9.0, 1, 1, 5])
+    assert exercises.break_endpoints.check((1, 6, 1, 1, "i % 4"))
+    assert exercises.break_endpoints.check((1, 5, 1, 1, i - i // 3 * 3))
+    assert exercises.peel.check("n - (n - lb) % step")
     for split in ("lb + ((n - lb) floordiv step) * step", "n - (n - lb) mod step"):
         assert "proves that every tile is full" in repr(exercises.peel.check(split))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import (
@@ -134,7 +135,12 @@ def _if_tile_divides(case: Case, counter: Callable[[range], Expr]) -> int | None
     other = case.other
     for loop in case.loops:  # Mistake: only the first of these loops is i's own.
         other = substitute(other, {i: counter(loop)})
-    return case.tile if normal_form(other % case.tile).number == 0 else None
+    return case.tile if _number(other % case.tile) == 0 else None
+
+
+@lru_cache(maxsize=1024)  # A map of loops asks about the same expression many times.
+def _number(expr: Expr) -> int | None:
+    return normal_form(expr).number
 
 
 def endpoints(case: Case) -> int | None:
@@ -142,7 +148,7 @@ def endpoints(case: Case) -> int | None:
 
     This models it on `scf.for`, so it does not look at `case.beside`.
     """
-    least = normal_form(supposed_least(case)).number
+    least = _number(supposed_least(case))
     return case.tile if least is not None and least >= case.tile else None
 
 

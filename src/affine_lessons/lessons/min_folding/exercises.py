@@ -1,4 +1,4 @@
-"""The exercises of lesson 1, on folding a min."""
+"""All that lesson 1 asks, in its order, and the practice at its end."""
 
 from __future__ import annotations
 
@@ -6,43 +6,33 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from affine_lessons.course import Exercise, Wrong, compare
+from affine_lessons.course import Exercise, Progress, Wrong, compare, require
+from affine_lessons.course.answers import expression
 from affine_lessons.history.min_folding import Case, divides, i
-from affine_lessons.ir.expr import Expr, substitute, symbols, variables
+from affine_lessons.ir.expr import Binary, Expr, substitute, symbols, variables
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import load, parse, parse_module
+from affine_lessons.ir.syntax.parser import load, parse_module
+from affine_lessons.lessons.min_folding.proofs import mended_rule, unknown_step
+from affine_lessons.lessons.min_folding.questions import (
+    ends_anywhere,
+    ends_on_lines,
+    first_review,
+    missing_word,
+    overrun,
+    trips_before,
+)
+from affine_lessons.lessons.min_folding.rules import (
+    FAR,
+    MOST_TRIPS,
+    break_divides,
+    break_endpoints,
+    divides_step,
+    endpoint_step,
+    last,
+)
 from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
-
-MOST_TRIPS = 1000  # In a case that the reader writes.
-FAR = 10**15  # No answer can walk a loop that is this long.
-
-
-def _judge_last(answer: Callable[..., object]) -> str:
-    return compare(
-        answer,
-        lambda lb, ub, step: range(lb, ub, step)[-1],
-        where=lambda lb, ub, step: lb < ub,
-        lb=range(-6, 7),
-        ub=range(-5, 14),
-        step=range(1, 6),
-    )
-
-
-last = Exercise(
-    "last_counter",
-    judge=_judge_last,
-    hints=[
-        "The counter is `lb + step * k`. What is the largest `k` that keeps it below `ub`?",
-        "For integers, below `ub` means at most `ub - 1`. How many whole steps fit up to there?",
-    ],
-    solution="""
-        def last_counter(lb, ub, step):
-            return lb + step * ((ub - 1 - lb) // step)
-    """,
-    why="The counter can travel at most `ub - 1 - lb`, and it travels in whole steps.",
-)
 
 
 def _judge_early(case: object) -> str:
@@ -63,6 +53,7 @@ def _judge_early(case: object) -> str:
 
 early = Exercise(
     "early_failure",
+    title="Optional: wrong from the start",
     judge=_judge_early,
     hints=[
         "`n - i` shrinks as the loop runs, so it fails late. You want a result that grows.",
@@ -84,16 +75,37 @@ def _judge_full(answer: Callable[..., object]) -> str:
     def last_trip(lb: int, ub: int, step: int, tile: int, n: int) -> bool:
         return every_trip(range(lb, ub, step)[-1], ub, step, tile, n)
 
+    mistakes: dict[str, Callable[..., object]] = {
+        "You test `i = ub - 1`, which the counter may step over.": lambda lb, ub, step, tile, n: (
+            n - (ub - 1) >= tile
+        ),
+        "If exactly `tile` elements are left, the tile is full.": lambda lb, ub, step, tile, n: (
+            every_trip(lb, ub, step, tile + 1, n)
+        ),
+    }
+    typical: dict[str, Any] = {
+        "lb": (0, 1),
+        "ub": range(8, 13),
+        "step": (3, 4),
+        "tile": (3, 4),
+        "n": range(8, 15),
+    }
+    compare(answer, every_trip, mistakes=mistakes, **typical)
     small = range(-1, 6)
-    remark = compare(
-        answer, every_trip, lb=range(-1, 3), ub=small, step=(1, 2, 3), tile=(1, 2, 3), n=small
-    )
+    try:
+        remark = compare(
+            answer, every_trip, lb=range(-1, 3), ub=small, step=(1, 2, 3), tile=(1, 2, 3), n=small
+        )
+    except Wrong as wrong:
+        advice = "It is right on everyday loops. Mind that a loop with no trips has no short tile."
+        raise Wrong(f"{advice} {wrong}", *wrong.evidence) from None
     compare(answer, last_trip, lb=[1], ub=[FAR], step=[4], tile=[4], n=[FAR, FAR + 1])
     return f"{remark} It also copes with a very long loop."
 
 
 full = Exercise(
     "always_full",
+    title="Optional: the exact condition",
     judge=_judge_full,
     hints=[
         "`n - i` only shrinks, so one trip decides. Which?",
@@ -122,22 +134,35 @@ def _main_loop(split: Expr) -> Module:
     return parse_module(load(text, "<main loop>"))
 
 
+def _bracketed(expr: Expr) -> str:
+    if not isinstance(expr, Binary):
+        return str(expr)
+    lhs, rhs = (f"({_bracketed(x)})" if x.children else str(x) for x in expr.children)
+    return f"{lhs} {expr.word} {rhs}"
+
+
 def _judge_split(answer: object) -> str:
-    split = parse(answer) if isinstance(answer, str) else answer
-    if not isinstance(split, Expr):
-        raise Wrong('The answer should be the text of an expression, such as "n - step".')
+    split = expression(answer)
     known = {symbol.name: symbol for symbol in symbols("lb n step")}
     if strays := [var for var in variables(split) if var.name not in known]:
         raise Wrong(f"Use only `lb`, `n` and `step`. There is no `{strays[0]}` here.")
     bound = substitute(split, {var: known[var.name] for var in variables(split)})
-    remark = compare(
-        lambda lb, n, step: evaluate(bound, lb=lb, n=n, step=step),
-        lambda lb, n, step: range(lb, n + 1, step)[-1],
-        where=lambda lb, n, step: lb <= n,
-        lb=range(-4, 7),
-        n=range(-4, 14),
-        step=range(1, 6),
-    )
+    try:
+        for lbs, ns, steps in (
+            ((0, 1, 2), (10, 11, 12), (4,)),
+            (range(-4, 7), range(-4, 14), (1, 2, 5)),
+        ):
+            remark = compare(
+                lambda lb, n, step: evaluate(bound, lb=lb, n=n, step=step),
+                lambda lb, n, step: range(lb, n + 1, step)[-1],
+                where=lambda lb, n, step: lb <= n,
+                mistakes={"Tiles start at `lb`, not at 0.": lambda lb, n, step: n - n % step},
+                lb=lbs,
+                n=ns,
+                step=steps,
+            )
+    except Wrong as wrong:
+        raise Wrong(f"Yours was read as `{_bracketed(split)}`. {wrong}", *wrong.evidence) from None
     if fold_min(_main_loop(bound)).program.walk("affine.min"):
         return f"{remark} `al.fold_min` cannot see through this spelling, though."
     return f"{remark} With it as `ub`, `al.fold_min` proves that every tile is full."
@@ -145,6 +170,7 @@ def _judge_split(answer: object) -> str:
 
 peel = Exercise(
     "split",
+    title="Optional: peel the loop",
     judge=_judge_split,
     hints=[
         "There are `n - lb` elements. How many are left over after the last full tile?",
@@ -157,34 +183,37 @@ peel = Exercise(
 # Where i occurs once and no mod wraps a sparse set, the true extremes are within reach.
 _EXACT = [i + 2, 7 - i, i * 3, i * -2, i % 4, (i + 1) % 3, 5 - i % 4, (6 - i) % 4 * -2]
 _SOUND = [i - i, i % 4 - i, (i * 2) % 4, (i % 5 + i) % 3, (i - 2) * (3 - i)]
+_HEADERS = ["expr", "low", "high", "yours gives", "true extremes"]
 
 
 def _judge_bounds(answer: Callable[..., Any]) -> str:
     if not callable(answer):
         raise Wrong("The answer should be a function of expr, low, high. Pass it uncalled.")
-    spans = [(low, low + width) for width in range(6) for low in (0, 1, 2, 3, -1, -5)]
-    for (low, high), expr in product(spans, _EXACT + _SOUND):
+    spans = [(low, low + width) for width in (2, 3, 4, 5, 1, 0) for low in (1, 2, 3, 0, -1, -5)]
+    loose = []
+    for expr, (low, high) in product(_EXACT + _SOUND, spans):
         values = [evaluate(expr, i=counter) for counter in range(low, high + 1)]
         given, true = answer(expr, low, high), (min(values), max(values))
-        if fault := _fault(given, true, exact=expr in _EXACT):
-            headers = ["expr", "low", "high", "yours gives", "true extremes"]
-            raise Wrong(fault, table(headers, [[expr, low, high, given, true]]))
+        require(_is_pair(given), "It should return a pair of integers, `(least, most)`.")
+        row = [expr, low, high, given, true]
+        if given[0] > true[0] or given[1] < true[1]:
+            unsound = "A real value lies outside your bounds, so a fold could go wrong."
+            raise Wrong(unsound, table(_HEADERS, [row]))
+        if expr in _EXACT and tuple(given) != true:
+            loose.append(row)
+    if loose:
+        wide = "Your bounds always held, but here they are wider than they need be."
+        raise Wrong(wide, table(_HEADERS, loose[:1]))
     return "Your bounds held in every case tried, and were exact wherever that was asked for."
 
 
-def _fault(given: object, true: tuple[int, int], exact: bool) -> str | None:
-    match given:
-        case (int(least), int(most)):
-            if least > true[0] or most < true[1]:
-                return "A real value lies outside your bounds, so a fold could go wrong."
-            if exact and (least, most) != true:
-                return "Your bounds are sound here, but wider than they need be."
-            return None
-    return "It should return a pair of integers, `(least, most)`."
+def _is_pair(given: object) -> bool:
+    return isinstance(given, tuple | list) and [type(each) for each in given] == [int, int]
 
 
 mend = Exercise(
     "bounds",
+    title="Optional: bounds for each operator",
     judge=_judge_bounds,
     hints=[
         "`a - b` is least where `a` is least and `b` is most. For a product, try all four corners.",
@@ -217,4 +246,24 @@ mend = Exercise(
     """,
     why="This is interval arithmetic. It is sound, but it forgets that two `i`s are the same "
     "number: it cannot tell that `i - i` is 0. The prover can.",
+)
+
+progress = Progress(
+    overrun,
+    trips_before,
+    divides_step,
+    first_review,
+    break_divides,
+    missing_word,
+    unknown_step,
+    mended_rule,
+    last,
+    endpoint_step,
+    ends_on_lines,
+    ends_anywhere,
+    break_endpoints,
+    early,
+    full,
+    peel,
+    mend,
 )

@@ -16,7 +16,7 @@ from affine_lessons.history.min_folding import (
     outcome,
 )
 from affine_lessons.ir.expr import Expr
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.semantics.evaluate import as_function, evaluate
 from affine_lessons.views import Chart, Choice, Slider, table, widget
 from affine_lessons.views.marks import Colour
 from affine_lessons.views.view import View
@@ -31,8 +31,11 @@ VERSIONS = {"divides": divides, "endpoints": endpoints, "proof": by_proof}
 OTHERS: dict[str, Callable[[int], Expr]] = {
     "12 - i": lambda ub: 12 - i,
     "ub - i": lambda ub: ub - i,
+    "i": lambda ub: i,
+    "i floordiv 2": lambda ub: i // 2,
     "i mod 4": lambda ub: i % 4,
 }
+Rule = Callable[[int, int, int, int, Callable[[int], int]], object]  # As the reader writes one.
 MAP_LBS, MAP_UBS = range(7), range(1, 17)
 
 
@@ -41,7 +44,7 @@ def tiles(*lengths: int, tile: int) -> Chart:
     sizes = {n: [min(tile, n - start) for start in range(0, n, tile)] for n in lengths}
     chart = Chart(
         f"Arrays cut into tiles of {tile}",
-        x="element",
+        x="position",
         y="length",
         alt=" ".join(f"{n} elements make tiles of {sizes[n]}." for n in lengths),
         x_ticks={x: str(x) for x in range(max(lengths))},
@@ -62,6 +65,24 @@ def tiles(*lengths: int, tile: int) -> Chart:
 
 def _row(start: int, size: int, y: int) -> list[tuple[int, int]]:
     return [(x, y) for x in range(start, start + size)]
+
+
+def as_version(rule: Rule) -> Version:
+    """A rule on `lb, ub, step, tile, other` that says yes or no, as one that folds a `Case`."""
+
+    def version(case: Case) -> int | None:
+        loop, other = case.loop, as_function([case.other], [i])
+        folds = rule(loop.start, loop.stop, loop.step, case.tile, lambda at: other([at])[0])
+        return case.tile if folds else None
+
+    return version
+
+
+def tests_of(rule: Rule) -> View:
+    """The two loops that the patch's tests fold, and the lesson's two pictures."""
+    loops = [(range(0, 4, 2), 2), (range(1, 7, 2), 2), (range(0, 12, 4), 4), (range(0, 10, 4), 4)]
+    cases = [Case(loop, tile, loop.stop - i) for loop, tile in loops]
+    return scorecard(cases, **{"the rule": as_version(rule)})
 
 
 def two_spellings(loop: range) -> Chart:
@@ -128,19 +149,29 @@ def scorecard(cases: Iterable[Case], **rules: Version) -> View:
     return table(["case", "real values", *rules], rows)
 
 
-@widget(
-    lb=Slider(0, 8, start=0, book=range(5)),
-    ub=Slider(1, 24, start=12, book=range(8, 21)),
-    step=Slider(1, 8, start=4, book=[1, 2, 4]),
-    tile=Slider(1, 8, start=4, book=[2, 3, 4]),
-    n=Slider(1, 24, start=12, book=[8, 10, 12, 16]),
-)
+_LOOP = {
+    "lb": Slider(0, 8, start=0, book=range(5)),
+    "ub": Slider(1, 24, start=12, book=range(8, 21)),
+    "step": Slider(1, 8, start=4, book=[1, 2, 4]),
+    "tile": Slider(1, 8, start=4, book=[2, 3, 4]),
+    "n": Slider(1, 24, start=12, book=[8, 10, 12, 16]),
+}
+_SIZES = {"step": Slider(1, 4, start=2), "tile": Slider(1, 4, start=2)}
+
+
+@widget(**_LOOP)
 def explore_trips(
     lb: int, ub: int, step: int, tile: int, n: int, rule: Version = divides
 ) -> list[object]:
     """`min(tile, n - i)` on each trip, real and folded."""
     case = Case(range(lb, ub, step), tile, n - i)
     return [trips(case, rule, x_range=(0, 24), y_range=(-8, 8)), verdict(case, rule)]
+
+
+@widget(**_LOOP)
+def one_loop(rule: Rule | None = None, **loop: int) -> object:
+    """`explore_trips`, for a rule as the reader writes one."""
+    return explore_trips.draw(**loop, rule=as_version(rule) if rule else divides)
 
 
 def outcomes(rule: Version, other: str, step: int, tile: int) -> dict[str, list[tuple[int, int]]]:
@@ -155,9 +186,8 @@ def outcomes(rule: Version, other: str, step: int, tile: int) -> dict[str, list[
 
 @widget(
     rule=Choice(VERSIONS),
-    other=Choice(list(OTHERS), label="other result"),
-    step=Slider(1, 4, start=2),
-    tile=Slider(1, 4, start=2),
+    other=Choice(["12 - i", "ub - i", "i mod 4"], label="other result"),
+    **_SIZES,
 )
 def explore_map(rule: Version, other: str, step: int, tile: int) -> list[object]:
     """One square for each loop, coloured by what the rule does there."""
@@ -173,3 +203,15 @@ def explore_map(rule: Version, other: str, step: int, tile: int) -> list[object]
     for name, (label, colour) in OUTCOMES.items():
         chart.cells(found[name], f"{label} ({len(found[name])})", colour)
     return [chart]
+
+
+@widget(other=Choice(["ub - i", "12 - i", "i"]), **_SIZES)
+def map_of_lines(other: str, step: int, tile: int, rule: Rule | None = None) -> object:
+    """The map, for the reader's rule, where `other` is a straight line."""
+    return explore_map.draw(as_version(rule) if rule else divides, other, step, tile)
+
+
+@widget(other=Choice(list(OTHERS)), **_SIZES)
+def map_of_shapes(other: str, step: int, tile: int, rule: Rule | None = None) -> object:
+    """The map, for the reader's rule, where `other` may also divide."""
+    return explore_map.draw(as_version(rule) if rule else endpoints, other, step, tile)

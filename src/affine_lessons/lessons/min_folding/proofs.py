@@ -1,0 +1,44 @@
+"""The proofs that the reader of lesson 1 writes."""
+
+from affine_lessons.course import ProofExercise
+
+unknown_step = ProofExercise(
+    "unknown_step",
+    title="Prove the fold for an unknown step",
+    hints=[
+        "Line 1 says that `step` times something is positive. So what of that something?",
+        "Line 3 multiplies `step` by a number that is not negative. By line 2, `41 - k` is one.",
+    ],
+    solution="""
+        given step >= 1, i == step*k, i < 42*step
+        claim 42*step - i >= step
+        1. step*(42 - k) > 0    by algebra
+        2. 42 - k > 0           by cancel from 1
+        3. step*(41 - k) >= 0   by multiply from 2
+    """,
+    why="Multiplied out, line 3 is `41*step - i >= 0`. Add `step` to both sides for the claim.",
+)
+
+mended_rule = ProofExercise(
+    "mended_rule",
+    title="Prove the mended rule",
+    hints=[
+        "Add `let b, t = divide(step, tile)`. Both remainders are given to be 0, so `n - lb` is "
+        "`tile*a` and `step` is `tile*b`.",
+        "Then `n - i` is `tile*(a - b*k)`. Say so in line 1, by algebra.",
+        "From there it is the last proof again, with `a - b*k` in place of `42 - k`.",
+    ],
+    solution="""
+        given tile >= 1
+        given (n - lb) mod tile == 0, step mod tile == 0
+        given i == lb + step*k, n - i > 0
+        claim n - i >= tile
+        let a, r = divide(n - lb, tile)
+        let b, t = divide(step, tile)
+        1. n - i == tile*(a - b*k)    by algebra
+        2. tile*(a - b*k) > 0         by algebra from 1
+        3. a - b*k > 0                by cancel from 2
+        4. tile*(a - b*k - 1) >= 0    by multiply from 3
+    """,
+    why="Line 2 is the only one that uses `n - i > 0`. Without it, the proof stops there.",
+)
