@@ -3,6 +3,7 @@ import pytest
 import affine_lessons as al
 from affine_lessons.lessons.semi_affine import exercises, figures
 from affine_lessons.passes.divisibility import exact_quotient
+from support.other_proofs import rewritten
 
 (d0,), (s0,) = al.dims("d0"), al.symbols("s0")
 
@@ -27,12 +28,12 @@ def test_the_47_is_right_at_1_and_nowhere_else():
 def test_the_first_node_to_pass_wrongly_is_the_inner_ceildiv():
     def passes_wrongly(step):
         lines = figures.walk_the_tree(step=step).text.splitlines()
-        return "` passes:" in lines[1] and " no" in lines[-1]
+        return "` gets a ✓" in lines[1] and " no" in lines[-1]
 
     first = next(filter(passes_wrongly, range(1, 12)))
-    assert "`(s0 * 2) ceildiv 4` passes" in figures.walk_the_tree(step=first).text
+    assert "`(s0 * 2) ceildiv 4` gets a ✓" in figures.walk_the_tree(step=first).text
     sound = figures.walk_the_tree(step=first, version="the sound test")
-    assert "`(s0 * 2) ceildiv 4` fails" in sound.text
+    assert "`(s0 * 2) ceildiv 4` gets a ✗" in sound.text
 
 
 def test_the_walk_ends_with_the_result():
@@ -90,6 +91,20 @@ def split_with_the_minus_outside(expr):
     return None
 
 
+def changed(name, old, new):
+    """An exercise's solution, with a piece of its text replaced."""
+    exercise, namespace = getattr(exercises, name), {}
+    assert old in exercise.source
+    exec(exercise.source.replace(old, new), namespace)
+    return namespace[exercise.name]
+
+
+def with_case(pattern, result):
+    return changed(
+        "sound_walk", "case al.Neg", f"case {pattern}: return {result}\n        case al.Neg"
+    )
+
+
 @pytest.mark.parametrize(
     ("name", "answer", "message"),
     [
@@ -97,6 +112,26 @@ def split_with_the_minus_outside(expr):
         ("multiples", "acef", "Expression e"),
         ("multiples", "acdf", "Expression d"),
         ("multiples", "z", "no expression z"),
+        (
+            "first_walk",
+            changed("first_walk", "word) or divisible", "word) and divisible"),
+            "either",
+        ),
+        ("first_walk", changed("first_walk", "(x, s, word) and", "(x, s, word) or"), "both of"),
+        ("first_walk", changed("first_walk", 'word == "ceildiv" and ', ""), "rounds as"),
+        ("second_walk", changed("second_walk", "word) * y", "word) * divide(y, s, word)"), "one f"),
+        (
+            "second_walk",
+            changed("second_walk", "word) + divide(y, s, word)", "word) + y"),
+            "both t",
+        ),
+        ("second_walk", changed("second_walk", "// y", "// divide(y, s, word)"), "dividend only"),
+        ("second_walk", changed("second_walk", "return x * divide(y, s, word)", "return"), "None"),
+        ("sound_walk", changed("sound_walk", "return a * y", "return a"), "breaks the promise"),
+        ("sound_walk", changed("sound_walk", "return a % b", "return a % y"), "breaks the promise"),
+        ("sound_walk", changed("sound_walk", "return x * b", "return None"), "`d0 * s0`"),
+        ("sound_walk", with_case("al.FloorDiv() if a is not None", "a // y"), "breaks the promise"),
+        ("mixed", (3, 2, 1), "division by 1"),
         ("mixed", (2, 2, 2), "Both sides are 1"),
         ("mixed", (1, 0, 2), "must be positive"),
         ("sleeper", figures.TESTS["test 4"], "tests would notice"),
@@ -126,7 +161,64 @@ def test_plausible_mistakes_are_caught(name, answer, message):
 
 @pytest.mark.parametrize(
     ("name", "answer"),
-    [("multiples", ["f", "c", "a"]), ("mixed", [3, 2, 5]), ("sleeper", (s0 // 99 * 99) // s0)],
+    [
+        ("multiples", ["f", "c", "a"]),
+        ("mixed", [3, 2, 5]),
+        ("sleeper", (s0 // 99 * 99) // s0),
+        ("first_walk", changed("first_walk", 'word == "ceildiv"', "word == expr.word")),
+        ("second_walk", changed("second_walk", "divide(x, s, word) * y", "y * divide(x, s, word)")),
+        ("sound_walk", changed("sound_walk", "return al.Const(1)", "return 1")),
+        ("sound_walk", with_case("al.Sub(u, al.Mod(v, t)) if u == v and t == s", "u // s")),
+        ("peeled", peeled_with(peel)),
+    ],
 )
 def test_other_right_answers_pass(name, answer):
     assert getattr(exercises, name).check(answer).status == "right"
+
+
+def test_the_first_hint_rules_out_all_that_is_no_multiple():
+    assert "2, 3 and 4" in exercises.multiples.hints[0]
+    left = [
+        letter
+        for letter, text in exercises.CANDIDATES.items()
+        if all(al.evaluate(al.parse(text), d0=1, s0=s, s1=9) % s == 0 for s in (2, 3, 4))
+    ]
+    assert exercises.multiples.check(left)
+
+
+@pytest.mark.parametrize("text", (figures.TESTS | figures.MORE_EXAMPLES).values())
+def test_the_slider_changes_the_picture_or_says_why_not(text):
+    one, other = (figures.explore_values(text=text, others=value) for value in (3, 11))
+    assert one.html != other.html or "its slider changes nothing" in one.text
+
+
+def test_the_widget_runs_the_patch_that_it_is_given():
+    assert "differ" in figures.explore_values.using(patch=lambda expr: 0)().text
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "status"),
+    [
+        (
+            "scaled_remainder",
+            "b > 0 by cancel; let q, r = divide(a, b); a*s = b*s*q + s*r; 0 <= s*r by multiply;"
+            "r*s < b*s by multiply; (a*s) mod (b*s) == r*s by quotient",
+            "right",
+        ),
+        (
+            "scaled_remainder",
+            "b > 0 by cancel; let q, r = divide(a, b); a*s == (b*s)*q + r",
+            "wrong",
+        ),
+        (
+            "eggs",
+            "let q, r = divide(x, b); let p, t = divide(q, s); x == b*s*p + b*t + r;"
+            "b*t >= 0 by multiply; b*t <= b*(s - 1) by multiply; x // (b*s) == p by quotient",
+            "right",
+        ),
+        ("eggs", "let q, r = divide(x, b); let p, t = divide(q, s); x == b*s*p + t + r", "wrong"),
+    ],
+)
+def test_other_proofs(name, lines, status):
+    exercise = getattr(exercises, name)
+    assert exercise.check(rewritten(exercise, lines)).status == status

@@ -1,21 +1,31 @@
-"""Exercises for lesson 2, on dividing by a symbol."""
+"""All that lesson 2 asks, in its order, and its counterexamples and rules."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong
+from affine_lessons.course import Exercise, Progress, Wrong
 from affine_lessons.course.answers import expression, sound_rule
 from affine_lessons.history.semi_affine import Crash, as_landed
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Division, Sym, nodes, variables
+from affine_lessons.ir.expr import Division, nodes, variables
+from affine_lessons.lessons.semi_affine.figures import true_and_claimed
+from affine_lessons.lessons.semi_affine.proofs import eggs, scaled_remainder
+from affine_lessons.lessons.semi_affine.questions import (
+    by_hand,
+    cancelling,
+    crates,
+    culprit,
+    new_case,
+    review,
+)
+from affine_lessons.lessons.semi_affine.walks import S0, first_walk, second_walk, sound_walk
 from affine_lessons.passes.divisibility import RULES
 from affine_lessons.passes.rules import rewrite
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 
-S0 = Sym("s0")
 CANDIDATES = {
     "a": "s0 * s1 - s0 * 3",
     "b": "d0 * s0 + d0",
@@ -23,6 +33,11 @@ CANDIDATES = {
     "d": "(s0 * 4) mod 3",
     "e": "(s0 * 6) floordiv 4",
     "f": "(s0 * 6) floordiv 3",
+}
+_MULTIPLES = {
+    "a": "Can `s0` be taken out of a difference as a factor?",
+    "c": "Look at property 2 again.",
+    "f": "Does each of the two quotients really round?",
 }
 
 
@@ -32,26 +47,32 @@ def _judge_multiples(answer: Any) -> str:
     letters = set("".join(map(str, answer)).lower()) - set(", ")
     if strays := letters - set(CANDIDATES):
         raise Wrong(f"There is no expression {min(strays)}; the letters run from a to f.")
-    for letter, text in CANDIDATES.items():
-        verdict = check(expression(text) % S0, 0)
-        if letter in letters and verdict.counterexample:
-            point = verdict.counterexample.inputs
-            evidence = table([*point, f"`{text}`"], [[*point.values(), _value(text, point)]])
-            raise Wrong(f"Expression {letter} is not always a multiple of `s0`.", evidence)
-        if letter not in letters and verdict:
-            raise Wrong("You have left out one that is a multiple at every positive `s0`.")
-    return "Those are the multiples. One of them fails the sound test, which only sees shapes."
+    for letter in sorted(letters):
+        for point in ({"s0": s0, "d0": 1, "s1": 5} for s0 in (2, 3, 4)):
+            if (value := _value(CANDIDATES[letter], point)) % point["s0"]:
+                raise Wrong(
+                    f"Expression {letter} is {value} at {_said(letter, point)}: no multiple."
+                )
+    for letter, advice in _MULTIPLES.items():
+        if letter not in letters:
+            raise Wrong(f"Those are multiples, but you have left out another. {advice}")
+    return "Those are the multiples."
 
 
-def _value(text: str, point: Any) -> object:
-    return evaluate(expression(text), **point)
+def _said(letter: str, point: dict[str, int]) -> str:
+    return ", ".join(f"`{name} = {at}`" for name, at in point.items() if name in CANDIDATES[letter])
+
+
+def _value(text: str, point: Any) -> int:
+    return int(evaluate(expression(text), **point))
 
 
 multiples = Exercise(
     "multiples",
+    title="Spot the multiples",
     judge=_judge_multiples,
     hints=[
-        "Try `s0 = 2` and `s0 = 3` in each. One value that is not a multiple rules it out.",
+        "Try `s0` = 2, 3 and 4 in each, with `d0 = 1`. One non-multiple rules it out.",
         "A quotient need not be a multiple, but it can be. Does the division leave a remainder?",
     ],
     solution='multiples = "acf"',
@@ -69,12 +90,18 @@ def _judge_mixed(answer: Any) -> str:
         raise Wrong("`b` and `s` are divisors, so they must be positive.")
     before, after = _value("((a * s) floordiv b) ceildiv s", point), _value("a floordiv b", point)
     if before == after:
-        raise Wrong(f"Both sides are {before} there.")
+        advice = "Make `b` no divisor of `a`, so that there is something to round."
+        if 1 in (point["b"], point["s"]):
+            advice = "A division by 1 does nothing, so the order cannot matter."
+        elif point["a"] % point["b"]:
+            advice = "The first division rounded down all the way. Try a larger `s`."
+        raise Wrong(f"Both sides are {before} there. {advice}")
     return f"The original gives {before}, and the rewrite gives {after}."
 
 
 mixed = Exercise(
     "mixed",
+    title="Mixed rounding",
     judge=_judge_mixed,
     hints=[
         "If `s` or `b` is 1, one division does nothing. So make both at least 2.",
@@ -101,13 +128,19 @@ def _judge_sleeper(answer: object) -> str:
             evidence = table(["s0", "true value", "the patch's value"], [row])
             raise Wrong("The patch is wrong on it, but the tests would notice.", evidence)
     if (found := check(expr, claimed).counterexample) is None:
-        raise Wrong(f"The patch gives `{claimed}`, and no value of `s0` was found to refute that.")
+        raise Wrong(
+            f"The patch gives `{claimed}`, and no value of `s0` was found to refute that. It errs "
+            "on a quotient inside a sum or a product, if all of it is then divided by `s0` and "
+            "both divisions round the same way."
+        )
     return f"The patch gives `{claimed}`, which passes the tests. Yet {found}."
 
 
 sleeper = Exercise(
     "sleeper",
+    title="Optional: slip past the tests",
     judge=_judge_sleeper,
+    picture=lambda answer: true_and_claimed(expression(answer)),
     hints=[
         "Put a quotient inside a sum or a product, as test 4 does.",
         "The patch turns `s0 floordiv c` into `1 floordiv c`, which is 0. For which `s0` is the "
@@ -146,6 +179,7 @@ def _judge_peeled(answer: object) -> str:
 
 peeled = Exercise(
     "peeled",
+    title="Mend the picture",
     judge=_judge_peeled,
     hints=[
         "Write `x - x mod s` as a multiple of `s`. What is the other factor?",
@@ -162,7 +196,7 @@ peeled = Exercise(
                 return None
             match expr.lhs:
                 case al.Sub(x, al.Mod(y, s)) if x == y and s == expr.rhs:
-                    return 0 if isinstance(expr, al.Mod) else x // s
+                    return 0 if expr.word == "mod" else x // s
             return None
     """,
     why="The dividend is `(x floordiv s) * s`. So the remainder is 0, and both quotients are "
@@ -202,13 +236,14 @@ def _judge_split(answer: object) -> str:
 
 split = Exercise(
     "split",
+    title="Optional: split the dividend",
     judge=_judge_split,
     hints=[
-        "Write a helper that takes a sum apart into two: the quotient of the terms that are "
-        "multiples, and the rest.",
+        "Sort the terms into two lists: the exact quotients of those that are multiples, and the "
+        "other terms. `sum(rest[1:], rest[0])` adds up a list that is not empty.",
         "Mind the sign. `(a * s - r) floordiv s` is `a + (-r) floordiv s`; the minus must stay "
         "inside, because rounding down is not symmetric.",
-        "Return None if no term is a multiple. Otherwise the rule fires on its own result.",
+        "Return None if either list is empty. Otherwise the rule fires on its own result.",
     ],
     solution="""
         import affine_lessons as al
@@ -238,4 +273,23 @@ split = Exercise(
     """,
     why="Adding `a * s` to a dividend adds exactly `a` to the quotient, whichever way it rounds, "
     "and leaves the remainder alone. Each use takes terms out of a dividend, so the rule stops.",
+)
+
+progress = Progress(
+    cancelling,
+    scaled_remainder,
+    crates,
+    eggs,
+    mixed,
+    multiples,
+    first_walk,
+    second_walk,
+    review,
+    by_hand,
+    culprit,
+    sound_walk,
+    new_case,
+    peeled,
+    sleeper,
+    split,
 )

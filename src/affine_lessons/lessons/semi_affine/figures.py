@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from functools import lru_cache, reduce
 
 from affine_lessons.history.constructors import as_built
 from affine_lessons.history.semi_affine import as_landed, kind_below, passes_test
@@ -20,6 +20,7 @@ from affine_lessons.ir.expr import (
     Neg,
     Sub,
     Sym,
+    as_expr,
     variables,
 )
 from affine_lessons.passes.divisibility import divide_by_symbols, exact_quotient
@@ -73,6 +74,27 @@ def matrix(rows: int, columns: int) -> Chart:
     return chart
 
 
+def packed(eggs: int, box: int, crate: int) -> Chart:
+    """Eggs in boxes, one box to a column, and the full boxes in crates."""
+    boxes, crates = eggs // box, eggs // box // crate
+    chart = Chart(
+        f"{eggs} eggs in boxes of {box}, and the boxes in crates of {crate}",
+        x=None,
+        y=None,
+        alt=f"{boxes} full boxes make {crates} full crates.",
+        height=28 * box + 30,
+    )
+
+    def outline(first: int, last: int, gap: float) -> list[tuple[float, float]]:
+        left, right, low, high = first - gap, last + gap, -2 * gap, box - 1 + 2 * gap
+        return [(left, low), (right, low), (right, high), (left, high), (left, low)]
+
+    chart.points([divmod(egg, box) for egg in range(eggs)], "egg")
+    chart.segments([outline(n, n, 0.25) for n in range(boxes)], "full box")
+    whole = [outline(n * crate, (n + 1) * crate - 1, 0.4) for n in range(crates)]
+    return chart.segments(whole, "full crate", "purple")
+
+
 def both_orders(original: Expr, swapped: Expr) -> Chart:
     """Two expressions in d0, one drawn over the other."""
     first, second = (values_along(expr, D0, range(19), OTHERS) for expr in (original, swapped))
@@ -87,8 +109,8 @@ def marked_tree(expr: Expr, passes: Callable[[Expr], bool]) -> Chart:
     """A tree with the answer that a divisibility test gives at each node."""
     nodes = lay_out(expr)
     marks = [YES if passes(node.expr) else NO for node in nodes]
-    alt = f"The tree of {expr}. The root {'passes' if passes(expr) else 'fails'}."
-    return tree("The parts that pass (✓) and fail (✗) the test", nodes, marks, alt)
+    alt = f"The tree of {expr}. The root gets a {'yes' if passes(expr) else 'no'}."
+    return tree("Is it divisible? Yes (✓) or no (✗) at each node", nodes, marks, alt)
 
 
 def among_multiples(expr: Expr) -> Chart:
@@ -109,25 +131,38 @@ def among_multiples(expr: Expr) -> Chart:
 
 def true_and_claimed(expr: Expr, others: int = OTHERS) -> Chart:
     """An expression and the patch's rewrite of it, as s0 grows."""
-    true, claimed = (
-        values_along(each, S0, range(1, 13), others) for each in (expr, as_landed(expr).program)
-    )
+    return _compared(expr, as_landed(expr).program, others)
+
+
+def _compared(expr: Expr, rewritten: Expr, others: int) -> Chart:
+    true, claimed = (values_along(each, S0, range(1, 13), others) for each in (expr, rewritten))
     wrong = [x for (x, a), (_, b) in zip(true, claimed, strict=True) if a is not None and a != b]
     alt = f"They differ at s0 = {wrong}." if wrong else "They agree at every s0 shown."
-    chart = Chart("The true value and the patch's", x="s0", y="value", alt=alt, height=150)
+    fixed = "".join(f", {var} = {others}" for var in variables(expr) if var is not S0)
+    chart = Chart(f"The true value and the patch's{fixed}", x="s0", y="value", alt=alt, height=150)
     return chart.points(true, "true value", "blue").points(claimed, "the patch's value", "orange")
 
 
 @widget(
-    text=Text(TESTS | MORE_EXAMPLES, label="expression"),
+    text=Text({"test 2": TESTS["test 2"]} | TESTS | MORE_EXAMPLES, label="expression"),
     others=Slider(-10, 20, start=7, label="d0", book=range(-4, 13)),
 )
-def explore_values(text: str, others: int) -> list[object]:
+def explore_values(
+    text: str, others: int, patch: Callable[[Expr], Expr] = lambda expr: as_landed(expr).program
+) -> list[object]:
     expr = read_expression(text)
-    caption = f"The patch turns `{expr}` into `{as_landed(expr).program}`."
-    if set(variables(expr)) - {D0, S0}:
+    rewritten = _patched(patch, expr)
+    caption = f"The patch turns `{expr}` into `{rewritten}`."
+    if not set(variables(expr)) - {S0}:
+        caption += " There is no `d0` here, so its slider changes nothing."
+    elif set(variables(expr)) - {D0, S0}:
         caption += " Every variable but `s0` has the value of `d0`."
-    return [true_and_claimed(expr, others), caption]
+    return [_compared(expr, rewritten, others), caption]
+
+
+@lru_cache(maxsize=32)  # A step of the slider leaves the expression as it was.
+def _patched(patch: Callable[[Expr], Expr], expr: Expr) -> Expr:
+    return as_expr(patch(expr))
 
 
 def _nodes_in_dividend(text: str) -> int:
@@ -137,8 +172,8 @@ def _nodes_in_dividend(text: str) -> int:
 
 @widget(
     text=Text({"test 4": TESTS["test 4"]} | TESTS | MORE_EXAMPLES, label="expression"),
-    version=Choice(["the patch", "the sound test"], label="test"),
-    step=Slider(1, 18, start=3, upto=_nodes_in_dividend),
+    version=Choice({"the patch": "the patch", "the sound walk": "the sound test"}),
+    step=Slider(1, 18, start=1, upto=_nodes_in_dividend),
 )
 def walk_the_tree(text: str, version: str, step: int) -> list[object]:
     expr = as_built(read_expression(text))
@@ -153,13 +188,13 @@ def walk_the_tree(text: str, version: str, step: int) -> list[object]:
 
     nodes = lay_out(expr.lhs)
     seen = nodes[:step]
-    node, verb = seen[-1], "passes" if passes(seen[-1]) else "fails"
+    node, verb = seen[-1], "gets a ✓" if passes(seen[-1]) else "gets a ✗"
     marks = [YES if passes(each) else NO for each in seen]
     rule = _rule_for(node.expr, symbol, _kind_at(node, type(expr)) if is_patch else None)
-    title = f"Testing the dividend for {symbol}: node {len(seen)} of {len(nodes)}"
+    title = f"Is the dividend divisible by {symbol}? Node {len(seen)} of {len(nodes)}"
     parts: list[object] = [
         tree(title, nodes, marks, f"{node.expr} {verb}."),
-        f"`{node.expr}` {verb}: {rule}.",
+        f"`{node.expr}` {verb}. {rule}.",
         _really_a_multiple(node.expr, symbol),
     ]
     if len(seen) == len(nodes):
@@ -176,18 +211,18 @@ def _rule_for(expr: Expr, symbol: Sym, kind: type[Division] | None) -> str:
     """The case of the test that applies. The sound test has no `kind`."""
     match expr:
         case Add() | Sub():
-            return "a sum passes if both of its terms do"
+            return "A sum needs a ✓ on both terms"
         case Neg():
-            return "a negation passes if its operand does"
+            return "A negation needs a ✓ on its operand"
         case Mul():
-            return "a product passes if either factor does"
+            return "A product needs a ✓ on either factor"
         case Mod():
-            return "a remainder passes if both of its sides do"
+            return "A remainder needs a ✓ on its dividend and on its divisor"
         case FloorDiv() | CeilDiv() if kind in (None, Mod):
-            return "no quotient passes" + (" under a `mod`" if kind else "")
+            return "No quotient gets a ✓" + (" under a `mod`" if kind else "")
         case FloorDiv() | CeilDiv():
-            return "a quotient passes if its dividend does, and it rounds as the outer one does"
-    return f"the only leaves that pass are `{symbol}` and 0"
+            return "A quotient needs a ✓ on its dividend, and must round as the outer one does"
+    return f"The only leaves that get a ✓ are `{symbol}` and 0"
 
 
 def _really_a_multiple(expr: Expr, symbol: Sym) -> object:
