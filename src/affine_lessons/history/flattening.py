@@ -26,6 +26,14 @@ def as_submitted(subject: Subject) -> Result[Subject]:
     return each_result(subject, lambda expr: _Patch(inputs_of(subject), expr).run(expr))
 
 
+def row_of(expr: Expr) -> Row:
+    """The row that the patch sets out to rebuild."""
+    patch = _Patch(inputs_of(expr), expr)
+    patch.run(expr)
+    row = patch.stack[-1]
+    return {column: row[column] for column in patch.columns() if column in row}
+
+
 def sort_key(term: Expr, inputs: Sequence[Var]) -> Key | None:
     """The two numbers that the patch files a term under. A larger term has none, and goes last."""
     dims = [var for var in inputs if var.has_dim]

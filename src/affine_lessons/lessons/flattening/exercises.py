@@ -1,33 +1,44 @@
-"""Exercises for lesson 3, on flattening."""
+"""All that lesson 3 asks, in its order, and its drills and practice."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
-from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong, compare
+from affine_lessons.course import Exercise, Progress, Wrong, compare, require
 from affine_lessons.course.answers import expression, sound_rule
-from affine_lessons.history.flattening import sort_key
-from affine_lessons.ir.expr import (
-    Add,
-    Const,
-    Expr,
-    FloorDiv,
-    Mod,
-    Mul,
-    Operator,
-    Sub,
-    dims,
-    nodes,
-    symbols,
-    variables,
+from affine_lessons.history.flattening import row_of, sort_key
+from affine_lessons.ir.expr import Const, Expr, FloorDiv, Mod, Operator, divisors, nodes, variables
+from affine_lessons.lessons.flattening.figures import INPUTS
+from affine_lessons.lessons.flattening.proofs import common_factor, two_digits
+from affine_lessons.lessons.flattening.questions import (
+    collecting,
+    normalising,
+    poor_key,
+    review,
+    symbolic_product,
+)
+from affine_lessons.lessons.flattening.steps import (
+    D0,
+    D1,
+    collision,
+    key_step,
+    linear_step,
+    local_step,
+    mended_rebuild,
 )
 from affine_lessons.passes.rules import rewrite
 from affine_lessons.search.terms import collect
+from affine_lessons.views import table
 
-D0, D1 = dims("d0 d1")
-INPUTS = (D0, D1, *symbols("s0 s1"))
+# Each column's coefficient, and what a wrong one suggests.
+_COLUMNS = {
+    "d0": (3, "`d0 mod 4` is `d0 - 4 * q0`, and all of it is multiplied by 3."),
+    "d1": (-2, "Its bracket is doubled, and then subtracted."),
+    "q0": (-11, "It gets something from the remainder, and something from the quotient."),
+    "1": (4, "The minus sign before the bracket reaches the `- 2` as well."),
+}
 
 
 def _judge_row(answer: Any) -> str:
@@ -36,13 +47,15 @@ def _judge_row(answer: Any) -> str:
         raise Wrong("Give four whole numbers, for the columns `d0`, `d1`, `q0` and `1`.")
     a, b, c, constant = answer
     written = D0 * a + D1 * b + (D0 // 4) * c + constant
-    if not (verdict := check("(d0 mod 4) * 3 - (d1 - 2) * 2 + d0 floordiv 4", written)):
-        raise Wrong(f"That row stands for `{written}`, which is something else.", verdict)
+    for given, (column, (wanted, advice)) in zip(answer, _COLUMNS.items(), strict=True):
+        said = f"That row stands for `{written}`, which is something else."
+        require(given == wanted, f"{said} Look at the column `{column}`. {advice}")
     return f"That row stands for `{written}`."
 
 
 row = Exercise(
     "row",
+    title="A row by hand",
     judge=_judge_row,
     hints=[
         "Start with `d0 mod 4`. It is `d0 - 4 * q0`.",
@@ -54,9 +67,12 @@ row = Exercise(
 
 
 def _judge_cancel(answer: Any) -> str:
-    def cancelled(coefficients: list[int], divisor: int) -> tuple[list[int], int]:
-        common = math.gcd(divisor, *coefficients)
+    def by(coefficients: list[int], divisor: int, *numbers: int) -> tuple[list[int], int]:
+        common = math.gcd(*numbers)
         return [c // common for c in coefficients], divisor // common
+
+    def cancelled(coefficients: list[int], divisor: int) -> tuple[list[int], int]:
+        return by(coefficients, divisor, divisor, *coefficients)
 
     def same(given: Any, expected: tuple[list[int], int]) -> bool:
         match given:
@@ -70,11 +86,22 @@ def _judge_cancel(answer: Any) -> str:
 
     sizes = (2, 3, 12, 1, 0, -4, -6)
     rows = [[a, b] for a in sizes for b in sizes] + [[a, 4, b] for a in sizes for b in sizes]
+    mistakes: dict[str, Callable[..., object]] = {
+        "The factor must divide the divisor too.": lambda row, divisor: by(row, divisor, *row),
+        "The factor must divide the last coefficient, the constant, too.": (
+            lambda row, divisor: by(row, divisor, divisor, *row[:-1])
+        ),
+    }
+    typical = [[2, 4], [4, 6], [6, 9, 2], [12, 8]]
+    compare(
+        on_a_copy, cancelled, same=same, mistakes=mistakes, coefficients=typical, divisor=(6, 8)
+    )
     return compare(on_a_copy, cancelled, same=same, coefficients=rows, divisor=range(1, 13))
 
 
 cancel = Exercise(
     "cancel",
+    title="Optional: cancel the common factor",
     judge=_judge_cancel,
     hints=[
         "`math.gcd` takes any number of arguments, and ignores their signs.",
@@ -96,35 +123,37 @@ cancel = Exercise(
 def _judge_twins(answer: Any) -> str:
     if not isinstance(answer, tuple | list) or len(answer) != 2:
         raise Wrong('Give two terms, such as `("d0 * s0", "d1 * s0")`.')
-    first, second = terms = [expression(term) for term in answer]
-    keys = [_longer_key(term) for term in terms]
+    first, second = columns = [_column(expression(term)) for term in answer]
+    keys = [_longer_key(column) for column in columns]
     if keys[0] != keys[1]:
-        raise Wrong(f"Their keys differ: {keys[0]} and {keys[1]}.")
-    if check(first, second):
+        raise Wrong(f"The keys differ: `{first}` has {keys[0]}, and `{second}` has {keys[1]}.")
+    if first is second:
         raise Wrong("Those two are equal, so they would share a column and not collide.")
-    return f"Both are filed under {keys[0]}, so one of them would be lost."
+    return f"`{first}` and `{second}` are both filed under {keys[0]}, so one would be lost."
+
+
+def _column(term: Expr) -> Expr:
+    """The term as the flattener holds it, which is what gets a key: `s0 * d0` is `d0 * s0`."""
+    if not set(variables(term)) <= set(INPUTS):
+        raise Wrong("Use no variables but `d0`, `d1`, `s0` and `s1`.")
+    if any(isinstance(each, Const) and each.value <= 0 for each in divisors(term)):
+        raise Wrong(f"The divisor in `{term}` must be positive.")
+    row = row_of(term)
+    if list(row.values()) != [1] or Const(1) in row:
+        raise Wrong(f"`{term}` is not a term itself: it flattens to the row `{row}`.")
+    return next(iter(row))
 
 
 def _longer_key(term: Expr) -> tuple[int, int, str]:
-    if not set(variables(term)) <= set(INPUTS):
-        raise Wrong("Use no variables but `d0`, `d1`, `s0` and `s1`.")
     key = sort_key(term, INPUTS)
     if key is None:
         raise Wrong(f"`{term}` has no key. Each side of a term must be a variable or a constant.")
-    if not isinstance(term, Operator):
-        return (*key, "")
-    is_linear = isinstance(term, Add | Sub) or (isinstance(term, Mul) and type(term.rhs) is Const)
-    if is_linear:
-        raise Wrong(f"`{term}` is linear, so it goes into coefficients and is not a term itself.")
-    if isinstance(term.children[-1], Const) and term.children[-1].value <= 0:
-        raise Wrong(f"The divisor in `{term}` must be positive.")
-    if isinstance(term, Mod) and isinstance(term.rhs, Const):
-        raise Wrong(f"`{term}` is not a term itself: it becomes its dividend and a quotient.")
-    return (*key, term.word)
+    return (*key, term.word if isinstance(term, Operator) else "")
 
 
 twins = Exercise(
     "twins",
+    title="Review the quick fix",
     judge=_judge_twins,
     hints=[
         "Look at the table of keys again. What else about a term does its key leave out?",
@@ -163,6 +192,7 @@ def _judge_find_mod(answer: object) -> str:
 
 find_mod = Exercise(
     "find_mod",
+    title="Optional: recognise a remainder",
     judge=_judge_find_mod,
     hints=[
         "Match `al.Sub(e, al.Mul(a, b))`. Either of `a` and `b` may be the quotient.",
@@ -201,6 +231,8 @@ _POLYNOMIALS = [
     "(s0 + s1) * (s0 - s1)",
     "(d0 + 1) * s0 - d0 * s0",
     "-(d0 * s1 + d1) * (s0 - 2) * s0",
+    "(d1 + 2) * (3 - s1) - 6",
+    "(s1 + s0 + 1) * (s0 - 1) * (s1 - s0)",
 ]
 
 
@@ -209,14 +241,24 @@ def _judge_polynomial(answer: Any) -> str:
         terms = collect(expr).terms.items()
         return {tuple(sorted(map(str, monomial))): c for monomial, c in terms}
 
-    return compare(answer, multiplied_out, expr=map(expression, _POLYNOMIALS))
+    try:
+        return compare(answer, multiplied_out, expr=map(expression, _POLYNOMIALS))
+    except Wrong:
+        rows = {expr: answer(expr) for expr in map(expression, _POLYNOMIALS)}
+        if zeros := [
+            (e, f"`{r}`") for e, r in rows.items() if isinstance(r, dict) and 0 in r.values()
+        ]:
+            advice = "Leave out every column whose coefficient is 0. These rows still have one."
+            raise Wrong(advice, table(["expr", "yours gives"], zeros)) from None
+        raise
 
 
 polynomial = Exercise(
     "polynomial",
+    title="Optional: multiply out",
     judge=_judge_polynomial,
     hints=[
-        "Start from `row_of`. Sums work as before; only the leaves and the product change.",
+        "Sums work as they did for rows; only the leaves and the product change.",
         "To multiply two rows, take every pair of columns. Join their names, sort them, and add "
         "the product of the two coefficients to that column.",
         "Drop the zeros at the end, or `d0 - d0` and `0` will have different rows.",
@@ -249,4 +291,24 @@ polynomial = Exercise(
     """,
     why="Sorting the names makes `s0 * s1` and `s1 * s0` one column. Equal polynomials now have "
     "equal rows. The price is size: a product of n sums can have 2 ** n columns.",
+)
+
+progress = Progress(
+    collecting,
+    linear_step,
+    row,
+    local_step,
+    common_factor,
+    symbolic_product,
+    key_step,
+    review,
+    collision,
+    mended_rebuild,
+    poor_key,
+    twins,
+    two_digits,
+    normalising,
+    cancel,
+    find_mod,
+    polynomial,
 )

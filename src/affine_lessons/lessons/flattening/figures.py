@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from affine_lessons.history.flattening import as_submitted, sort_key
+from affine_lessons.history.flattening import Key, as_submitted, row_of, sort_key
 from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Dim, Expr, Var
+from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, variables
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.passes.flatten import FlattenStep, flatten
+from affine_lessons.passes.result import Result
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
 from affine_lessons.views.expression_tree import (
@@ -16,10 +18,14 @@ from affine_lessons.views.expression_tree import (
     lay_out,
     read_expression,
     tree,
+    values_along,
 )
 from affine_lessons.views.view import View
 
 D0 = Dim("d0")
+# With these inputs a variable's position is the number in its name, and 9 is past them all.
+INPUTS = (*(Dim(f"d{n}") for n in range(9)), *(Sym(f"s{n}") for n in range(9)))
+SAMPLE = 7  # The value of d0 at which a widget tries an expression.
 
 TO_FLATTEN = {
     "a local that cancels": "d0 * s0 + d1 - d0 * s0",
@@ -48,6 +54,14 @@ def far_apart(expr: Expr, var: Var) -> Chart:
     return tree(f"The uses of {var} (◆) are on different branches", nodes, marks, alt)
 
 
+def above_minus_one(expr: Expr) -> Chart:
+    """A tree with the operator picked out whose right operand is -1."""
+    nodes = lay_out(expr)
+    found = [node.expr.children[-1:] == (Const(-1),) for node in nodes]
+    marks: list[Mark] = [("◆", "purple") if each else ("", "grey") for each in found]
+    return tree(str(expr), nodes, marks, f"The tree of {expr}.")
+
+
 def quotient_and_remainder(divisor: int) -> Chart:
     """The remainder, as the gap between d0 and the multiple below it."""
     xs = range(3 * divisor + 1)
@@ -68,14 +82,19 @@ def last_table(expr: Expr) -> View:
     return _state(steps[expr.size - 1], [expr])
 
 
+@lru_cache(maxsize=16)  # A step of the slider leaves the expression as it was.
+def _flattened(text: str) -> Result[Expr]:
+    return flatten(read_expression(text))
+
+
 @widget(
     text=Text(TO_FLATTEN, label="expression"),
-    step=Slider(1, 20, start=7, upto=lambda text: len(flatten(read_expression(text)).steps)),
+    step=Slider(1, 20, start=1, upto=lambda text: len(_flattened(text).steps)),
 )
 def step_through(text: str, step: int) -> list[object]:
     expr = read_expression(text)
     nodes = lay_out(expr)
-    result = flatten(expr)
+    result = _flattened(text)
     steps = [each for each in result.steps if isinstance(each, FlattenStep)][:step]
     if not steps:
         raise Error(result.declined[0].reason)
@@ -87,7 +106,7 @@ def step_through(text: str, step: int) -> list[object]:
     if len(steps) <= len(nodes):
         marks[-1] = ("◆", "purple")
     title = f"Step {len(steps)} of {len(result.steps)} (◆ this node, ✓ done)"
-    caption = f"Rule `{now.rule}`: {now.because[0]}."
+    caption = f"At `{now.before}`: {now.because[0]}."
     if len(steps) > len(nodes):
         caption += f" That gives `{now.after}`."
     return [tree(title, nodes, marks, caption), caption, _state(now, waiting)]
@@ -103,12 +122,18 @@ def _state(step: FlattenStep, parts: Sequence[Expr]) -> View:
 
 def keys(expr: Expr) -> Chart:
     """Each term of the row, at the place that the patch's sort key gives it."""
-    places = _terms_by_key(expr)
+    return _filed(terms_by_key(expr, inputs_of(expr)))
+
+
+def numbered_keys(expr: Expr) -> Chart:
+    """As `keys`, where a variable's position is the number in its name."""
+    return _filed(terms_by_key(expr, INPUTS))
+
+
+def _filed(places: dict[Key, list[Expr]]) -> Chart:
     if not places:
         raise Error("no term of this row has a key; try terms such as d0, s0 and d0 * s0")
     firsts, seconds = (sorted({key[part] for key in places}) for part in (0, 1))
-    if len(firsts) > 3:
-        raise Error("the picture has room for three values of the first number")
     shared = [key for key, terms in places.items() if len(terms) > 1]
     tallest = max(map(len, places.values()))
     chart = Chart(
@@ -119,6 +144,7 @@ def keys(expr: Expr) -> Chart:
         x_ticks=dict(enumerate(map(str, firsts))),
         y_ticks={-row: str(second) for row, second in enumerate(seconds)},
         height=len(seconds) * (26 * tallest + 14),
+        width=max(460, 150 * len(firsts)),
     )
     for (first, second), terms in places.items():
         x, y = firsts.index(first), -seconds.index(second)
@@ -129,15 +155,13 @@ def keys(expr: Expr) -> Chart:
     return chart
 
 
-def _terms_by_key(expr: Expr) -> dict[tuple[int, int], list[Expr]]:
-    inputs = inputs_of(expr)
-    places: dict[tuple[int, int], list[Expr]] = {}
-    for step in as_submitted(expr).steps[-1:]:
-        assert isinstance(step, FlattenStep)
-        columns = [*inputs, *(local for _, local in step.locals)]
-        for term, coefficient in zip(columns, step.stack[-1], strict=False):
-            if coefficient and (key := sort_key(term, inputs)) is not None:
-                places.setdefault(key, []).append(term)
+def terms_by_key(expr: Expr, inputs: Sequence[Var]) -> dict[Key, list[Expr]]:
+    if strays := [var for var in variables(expr) if var not in inputs]:
+        raise Error(f"{strays[0]} has no position; use the names d0, d1, ... and s0, s1, ...")
+    places: dict[Key, list[Expr]] = {}
+    for term in row_of(expr):
+        if (key := sort_key(term, inputs)) is not None:
+            places.setdefault(key, []).append(term)
     return places
 
 
@@ -148,6 +172,28 @@ def explore_keys(text: str) -> list[object]:
         keys(expr),
         table(["given", "the patch rebuilds"], [[expr, as_submitted(expr).program]]),
     ]
+
+
+@widget(
+    text=Text(
+        {f"sum {n}": text for n, text in enumerate(TO_REBUILD.values(), 1)}, label="expression"
+    )
+)
+def filing(
+    text: str, patch: Callable[[Expr], Expr] = lambda expr: as_submitted(expr).program
+) -> list[object]:
+    """Where each term is filed, and what the reader's patch reads back."""
+    expr = read_expression(text)
+    chart = numbered_keys(expr)
+    rows = [
+        [name, each, _shown(values_along(each, D0, [SAMPLE], others=4)[0][1])]
+        for name, each in (("given", expr), ("rebuilt", patch(expr)))
+    ]
+    return [chart, table(["", "expression", f"at d0 = {SAMPLE}, the others 4"], rows)]
+
+
+def _shown(value: int | None) -> object:
+    return "undefined" if value is None else value
 
 
 def agreement(original: Expr, rewritten: Expr) -> Chart:
