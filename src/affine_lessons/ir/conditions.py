@@ -57,13 +57,11 @@ def conditions_on(inputs: Iterable[Var], assume: Assume) -> list[Condition]:
     """
     known = {var.name: var for var in inputs}
     conditions = read_conditions(assume)
-    linked = set(known)
-    for _ in conditions:
-        linked.update(*(c.names for c in conditions if linked.intersection(c.names)))
+    if not any(name in known for condition in conditions for name in condition.names):
+        for condition in conditions:
+            require_names(condition, known)
     bound = []
     for condition in conditions:
-        if not linked.issuperset(condition.names):
-            require_names(condition, known)
         swap = {var: known.get(var.name, var) for var in variables(condition.lhs, condition.rhs)}
         lhs, rhs = substitute(condition.lhs, swap), substitute(condition.rhs, swap)
         bound.append(Condition(lhs, condition.relation, rhs))

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar, cast
 
-from affine_lessons.ir.errors import Place
+from affine_lessons.ir.errors import Error, Place
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import AffineMap, results_of
 from affine_lessons.ir.ops import Module
+from affine_lessons.ir.syntax.parser import parse
 
 Subject = TypeVar("Subject", bound=Expr | AffineMap | Module)
 
@@ -72,6 +73,14 @@ class Result(Generic[Subject]):
 
     def __repr__(self) -> str:
         return str(self.program)
+
+
+def affine_subject(given: Subject, what: str) -> Subject:
+    """An expression, a map or a set, from its text if need be."""
+    found = parse(given) if isinstance(given, str) else getattr(given, "program", given)
+    if not isinstance(found, Expr | AffineMap):
+        raise Error(f"{what} works on an expression, a map or a set, not on {type(found).__name__}")
+    return cast(Subject, found)
 
 
 def each_result(

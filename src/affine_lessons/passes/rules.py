@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import overload
 
+from affine_lessons.analysis.assumptions import require_consistent
+from affine_lessons.ir.conditions import Assume, conditions_on
+from affine_lessons.ir.maps import inputs_of
+from affine_lessons.passes.patterns import Pattern, Side, Sides
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, LimitReached
 from affine_lessons.ir.expr import Expr, as_expr, fold, with_children
-from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
+from affine_lessons.passes.result import Declined, Result, Step, Subject, affine_subject, each_result
 
 MOST_ROUNDS = 200
 NOT_THIS_SHAPE = Declined("it does not apply")
@@ -42,17 +48,66 @@ class Rule:
         return f"{self.name}: {self.statement}"
 
 
-def rule(name: str, statement: str) -> Callable[[RuleFunction], Rule]:
-    """Make a `Rule` of a function that returns a replacement, `Declined(reason)` or None.
+@dataclass(frozen=True, repr=False)
+class StatedRule(Rule):
+    """A rule that is stated and not programmed, so that `check` can prove it for all values."""
 
-    Return None where the node has another shape, and `Declined` where there is more to say.
+    pattern: Pattern
+
+    @property
+    def source(self) -> str:
+        return self.statement
+
+
+@overload
+def rule(name: str, statement: str) -> Callable[[RuleFunction], Rule]: ...
+@overload
+def rule(name: str, *, before: Sides, after: Side, guard: Assume = None) -> StatedRule: ...
+def rule(
+    name: str,
+    statement: str | None = None,
+    *,
+    before: Sides | None = None,
+    after: Side | None = None,
+    guard: Assume = None,
+) -> Callable[[RuleFunction], Rule] | StatedRule:
+    """State a rule by its `before`, `after` and `guard`; or make a rule of a function.
+
+    In a stated rule `c0`, `c1`, ... stand for constants, `s0`, `s1`, ... for symbols, and any
+    other name for any expression. `before` may be a list of shapes.
+
+    A function, decorated with `@rule(name, statement)`, returns the replacement; or None where
+    the node has another shape; or `Declined(reason)` where there is more to say.
     """
-    return lambda function: Rule(name, statement, function)
+    if isinstance(statement, str) and before is None and after is None and guard is None:
+        return lambda function: Rule(name, statement, function)
+    if before is None or after is None:
+        raise Error("write rule(name, before=..., after=...), or @rule(name, statement)")
+    pattern = Pattern.read(before, after, guard)
+    return StatedRule(name, statement or str(pattern), pattern.apply, pattern)
 
 
-def rewrite(subject: Subject, rules: Sequence[Rule]) -> Result[Subject]:
-    """Apply the rules from the leaves up, the first that fires at each node, until none does."""
-    return each_result(subject, lambda expr: _until_stable(expr, rules))
+def as_rule(given: object) -> Rule:
+    if not callable(given):
+        raise Error(f"a rule is made by rule(), or is a function; {given!r} is neither")
+    name = getattr(given, "__name__", "rule")
+    return given if isinstance(given, Rule) else Rule(name, inspect.getdoc(given) or name, given)
+
+
+def rewrite(subject: Subject, rules: Sequence[Rule], *, assume: Assume = None) -> Result[Subject]:
+    """Apply the rules from the leaves up, the first that fires at each node, until none does.
+
+    A stated rule fires where its guard can be proved, with the help of what is assumed.
+    """
+    subject = affine_subject(subject, "rewrite")
+    conditions = conditions_on(inputs_of(subject), assume)
+    require_consistent(conditions)
+    chosen = [as_rule(each) for each in (rules if isinstance(rules, Iterable) else [rules])]
+    for at, each in enumerate(chosen):
+        if isinstance(each, StatedRule):
+            function = partial(each.pattern.apply, known=[c.tree for c in conditions])
+            chosen[at] = replace(each, function=function)
+    return each_result(subject, lambda expr: _until_stable(expr, chosen), tuple(map(str, conditions)))
 
 
 def _until_stable(expr: Expr, rules: Sequence[Rule]) -> tuple[Expr, list[Step], list[Declined]]:

@@ -64,10 +64,13 @@ def _digest(poly: Poly) -> int:
 
 def leaves(*polys: Poly) -> list[Atom]:
     """Every atom, and after them those inside a quotient or a minimum."""
-    found = list({atom: None for poly in polys for monomial in poly.terms for atom in monomial})
+    seen = {atom: None for poly in polys for monomial in poly.terms for atom in monomial}
+    found = list(seen)
     for atom in found:  # The list grows on the way.
-        if isinstance(atom, Opaque):
-            found += [a for a in dict.fromkeys(atom.p.atoms() + atom.q.atoms()) if a not in found]
+        for inner in atom.p.atoms() + atom.q.atoms() if isinstance(atom, Opaque) else ():
+            if inner not in seen:
+                seen[inner] = None
+                found.append(inner)
     return found
 
 

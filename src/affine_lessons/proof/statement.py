@@ -85,15 +85,21 @@ class Statement:
 
     givens: Sequence[Expr]
     claims: Sequence[Expr]
+    subject: Expr | None = None  # If there is one, it is defined in place of the left sides.
 
     @cached_property
     def defined(self) -> list[Expr]:
         """The expressions whose divisors are taken to be positive."""
-        return [*self.givens, *(each.lhs for claim in self.claims for each in comparisons(claim))]
+        left = [each.lhs for claim in self.claims for each in comparisons(claim)]
+        return [*self.givens, *([self.subject] if self.subject else left)]
+
+    @cached_property
+    def signs(self) -> list[Poly]:
+        return positive(self.defined)
 
     @cached_property
     def hypotheses(self) -> list[Formula]:
-        return [*positive(self.defined), *map(formula, self.givens)]
+        return [*self.signs, *map(formula, self.givens)]
 
     @cached_property
     def obligations(self) -> list[Poly]:

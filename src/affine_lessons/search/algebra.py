@@ -34,14 +34,14 @@ class Known:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.rows: dict[Poly, Theorem] = {}
-        self.solved: list[tuple[Atom, Theorem, Theorem]] = []  # x, x - value >= 0, value - x >= 0.
+        self.solved: dict[Atom, tuple[Theorem, Theorem]] = {}  # x - value >= 0, value - x >= 0.
         self.choices: list[Theorem] = []
         self.atoms: dict[Opaque, None] = {}
         self.absurd: Theorem | None = None
 
     def plus(self, *theorems: Theorem, about: Iterable[Poly] = ()) -> Known:
         new = copy.copy(self)
-        new.rows, new.solved, new.choices = dict(self.rows), self.solved[:], self.choices[:]
+        new.rows, new.solved, new.choices = dict(self.rows), dict(self.solved), self.choices[:]
         polys = [*about, *(poly for each in theorems for poly in inequalities(each.claim))]
         new.atoms = self.atoms | {a: None for a in leaves(*polys) if isinstance(a, Opaque)}
         todo, state = list(theorems)[::-1], (len(self.solved), len(self.atoms))
@@ -56,7 +56,7 @@ class Known:
 
     def _file(self, theorem: Theorem) -> list[Theorem]:
         """Returns what must be filed next."""
-        self.budget.spend(10 + len(self.solved))
+        self.budget.spend(10)
         if isinstance(theorem.claim, And):
             return kernel.parts(theorem)
         if isinstance(theorem.claim, Or):
@@ -79,7 +79,7 @@ class Known:
             return []
         atom = max(lone, key=by_order)
         row = row * row.terms[atom,]
-        self.solved.append((atom, self.rows.pop(row), self.rows.pop(-row)))
+        self.solved[atom] = self.rows.pop(row), self.rows.pop(-row)
         return [self.rows.pop(other) for other in list(self.rows) if other.cofactor(atom)]
 
     def _equal_atoms(self) -> list[Theorem]:
@@ -96,10 +96,13 @@ class Known:
                 found.append(kernel.same(a, b, *gaps))
         return found
 
+    def _solvable(self, poly: Poly) -> Atom | None:
+        return next((a for m in poly.terms for a in m if a in self.solved), None)
+
     def reduced(self, poly: Poly) -> Poly:
-        for atom, above, _ in self.solved:
-            while factor := poly.cofactor(atom):
-                poly -= factor * poly_of(above)
+        while self.solved and (atom := self._solvable(poly)):
+            self.budget.spend(1 + len(poly.terms) // 3)
+            poly -= poly.cofactor(atom) * poly_of(self.solved[atom][0])
         return poly
 
     def _rewritten(self, theorem: Theorem) -> Theorem:
@@ -109,10 +112,9 @@ class Known:
     def _shift(self, poly: Poly) -> Theorem:
         """That `reduced(poly) - poly >= 0`. It is a sum of multiples of zero."""
         terms = []
-        for atom, above, below in self.solved:
-            while factor := poly.cofactor(atom):
-                terms.append((1, kernel.times_zero(above, below, -factor)))
-                poly += poly_of(terms[-1][1])
+        while atom := self._solvable(poly):
+            terms.append((1, kernel.times_zero(*self.solved[atom], -poly.cofactor(atom))))
+            poly += poly_of(terms[-1][1])
         return kernel.add(terms)
 
     def refute(self, more: Sequence[Row] = ()) -> Theorem | None:

@@ -33,8 +33,7 @@ def tightened(fact: Fact) -> Fact:
     common = math.gcd(*[c for monomial, c in fact.poly.terms.items() if monomial])
     if common <= 1:
         return fact
-    how = "and round, since these are integers" if fact.poly.constant % common else ""
-    return Fact(fact.poly.scaled_down(common), f"divide {{}} by {common} {how}".strip(), (fact,))
+    return Fact(fact.poly.scaled_down(common), "round", (fact,), (common,))
 
 
 class System:
@@ -60,7 +59,7 @@ class System:
         # Looking for the opposite row at once keeps proofs short.
         opposite = self.rows.get(frozenset([(monomial, -c) for monomial, c in key]))
         if opposite and opposite.poly.constant + constant < 0:
-            raise Contradiction(Fact(fact.poly + opposite.poly, "add {} and {}", (opposite, fact)))
+            raise Contradiction(Fact(fact.poly + opposite.poly, "add", (opposite, fact), (1, 1)))
         self.rows[key] = fact
         return fact
 
@@ -97,5 +96,4 @@ class System:
 def _sum_without(unknown: Monomial, low: Fact, high: Fact) -> Fact:
     a, b = -high.poly.terms[unknown], low.poly.terms[unknown]
     a, b = a // math.gcd(a, b), b // math.gcd(a, b)
-    first, second = ("{}" if scale == 1 else f"{scale} times {{}}" for scale in (a, b))
-    return Fact((low.poly * a).plus(high.poly, b), f"add {first} and {second}", (low, high))
+    return Fact((low.poly * a).plus(high.poly, b), "add", (low, high), (a, b))

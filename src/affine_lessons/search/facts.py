@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.expr import Expr, Var, nodes, substitute
@@ -20,11 +20,16 @@ MOST_LINKED = 6  # Atoms whose definitions are learnt along with a condition.
 
 
 class Fact(NamedTuple):
-    """`poly >= 0`, and why. A derived fact names those that it came from."""
+    """`poly >= 0`. For a premise, `why` says where it came from.
+
+    For a derived fact `why` is the move: "add", "round", "multiply" or "cut". `by` holds what
+    the move needs besides: the multipliers, the number to divide by, or the factor.
+    """
 
     poly: Poly
     why: str
     parents: tuple[Fact, ...] = ()
+    by: tuple[Any, ...] = ()
 
     def __str__(self) -> str:
         greater = Poly({m: c for m, c in self.poly.terms.items() if c > 0})
@@ -106,8 +111,8 @@ def bounds_of(atom: Floor) -> list[Fact]:
     except TooLarge:
         return []
     bounds = [
-        Fact(remainder, "a remainder is never negative"),
-        Fact(atom.q - remainder - 1, "a remainder is less than the divisor"),
+        Fact(remainder, "a remainder is never negative", (), (atom, 0)),
+        Fact(atom.q - remainder - 1, "a remainder is less than the divisor", (), (atom, 1)),
     ]
     return bounds + [Fact(atom.q - 1, "a divisor is positive")] * (atom.q.number is None)
 

@@ -189,7 +189,7 @@ class Situation:
         for atom in floors:
             if not moves.positive(self.known, atom.q):
                 return f"What is missing is `{self.spell(atom.q)} > 0`: a divisor must be positive."
-        tied = leaves(*self.known.rows, *(poly_of(row) for _, row, _ in self.known.solved))
+        tied = leaves(*self.known.rows, *(poly_of(row) for row, _ in self.known.solved.values()))
         loose = [atom for atom in floors if atom not in tied]
         if move == "quotient" and floors:
             return self._missing_for_quotient(task, (loose or floors)[0])

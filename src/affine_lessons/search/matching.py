@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from affine_lessons.ir.expr import Sym, nodes
@@ -21,12 +21,18 @@ Binding = dict[Atom, Poly]
 Pair = tuple[Poly, Poly]  # A part of the theorem, and the part of the line that it must become.
 
 
-def used(known: Known, theorem: Theorem, values: Mapping[Atom, Poly]) -> Theorem | Formula:
+def _evident(known: Known, needed: Formula) -> Theorem | None:
+    shown = moves.positive(known, needed + 1) if isinstance(needed, Poly) else None
+    return shown or moves.cases(known, Task(needed))
+
+
+def used(
+    known: Known, theorem: Theorem, values: Mapping[Atom, Poly], show: Callable[[Known, Formula], Theorem | None] = _evident
+) -> Theorem | Formula:
     """The theorem at these values; or something that it is given, and that is not known here."""
     found = kernel.instance(theorem, values)
     for needed in sorted(found.given, key=str):
-        shown = moves.positive(known, needed + 1) if isinstance(needed, Poly) else None
-        if not (shown := shown or moves.cases(known, Task(needed))):
+        if not (shown := show(known, needed)):
             return needed
         found = kernel.cases(kernel.either(shown, kernel.Or((needed,))), [found])
     return found

@@ -91,12 +91,12 @@ def multiply(known: Known, task: Task) -> Theorem | None:
 
     def with_products(inner: Known) -> Theorem | None:
         pairs = itertools.combinations_with_replacement(rows, 2)
-        return inner.refute([product(a, b) for a, b in pairs if _fits(a, b)])
+        return inner.refute([product(a, b) for a, b in pairs if fits(a, b)])
 
     return prove(known, task.goal, lambda k: _sum(k, task) or with_products(k))
 
 
-def _fits(a: Theorem, b: Theorem) -> bool:
+def fits(a: Theorem, b: Theorem) -> bool:
     p, q = poly_of(a), poly_of(b)
     return p.degree + q.degree <= 8 and len(p.terms) * len(q.terms) <= 150
 
@@ -147,7 +147,7 @@ def cancel(known: Known, task: Task) -> Theorem | None:
     def scaled(inner: Known) -> Theorem | None:
         rows = list(inner.rows.values())[-MOST_FACTORS:]
         plain = [each for each in opposites if isinstance(each.claim, Poly)]
-        pairs = [(a, b) for a in plain for b in rows if _fits(a, b)]
+        pairs = [(a, b) for a in plain for b in rows if fits(a, b)]
         return inner.plus(*opposites).refute([product(a, b) for a, b in pairs])
 
     absurd = by_cases(known, _plain_choices(known, task), scaled)
@@ -231,11 +231,13 @@ def _terms(side: Expr) -> list[Poly]:
 
 def is_quotient(known: Known, atom: Floor, guess: Poly) -> Theorem | None:
     """That `atom == guess`, if what the guess leaves over is in range."""
-    n, gap = atom.q, Poly.of(atom) - guess
-    rest = atom.p - n * guess
-    bounds = prove(known, And((rest, n - 1 - rest)), lambda k: _sum(k, Task(FALSE)))
-    if not bounds:
-        return None
+    rest = atom.p - atom.q * guess
+    bounds = prove(known, And((rest, atom.q - 1 - rest)), lambda k: _sum(k, Task(FALSE)))
+    return bounds and fixed_by(atom, guess, bounds)
+
+
+def fixed_by(atom: Floor, guess: Poly, bounds: Theorem) -> Theorem:
+    gap = Poly.of(atom) - guess
     low, high = kernel.parts(bounds)
     sign = kernel.add([(1, low), (1, high)])
     own_low, own_high = kernel.parts(kernel.divide(atom.p, sign))

@@ -7,7 +7,8 @@ expressions that look different but are equal tend to become one and the same po
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
 
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
@@ -17,6 +18,7 @@ from affine_lessons.proof.poly import ZERO, Atom, Monomial, Poly, TooLarge, by_o
 from affine_lessons.search.terms import collect
 
 LARGEST_ATOM = 200
+MOST_DIVISORS = 8  # That are remembered as positive.
 
 
 def _atom(p: Poly, q: Poly) -> Poly:
@@ -26,36 +28,69 @@ def _atom(p: Poly, q: Poly) -> Poly:
     return Poly.of(atom)
 
 
-def floor(p: Poly, q: Poly, positive: Collection[Poly] = ()) -> Poly:
+class Use(NamedTuple):
+    """One use of a theorem of `theorems.txt`: `floor(p / q)` is `result`."""
+
+    theorem: str
+    values: dict[str, Poly]  # What the theorem's names stand for.
+    p: Poly
+    q: Poly
+    result: Poly
+
+
+Trace = list[Use] | None  # Where to record the theorems that are used, if anyone asks.
+
+
+def floor(p: Poly, q: Poly, positive: Collection[Poly] = (), trace: Trace = None) -> Poly:
     """The normal form of `floor(p / q)` for `q > 0`. `positive` lists what else is known to be."""
     if q.number is not None and q.number <= 0:
         raise Undefined(f"an affine divisor must be positive, but it is {q}")
     # Merge before reducing too: modulo 2, a coefficient of -1 would turn into 1.
-    if q.number and (merged := _merged(p, q, positive)) is not None:
+    if q.number and (merged := _merged(p, q, positive, trace)) is not None:
         return merged
-    whole, p, q = reduce_fraction(p, q, positive)
+    whole, p, q = reduce_fraction(p, q, positive, trace)
     if not p:
-        return whole
-    if (merged := _merged(p, q, positive)) is not None:
+        return whole + _of_zero(q, trace)
+    if (merged := _merged(p, q, positive, trace)) is not None:
         return whole + merged
     # floor(p/q) = -1 - floor((-p-1)/q). Of the two numerators, always keep the same one.
-    shift, mirrored = (-p - 1).divide(q)
-    if not mirrored:
-        return whole - shift - 1
-    if _spelling(mirrored) < _spelling(p):
-        return whole - shift - 1 - _atom(mirrored, q)
-    return whole + _atom(p, q)
+    mirrored = (-p - 1).divide(q)[1]
+    if mirrored and _spelling(mirrored) >= _spelling(p):
+        return whole + _atom(p, q)
+    if trace is not None:
+        trace.append(Use("mirror", {"x": p, "n": q}, p, q, -Floor.of(-p - 1, q) - 1))
+    shift = _move_out(-p - 1, q, trace)[0]
+    return whole - shift - 1 - (_atom(mirrored, q) if mirrored else _of_zero(q, trace))
 
 
-def _merged(p: Poly, q: Poly, positive: Collection[Poly]) -> Poly | None:
+def _of_zero(q: Poly, trace: Trace) -> Poly:
+    if trace is not None and q.number is None:
+        trace.append(Use("small", {"x": ZERO, "n": q}, ZERO, q, ZERO))
+    return ZERO
+
+
+def _move_out(p: Poly, q: Poly, trace: Trace) -> tuple[Poly, Poly]:
+    """floor((x*q + y) / q) = x + floor(y / q)."""
+    x, y = p.divide(q)
+    if trace is not None and x:
+        trace.append(Use("move_out", {"x": x, "y": y, "n": q}, p, q, x + Floor.of(y, q)))
+    return x, y
+
+
+def _merged(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly | None:
     """floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q)), and -floor(a/b) is a floor too."""
     alone = [m[0] for m, c in p.terms.items() if len(m) == 1 and abs(c) == 1]
     inner = max([a for a in alone if type(a) is Floor], key=by_order, default=None)
     if inner is None or q.number == 1:
         return None
-    sign = p.terms[inner,]
-    a = inner.p if sign == 1 else inner.q - inner.p - 1
-    return floor(a + inner.q * p.plus(Poly.of(inner), -sign), inner.q * q, positive)
+    sign, b = p.terms[inner,], inner.q
+    a, r = inner.p if sign == 1 else b - inner.p - 1, p.plus(Poly.of(inner), -sign)
+    if trace is not None:
+        if sign == -1:
+            trace.append(Use("negate", {"x": inner.p, "n": b}, inner.p, b, -Floor.of(a, b)))
+        values = {"x": a, "a": b, "y": r, "b": q}
+        trace.append(Use("merge", values, Floor.of(a, b) + r, q, Floor.of(a + b * r, b * q)))
+    return floor(a + b * r, b * q, positive, trace)
 
 
 def _spelling(p: Poly) -> list[tuple[bool, int]]:
@@ -64,15 +99,21 @@ def _spelling(p: Poly) -> list[tuple[bool, int]]:
     return [(c < 0, abs(c)) for c in [*(p.terms[m] for m in monomials), p.constant]]
 
 
-def reduce_fraction(p: Poly, q: Poly, positive: Collection[Poly]) -> tuple[Poly, Poly, Poly]:
+def reduce_fraction(
+    p: Poly, q: Poly, positive: Collection[Poly], trace: Trace = None
+) -> tuple[Poly, Poly, Poly]:
     """`(whole, p2, q2)` with `floor(p/q) = whole + floor(p2/q2)`, and nothing left to cancel."""
     whole = ZERO
     while True:
-        multiples, p = p.divide(q)
+        multiples, p = _move_out(p, q, trace)
         whole += multiples
         smaller = cancel(p, q, positive) if p else None
         if smaller is None:
             return whole, p, q
+        if trace is not None:
+            (x, n), g = smaller, q.divide(smaller[1])[0]
+            theorem = "drop_small" if p - g * x else "cancel_factor"
+            trace.append(Use(theorem, {"g": g, "x": x, "n": n, "y": p - g * x}, p, q, Floor.of(x, n)))
         p, q = smaller
 
 
@@ -116,13 +157,30 @@ def normal_form(expr: Expr, value_of: Callable[[Var], Poly] = Poly.of) -> Poly:
         if isinstance(node, Var):
             return value_of(node)
         if isinstance(node, Division):
-            if forms[1].number is None and forms[1] not in positive[:8]:
+            if forms[1].number is None and forms[1] not in positive[:MOST_DIVISORS]:
                 positive.append(forms[1])
-            return quotient_of(type(node), forms[0], forms[1], positive[:8])
+            return quotient_of(type(node), forms[0], forms[1], positive[:MOST_DIVISORS])
         by_atom = dict(zip(collected[node].atoms(), forms, strict=True))
         return collected[node].substitute(by_atom.get)
 
     return fold(expr, combine, parts)
+
+
+def traced(polys: Sequence[Poly], positive: Sequence[Poly] = ()) -> tuple[list[Poly], list[Use]]:
+    """The normal forms of polynomials whose quotients are as written, and the theorems used."""
+    forms: dict[Atom, Poly] = {}
+    trace: list[Use] = []
+    floors = sorted([atom for atom in leaves(*polys) if isinstance(atom, Floor)], key=by_order)
+    known = [*positive]
+    for _ in range(2):  # The second time, all the divisors are known from the start.
+        before, trace = len(known), []
+        for atom in floors:
+            p, q = atom.p.substitute(forms.get), atom.q.substitute(forms.get)
+            known += [q] * (q.number is None and q not in known)
+            forms[atom] = floor(p, q, known[:MOST_DIVISORS], trace)
+        if len(known) < max(2, before + 1):
+            break
+    return [poly.substitute(forms.get) for poly in polys], trace
 
 
 def rename(poly: Poly, new_name: Callable[[Atom], Atom]) -> Poly:

@@ -86,8 +86,7 @@ def _add_cuts(system: System, facts: Sequence[Fact]) -> None:
             for signed in (factor, -factor):
                 sharper = multiple - signed
                 if system.gone.isdisjoint(sharper.terms):
-                    why = f"by {{}}, this is a positive multiple of {signed}, so at least that"
-                    system.add(Fact(sharper, why, (fact,)))
+                    system.add(Fact(sharper, "cut", (fact,), (signed,)))
 
 
 def _factorings(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
@@ -116,14 +115,14 @@ def _add_products(system: System) -> None:
     system.budget.spend(len(small) ** 2 // 16)
     for a, b in itertools.combinations_with_replacement(small, 2):
         if all(times(m, n) in known for m in _variables(a) for n in _variables(b)):
-            system.add(Fact(a.poly * b.poly, "multiply {} by {}", (a, b)))
+            system.add(Fact(a.poly * b.poly, "multiply", (a, b)))
 
 
 def _variables(fact: Fact) -> Iterator[Monomial]:
     return filter(None, fact.poly.terms)
 
 
-def _ancestry(fact: Fact) -> list[Fact]:
+def ancestry(fact: Fact) -> list[Fact]:
     """The fact and all that it came from, parents first."""
     found: dict[int, Fact] = {}
     stack = [(fact, False)]
@@ -142,20 +141,55 @@ def _rests_on(proof: Proof, option: Sequence[Clause]) -> bool:
         nested = any(isinstance(clause, Cases) for clause in option)
         return nested or any(_rests_on(branch, option) for branch in proof.branches)
     own = {id(fact) for fact in facts_in(option)}
-    return any(id(fact) in own for fact in _ancestry(proof))
+    return any(id(fact) in own for fact in ancestry(proof))
+
+
+class Reason(str):
+    """One line of a step's reasoning. It reads as text, and keeps the parts that it is made of."""
+
+    depth: int
+    says: str
+    source: str  # Where a premise came from, or the sum that gives a derived line.
+    proof: Proof | None  # On the line that ends a proof.
+
+    def __new__(cls, says: str, source: str = "", depth: int = 0, proof: Proof | None = None) -> Reason:
+        line = super().__new__(cls, "  " * depth + says + (f"   [{source}]" if source else ""))
+        line.depth, line.says, line.source, line.proof = depth, says, source, proof
+        return line
 
 
 def explain(proof: Proof, indent: str = "") -> list[str]:
     """The chain of reasoning, one numbered line for each fact."""
+    *lines, last = _lines(proof, len(indent) // 2)
+    return [*lines, Reason(last.says, last.source, last.depth, proof)]
+
+
+def _lines(proof: Proof, depth: int) -> list[Reason]:
     if isinstance(proof, Split):
-        lines = [f"{indent}there are {len(proof.branches)} cases: {proof.cases.why}"]
+        lines = [Reason(f"there are {len(proof.branches)} cases: {proof.cases.why}", "", depth)]
         for count, branch in enumerate(proof.branches, start=1):
-            lines += [f"{indent}case {count}:", *explain(branch, indent + "  ")]
+            lines += [Reason(f"case {count}:", "", depth), *_lines(branch, depth + 1)]
         return lines
-    chain = _ancestry(proof)
+    chain = ancestry(proof)
     label = {id(fact): f"({count})" for count, fact in enumerate(chain, start=1)}
-    lines = []
-    for fact in chain:
-        why = fact.why.format(*[label[id(p)] for p in fact.parents]) if fact.parents else fact.why
-        lines.append(f"{indent}{label[id(fact)]} {fact}   [{why}]")
-    return [*lines, f"{indent}{label[id(proof)]} is false, so that cannot happen"]
+    lines = [
+        Reason(f"{label[id(fact)]} {fact}", _how(fact, [label[id(p)] for p in fact.parents]), depth)
+        for fact in chain
+    ]
+    return [*lines, Reason(f"{label[id(proof)]} is false, so that cannot happen", "", depth)]
+
+
+def _how(fact: Fact, labels: Sequence[str]) -> str:
+    """The move in words, such that a reader can do it again."""
+    if not labels:
+        return fact.why
+    if fact.why == "add":
+        pairs = zip(fact.by, labels, strict=True)
+        return "add " + " and ".join(f"{n} times {label}" if n > 1 else label for n, label in pairs)
+    if fact.why == "round":
+        is_exact = fact.parents[0].poly.constant % fact.by[0] == 0
+        rounding = "" if is_exact else " and round, since these are integers"
+        return f"divide {labels[0]} by {fact.by[0]}{rounding}"
+    if fact.why == "cut":
+        return f"by {labels[0]}, this is a positive multiple of {fact.by[0]}, so at least that"
+    return f"multiply {labels[0]} by {labels[1]}"

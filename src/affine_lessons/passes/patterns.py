@@ -1,0 +1,160 @@
+"""A stated rule: a shape to look for, what to put in its place, and a guard to prove first."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from affine_lessons.ir.conditions import Assume, read_conditions
+from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.expr import (
+    Add, CeilDiv, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, Sym, Var, divisors, fold, nodes, substitute, variables, with_children,
+)
+from affine_lessons.ir.logic import Comparison, Junction, Max, Min, relate
+from affine_lessons.ir.text.formulas import read_expression
+from affine_lessons.passes.result import Declined
+from affine_lessons.proof.poly import Poly, TooLarge
+from affine_lessons.proof.statement import Statement
+from affine_lessons.search.find import find
+from affine_lessons.search.terms import collect, write
+from affine_lessons.semantics.evaluate import evaluate
+
+GUARD_WORK = 200_000
+MOST_WITNESSES = 60  # Values tried for the names that only the guard has.
+LONGEST_QUOTE = 60  # Nodes of an expression that a refusal spells out.
+Side = str | int | Expr
+Sides = Side | list[Side]
+Binding = dict[Expr, Expr]
+
+
+class Pattern(NamedTuple):
+    shapes: tuple[Expr, ...]
+    after: Expr
+    guard: tuple[Expr, ...]
+
+    @staticmethod
+    def read(before: Sides, after: Side, guard: Assume) -> Pattern:
+        listed = before if isinstance(before, list | tuple) else [before]
+        shapes = tuple(read_expression(str(shape), "<before>") for shape in listed)
+        conditions = tuple(each.tree for each in read_conditions(guard, "<guard>"))
+        found = Pattern(shapes, read_expression(str(after), "<after>"), conditions)
+        if not shapes:
+            raise Error("a rule needs a shape to look for")
+        for shape, var in itertools.product(shapes, variables(found.after)):
+            if var not in variables(shape, *conditions):
+                raise Error(f"the rule's after has the name {var}, which {shape} and the guard lack")
+        return found
+
+    def __str__(self) -> str:
+        guard = f", if {', '.join(map(str, self.guard))}" if self.guard else ""
+        return " = ".join(map(str, [*self.shapes, self.after])) + guard
+
+    def apply(self, expr: Expr, known: Sequence[Expr] = ()) -> Expr | Declined | None:
+        notes: list[str] = []
+        for shape in self.shapes:
+            for bound in _matches([(shape, expr)], {}, notes):
+                for full in itertools.islice(self._completed(bound, known), MOST_WITNESSES):
+                    after = _folded(self.after, full)
+                    if why := self._objection(expr, after, full, known):
+                        notes.append(why)
+                    else:
+                        return after
+        return Declined(notes[0]) if notes else None
+
+    def _completed(self, bound: Binding, known: Sequence[Expr]) -> Iterator[Binding]:
+        """With values for the guard's own names: solved for, or else taken from what is known."""
+        free = [var for var in variables(*self.guard) if var not in bound]
+        if not free:
+            yield bound
+            return
+        for each in self.guard:
+            own = [var for var in variables(each) if var in free]
+            if isinstance(each, Comparison) and each.word == "==" and len(own) == 1:
+                hole = Sym("?")
+                gap = collect(substitute(each.lhs - each.rhs, bound | {own[0]: hole}))
+                factor = gap.cofactor(hole)
+                factor, gap = (-factor, -gap) if min(factor.terms.values(), default=0) < 0 else (factor, gap)
+                rest = factor * Poly.of(hole) - gap
+                if factor and hole not in variables(write(rest), write(factor)):
+                    exact = rest.exactly_over(factor)
+                    found = write(rest) // write(factor) if exact is None else write(exact)
+                    yield from self._completed(bound | {own[0]: _folded(found, {})}, known)
+                    return
+        parts = [n for each in known for n in nodes(each) if not isinstance(n, Comparison | Junction)]
+        for value in dict.fromkeys([*parts, *bound.values(), Const(0), Const(1)]):
+            yield from self._completed(bound | {free[0]: value}, known)
+
+    def _objection(self, expr: Expr, after: Expr, bound: Binding, known: Sequence[Expr]) -> str:
+        if not after.is_writable and expr.is_writable:
+            return f"{after} would not be affine"
+        guard = [substitute(each, bound) for each in self.guard]
+        old = divisors(expr) if guard or divisors(after) else []
+        signs = [relate(d, ">", 0) for d in divisors(after) if d not in old]
+        for claim in [*guard, *signs]:
+            with suppress(TooLarge):
+                if find(Statement(known, [claim], subject=expr), GUARD_WORK):
+                    continue
+            return f"it needs {claim}, which could not be proved"
+        return ""
+
+
+def _folded(expr: Expr, bound: Binding) -> Expr:
+    """With the names filled in, and the arithmetic on constants done."""
+
+    def build(node: Expr, children: list[Expr]) -> Expr:
+        node = bound.get(node) or with_children(node, children)
+        if children and all(isinstance(child, Const) for child in children):
+            with suppress(Undefined):
+                return Const(evaluate(node))
+        return node
+
+    return fold(expr, build)
+
+
+def _matches(todo: list[tuple[Expr, Expr]], bound: Binding, notes: list[str]) -> Iterator[Binding]:
+    """Each way to make the shapes equal to their expressions. `+` and `*` match either way round."""
+    if not todo:
+        yield bound
+        return
+    *rest, (shape, expr) = todo  # Right operands come first, so a divisor is known in its dividend.
+    if isinstance(shape, Var):
+        kind = {"c": Const, "s": Sym}[shape.name[0]] if re.fullmatch(r"[cs]\d+", shape.name) else Expr
+        if isinstance(expr, kind) and bound.get(shape, expr) is expr:
+            yield from _matches(rest, bound | {shape: expr}, notes)
+    elif isinstance(shape, Mul) and isinstance(symbol := bound.get(shape.rhs), Sym):
+        if quotient := exact_quotient(expr, symbol):
+            yield from _matches([*rest, (shape.lhs, quotient)], bound, notes)
+        else:
+            notes.append(f"{expr if expr.size < LONGEST_QUOTE else 'the dividend'} is not a visible multiple of {symbol}")
+    elif shape is expr if isinstance(shape, Const) else type(shape) is type(expr):
+        orders = [expr.children, *[expr.children[::-1]] * isinstance(shape, Add | Mul | Min | Max)]
+        for children in dict.fromkeys(orders):
+            yield from _matches([*rest, *zip(shape.children, children, strict=True)], bound, notes)
+
+
+def exact_quotient(expr: Expr, symbol: Expr) -> Expr | None:
+    """`expr / symbol`, if `expr` is visibly a multiple of it.
+
+    The test and the division are one function, so that they cannot disagree.
+    """
+
+    def divide(node: Expr, parts: list[Expr | None]) -> Expr | None:
+        match node, parts:
+            case Const(0), _:  # 0 = 0 * s
+                return node
+            case Sym(), _ if node is symbol:
+                return Const(1)
+            case Neg(), [Expr() as a]:
+                return -a
+            case Add() | Sub() | Mod(), [Expr() as a, Expr() as b]:
+                return type(node)(a, b)  # (a*s) mod (b*s) = (a mod b) * s
+            case Mul(_, factor), [Expr() as a, _]:
+                return factor if a is Const(1) else a * factor
+            case Mul(factor, _), [_, Expr() as b]:
+                return factor if b is Const(1) else factor * b
+        return None
+
+    return fold(expr, divide, lambda node: () if isinstance(node, FloorDiv | CeilDiv) else node.children)

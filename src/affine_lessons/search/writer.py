@@ -1,0 +1,211 @@
+"""Writes a theorem of the kernel out as a proof in the language.
+
+A line is written as soon as one move gives it. Only where none does are its cases opened up.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Expr, Sym, substitute
+from affine_lessons.ir.logic import relate
+from affine_lessons.proof import kernel
+from affine_lessons.proof.atoms import Floor, leaves
+from affine_lessons.proof.kernel import FALSE, And, Formula, Or, Theorem, negation, zero
+from affine_lessons.proof.poly import Poly, TooLarge, by_order
+from affine_lessons.proof.statement import Statement, formula, inequalities
+from affine_lessons.search.algebra import Known, poly_of
+from affine_lessons.search.elimination import Budget
+from affine_lessons.search.feedback import Checked
+from affine_lessons.search.moves import MOVES, Task, algebra, division
+from affine_lessons.search.normal_form import Use
+from affine_lessons.search.verify import WORK, shipped, verify
+from affine_lessons.search.wording import Names
+
+REASON_COLUMN = 44
+
+
+class _Stuck(Exception):
+    """No move gives a line."""
+
+
+def written(statement: Statement, theorem: Theorem) -> Checked | None:
+    """The proof as text, read back and checked."""
+    with suppress(TooLarge, _Stuck, Error):
+        return verify(_Writer(statement, theorem).text()) or None
+    return None
+
+
+@dataclass
+class _Scope:
+    known: Known
+    supposed: frozenset[Formula]
+    have: set[Formula]
+    depth: int = 0
+
+
+class _Writer:
+    def __init__(self, statement: Statement, theorem: Theorem) -> None:
+        self.statement, self.theorem = statement, theorem
+        self.lines: list[str] = []
+        self.count = 0
+        self.names: dict[Expr, Expr] = {}
+        self.spelling = Names({})
+
+    def text(self) -> str:
+        statement, given = self.statement, frozenset(self.statement.hypotheses)
+        known = Known(Budget(WORK)).plus(*map(kernel.assume, statement.hypotheses))
+        scope = _Scope(known, given, set(given))
+        parts = self.theorem.parents
+        if not any(isinstance(each.detail, Use) for each in _below(self.theorem, given, deep=True)):
+            for atom in sorted(known.atoms | dict.fromkeys(leaves(*inequalities(statement.goal))), key=by_order):
+                if isinstance(atom, Floor) and (found := division(scope.known, atom)):
+                    self._let(atom, found.parents[1].claim, scope)
+        for part in parts[: len(statement.obligations)]:
+            self._want(part, scope)
+        for part, claim in zip(parts[len(statement.obligations) :], statement.claims, strict=True):
+            self._want(part, scope, claim)
+        if not self.count:
+            self._write(scope, f"1. {statement.claims[0]}", "algebra")
+        return "\n".join([str(statement), *self.lines, ""])
+
+    def _write(self, scope: _Scope, text: str, move: str = "") -> None:
+        text = "    " * scope.depth + text
+        self.lines.append(f"{text.ljust(REASON_COLUMN - 2)}  by {move}" if move else text)
+
+    def _step(self, scope: _Scope, text: object, move: str, claim: Formula) -> None:
+        self.count += 1
+        self._write(scope, f"{self.count}. {text}", move)
+        self._learn(scope, claim)
+
+    def _learn(self, scope: _Scope, claim: Formula) -> None:
+        scope.known = scope.known.plus(kernel.assume(claim))
+        scope.have.add(claim)
+
+    def _want(self, theorem: Theorem, scope: _Scope, text: Expr | None = None) -> None:
+        """Write lines that end in the theorem's claim."""
+        claim = theorem.claim
+        if isinstance(claim, Poly) and claim.number is not None:
+            claim = FALSE if claim.number < 0 else And(())
+        if claim in scope.have or claim == And(()):
+            return
+        while text and theorem.rule == "noted" and isinstance(theorem.detail, str):
+            theorem = theorem.parents[0]
+        for each in _below(theorem, scope.supposed):
+            self._want(each, scope)
+        note = theorem.detail if theorem.rule == "noted" else None
+        if isinstance(note, Floor) and not scope.depth:
+            self._let(note, claim, scope)
+        elif isinstance(note, Use):
+            self._use(note, scope)
+            scope.have.add(claim)
+        elif isinstance(note, tuple):
+            self._quotient(*note, scope)
+            scope.have.add(claim)
+        elif not self._line(theorem, claim, scope, text, "divide" if isinstance(note, Floor) else note):
+            self._open(theorem, scope)
+            if not self._line(theorem, claim, scope, text, "cases"):
+                raise _Stuck
+
+    def _let(self, atom: Floor, claim: Formula, scope: _Scope) -> None:
+        taken = {str(name).lower() for name in (*self.statement.names, *self.names.values())}
+        q, r = next((f"q{n}", f"r{n}") for n in itertools.count(1) if taken.isdisjoint((f"q{n}", f"r{n}")))
+        x, n = self.spelling.expression(atom.p), self.spelling.expression(atom.q)
+        self._write(scope, f"let {q}, {r} = divide({x}, {n})")
+        x, n = self._meant(x), self._meant(n)
+        self.names |= {x // n: Sym(q), x % n: Sym(r)}
+        self.spelling = Names(self.names)
+        self._learn(scope, claim)
+
+    def _meant(self, expr: Expr) -> Expr:
+        return substitute(expr, {name: meant for meant, name in self.names.items()})
+
+    def _use(self, use: Use, scope: _Scope) -> None:
+        lemma, spell = shipped(use.theorem), self.spelling.expression
+        assert lemma and lemma.statement
+        at = ", ".join(f"{var} = {spell(use.values[var.name])}" for var in lemma.statement.names)
+        text = relate(spell(use.p) // spell(use.q), "==", spell(use.result))
+        self._step(scope, text, f"{use.theorem} with {at}", formula(self._meant(text)))
+
+    def _quotient(self, atom: Floor, guess: Poly, scope: _Scope) -> None:
+        spell, rest = self.spelling.expression, atom.p - atom.q * guess
+        left = min(rest, scope.known.reduced(rest), *(a.p - a.q * Poly.of(a) for a in scope.known.atoms if not scope.known.reduced(a.p - a.q * Poly.of(a) - rest)), key=lambda p: spell(p).size)
+        if guess and spell(left).size < spell(rest).size + 2 * (len(guess.terms) > 1):
+            text = relate(spell(atom.p), "==", spell(atom.q) * spell(guess) + spell(left))
+            self._step(scope, text, "algebra", formula(self._meant(text)))
+        text = relate(spell(Poly.of(atom)), "==", spell(guess))
+        self._step(scope, text, "quotient", formula(self._meant(text)))
+
+    def _line(self, theorem: Theorem, claim: Formula, scope: _Scope, text: Expr | None, hint: str | None) -> bool:
+        """Write the claim as one line, if some move gives it."""
+        shown = text or (None if claim == FALSE else self.spelling.condition(claim))
+        if hint == "multiply" and claim != FALSE:
+            a, b = (self.spelling.expression(poly_of(each)) for each in theorem.parents[0].parents)
+            shown = relate(a * b, ">=", 0)
+        meant = [self._meant(shown)] if shown else []
+        task = Task(formula(meant[0]) if meant else FALSE, meant)
+        tries = ["algebra", *[hint] * (hint in MOVES and hint != "cases"), "round", "cancel", "multiply"]
+        for move in ["algebra", "cases"] if hint == "cases" and scope.known.choices else dict.fromkeys(tries):
+            scope.known.budget.left = WORK // 4
+            with suppress(TooLarge):
+                if MOVES[move](scope.known, task):
+                    scope.known.budget.left = WORK
+                    # What follows by algebra goes unsaid, unless it is an equation.
+                    if move != "algebra" or not (text or _is_bounds(claim)):
+                        self._step(scope, shown or "contradiction", move, claim)
+                    self._tie(claim, scope)
+                    return True
+        scope.known.budget.left = WORK
+        return False
+
+    def _tie(self, claim: Formula, scope: _Scope) -> None:
+        """Two opposite bounds are an equation, which later lines may put in."""
+        for gap in inequalities(claim) if _is_bounds(claim) else ():
+            if scope.known.reduced(gap) and not scope.known.refute() and algebra(scope.known, Task(-gap)):
+                self._step(scope, self.spelling.condition(zero(gap)), "algebra", zero(gap))
+
+    def _open(self, theorem: Theorem, scope: _Scope) -> None:
+        """Write the cases and suppositions that the theorem rests on."""
+        if theorem.rule == "suppose" and not theorem.parents[0].given <= scope.supposed:
+            self._block("suppose", negation(theorem.claim), theorem.parents[0], scope)
+        elif theorem.rule == "cases" and isinstance(choice := theorem.parents[0].claim, Or):
+            for option, branch in zip(choice.parts, theorem.parents[1:], strict=True):
+                self._block("case", option, branch, scope)
+        elif theorem.rule == "noted" or theorem.rule == "suppose":
+            self._open(theorem.parents[0], scope)
+        else:
+            for parent in theorem.parents:
+                self._want(parent, scope)
+
+    def _block(self, word: str, option: Formula, theorem: Theorem, scope: _Scope) -> None:
+        self._write(scope, f"{word} {self.spelling.condition(option)}:")
+        inner = _Scope(scope.known, scope.supposed | {option}, set(scope.have), scope.depth + 1)
+        self._learn(inner, option)
+        before = len(self.lines)
+        self._want(theorem, inner)
+        if len(self.lines) == before:
+            self._step(inner, self.spelling.condition(theorem.claim), "algebra", theorem.claim)
+        is_absurd = FALSE in inner.have
+        self._learn(scope, negation(option) if is_absurd else Or((And((option, theorem.claim)), negation(option))))
+
+
+def _is_bounds(claim: Formula) -> bool:
+    if isinstance(claim, And):
+        return all(isinstance(part, Poly) and -part not in claim.parts for part in claim.parts)
+    return isinstance(claim, Poly) and claim != FALSE
+
+
+def _below(theorem: Theorem, supposed: frozenset[Formula], deep: bool = False) -> Iterator[Theorem]:
+    """The nearest noted theorems that this one rests on, and that hold where it stands."""
+    seen, stack = set(), list(theorem.parents[::-1])
+    while stack:
+        if (each := stack.pop()) not in seen:
+            seen.add(each)
+            if is_line := each.rule == "noted" and each.given <= supposed:
+                yield each
+            if each.rule != "instance" and (deep or not is_line):
+                stack += each.parents[::-1]
