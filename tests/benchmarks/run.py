@@ -6,12 +6,14 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import beside_release  # noqa: E402
+import rules  # noqa: E402
 import speed  # noqa: E402
 import strength  # noqa: E402
 
 TABLES = {
     "folds": strength.folds,
     "simplify": strength.simplifications,
+    "rules": rules.table,
     "reading": speed.reading,
     "passes": beside_release.passes,
     "scaling": speed.scaling,

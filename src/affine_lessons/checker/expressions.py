@@ -1,8 +1,11 @@
-"""Judges two expressions, maps or sets: test, then the normal form, then z3."""
+"""Judges two expressions, maps or sets. It trusts evaluation, the kernel and z3, and no search."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from affine_lessons.checker.inputs import points, satisfied
@@ -10,19 +13,22 @@ from affine_lessons.checker.shrink import shrink_point
 from affine_lessons.checker.verdict import Counterexample, Verdict
 from affine_lessons.ir.conditions import Assume, Condition, conditions_on
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Const, Expr, Var, divisors, nodes, substitute
+from affine_lessons.ir.expr import Const, Expr, Var, nodes, substitute, variables
+from affine_lessons.ir.logic import relate
 from affine_lessons.ir.maps import AffineMap, IntegerSet, inputs_of, results_of
-from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.proof.kernel import Theorem, negation
 from affine_lessons.proof.poly import TooLarge
-from affine_lessons.search.facts import Fact, Knowledge, assumed
-from affine_lessons.search.normal_form import normal_form
-from affine_lessons.search.prover import prove
-from affine_lessons.search.ranges import Context
+from affine_lessons.proof.statement import Statement
+from affine_lessons.search.feedback import Checked
+from affine_lessons.search.find import WORK, find
+from affine_lessons.search.samples import example
+from affine_lessons.search.writer import written
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.solver import Query
 
 FAR_BITS = 40
 FAR_ENOUGH = 200
+LARGEST_TO_STEER = 300  # Nodes.
 Side = Expr | AffineMap
 
 
@@ -43,19 +49,28 @@ class Comparison:
     ) -> None:
         self.sides = a, b
         self.inputs, self.left, self.right = _aligned(a, b, more)
-        self.names = [var.name for var in self.inputs]
         self.conditions = conditions_on(self.inputs, assume)
+        self.inputs = variables(*self.inputs, *(c.tree for c in self.conditions))
+        self.names = [var.name for var in self.inputs]
         self.conditions += [Condition(expr, ">", Const(0)) for expr in positive]
         self.functions = as_function(self.left, self.inputs), as_function(self.right, self.inputs)
         self.compared = 0
+        self.statement = Statement(
+            [condition.tree for condition in self.conditions],
+            [relate(x, "==", y) for x, y in zip(self.left, self.right, strict=False)],
+        )
 
     def verdict(self, use_z3: bool = True) -> Verdict:
         if (failing := self._first_failing(300)) is not None:
             return self._refuted(failing)
         if not self.compared:
             self._require_some_input()
-        if self._by_normal_form():
-            return Verdict("proved", "by the normal form")
+        if proved := self._by_kernel(WORK // 10):
+            return proved
+        if (failing := self._sought()) is not None:
+            return self._refuted(failing)
+        if use_z3 and (proved := self._by_kernel(WORK)):
+            return proved
         answer, point = self._ask_z3() if use_z3 else ("unknown", [])
         if answer == "unsat":
             return Verdict("proved", "by z3")
@@ -152,37 +167,38 @@ class Comparison:
         same = query.all([also_defined, *(a == b for a, b in zip(left, right, strict=True))])
         return query.solve(query.all([defined, query.z3.Not(same)]), self.names)
 
-    def _by_normal_form(self) -> bool:
+    def _by_kernel(self, work: int) -> Verdict | None:
         a, b = self.sides
         if getattr(a, "relations", None) != getattr(b, "relations", None):
-            return False
+            return None
         if self.left == self.right:
-            return True
-        knowledge = Knowledge()
-        try:
-            knowledge.learn(
-                clause for condition in self.conditions for clause in assumed(condition)
-            )
-            known = dict.fromkeys(divisor for expr in self.left for divisor in divisors(expr))
-            knowledge.learn(Fact(normal_form(d) - 1, "a divisor is positive") for d in known)
-            # Innermost first, so that no divisor's proof leans on a division not yet shown defined.
-            new = [d for expr in self.right for d in divisors(expr) if d not in known]
-            if not all(prove(normal_form(divisor) - 1, knowledge) for divisor in new):
-                return False
-            return all(
-                _is_zero(x - y, knowledge) for x, y in zip(self.left, self.right, strict=True)
-            )
-        except (TooLarge, Undefined):
-            return False
+            return Verdict("proved", "the two are the same", write_proof=partial(self._write, None))
+        if not (theorem := find(self.statement, work)) or not self.statement.is_proved_by(theorem):
+            return None
+        return Verdict("proved", "by the kernel", write_proof=partial(self._write, theorem))
+
+    def _write(self, theorem: Theorem | None) -> Checked | None:
+        theorem = theorem or find(self.statement)
+        return written(self.statement, theorem) if theorem and self.left else None
+
+    def _sought(self) -> tuple[int, ...] | None:
+        """Few random points meet a guard such as `a mod b == 0`, so steer towards those that do."""
+        with suppress(TooLarge):
+            if self.conditions and sum(c.size for c in self.statement.claims) < LARGEST_TO_STEER:
+                found = example([*self.statement.hypotheses, negation(self.statement.goal)], 1_500)
+                if found is not None and self._differ(
+                    point := tuple(found[x] for x in self.inputs)
+                ):
+                    return point
+        return None
 
 
-def _is_zero(expr: Expr, knowledge: Knowledge) -> bool:
-    form = normal_form(expr)
-    if not form or any(
-        simplify_expr(expr, c)[0] is Const(0) for c in (Context(), Context(knowledge))
-    ):
-        return True
-    return bool(prove(form, knowledge) and prove(-form, knowledge))
+def with_proof(verdict: Verdict) -> Verdict:
+    """The verdict with its proof written out, or with a word on why there is none."""
+    proof = verdict.write_proof() if verdict.write_proof else None
+    if proof or verdict.status != "proved":
+        return replace(verdict, proof=proof)
+    return replace(verdict, detail=f"{verdict.detail}; there is no written proof to show")
 
 
 def _holds(query: Query, found: Any, values: list[Any]) -> Any:

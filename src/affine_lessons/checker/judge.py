@@ -2,42 +2,43 @@
 
 from __future__ import annotations
 
-import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from affine_lessons.analysis.assumptions import conditions_for
-from affine_lessons.checker.expressions import Comparison, NeverDefined
+from affine_lessons.checker.expressions import Comparison, with_proof
 from affine_lessons.checker.functions import compare_modules
-from affine_lessons.checker.generate import random_expression
 from affine_lessons.checker.mlir import MlirRun
+from affine_lessons.checker.rules import check_rule
 from affine_lessons.checker.verdict import Verdict
-from affine_lessons.ir.conditions import Assume, Condition, read_conditions
+from affine_lessons.ir.conditions import Assume, read_conditions
 from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
+from affine_lessons.ir.expr import Const, Expr, divisors, variables
 from affine_lessons.ir.maps import inputs_of, results_of
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
 
-RULE_TRIALS = 4_000
-MOST_FIRINGS = 150
 
-
-def check(a: Any, b: Any = None, /, *, assume: Assume = None) -> Verdict:
+def check(a: Any, b: Any = None, /, *, assume: Assume = None, proof: bool = False) -> Verdict:
     """Is a rewrite right? The answer is `proved`, `refuted` with a counterexample, or `tested`.
 
     - `check(a, b)`: wherever `a` is defined, is `b` defined and the same? Both are expressions,
       maps, sets or programs, or the text of one. Maps pair their inputs by position.
     - `check(result)` or `check([a, b, c])`: a trace. A refutation names the first wrong step.
-    - `check(rule)` or `check(rule, examples)`: tries a rule on generated expressions and yours.
+    - `check(rule)` or `check(rule, examples)`: a stated rule is judged for all values. One that is
+      a function is tried on generated expressions and yours.
 
-    Assumptions that nothing satisfies are an error.
+    With `proof=True`, the verdict's `proof` is a written one, as `verify` returns it, if there is
+    one to show. Assumptions that nothing satisfies are an error.
     """
+    if proof:
+        return with_proof(check(a, b, assume=assume))
     if isinstance(a, Rule):
-        return _check_rule(a, [b] if isinstance(b, str | Expr) else b or (), assume)
+        examples = [b] if isinstance(b, str | Expr) else b or ()
+        return check_rule(a, [e for each in examples for e in results_of(_subject(each))], assume)
     if b is not None:
         return _compare(_subject(a), _subject(b), assume)
     if isinstance(a, Result):
@@ -116,55 +117,3 @@ def _check_program_steps(result: Result[Any], assume: list[str]) -> Verdict:
         if step.snapshot and not (verdict := _compare(result.original, step.snapshot(), assume)):
             return _blame(verdict, number, step)
     return overall
-
-
-def _check_rule(rule: Rule, examples: Sequence[Any], assume: Assume) -> Verdict:
-    given = [expr for example in examples for expr in results_of(_subject(example))]
-    tried = dict.fromkeys(node for expr in _trials(given) for node in nodes(expr))
-    fired = {node: answer for node in tried if isinstance(answer := rule(node), Expr)}
-    ordered = sorted(fired, key=lambda node: node.size)
-    spread = ordered[:: max(1, 2 * len(ordered) // MOST_FIRINGS)]
-    chosen = dict.fromkeys(
-        [*ordered[: MOST_FIRINGS // 2], *spread, *(e for e in given if e in fired)]
-    )
-    conditions, counts = read_conditions(assume), {"proved": 0, "tested": 0}
-    for node in chosen:
-        try:
-            comparison = Comparison(node, fired[node], _about(conditions, node))
-            verdict = comparison.verdict(use_z3=node in given or counts["tested"] < 3)
-        except NeverDefined:
-            continue
-        if not verdict:
-            step = Step(rule.name, node, fired[node], (rule.statement,))
-            return replace(
-                verdict, detail=f"{rule.name} turns {node} into {fired[node]}", step=step
-            )
-        counts[verdict.status] += 1
-    if not sum(counts.values()):
-        raise Error(
-            f"{rule.name} never fired on {len(tried):,} expressions, so there is nothing to judge; "
-            "give it some that it should fire on: check(rule, [...])"
-        )
-    done = f"{counts['proved']} proved, {counts['tested']} tested"
-    return Verdict("tested", f"right in each of the {sum(counts.values())} uses tried ({done})")
-
-
-def _about(conditions: Sequence[Condition], expr: Expr) -> list[str]:
-    names = {var.name for var in variables(expr)}
-    return [str(condition) for condition in conditions if names.issuperset(condition.names)]
-
-
-def _trials(given: Sequence[Expr]) -> Iterator[Expr]:
-    """The examples, near misses of them, and random expressions."""
-    rng = random.Random(0)
-    yield from given
-    for expr in given:
-        for _ in range(200):
-            part = rng.choice(nodes(expr))
-            other = (
-                Const(rng.randint(-4, 9)) if isinstance(part, Const) else random_expression(rng, 1)
-            )
-            if (changed := substitute(expr, {part: other})).is_writable:
-                yield changed
-    for number in range(RULE_TRIALS):
-        yield random_expression(rng, 2 + number % 3)

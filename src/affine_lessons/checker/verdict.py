@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from affine_lessons.passes.result import Step
+from affine_lessons.search.feedback import Checked
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Verdict:
     detail: str
     counterexample: Counterexample | None = None
     step: Step | None = None
+    proof: Checked | None = None  # Only if it was asked for.
+    write_proof: Callable[[], Checked | None] | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.status != "refuted"

@@ -89,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     check = command("check", "prove, refute (exit status 1) or test that B may replace A")
     check.add_argument("a", metavar="A", help="a map, an expression or a file")
     check.add_argument("b", metavar="B", help="another of the same kind")
+    check.add_argument("--proof", metavar="OUT", help="write the proof here, for verify to read")
 
     verify = command("verify", "check a written proof (exit status 1 if it is not proved)")
     verify.add_argument("file", metavar="FILE", help="or - for standard input")

@@ -171,8 +171,11 @@ def simplify(options: Namespace) -> int:
 
 
 def check(options: Namespace) -> int:
-    verdict = al.check(_subject(options.a), _subject(options.b), assume=options.assume)
-    print(verdict)
+    a, b = _subject(options.a), _subject(options.b)
+    verdict = al.check(a, b, assume=options.assume, proof=options.proof is not None)
+    if verdict.proof:
+        files.write(options.proof, verdict.proof.text)
+    print(verdict, file=sys.stderr if options.proof == "-" else sys.stdout)
     return 0 if verdict else 1
 
 

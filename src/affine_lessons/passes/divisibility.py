@@ -7,56 +7,24 @@ A division by s may move inside another division only when that one is its whole
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import reduce
 
 from affine_lessons.ir.expr import (
-    Add,
     CeilDiv,
     Const,
     Division,
     Expr,
     FloorDiv,
-    Mod,
-    Mul,
-    Neg,
-    Sub,
     Sym,
-    fold,
 )
+from affine_lessons.passes.patterns import exact_quotient as exact_quotient
 from affine_lessons.passes.result import Declined, Result, Subject
 from affine_lessons.passes.rules import rewrite, rule
 from affine_lessons.search.terms import collect, write
 from affine_lessons.semantics.evaluate import evaluate
 
 LARGEST_TO_COLLECT = 200  # Nodes. The rule is tried at every node, so it must stay cheap.
-
-
-def exact_quotient(expr: Expr, symbol: Expr) -> Expr | None:
-    """`expr / symbol`, if `expr` is visibly a multiple of it.
-
-    The test and the division are one function, so that they cannot disagree.
-    """
-
-    def divide(node: Expr, parts: list[Expr | None]) -> Expr | None:
-        match node, parts:
-            case Const(0), _:  # 0 = 0 * s
-                return node
-            case Sym(), _ if node is symbol:
-                return Const(1)
-            case Neg(), [Expr() as a]:
-                return -a
-            case Add() | Sub() | Mod(), [Expr() as a, Expr() as b]:
-                return type(node)(a, b)  # (a*s) mod (b*s) = (a mod b) * s
-            case Mul(_, factor), [Expr() as a, _]:
-                return factor if a is Const(1) else a * factor
-            case Mul(factor, _), [_, Expr() as b]:
-                return factor if b is Const(1) else factor * b
-        return None
-
-    return fold(expr, divide)
-
-
-def _not_a_multiple(dividend: Expr, symbol: Expr) -> Declined:
-    return Declined(f"{dividend} is not a visible multiple of {symbol}")
+LONGEST_CHAIN = 64  # Quotients that a division moves inside of.
 
 
 @rule("divisor-to-symbol", "a divisor such as 2*s - s is the symbol s")
@@ -66,36 +34,17 @@ def divisor_to_symbol(expr: Expr) -> Expr | None:
     return None
 
 
-@rule("zero-dividend", "0 floordiv s = 0 ceildiv s = 0 mod s = 0")
-def zero_dividend(expr: Expr) -> Expr | None:
-    match expr:
-        case Division(Const(0), Sym()):
-            return Const(0)
-    return None
-
-
-@rule("multiple-mod", "(a * s) mod s = 0")
-def multiple_mod(expr: Expr) -> Expr | Declined | None:
-    match expr:
-        case Mod(dividend, Sym() as s):
-            return Const(0) if exact_quotient(dividend, s) else _not_a_multiple(dividend, s)
-    return None
-
-
-@rule("divide-remainder", "((a * s) mod (b * s)) floordiv s = a mod b, and the same for ceildiv")
-def divide_remainder(expr: Expr) -> Expr | None:
-    match expr:
-        case FloorDiv(Mod() as remainder, Sym() as s) | CeilDiv(Mod() as remainder, Sym() as s):
-            return exact_quotient(remainder, s)
-    return None
-
-
-@rule("multiple-quotient", "(a * s) floordiv s = (a * s) ceildiv s = a")
-def multiple_quotient(expr: Expr) -> Expr | Declined | None:
-    match expr:
-        case FloorDiv(dividend, Sym() as s) | CeilDiv(dividend, Sym() as s):
-            return exact_quotient(dividend, s) or _not_a_multiple(dividend, s)
-    return None
+# In a stated rule `s0` is any symbol, and `a * s0` is any visible multiple of it.
+zero_dividend = rule("zero-dividend", before=["0 floordiv s0", "0 ceildiv s0", "0 mod s0"], after=0)
+multiple_mod = rule("multiple-mod", before="(a * s0) mod s0", after=0)
+divide_remainder = rule(
+    "divide-remainder",
+    before=["((a * s0) mod (b * s0)) floordiv s0", "((a * s0) mod (b * s0)) ceildiv s0"],
+    after="a mod b",
+)
+multiple_quotient = rule(
+    "multiple-quotient", before=["(a * s0) floordiv s0", "(a * s0) ceildiv s0"], after="a"
+)
 
 
 @rule("swap-quotients", "((a * s) floordiv b) floordiv s = a floordiv b, and the same for ceildiv")
@@ -104,16 +53,13 @@ def swap_quotients(expr: Expr) -> Expr | Declined | None:
         return None
     inner = expr.lhs
     chain: list[Expr] = []
-    while isinstance(inner, FloorDiv | CeilDiv):
+    while isinstance(inner, FloorDiv | CeilDiv) and len(chain) < LONGEST_CHAIN:
         if inner.word != expr.word:
             return Declined("floordiv and ceildiv round opposite ways, so their order matters")
         chain.append(inner.rhs)
         inner = inner.lhs
-        if quotient := exact_quotient(inner, expr.rhs):
-            for divisor in reversed(chain):
-                quotient = type(expr)(quotient, divisor)
-            return quotient
-    return None
+    quotient = exact_quotient(inner, expr.rhs) if chain else None
+    return quotient and reduce(type(expr), reversed(chain), quotient)
 
 
 @rule("divide-constants", "7 floordiv 2 = 3, 7 ceildiv 2 = 4, 7 mod 2 = 1")
@@ -147,4 +93,4 @@ def divide_by_symbols(subject: Subject) -> Result[Subject]:
     # Divisors go first. From the leaves up, collect-terms would reach them and hide that step.
     first = rewrite(subject, [divisor_to_symbol])
     rest = rewrite(first.program, RULES)
-    return replace(rest, original=subject, steps=first.steps + rest.steps)
+    return replace(rest, original=first.original, steps=first.steps + rest.steps)

@@ -11,7 +11,23 @@ from typing import NamedTuple
 from affine_lessons.ir.conditions import Assume, read_conditions
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import (
-    Add, CeilDiv, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, Sym, Var, divisors, fold, nodes, substitute, variables, with_children,
+    Add,
+    CeilDiv,
+    Const,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Neg,
+    Sub,
+    Sym,
+    Var,
+    divisors,
+    fold,
+    nodes,
+    substitute,
+    variables,
+    with_children,
 )
 from affine_lessons.ir.logic import Comparison, Junction, Max, Min, relate
 from affine_lessons.ir.text.formulas import read_expression
@@ -45,7 +61,9 @@ class Pattern(NamedTuple):
             raise Error("a rule needs a shape to look for")
         for shape, var in itertools.product(shapes, variables(found.after)):
             if var not in variables(shape, *conditions):
-                raise Error(f"the rule's after has the name {var}, which {shape} and the guard lack")
+                raise Error(
+                    f"the rule's after has the name {var}, which {shape} and the guard lack"
+                )
         return found
 
     def __str__(self) -> str:
@@ -76,14 +94,18 @@ class Pattern(NamedTuple):
                 hole = Sym("?")
                 gap = collect(substitute(each.lhs - each.rhs, bound | {own[0]: hole}))
                 factor = gap.cofactor(hole)
-                factor, gap = (-factor, -gap) if min(factor.terms.values(), default=0) < 0 else (factor, gap)
+                factor, gap = (
+                    (-factor, -gap) if min(factor.terms.values(), default=0) < 0 else (factor, gap)
+                )
                 rest = factor * Poly.of(hole) - gap
                 if factor and hole not in variables(write(rest), write(factor)):
                     exact = rest.exactly_over(factor)
                     found = write(rest) // write(factor) if exact is None else write(exact)
                     yield from self._completed(bound | {own[0]: _folded(found, {})}, known)
                     return
-        parts = [n for each in known for n in nodes(each) if not isinstance(n, Comparison | Junction)]
+        parts = [
+            n for each in known for n in nodes(each) if not isinstance(n, Comparison | Junction)
+        ]
         for value in dict.fromkeys([*parts, *bound.values(), Const(0), Const(1)]):
             yield from self._completed(bound | {free[0]: value}, known)
 
@@ -115,20 +137,23 @@ def _folded(expr: Expr, bound: Binding) -> Expr:
 
 
 def _matches(todo: list[tuple[Expr, Expr]], bound: Binding, notes: list[str]) -> Iterator[Binding]:
-    """Each way to make the shapes equal to their expressions. `+` and `*` match either way round."""
+    """Each way to fit the shapes to their expressions. `+` and `*` match either way round."""
     if not todo:
         yield bound
         return
     *rest, (shape, expr) = todo  # Right operands come first, so a divisor is known in its dividend.
     if isinstance(shape, Var):
-        kind = {"c": Const, "s": Sym}[shape.name[0]] if re.fullmatch(r"[cs]\d+", shape.name) else Expr
+        kind = (
+            {"c": Const, "s": Sym}[shape.name[0]] if re.fullmatch(r"[cs]\d+", shape.name) else Expr
+        )
         if isinstance(expr, kind) and bound.get(shape, expr) is expr:
             yield from _matches(rest, bound | {shape: expr}, notes)
     elif isinstance(shape, Mul) and isinstance(symbol := bound.get(shape.rhs), Sym):
         if quotient := exact_quotient(expr, symbol):
             yield from _matches([*rest, (shape.lhs, quotient)], bound, notes)
         else:
-            notes.append(f"{expr if expr.size < LONGEST_QUOTE else 'the dividend'} is not a visible multiple of {symbol}")
+            what = expr if expr.size < LONGEST_QUOTE else "the dividend"
+            notes.append(f"{what} is not a visible multiple of {symbol}")
     elif shape is expr if isinstance(shape, Const) else type(shape) is type(expr):
         orders = [expr.children, *[expr.children[::-1]] * isinstance(shape, Add | Mul | Min | Max)]
         for children in dict.fromkeys(orders):
@@ -157,4 +182,6 @@ def exact_quotient(expr: Expr, symbol: Expr) -> Expr | None:
                 return factor if b is Const(1) else factor * b
         return None
 
-    return fold(expr, divide, lambda node: () if isinstance(node, FloorDiv | CeilDiv) else node.children)
+    return fold(
+        expr, divide, lambda node: () if isinstance(node, FloorDiv | CeilDiv) else node.children
+    )

@@ -9,13 +9,20 @@ from functools import partial
 from typing import overload
 
 from affine_lessons.analysis.assumptions import require_consistent
-from affine_lessons.ir.conditions import Assume, conditions_on
-from affine_lessons.ir.maps import inputs_of
-from affine_lessons.passes.patterns import Pattern, Side, Sides
 from affine_lessons.ir import limits
+from affine_lessons.ir.conditions import Assume, conditions_on
 from affine_lessons.ir.errors import Error, LimitReached
 from affine_lessons.ir.expr import Expr, as_expr, fold, with_children
-from affine_lessons.passes.result import Declined, Result, Step, Subject, affine_subject, each_result
+from affine_lessons.ir.maps import inputs_of
+from affine_lessons.passes.patterns import Pattern, Side, Sides
+from affine_lessons.passes.result import (
+    Declined,
+    Result,
+    Step,
+    Subject,
+    affine_subject,
+    each_result,
+)
 
 MOST_ROUNDS = 200
 NOT_THIS_SHAPE = Declined("it does not apply")
@@ -107,7 +114,9 @@ def rewrite(subject: Subject, rules: Sequence[Rule], *, assume: Assume = None) -
         if isinstance(each, StatedRule):
             function = partial(each.pattern.apply, known=[c.tree for c in conditions])
             chosen[at] = replace(each, function=function)
-    return each_result(subject, lambda expr: _until_stable(expr, chosen), tuple(map(str, conditions)))
+    return each_result(
+        subject, lambda expr: _until_stable(expr, chosen), tuple(map(str, conditions))
+    )
 
 
 def _until_stable(expr: Expr, rules: Sequence[Rule]) -> tuple[Expr, list[Step], list[Declined]]:

@@ -14,15 +14,14 @@ from dataclasses import dataclass, field
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.proof import kernel
 from affine_lessons.proof.atoms import Floor, Least, leaves
-from affine_lessons.proof.kernel import And, Formula, Or, Theorem, negation, zero
-from affine_lessons.proof.poly import ZERO, Poly, TooLarge, by_order, without
+from affine_lessons.proof.kernel import And, Formula, Or, Theorem, zero
+from affine_lessons.proof.poly import ZERO, Atom, Poly, TooLarge, by_order, without
 from affine_lessons.proof.statement import Statement, inequalities
 from affine_lessons.search import moves, prover
 from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, rounded
 from affine_lessons.search.elimination import Budget
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.matching import used
-from affine_lessons.search.moves import Task
 from affine_lessons.search.normal_form import traced
 from affine_lessons.search.replay import refutation
 from affine_lessons.search.samples import Point, samples
@@ -43,7 +42,9 @@ def find(statement: Statement, work: int = WORK) -> Theorem | None:
     """The statement as a theorem of the kernel, if a proof is found."""
     for method in (_by_normal_form, _by_examples):
         with suppress(TooLarge, Undefined, _Untrue):
-            known = Known(Budget(work)).plus(*map(kernel.assume, statement.hypotheses), about=inequalities(statement.goal))
+            known = Known(Budget(work)).plus(
+                *map(kernel.assume, statement.hypotheses), about=inequalities(statement.goal)
+            )
             if statement.is_proved_by(theorem := method(statement, known)):
                 return theorem
     return None
@@ -56,7 +57,8 @@ def _by_normal_form(statement: Statement, known: Known) -> Theorem | None:
     forms, trace = traced([*gaps, *statement.obligations], signs)
     if any(form.number is None for form in forms[: len(gaps)]):
         return None
-    plain, equations = known, []
+    plain = known
+    equations: list[Theorem] = []
     shown: dict[Formula, Theorem | None] = {}
 
     def show(_: Known, needed: Formula) -> Theorem | None:
@@ -67,7 +69,7 @@ def _by_normal_form(statement: Statement, known: Known) -> Theorem | None:
     for use in trace:
         lemma = shipped(use.theorem)
         assert lemma and lemma.statement and lemma.theorem
-        values = {var: use.values[var.name] for var in lemma.statement.names}
+        values: dict[Atom, Poly] = {var: use.values[var.name] for var in lemma.statement.names}
         if not isinstance(found := used(plain, lemma.theorem, values, show), Theorem):
             return None
         equations.append(kernel.noted(kernel.parts(found)[-1], use))
@@ -139,7 +141,15 @@ class _Case:
         for option in theorem.claim.parts:
             points = [point for point in self.points if point.holds(option)]
             known, decided = self.known.plus(kernel.assume(option)), (*self.decided, subject)
-            inner = _Case(known, [*self.supposed, option], self.about, points, self.divided, decided, self.depth + 1)
+            inner = _Case(
+                known,
+                [*self.supposed, option],
+                self.about,
+                points,
+                self.divided,
+                decided,
+                self.depth + 1,
+            )
             if not (branch := inner.solve(goal)) or option not in branch.given:
                 return branch
             branches.append(branch)
@@ -149,7 +159,9 @@ class _Case:
         """Learn one thing after another, the likeliest to help first, until the goal follows."""
         seen = None
         for _ in itertools.chain([None], self._lessons(goal)):
-            if seen is not (seen := self.known) and (found := prove(self.known, goal, moves.whole_numbers)):
+            if seen is not (seen := self.known) and (
+                found := prove(self.known, goal, moves.whole_numbers)
+            ):
                 return kernel.noted(found, "lemma")
         return _lemma(self.known, goal, thorough=not self._is_undecided())
 
@@ -161,7 +173,9 @@ class _Case:
         yield
         if not self.is_sampled and len(self.points) < EXAMPLES // 2:
             self.known.budget.spend(EXAMPLES * 40)
-            self.points += itertools.islice(samples(self.supposed, 4 * EXAMPLES, self.about), EXAMPLES)
+            self.points += itertools.islice(
+                samples(self.supposed, 4 * EXAMPLES, self.about), EXAMPLES
+            )
         self.is_sampled = True
         if not all(point.holds(goal) for point in self.points):
             raise _Untrue
@@ -193,7 +207,9 @@ class _Case:
             if isinstance(atom, Floor) and atom not in self.divided:
                 sign = moves.positive(self.known, atom.q) or _lemma(self.known, atom.q - 1)
                 if sign:
-                    self.known = self.known.plus(sign, kernel.noted(kernel.divide(atom.p, sign), atom))
+                    self.known = self.known.plus(
+                        sign, kernel.noted(kernel.divide(atom.p, sign), atom)
+                    )
                     self.divided += (atom,)
 
     def _span(self, poly: Poly) -> tuple[int, int]:
@@ -205,7 +221,9 @@ class _Case:
         """Find a quotient that others fix, and prove that they do."""
         for atom in self.divided:
             own = self.known.reduced(Poly.of(atom))
-            for guess in [ZERO, *self._quotients(atom.p, atom.q, but=atom)] if own.number is None else ():
+            for guess in (
+                [ZERO, *self._quotients(atom.p, atom.q, but=atom)] if own.number is None else ()
+            ):
                 gap = own - guess
                 if not gap or len({point.value(gap) for point in self.points[:6]}) != 1:
                     continue
@@ -215,7 +233,8 @@ class _Case:
                 rest = atom.p - atom.q * (guess + low)
                 if bounds := _lemma(self.known, And((rest, atom.q - 1 - rest))):
                     found = moves.fixed_by(atom, guess + low, bounds)
-                    self.known, _ = self.known.plus(kernel.noted(found, (atom, guess + low))), self.tried.add(key)
+                    self.known = self.known.plus(kernel.noted(found, (atom, guess + low)))
+                    self.tried.add(key)
                     return True
                 if self._learn(key):
                     return True
@@ -223,9 +242,12 @@ class _Case:
 
     def _quotients(self, p: Poly, q: Poly, but: Floor | None = None) -> list[Poly]:
         """What long division gives, once parts of p are written as multiples and remainders."""
-        reduced, found = self.known.reduced, {}
+        reduced = self.known.reduced
+        found: dict[Poly, None] = {}
         q = reduced(q)
-        splits = [(reduced(a.p), reduced(a.p - a.q * Poly.of(a))) for a in self.divided if a is not but]
+        splits = [
+            (reduced(a.p), reduced(a.p - a.q * Poly.of(a))) for a in self.divided if a is not but
+        ]
         todo = [(ZERO, reduced(p), frozenset[int]())] if q else []
         for whole, rest, taken in itertools.islice(todo, MOST_REWRITINGS):  # The list grows.
             self.known.budget.spend(10)
@@ -234,8 +256,14 @@ class _Case:
             for at, (dividend, remainder) in enumerate(splits):
                 scales = [
                     Poly({factor: c // unit})
-                    for (term, c), (part, unit) in itertools.product(rest.terms.items(), remainder.terms.items())
-                    if part and part in dividend.terms and at not in taken and c % unit == 0 and (factor := without(term, part)) is not None
+                    for (term, c), (part, unit) in itertools.product(
+                        rest.terms.items(), remainder.terms.items()
+                    )
+                    if part
+                    and part in dividend.terms
+                    and at not in taken
+                    and c % unit == 0
+                    and (factor := without(term, part)) is not None
                 ]
                 for scale in dict.fromkeys(scales):
                     if (new := (whole, rest - remainder * scale, taken | {at})) not in todo:
@@ -250,7 +278,9 @@ class _Case:
             if high - low <= 2 and sides == 2:
                 self.ranges.append((high - low, guess - low))
             for bound, end in ((guess - low, low), (-guess + high, high)):
-                is_likely = high - low <= 2 if sides == 2 else abs(end) <= 2 and values.count(end) > 1
+                is_likely = (
+                    high - low <= 2 if sides == 2 else abs(end) <= 2 and values.count(end) > 1
+                )
                 if is_likely and bound not in self.tried and not prove(self.known, bound):
                     yield bound
 
@@ -264,7 +294,9 @@ class _Case:
         for row, d in itertools.product(rows, dict.fromkeys(divisors)):
             found += self._quotients(row, d)
         plain = [p - p.constant for p in found if p.number is None]
-        return list({p.scaled_down(p.content * (1 if p.terms[p.lead()] > 0 else -1)): None for p in plain})
+        return list(
+            {p.scaled_down(p.content * (1 if p.terms[p.lead()] > 0 else -1)): None for p in plain}
+        )
 
     def _minimum(self) -> bool:
         """Settle a minimum whose winner is the same in every example."""
@@ -299,10 +331,20 @@ class _Case:
         for atom in sorted(self.known.atoms, key=by_order):
             if isinstance(atom, Least) and atom not in self.decided:
                 return kernel.split(atom.q - atom.p), None
-        remainders = [self.known.reduced(a.p - a.q * Poly.of(a)) for a in self.divided if a.q.number]
-        for each in [*(p for _, p in self.ranges), *remainders, *map(Poly.of, leaves(*self.known.rows))]:
+        remainders = [
+            self.known.reduced(a.p - a.q * Poly.of(a)) for a in self.divided if a.q.number
+        ]
+        for each in [
+            *(p for _, p in self.ranges),
+            *remainders,
+            *map(Poly.of, leaves(*self.known.rows)),
+        ]:
             low, high = self._span(each)
-            if 0 < high - low <= WIDEST_SPLIT and prove(self.known, each - low) and prove(self.known, -each + high):
+            if (
+                0 < high - low <= WIDEST_SPLIT
+                and prove(self.known, each - low)
+                and prove(self.known, -each + high)
+            ):
                 return kernel.split(-each + (low + high) // 2), None
         return self._residues()
 
@@ -310,7 +352,11 @@ class _Case:
         """A product's remainder by a small number depends only on its factors' remainders."""
         for atom in self.divided:
             factors = [a for m in self.known.reduced(atom.p).terms if len(m) > 1 for a in m]
-            for new in [Floor(Poly.of(a), atom.q) for a in factors if 1 < (atom.q.number or 0) <= WIDEST_SPLIT]:
+            for new in [
+                Floor(Poly.of(a), atom.q)
+                for a in factors
+                if 1 < (atom.q.number or 0) <= WIDEST_SPLIT
+            ]:
                 if new not in self.known.atoms:
                     self.known = self.known.plus(about=[Poly.of(new)])
                     self._divide()

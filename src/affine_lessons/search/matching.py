@@ -27,7 +27,10 @@ def _evident(known: Known, needed: Formula) -> Theorem | None:
 
 
 def used(
-    known: Known, theorem: Theorem, values: Mapping[Atom, Poly], show: Callable[[Known, Formula], Theorem | None] = _evident
+    known: Known,
+    theorem: Theorem,
+    values: Mapping[Atom, Poly],
+    show: Callable[[Known, Formula], Theorem | None] = _evident,
 ) -> Theorem | Formula:
     """The theorem at these values; or something that it is given, and that is not known here."""
     found = kernel.instance(theorem, values)

@@ -113,7 +113,9 @@ def reduce_fraction(
         if trace is not None:
             (x, n), g = smaller, q.divide(smaller[1])[0]
             theorem = "drop_small" if p - g * x else "cancel_factor"
-            trace.append(Use(theorem, {"g": g, "x": x, "n": n, "y": p - g * x}, p, q, Floor.of(x, n)))
+            trace.append(
+                Use(theorem, {"g": g, "x": x, "n": n, "y": p - g * x}, p, q, Floor.of(x, n))
+            )
         p, q = smaller
 
 

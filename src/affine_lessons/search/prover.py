@@ -152,7 +152,9 @@ class Reason(str):
     source: str  # Where a premise came from, or the sum that gives a derived line.
     proof: Proof | None  # On the line that ends a proof.
 
-    def __new__(cls, says: str, source: str = "", depth: int = 0, proof: Proof | None = None) -> Reason:
+    def __new__(
+        cls, says: str, source: str = "", depth: int = 0, proof: Proof | None = None
+    ) -> Reason:
         line = super().__new__(cls, "  " * depth + says + (f"   [{source}]" if source else ""))
         line.depth, line.says, line.source, line.proof = depth, says, source, proof
         return line

@@ -51,7 +51,7 @@ def _formula(clause: Clause) -> Formula:
 
 def _move(fact: Fact, parents: list[Theorem]) -> Theorem:
     if not parents and fact.by:  # One of the two bounds on a remainder.
-        atom, side = fact.by
+        atom, side = fact.by[0], int(fact.by[1])
         sign = kernel.add([], atom.q.number - 1) if atom.q.number else kernel.assume(atom.q - 1)
         return kernel.parts(kernel.divide(atom.p, sign))[side]
     if not parents:

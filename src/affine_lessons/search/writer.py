@@ -62,7 +62,9 @@ class _Writer:
         scope = _Scope(known, given, set(given))
         parts = self.theorem.parents
         if not any(isinstance(each.detail, Use) for each in _below(self.theorem, given, deep=True)):
-            for atom in sorted(known.atoms | dict.fromkeys(leaves(*inequalities(statement.goal))), key=by_order):
+            for atom in sorted(
+                known.atoms | dict.fromkeys(leaves(*inequalities(statement.goal))), key=by_order
+            ):
                 if isinstance(atom, Floor) and (found := division(scope.known, atom)):
                     self._let(atom, found.parents[1].claim, scope)
         for part in parts[: len(statement.obligations)]:
@@ -97,23 +99,27 @@ class _Writer:
             theorem = theorem.parents[0]
         for each in _below(theorem, scope.supposed):
             self._want(each, scope)
-        note = theorem.detail if theorem.rule == "noted" else None
+        note = theorem.detail if theorem.rule == "noted" else ""
         if isinstance(note, Floor) and not scope.depth:
             self._let(note, claim, scope)
         elif isinstance(note, Use):
             self._use(note, scope)
             scope.have.add(claim)
         elif isinstance(note, tuple):
-            self._quotient(*note, scope)
+            self._quotient(note[0], note[1], scope)
             scope.have.add(claim)
-        elif not self._line(theorem, claim, scope, text, "divide" if isinstance(note, Floor) else note):
+        elif not self._line(
+            theorem, claim, scope, text, "divide" if isinstance(note, Floor) else note
+        ):
             self._open(theorem, scope)
             if not self._line(theorem, claim, scope, text, "cases"):
                 raise _Stuck
 
     def _let(self, atom: Floor, claim: Formula, scope: _Scope) -> None:
         taken = {str(name).lower() for name in (*self.statement.names, *self.names.values())}
-        q, r = next((f"q{n}", f"r{n}") for n in itertools.count(1) if taken.isdisjoint((f"q{n}", f"r{n}")))
+        q, r = next(
+            (f"q{n}", f"r{n}") for n in itertools.count(1) if taken.isdisjoint((f"q{n}", f"r{n}"))
+        )
         x, n = self.spelling.expression(atom.p), self.spelling.expression(atom.q)
         self._write(scope, f"let {q}, {r} = divide({x}, {n})")
         x, n = self._meant(x), self._meant(n)
@@ -133,14 +139,25 @@ class _Writer:
 
     def _quotient(self, atom: Floor, guess: Poly, scope: _Scope) -> None:
         spell, rest = self.spelling.expression, atom.p - atom.q * guess
-        left = min(rest, scope.known.reduced(rest), *(a.p - a.q * Poly.of(a) for a in scope.known.atoms if not scope.known.reduced(a.p - a.q * Poly.of(a) - rest)), key=lambda p: spell(p).size)
+        left = min(
+            rest,
+            scope.known.reduced(rest),
+            *(
+                a.p - a.q * Poly.of(a)
+                for a in scope.known.atoms
+                if not scope.known.reduced(a.p - a.q * Poly.of(a) - rest)
+            ),
+            key=lambda p: spell(p).size,
+        )
         if guess and spell(left).size < spell(rest).size + 2 * (len(guess.terms) > 1):
             text = relate(spell(atom.p), "==", spell(atom.q) * spell(guess) + spell(left))
             self._step(scope, text, "algebra", formula(self._meant(text)))
         text = relate(spell(Poly.of(atom)), "==", spell(guess))
         self._step(scope, text, "quotient", formula(self._meant(text)))
 
-    def _line(self, theorem: Theorem, claim: Formula, scope: _Scope, text: Expr | None, hint: str | None) -> bool:
+    def _line(
+        self, theorem: Theorem, claim: Formula, scope: _Scope, text: Expr | None, hint: str
+    ) -> bool:
         """Write the claim as one line, if some move gives it."""
         shown = text or (None if claim == FALSE else self.spelling.condition(claim))
         if hint == "multiply" and claim != FALSE:
@@ -148,8 +165,18 @@ class _Writer:
             shown = relate(a * b, ">=", 0)
         meant = [self._meant(shown)] if shown else []
         task = Task(formula(meant[0]) if meant else FALSE, meant)
-        tries = ["algebra", *[hint] * (hint in MOVES and hint != "cases"), "round", "cancel", "multiply"]
-        for move in ["algebra", "cases"] if hint == "cases" and scope.known.choices else dict.fromkeys(tries):
+        tries = [
+            "algebra",
+            *[hint] * (hint in MOVES and hint != "cases"),
+            "round",
+            "cancel",
+            "multiply",
+        ]
+        for move in (
+            ["algebra", "cases"]
+            if hint == "cases" and scope.known.choices
+            else dict.fromkeys(tries)
+        ):
             scope.known.budget.left = WORK // 4
             with suppress(TooLarge):
                 if MOVES[move](scope.known, task):
@@ -165,7 +192,11 @@ class _Writer:
     def _tie(self, claim: Formula, scope: _Scope) -> None:
         """Two opposite bounds are an equation, which later lines may put in."""
         for gap in inequalities(claim) if _is_bounds(claim) else ():
-            if scope.known.reduced(gap) and not scope.known.refute() and algebra(scope.known, Task(-gap)):
+            if (
+                scope.known.reduced(gap)
+                and not scope.known.refute()
+                and algebra(scope.known, Task(-gap))
+            ):
                 self._step(scope, self.spelling.condition(zero(gap)), "algebra", zero(gap))
 
     def _open(self, theorem: Theorem, scope: _Scope) -> None:
@@ -190,7 +221,10 @@ class _Writer:
         if len(self.lines) == before:
             self._step(inner, self.spelling.condition(theorem.claim), "algebra", theorem.claim)
         is_absurd = FALSE in inner.have
-        self._learn(scope, negation(option) if is_absurd else Or((And((option, theorem.claim)), negation(option))))
+        self._learn(
+            scope,
+            negation(option) if is_absurd else Or((And((option, theorem.claim)), negation(option))),
+        )
 
 
 def _is_bounds(claim: Formula) -> bool:

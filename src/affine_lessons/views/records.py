@@ -14,7 +14,7 @@ from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.passes.result import Declined, Result, Step
-from affine_lessons.passes.rules import Rule
+from affine_lessons.passes.rules import Rule, StatedRule
 from affine_lessons.views.layout import source, stack, table
 from affine_lessons.views.listing import diff, listing
 from affine_lessons.views.proofs import Checked
@@ -81,6 +81,8 @@ def _show_verdict(verdict: Verdict) -> View:
     tone, heading = _VERDICTS[verdict.status]
     parts = [verdict.detail, verdict.counterexample]
     view = panel(tone, heading, *(show(part) for part in parts if part))
+    if verdict.proof:
+        view = stack(view, listing(verdict.proof.text.rstrip(), "text"))
     if verdict.step:
         view = stack(view, _step(verdict.step, f"The step to blame: {verdict.step.rule}", "bad"))
     return replace(view, text=repr(verdict))
@@ -89,7 +91,12 @@ def _show_verdict(verdict: Verdict) -> View:
 @show.register
 def _show_rule(rule: Rule) -> View:
     statement = View(f"<code>{escape(rule.statement)}</code>", rule.statement)
-    return panel("plain", f"Rule {rule.name}", statement, *([source(rule)] if rule.source else []))
+    return panel(
+        "plain",
+        f"Rule {rule.name}",
+        statement,
+        *([] if isinstance(rule, StatedRule) else [source(rule)]),
+    )
 
 
 def _step(step: Step, heading: str, tone: Tone = "plain") -> View:

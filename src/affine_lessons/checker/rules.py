@@ -1,0 +1,141 @@
+"""Judges a rule: for all values if it is stated, and on examples if it is a function."""
+
+from __future__ import annotations
+
+import inspect
+import itertools
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from types import CodeType
+
+from affine_lessons.checker.expressions import Comparison, NeverDefined
+from affine_lessons.checker.generate import random_expression
+from affine_lessons.checker.verdict import Verdict
+from affine_lessons.ir import limits
+from affine_lessons.ir.conditions import Assume, Condition, read_conditions
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
+from affine_lessons.passes.result import Step
+from affine_lessons.passes.rules import Rule, StatedRule
+
+RULE_TRIALS = 4_000
+MOST_FIRINGS = 150
+MOST_NUMBERS = 12  # Of a rule's source, the largest.
+FIRINGS_AN_EDGE = 8
+
+
+def check_rule(rule: Rule, examples: Sequence[Expr], assume: Assume) -> Verdict:
+    if isinstance(rule, StatedRule):
+        return _for_all_values(rule, assume)
+    return _on_examples(rule, examples, assume)
+
+
+def _for_all_values(rule: StatedRule, assume: Assume) -> Verdict:
+    shapes, after, guard = rule.pattern
+    conditions = [*map(str, guard), *map(str, read_conditions(assume))]
+    names = variables(*shapes, after, *guard)
+    verdicts = [Comparison(shape, after, conditions, more=names).verdict() for shape in shapes]
+    for shape, verdict in zip(shapes, verdicts, strict=True):
+        if not verdict:
+            step = Step(rule.name, shape, after, (rule.statement,))
+            return replace(verdict, detail=f"{rule.name} turns {shape} into {after}", step=step)
+    if tested := [verdict for verdict in verdicts if verdict.status == "tested"]:
+        return tested[0]
+    weakest = min(verdicts, key=lambda verdict: verdict.write_proof is not None)
+    return replace(weakest, detail=f"for all values, {weakest.detail}")
+
+
+def _on_examples(rule: Rule, given: Sequence[Expr], assume: Assume) -> Verdict:
+    tried = dict.fromkeys(node for expr in _trials(given) for node in nodes(expr))
+    fired = {node: answer for node in tried if isinstance(answer := rule(node), Expr)}
+    ordered = sorted(fired, key=lambda node: node.size)
+    edges = _at_edges(rule, ordered)
+    fired |= edges
+    spread = ordered[:: max(1, 2 * len(ordered) // MOST_FIRINGS)]
+    chosen = dict.fromkeys(
+        [*ordered[: MOST_FIRINGS // 2], *spread, *edges, *(e for e in given if e in fired)]
+    )
+    conditions, counts = read_conditions(assume), {"proved": 0, "tested": 0}
+    for node in chosen:
+        try:
+            comparison = Comparison(node, fired[node], _about(conditions, node))
+            verdict = comparison.verdict(use_z3=node in given or counts["tested"] < 3)
+        except NeverDefined:
+            continue
+        if not verdict:
+            step = Step(rule.name, node, fired[node], (rule.statement,))
+            return replace(
+                verdict, detail=f"{rule.name} turns {node} into {fired[node]}", step=step
+            )
+        counts[verdict.status] += 1
+    if not sum(counts.values()):
+        raise Error(
+            f"{rule.name} never fired on {len(tried):,} expressions, so there is nothing to judge; "
+            "give it some that it should fire on: check(rule, [...])"
+        )
+    done = f"{counts['proved']} proved, {counts['tested']} tested"
+    return Verdict("tested", f"right in each of the {sum(counts.values())} uses tried ({done})")
+
+
+def _about(conditions: Sequence[Condition], expr: Expr) -> list[str]:
+    names = {var.name for var in variables(expr)}
+    return [str(condition) for condition in conditions if names.issuperset(condition.names)]
+
+
+def _trials(given: Sequence[Expr]) -> Iterator[Expr]:
+    """The examples, near misses of them, and random expressions."""
+    rng = random.Random(0)
+    yield from given
+    for expr in given:
+        for _ in range(200):
+            part = rng.choice(nodes(expr))
+            other = (
+                Const(rng.randint(-4, 9)) if isinstance(part, Const) else random_expression(rng, 1)
+            )
+            if (changed := substitute(expr, {part: other})).is_writable:
+                yield changed
+    for number in range(RULE_TRIALS):
+        yield random_expression(rng, 2 + number % 3)
+
+
+def _numbers(function: object) -> list[int]:
+    """The integers that a function's code holds or names."""
+    if not inspect.isfunction(function):
+        return []
+    named = inspect.getclosurevars(function)
+    found = [function.__code__, *named.globals.values(), *named.nonlocals.values()]
+    found += function.__defaults__ or ()
+    for each in itertools.islice(found, 1_000):  # The list grows on the way.
+        if isinstance(each, CodeType | tuple | frozenset):
+            found += each.co_consts if isinstance(each, CodeType) else each
+    numbers = {abs(n) for n in found if type(n) is int and abs(n) < limits.LARGEST_LITERAL // 2}
+    return sorted(numbers)[-MOST_NUMBERS:]
+
+
+def _at_edges(rule: Rule, fired: Sequence[Expr]) -> dict[Expr, Expr]:
+    """Uses of the rule with a constant on either side of each number in its source."""
+    rng = random.Random(0)
+    found: dict[Expr, Expr] = {}
+    shapes = [
+        *fired[:40],
+        *sorted(
+            {node: None for _ in range(300) for node in nodes(random_expression(rng, 2))},
+            key=lambda node: node.size,
+        )[:400],
+    ]
+    places = [(e, c) for e in shapes for c in nodes(e) if isinstance(c, Const)]
+    for number in _numbers(rule.function):
+        for edge in (number - 1, number, number + 1, 2 * number, 1 - number, -number, -1 - number):
+            moved = (substitute(e, {c: Const(edge)}) for e, c in places if abs(edge) > 2)
+            uses = (
+                (e, new)
+                for e in moved
+                if all(map(_may_be_positive, divisors(e))) and isinstance(new := rule(e), Expr)
+            )
+            found.update(itertools.islice(uses, FIRINGS_AN_EDGE))
+    return found
+
+
+def _may_be_positive(divisor: Expr) -> bool:
+    return not isinstance(divisor, Const) or divisor.value > 0
