@@ -29,9 +29,9 @@ def once(**options):
     [
         (CLAIM + LET + STEP, "right", "proved"),
         ("claim (n+x) floordiv n == 1 + x floordiv n  # so...\n" + LET + STEP, "right", "proved"),
-        (CLAIM, "unanswered", "left to show"),
+        (CLAIM, "unanswered", "Replace each"),
         (CLAIM + LET + "...", "unanswered", "0 <= r < n"),
-        (CLAIM + "let q, r = ...\n" + STEP, "unanswered", "left to show"),
+        (CLAIM + "let q, r = ...\n" + STEP, "unanswered", "Replace each"),
         (CLAIM + LET + "1. r == 0\n...", "wrong", "false"),
         (CLAIM + LET, "wrong", "left to show"),
         (CLAIM + "1. x == 0 by 'magic' \\", "wrong", ""),

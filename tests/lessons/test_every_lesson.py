@@ -7,6 +7,8 @@ import pytest
 
 from affine_lessons.course.status import answer_cells, status_of
 from affine_lessons.course.workspace import lessons
+from affine_lessons.ir.errors import Source
+from affine_lessons.proof.script import read_scripts
 from support.guide import skeleton
 from support.notebooks import code_cells, fresh_shell, read, run_cell, solved
 
@@ -43,6 +45,9 @@ def test_it_runs_blank_and_solved(lesson, wanted):
     with fresh_shell() as shell:
         for cell in code_cells(lesson):
             name = names.get(cell.id)
+            if name and cell.source.startswith("%%proof"):
+                asked = read_scripts(Source(name, cell.source))[-1].statement
+                assert asked == getattr(shell.user_ns["exercises"], name).theorem.statement
             if name and wanted == "right":
                 cell.source = solved(cell.source, getattr(shell.user_ns["exercises"], name))
             shown = run_cell(shell, cell)

@@ -66,7 +66,7 @@ class ProofExercise(Exercise):
         theorems = [*self.at_hand, *(each.theorem for each in self._using)]
         proof = verify(text, theorems, self.name)
         if proof.status == "unfinished" and (gap or not proof.lines):
-            return "unanswered", [proof]
+            return "unanswered", [proof] if proof.lines or not proof.statement else []
         if not proof:
             return "wrong", [proof]
         if not (settled := settles(proof, self.source, forbid="all", allow=self._allow)):

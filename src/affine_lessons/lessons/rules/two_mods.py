@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from itertools import product
 
-from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong
-from affine_lessons.ir.expr import Dim, Expr, Sym
-from affine_lessons.passes.rules import Rule
+from affine_lessons.course import Exercise, Wrong, require
+from affine_lessons.ir.expr import Dim, Sym
+from affine_lessons.lessons.rules.trial import try_rule
 
 i, j, n = Dim("i"), Dim("j"), Sym("n")
 
@@ -17,7 +16,8 @@ def _judge_counterexample(answer: object) -> str:
         case (int(), int(p), int(q)) if min(p, q) <= 0:
             raise Wrong("The original is undefined there, so the rewrite may do anything.")
         case (int(a), int(p), int(q)) if a % p % q == a % q:
-            raise Wrong(f"Both sides give {a % q} there.")
+            why = " They always agree when `q` divides `p`." if p % q == 0 else ""
+            raise Wrong(f"Both sides give {a % q} there.{why}")
         case (int(a), int(p), int(q)):
             return f"The original gives {a % p % q}, and the rewrite gives {a % q}."
     raise Wrong("The answer should be three integers, `(a, p, q)`.")
@@ -25,6 +25,7 @@ def _judge_counterexample(answer: object) -> str:
 
 breaking = Exercise(
     "counterexample",
+    title="Reject a patch",
     judge=_judge_counterexample,
     hints=[
         "The inner `mod` takes some multiple of `p` off `a`. When does the outer one notice?",
@@ -38,31 +39,17 @@ _OTHER_SHAPES = [i % 4, (i // 4) % 2, (i % 4) // 2, (i % n) % 2, (i % 4) % n, (i
 
 
 def _judge_rule(answer: object) -> str:
-    if not isinstance(answer, Rule):
-        raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
-    for inner, p, q in product((i, i * 3 - j), range(1, 9), range(1, 9)):
-        expr = (inner % p) % q
-        if not _fires_soundly(answer, expr) and (p % q == 0 or p <= q):
-            raise Wrong(f"Your rule declines `{expr}`, where one `mod` is enough.")
-    for expr in _OTHER_SHAPES:
-        _fires_soundly(answer, expr)
+    pairs = [(8, 4), (6, 4), (3, 5), *product(range(8, 0, -1), repeat=2)]
+    needs_one = {(a % p) % q: p % q == 0 or p <= q for a in (i, i * 3 - j) for p, q in pairs}
+    wanted = [expr for expr in needs_one if needs_one[expr]]
+    for old, new in try_rule(answer, wanted, [*needs_one, *_OTHER_SHAPES]).items():
+        require(new.cost < old.cost, f"Your rule turns `{old}` into `{new}`, which is no simpler.")
     return "It is sound on every case tried, and it fires wherever it should."
-
-
-def _fires_soundly(rule: Rule, expr: Expr) -> bool:
-    """False if the rule declines. Raises `Wrong` if what it returns is no good."""
-    new = rule(expr)
-    if not isinstance(new, Expr):
-        return False
-    if not (verdict := check(expr, new)):
-        raise Wrong(f"Your rule turns `{expr}` into `{new}`.", verdict)
-    if new.cost >= expr.cost:
-        raise Wrong(f"Your rule turns `{expr}` into `{new}`, which is no simpler.")
-    return True
 
 
 merging = Exercise(
     "one_mod",
+    title="Mend that patch (optional)",
     judge=_judge_rule,
     hints=[
         "The pattern is `al.Mod(al.Mod(a, al.Const(p)), al.Const(q))`.",

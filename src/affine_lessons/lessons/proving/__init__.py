@@ -1,0 +1,1 @@
+"""Lesson 0c: proving it."""
