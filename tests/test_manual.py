@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import affine_lessons as al
-from affine_lessons.analysis import dependence
+from affine_lessons.analysis.dependence import conflicts
 from affine_lessons.cli import main
 from affine_lessons.ir import limits
 from affine_lessons.passes import flatten, fold_min
@@ -57,7 +57,7 @@ def test_the_limits_page_has_the_codes_numbers():
         facts.MOST_FACTS,
         fold_min.MOST_RIVALS,
         forms.LARGEST_FORM,
-        dependence.MOST_PAIRS,
+        conflicts.MOST_PAIRS,
     ]
 
 

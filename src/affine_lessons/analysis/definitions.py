@@ -1,96 +1,152 @@
-"""What an op tells us about its result."""
+"""What an op tells us about its results. All its arithmetic is read from the rows."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
-from affine_lessons.analysis.scope import Scope
+from affine_lessons.analysis.reading import Case, Number, Reading, Unreadable
+from affine_lessons.analysis.scope import Definition, Scope, Test
+from affine_lessons.analysis.sizes import SIZE_OPS, define_gpu_id, define_size
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects import arith
-from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.dialects.index import GPU
+from affine_lessons.ir.expr import (
+    CeilDiv,
+    Const,
+    Division,
+    Expr,
+    FloorDiv,
+    Mod,
+    Neg,
+    as_expr,
+    divisors,
+    fold,
+    nodes,
+    substitute,
+    with_children,
+)
 from affine_lessons.ir.ops import Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import Poly, TooLarge
-from affine_lessons.search.facts import NEGATION, Cases, Clause, Fact, compare
-from affine_lessons.search.normal_form import floor
-from affine_lessons.semantics import scalars
+from affine_lessons.search.facts import Cases, Clause, Fact, compare
+from affine_lessons.semantics.numbers import INTEGERS
+from affine_lessons.semantics.rows import Row, row_of, values_of, word_of
 
-LARGEST_TEST = 96  # Clauses in one condition.
+LARGEST_TEST = 96  # Clauses in what one outcome of a condition tells.
+LARGEST_CASE = 200  # Atoms and terms in one result of a min, or in one case of a division.
+MOST_RESULTS = 16  # Of one min or max.
+_MAP_OPS: dict[str, Any] = {"affine.apply": "is", "affine.min": "min", "affine.max": "max"}
 
 
 def define(scope: Scope, op: Op) -> None:
-    """Record an op that has been passed."""
+    """Record an op that has been passed, unless a pass has done so already."""
+    if not op.results or scope.producers.get(op.result) is op:
+        return
     scope.roles.define(op, scope.parents[-1] if scope.parents else None)
-    scope.producers.update(dict.fromkeys(op.results, op))
-    is_flagged = any(arith.has_flag(op, flag) for flag in ("nsw", "nuw", "exact"))
-    is_narrow_promise = is_flagged and op.result.type != types.INDEX
-    if is_narrow_promise or not scope.may_be_poison.isdisjoint(op.operands):
-        scope.may_be_poison.update(op.results)
-    if op.name == "memref.dim":
-        _define_size(scope, op)
-    elif len(op.results) == 1 and all(types.width(v.type) for v in op.operands + op.results):
-        try:
-            _define_integer(scope, op)
-        except (TooLarge, Undefined):
-            scope.exact.discard(op.result)
+    for result in op.results:
+        scope.producers[result] = op
+    if scope.shifted and not scope.shifted.isdisjoint(op.operands):
+        scope.shifted.update(op.results)
+    if not scope.bits(op.result.type):
+        pass
+    elif (definition := stated(op)) is not None:
+        _record(scope, op.result, definition)
+    elif row := row_of(op, scope.index_bits):
+        with suppress(Unreadable, TooLarge):
+            _read(scope, op, row)
+    elif op.name in SIZE_OPS:
+        define_size(scope, op)
+    elif op.name in GPU:
+        define_gpu_id(scope, op)
     scope.introduce(op.results)
 
 
-def constant_result(scope: Scope, op: Op) -> int | None:
-    """The result of an `arith` op on constants, if it is defined."""
+def stated(op: Op) -> Definition | None:
+    """The definition that an `affine.apply`, `min` or `max` spells out in its map."""
+    if op.name not in _MAP_OPS:
+        return None
+    return Definition(_MAP_OPS[op.name], tuple(over_values(applied_maps(op)[0])))
+
+
+def constant_results(scope: Scope, op: Op, row: Row) -> list[int] | None:
+    """The results of an op whose operands are all constants, unless they have no meaning."""
     numbers = [scope.value(value).number for value in op.operands]
-    is_portable = scope.index_bits == 64 or all(
-        v.type != types.INDEX for v in op.operands + op.results
-    )
-    if None in numbers or not is_portable or not (compute := scalars.meaning(op)):
+    if None in numbers:
         return None
     pairs = zip(numbers, op.operands, strict=True)
-    try:
-        result = compute(*[types.wrap(number or 0, scope.bits(v.type)) for number, v in pairs])
-    except Undefined:
-        return None
-    return result if isinstance(result, int) else None
+    operands = [types.wrap(number or 0, scope.bits(value.type)) for number, value in pairs]
+    if any(fault and fault(INTEGERS, *operands) for fault in (row.undefined, row.poison)):
+        raise Unreadable
+    return [types.wrap(x, scope.bits(op.result.type)) for x in values_of(row, INTEGERS, operands)]
 
 
-def _define_size(scope: Scope, op: Op) -> None:
-    layout, axis = types.memref(op.operands[0].type), scope.value(op.operands[1]).number
-    size = dict(enumerate(layout.shape)).get(-1 if axis is None else axis) if layout else None
-    if size is None:
-        scope.describe(op.result, [Fact(Poly.of(Ref(op.result)), "a size is never negative")])
-    else:
-        scope.equate(op.result, Poly.of(size))
+def _read(scope: Scope, op: Op, row: Row) -> None:
+    if numbers := constant_results(scope, op, row):
+        for result, number in zip(op.results, numbers, strict=True):
+            _record(scope, result, Definition("is", (Const(number),)))
+        return
+    reading = Reading(scope, op)
+    cases = reading.cases(lambda n, *xs: [_result(n, row, x) for x in values_of(row, n, xs)])
+    for k, result in enumerate(op.results):
+        _define_by_cases(reading, result, [Case(guards, found[k]) for guards, found in cases])
+    if word_of(op) is None:  # For an `arith` op, these two say nothing that is of use.
+        scope.learn(_unless(reading, row.undefined))
+        scope.promises[op.result] = _unless(reading, row.poison)
 
 
-def _define_integer(scope: Scope, op: Op) -> None:
-    result, name = op.result, op.name.partition(".")[2]
-    if op.name == "arith.constant" and op.attributes["value"] is not None:
-        scope.equate(result, Poly.of(op.attributes["value"]))
-    elif op.name == "affine.apply":
-        scope.equate(result, scope.form(over_values(applied_maps(op)[0])[0]))
-    elif op.name in ("affine.min", "affine.max"):
-        forms = [scope.form(expr) for expr in over_values(applied_maps(op)[0])]
-        define_extreme(scope, result, name, forms)
-    elif op.name in arith.INTEGER_OPS:
-        _define_arith(scope, op, name)
+def _unless(reading: Reading, fault: Any) -> tuple[Clause, ...]:
+    """What holds where this fault does not occur."""
+    cases = reading.cases(fault) if fault else []
+    return cases[0].answer.if_false if cases and isinstance(cases[0].answer, Test) else ()
 
 
-def _define_arith(scope: Scope, op: Op, name: str) -> None:
-    result, operands = op.result, [scope.value(value) for value in op.operands]
-    if (number := constant_result(scope, op)) is not None:
-        scope.equate(result, Poly.of(number))
-    elif result.type == types.BOOL:
-        _define_test(scope, op, name)
-    elif name in ("minsi", "maxsi"):
-        define_extreme(scope, result, name[:3], operands)
-    elif name in ("minui", "maxui"):
-        _define_unsigned_extreme(scope, result, name[:3], *operands)
-    elif name == "select":
-        _define_select(scope, op)
-    elif (exact := _unwrapped(scope, op, name, operands)) is not None:
-        scope.exact.add(result)
-        scope.equate(result, exact)
-    elif op.name in arith.DIVISIONS:
-        _define_division(scope, op, name, *operands)
+def _result(reading: Reading, row: Row, exact: Number | Definition) -> Expr | Definition | None:
+    """The value over unbounded integers, if wrapping it to the op's type changes nothing."""
+    scope, op = reading.scope, reading.op
+    if isinstance(exact, Definition):
+        return exact
+    low, high = types.signed_range(bits := scope.bits(op.result.type))
+    if isinstance(exact, int):
+        return Const(types.wrap(exact, bits))
+    if reading.shifts and not row.overflows and op.operands[0] in scope.shifted:
+        return None  # Shifting left and then right is how a program drops the high bits.
+    if not row.stays_in_range and not _is_taken_to_fit(reading, row, exact):
+        least, most = reading.interval(exact)
+        fits = low <= least and most <= high
+        if not fits and (
+            reading.taken or not scope.always_fits(reading.form(exact), op.result.type)
+        ):
+            return None
+    return fold(exact, _with_ceildiv) if exact.cost > CeilDiv.price else exact
+
+
+def _is_taken_to_fit(reading: Reading, row: Row, exact: Expr) -> bool:
+    """`index` is taken not to overflow, except with constants so huge that it is meant to."""
+    scope, result = reading.scope, reading.op.result
+    if not row.overflows or result.type != types.INDEX:
+        return False
+    form, bits = reading.form(exact), scope.index_bits
+    if any(abs(c) >> (bits // 2 - 1 if m else bits - 2) for m, c in form.terms.items()):
+        return False
+    if reading.shifts and not scope.always_fits(form, types.INDEX):
+        scope.shifted.add(result)
+    return True
+
+
+def _with_ceildiv(node: Expr, children: list[Expr]) -> Expr:
+    """-((-a) floordiv b) = a ceildiv b."""
+    match with_children(node, children):
+        case Neg(FloorDiv(Neg(a), b)):
+            return CeilDiv(a, b)
+        case other:
+            return other
+
+
+def _record(scope: Scope, value: Value, definition: Definition) -> None:
+    scope.definitions[value] = definition
+    define_extreme(scope, value, definition.kind, list(map(scope.form, definition.exprs)))
 
 
 def define_extreme(scope: Scope, value: Value, kind: str, forms: Sequence[Poly | None]) -> None:
@@ -99,137 +155,100 @@ def define_extreme(scope: Scope, value: Value, kind: str, forms: Sequence[Poly |
         scope.equate(value, forms[0])
         return
     me, relation = Poly.of(Ref(value)), "<=" if kind == "min" else ">="
-    known = [form for form in forms[:16] if form is not None and form.size <= 200]
+    known = [f for f in forms[:MOST_RESULTS] if f is not None and f.size <= LARGEST_CASE]
     why = f"{value} is a {kind}"
     clauses = [clause for form in known for clause in compare(me, relation, form, why)]
     if len(known) == len(forms):
         options = tuple(compare(me, "==", form, f"here {value} is {form}") for form in known)
         clauses.append(Cases(options, f"{value} equals one of its results"))
+    else:
+        met_limit("the results of a min or max that give facts")
     scope.describe(value, clauses)
 
 
-def _define_unsigned_extreme(scope: Scope, value: Value, kind: str, a: Poly, b: Poly) -> None:
-    """It equals the operand that wins an unsigned comparison."""
-    me, relation = Poly.of(Ref(value)), "<=" if kind == "min" else ">="
-    why = f"{value} is an unsigned {kind}"
-    options = tuple(
-        (*compare(me, "==", winner, why), *signs)
-        for winner, loser in ((a, b), (b, a))
-        for signs in _unsigned(winner, relation, loser, why)
-    )
-    scope.describe(value, [Cases(options, f"{value} equals one of its operands")])
+def _define_by_cases(reading: Reading, value: Value, cases: list[Case]) -> None:
+    scope, (guards, first) = reading.scope, cases[0]
+    if isinstance(first, Definition):
+        _record(scope, value, first)
+    elif first is not None and _is_always(scope, first, cases):
+        _record(scope, value, Definition("is", (first,)))
+    elif value.type == types.BOOL:
+        _define_test(scope, value, cases)
+    elif len(cases) > 1:
+        if first is not None and first.cost >= Division.price:
+            scope.definitions[value] = Definition("is", (first,), guards)
+        _describe_cases(reading, value, cases)
 
 
-def _unwrapped(scope: Scope, op: Op, name: str, operands: list[Poly]) -> Poly | None:
-    """The result over unbounded integers, where that is certainly the result."""
-    a, b, type_ = operands[0], operands[-1], op.result.type
-    shift = b.number if b.number is not None and 0 <= b.number < scope.bits(type_) - 1 else None
-    if name in ("addi", "subi", "muli") or (name == "shli" and shift is not None):
-        exact = a + b if name == "addi" else a - b if name == "subi" else None
-        exact = exact if exact is not None else a * (b if name == "muli" else 1 << (shift or 0))
-        is_safe = type_ == types.INDEX or arith.has_flag(op, "nsw")
-        return exact if is_safe or scope.always_fits(exact, type_) else None
-    if op.name in arith.CASTS:
-        if "ui" in name and not scope.prove(a):
-            return None
-        is_wider = scope.bits(type_) >= scope.bits(op.operands[0].type)
-        return a if is_wider or scope.always_fits(a, type_) else None
-    if name in ("shrsi", "shrui") and shift is not None:
-        return floor(a, Poly.of(1 << shift)) if name == "shrsi" or scope.prove(a) else None
-    mask = b.number if name == "andi" else (b - 1).number if name == "remui" else None
-    if mask is not None and mask > 0 and mask & (mask + 1) == 0:  # The low bits are a remainder.
-        return a - floor(a, Poly.of(mask + 1)) * (mask + 1)
-    if name == "andi" and mask is not None and mask < 0 and -mask & ~mask == 0:
-        return floor(a, Poly.of(-mask)) * -mask
-    # Only floordivsi and ceildivsi round as the affine operators do for a negative dividend.
-    any_sign = name in ("floordivsi", "ceildivsi")
-    if op.name in arith.DIVISIONS and scope.prove(b - 1) and (any_sign or scope.prove(a)):
-        quotient = floor(a + b - 1 if "ceil" in name else a, b)
-        return a - b * quotient if "rem" in name else quotient
-    return None
+def _is_always(scope: Scope, expr: Expr, cases: list[Case]) -> bool:
+    """Does the first case serve for all? For one, (x + 2^64) mod 8 is x mod 8."""
+    if len(cases) == 1:
+        return True
+    if isinstance(expr, Ref):  # Two values can have one form, and yet only one of them be poison.
+        return all(other is expr for _, other in cases)
+    sizes = [scope.form(divisor) for divisor in divisors(expr)]
+    if any(size is None or size.number is None for size in sizes):
+        return False
+    form = scope.form(expr)
+    return form is not None and all(other and scope.form(other) == form for _, other in cases)
 
 
-def _define_division(scope: Scope, op: Op, name: str, a: Poly, b: Poly) -> None:
-    """The signs are not known here. They may be where the result is used, so list the cases."""
-    result, why = op.result, f"{op.result} is an {op.name}"
-    if a.size + b.size > 200:
-        return
-    me = Poly.of(Ref(result))
-    quotient = Poly.of(Ref(scope.helper(f"{result}.quotient", result))) if "rem" in name else me
-    rest = a - b * quotient
-    down = (Fact(b - 1, why), Fact(rest, why), Fact(b - rest - 1, why))
-    up = (Fact(b - 1, why), Fact(-rest, why), Fact(b + rest - 1, why))
-    natural, negative = Fact(a, why), Fact(-a - 1, why)
-    options: list[tuple[Clause, ...]] = [up if "ceil" in name else down]
-    if name == "remui":  # It reads a negative dividend as a huge one, so then it is not `rest`.
-        below_divisor = (Fact(b - 1, why), Fact(me, why), Fact(b - me - 1, why))
-        options = [(natural, *down, *compare(me, "==", rest, why)), (negative, *below_divisor)]
-    elif "ui" in name:
-        options = [(natural, *options[0]), (negative,)]
-    elif name in ("divsi", "remsi"):
-        options = [(natural, *down), (negative, *up)]
-    options += [(Fact(-b - 1, why),)] * ((b.number or 0) <= 0)
-    signs = [Cases(tuple(options), f"the signs in {result}")]
-    if name == "remsi":
-        scope.knowledge.define(quotient.atoms()[0], signs)
-        scope.polys[result] = rest
-    else:
-        scope.describe(result, signs)
+def _define_test(scope: Scope, value: Value, cases: list[Case]) -> None:
+    sides = []
+    for outcome, opposite in (("true", Const(0)), ("false", Const(-1))):
+        why = f"{value} is {outcome} here"
+        ways = [_retold(guards, value, why) for guards, answer in cases if answer is not opposite]
+        clauses = ways[0] if len(ways) == 1 else (Cases(tuple(ways), f"the cases of {value}"),)
+        if _weight(clauses) > LARGEST_TEST:
+            met_limit("the comparisons in one condition")
+        sides.append(clauses if _weight(clauses) <= LARGEST_TEST else ())
+    scope.tests[value] = Test(*sides)
 
 
-def _define_select(scope: Scope, op: Op) -> None:
-    condition, *choices = op.operands
-    me, why = Poly.of(Ref(op.result)), f"{op.result} is a select"
-    arms = zip(scope.tests.get(condition, ((), ())), choices, strict=True)
-    options = tuple(test + compare(me, "==", scope.value(choice), why) for test, choice in arms)
-    scope.describe(op.result, [Cases(options, why)])
-
-
-def _define_test(scope: Scope, op: Op, name: str) -> None:
-    """What follows if an i1 is true, and what if it is false."""
-    sides = [scope.tests.get(value, ((), ())) for value in op.operands]
-    either = f"one side decides {op.result}"
-    test: tuple[tuple[Clause, ...], tuple[Clause, ...]]
-    if name == "cmpi":
-        relation = scalars.relation_of(op.attributes["predicate"])
-        test = (
-            _compared(scope, op, relation, "true"),
-            _compared(scope, op, NEGATION[relation], "false"),
-        )
-    elif name == "andi":
-        test = sides[0][0] + sides[1][0], (Cases((sides[0][1], sides[1][1]), either),)
-    elif name == "ori":
-        test = (Cases((sides[0][0], sides[1][0]), either),), sides[0][1] + sides[1][1]
-    elif name == "xori" and -1 in (constants := [scope.value(v).number for v in op.operands]):
-        when_true, when_false = sides[1 - constants.index(-1)]
-        test = when_false, when_true
-    else:
-        return
-    if _weight(test[0] + test[1]) <= LARGEST_TEST:
-        scope.tests[op.result] = test
+def _retold(guards: tuple[Clause, ...], value: Value, why: str) -> tuple[Clause, ...]:
+    """The same guards, with the reason for which a reader of a proof will know them to hold."""
+    return tuple(g._replace(why=why) if g.why == f"one case of {value}" else g for g in guards)
 
 
 def _weight(clauses: Sequence[Clause]) -> int:
-    nested = [
-        option for clause in clauses if isinstance(clause, Cases) for option in clause.options
-    ]
+    nested = [option for each in clauses if isinstance(each, Cases) for option in each.options]
     return len(clauses) + sum(map(_weight, nested))
 
 
-def _compared(scope: Scope, op: Op, relation: str, outcome: str) -> tuple[Clause, ...]:
-    a, b = map(scope.value, op.operands)
-    why = f"{op.result} is {outcome} here"
-    if op.attributes["predicate"][0] != "u":
-        return compare(a, relation, b, why)
-    return (Cases(_unsigned(a, relation, b, why), f"the signs that {op.result} compares"),)
+def _describe_cases(reading: Reading, value: Value, cases: list[Case]) -> None:
+    """The signs are not known here. They may be where the value is used, so list the cases.
+
+    Each case bounds one and the same quotient `q`. So `a remsi b` is `a - b*q`, whatever the signs.
+    """
+    scope, why = reading.scope, f"{value} is an {reading.op.name}"
+    is_quotient = isinstance(cases[0].answer, FloorDiv | CeilDiv)
+    q = Ref(value if is_quotient else scope.helper(f"{value}.quotient", value))
+    options, forms = [], []
+    for guards, expr in cases:
+        bounds, form = _with_quotient(reading, expr, q, why) if expr else ((), None)
+        options.append(guards + bounds)
+        forms.append(form)
+    told = f"the cases of {value}"
+    if forms[0] is not None and len(set(forms)) == 1:
+        scope.describe(q.value, [Cases(tuple(options), told)])
+        scope.polys[value] = forms[0]
+        return
+    me = Poly.of(Ref(value))
+    equations = [() if form in (None, me) else compare(me, "==", form, why) for form in forms]
+    scope.describe(value, [Cases(tuple(map(tuple.__add__, options, equations)), told)])
 
 
-def _unsigned(a: Poly, relation: str, b: Poly, why: str) -> tuple[tuple[Clause, ...], ...]:
-    """The ways in which it can hold. Read as unsigned, a negative number is above any other."""
-    signed = compare(a, relation, b, why)
-    small, large = (a, b) if relation[0] == "<" else (b, a)
-    return (
-        (Fact(small, why), Fact(large, why), *signed),
-        (Fact(small, why), Fact(-large - 1, why)),
-        (Fact(-small - 1, why), Fact(-large - 1, why), *signed),
-    )
+def _with_quotient(
+    reading: Reading, expr: Expr, q: Ref, why: str
+) -> tuple[tuple[Clause, ...], Poly]:
+    """The expression with `q` for its quotient, and the bounds that make `q` that quotient."""
+    division = next((node for node in nodes(expr) if isinstance(node, Division)), None)
+    if division is None:
+        return (), reading.form(expr)
+    a, b = reading.form(division.lhs), reading.form(division.rhs)
+    if a.size + b.size > LARGEST_CASE:
+        raise TooLarge
+    rest = (a - b * Poly.of(q)) * (-1 if isinstance(division, CeilDiv) else 1)
+    bounds = Fact(b - 1, why), Fact(rest, why), Fact(b - rest - 1, why)
+    named = division.lhs - division.rhs * q if isinstance(division, Mod) else q
+    return bounds, reading.form(substitute(expr, {division: as_expr(named)}))

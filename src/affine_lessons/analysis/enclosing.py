@@ -2,79 +2,95 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from affine_lessons.analysis.definitions import define_extreme
 from affine_lessons.analysis.scope import Scope
-from affine_lessons.ir.dialects.scf import ranges
-from affine_lessons.ir.expr import divisors
-from affine_lessons.ir.ops import Op, Value, applied_maps
+from affine_lessons.ir.expr import Division, divisors
+from affine_lessons.ir.ops import Block, Op, Region, Value, applied_maps, walk
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.proof.poly import ZERO, Poly, TooLarge
 from affine_lessons.search.facts import NEGATION, Cases, Clause, Fact, compare
+from affine_lessons.semantics.loops import Axis, Loop
+
+MOST_DIVISORS = 8  # In one counter's bounds, that are noted as positive.
 
 
-def facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:
+@contextmanager
+def entering(scope: Scope, op: Op, region_number: int, block: Block) -> Iterator[None]:
+    """Meanwhile, the scope holds what is known at the start of this block of the op."""
+    with scope.inside(op, block, _facts_inside(scope, op, region_number)):
+        if scope.conditions and block is not op.regions[region_number][0]:
+            scope.introduce(_defined_before(block, op.regions[region_number]))
+        yield
+
+
+def _defined_before(block: Block, region: Region) -> list[Value]:
+    """The first block runs before any other, and so does a block whose values this one uses."""
+    used = {value for op in walk(block.ops) for value in op.operands}
+    found: list[Value] = []
+    for other in region:
+        own = [*other.arguments, *(value for op in other.ops for value in op.results)]
+        if other is not block and (other is region[0] or not used.isdisjoint(own)):
+            found += own
+    return found
+
+
+def _facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:
+    is_first = region_number == 0
+    if loop := scope.loop(op):
+        is_body = region_number == len(op.regions) - 1
+        return [fact for axis in loop.axes for fact in _counting(scope, loop, axis)] * is_body
     if op.name == "scf.if":
-        test = scope.tests.get(op.operands[0], ((), ()))[region_number]
-        return scope.knowledge.with_definitions(test)
+        return scope.knowledge.with_definitions(scope.test(op.operands[0]).given(is_first))
     if op.name == "affine.if":
-        return scope.knowledge.with_definitions(_constraints(scope, op, holds=region_number == 0))
-    if op.name in ("scf.for", "scf.parallel"):
-        return _scf_loop(scope, op)
-    if op.name in ("affine.for", "affine.parallel"):
-        return _affine_loop(scope, op)
+        return scope.knowledge.with_definitions(_constraints(scope, op, holds=is_first))
     return ()
 
 
-def _scf_loop(scope: Scope, op: Op) -> list[Clause]:
-    clauses: list[Clause] = []
-    for counter, *bounds in ranges(op):
-        lower, upper, step = map(scope.value, bounds)
-        # An unsigned loop compares as a signed one only while nothing looks negative.
-        if not op.attributes.get("unsigned") or all(map(scope.prove, (lower, upper, step))):
-            clauses += _counting(scope, counter, lower, [upper], step)
-    return clauses
-
-
-def _affine_loop(scope: Scope, op: Op) -> list[Clause]:
-    steps = op.attributes["steps"]
-    bounds = [[scope.form(expr) for expr in over_values(each)] for each in applied_maps(op)]
-    # The body runs only if the bounds were defined.
-    inner = [d for each in applied_maps(op) for e in over_values(each) for d in divisors(e)]
-    forms = [form for form in map(scope.form, inner[:8]) if form is not None]
-    clauses: list[Clause] = [Fact(form - 1, "a divisor is positive") for form in forms]
-    for axis, step in enumerate(steps):
-        counter = op.body.arguments[axis]
-        start = scope.helper(f"{counter}.start", counter)
-        define_extreme(scope, start, "max", bounds[axis])
-        uppers = [form for form in bounds[len(steps) + axis] if form is not None]
-        clauses += _counting(scope, counter, scope.value(start), uppers, Poly.of(step))
-    return clauses
-
-
-def _counting(
-    scope: Scope, counter: Value, lower: Poly, uppers: Sequence[Poly], step: Poly
-) -> list[Clause]:
-    """The counter is `lower + k*step` for some k >= 0, and it is below every upper bound."""
-    if step.number is not None and step.number <= 0:
+def _counting(scope: Scope, loop: Loop, axis: Axis) -> list[Clause]:
+    """The counter is `start + k*step` for some k >= 0, and it is below every upper bound."""
+    counter, step = axis.counter, scope.form(axis.step)
+    lowers, uppers = ([scope.form(e) for e in side] for side in (axis.lowers, axis.uppers))
+    if step is None or not counts_as_signed(scope, loop, axis):
         return []
-    clauses: list[Clause] = [Fact(step - 1, f"the step of {counter} is positive")]
-    trips = Poly.of(Ref(scope.helper(f"k_{counter.name[1:]}", counter)))
-    spans = [(upper - lower - step).number for upper in uppers]
+    if step.number is not None and step.number <= 0:  # Such a loop is undefined.
+        return []
+    clauses = _defined_bounds(scope, axis)
+    if step.number is None:
+        clauses.append(Fact(step - 1, f"the step of {counter} is positive"))
+    if len(lowers) > 1 or (start := lowers[0]) is None:
+        define_extreme(scope, helper := scope.helper(f"{counter}.start", counter), "max", lowers)
+        start = scope.value(helper)
+    ends = [upper for upper in uppers if upper is not None]
+    spans = [(end - start - step).number for end in ends]
     if any(span is not None and span <= 0 for span in spans):  # There is no second trip.
-        scope.equate(counter, lower)
+        scope.equate(counter, start)
     elif step.number != 1:
+        trips = Poly.of(Ref(scope.helper(f"k_{counter.name[1:]}", counter)))
         with suppress(TooLarge):
-            scope.equate(counter, lower + trips * step)
+            scope.equate(counter, start + trips * step)
     value = scope.value(counter)
     if value == Poly.of(Ref(counter)):
-        clauses.append(Fact(value - lower, f"{counter} starts at its lower bound"))
-    elif value != lower:
+        clauses.append(Fact(value - start, f"{counter} starts at its lower bound"))
+    elif value != start:
         clauses.append(Fact(trips, f"{counter} = {value}, after {trips} whole steps"))
     why = f"{counter} is below its upper bound"
-    return clauses + [Fact(upper - value - 1, why) for upper in uppers]
+    return clauses + [Fact(end - value - 1, why) for end in ends]
+
+
+def counts_as_signed(scope: Scope, loop: Loop, axis: Axis) -> bool:
+    """An unsigned loop compares as a signed one only while nothing looks negative."""
+    forms = map(scope.form, (*axis.lowers, *axis.uppers, axis.step)) if loop.is_unsigned else ()
+    return all(form is not None and scope.prove(form) for form in forms)
+
+
+def _defined_bounds(scope: Scope, axis: Axis) -> list[Clause]:
+    """The body runs only if the bounds were defined."""
+    bounds = [bound for bound in axis.lowers + axis.uppers if bound.cost >= Division.price]
+    forms = map(scope.form, [d for bound in bounds for d in divisors(bound)][:MOST_DIVISORS])
+    return [Fact(f - 1, "a divisor is positive") for f in forms if f and f.number is None]
 
 
 def _constraints(scope: Scope, op: Op, holds: bool) -> Sequence[Clause]:

@@ -2,40 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal, NamedTuple
 
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import index_width
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Expr, Var
+from affine_lessons.ir.expr import Const, Expr, Var
 from affine_lessons.ir.ops import Block, Op, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Roles
+from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed
 from affine_lessons.search.normal_form import normal_form
 from affine_lessons.search.prover import Proof, prove, refute
+from affine_lessons.semantics.loops import Loop, loop_of
+from affine_lessons.semantics.rows import bits_of
 
 LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
+WIDEST_COEFFICIENT = 128  # Bits. Likewise, for a chain of products.
+
+
+class Definition(NamedTuple):
+    """A value in terms of its op's operands: one expression, or the min or max of several."""
+
+    kind: Literal["is", "min", "max"]
+    exprs: tuple[Expr, ...]
+    only_if: tuple[Clause, ...] = ()  # With these, it is one case among several.
+
+
+class Test(NamedTuple):
+    """What follows if a condition is true, and what if it is false."""
+
+    if_true: tuple[Clause, ...]
+    if_false: tuple[Clause, ...]
+
+    def given(self, outcome: bool) -> tuple[Clause, ...]:
+        return self.if_true if outcome else self.if_false
 
 
 class Scope:
     def __init__(self, conditions: Sequence[Condition] = ()) -> None:
+        self.conditions = conditions
         self.knowledge = Knowledge()
         self.roles = Roles()
-        self.conditions = conditions
-        self.producers: dict[Value, Op] = {}
-        self.polys: dict[Value, Poly] = {}
-        self.tests: dict[Value, tuple[tuple[Clause, ...], tuple[Clause, ...]]] = {}  # True, false.
-        self.exact: set[Value] = set()  # Results of `arith` ops that are known not to wrap.
-        self.may_be_poison: set[Value] = set()  # What we know of these rests on an overflow flag.
-        self.named: dict[str, Value] = {}
+        # Where we are.
         self.parents: list[Op] = []
-        self.path: list[Sequence[Clause]] = []  # What each of the parents tells us.
-        self.owners: dict[Value, Value] = {}
+        self.blocks: list[Block] = []  # Which block of each parent.
+        self.path: list[Clause] = []  # What the parents and the assumptions say here.
+        self.named: dict[str, Value] = {}  # The values that the assumptions speak of.
         self.index_bits = 64
+        # What has been passed.
+        self.producers: dict[Value, Op] = {}
+        self.definitions: dict[Value, Definition] = {}
+        self.polys: dict[Value, Poly] = {}
+        self.tests: dict[Value, Test] = {}
+        self.promises: dict[Value, tuple[Clause, ...]] = {}  # These hold, or the value is poison.
+        self.shifted: set[Value] = set()  # These rest on a left shift that may have lost bits.
+        self.owners: dict[Value, Value] = {}  # For each helper, the value that it is about.
+        # So that nothing is worked out twice.
+        self.loops: dict[Op, Loop | None] = {}
+        self._forms: dict[Expr, Poly | None] = {}
+        self._shared: dict[Hashable, Poly] = {}
 
     def value(self, value: Value) -> Poly:
         """The value, with definitions substituted as far as they are known."""
@@ -51,15 +82,36 @@ class Scope:
 
     def form(self, expr: Expr) -> Poly | None:
         """The normal form of an expression over values, unless it is too large or undefined."""
-        try:
-            return normal_form(expr, self.value_of)
-        except (TooLarge, Undefined):
-            return None
+        if isinstance(expr, Ref | Const):
+            return self.value(expr.value) if isinstance(expr, Ref) else Poly.of(expr.value)
+        if expr not in self._forms:
+            try:
+                self._forms[expr] = normal_form(expr, self.value_of)
+            except (TooLarge, Undefined):
+                self._forms[expr] = None
+        return self._forms[expr]
+
+    def test(self, condition: Value) -> Test:
+        """What an i1 tells. True is -1."""
+        if condition not in self.tests:
+            me = self.value(condition)
+            is_true, is_false = f"{condition} is true here", f"{condition} is false here"
+            self.tests[condition] = Test((Fact(-me - 1, is_true),), (Fact(me, is_false),))
+        return self.tests[condition]
+
+    def loop(self, op: Op) -> Loop | None:
+        if op.regions and op not in self.loops:
+            self.loops[op] = loop_of(op)
+        return self.loops.get(op)
 
     def equate(self, value: Value, poly: Poly | None) -> None:
-        is_small = poly is not None and poly.size <= LARGEST_DEFINITION
-        if poly is not None and is_small and all(abs(c) >> 128 == 0 for c in poly.terms.values()):
+        if poly is None:
+            return
+        widest = max(map(abs, poly.terms.values()), default=0).bit_length()
+        if poly.size <= LARGEST_DEFINITION and widest <= WIDEST_COEFFICIENT:
             self.polys[value] = poly
+        else:
+            met_limit("the size of a definition that is looked through")
 
     def describe(self, value: Value, clauses: Sequence[Clause]) -> None:
         """Make the value a variable of its own, of which these clauses hold."""
@@ -72,8 +124,16 @@ class Scope:
         self.owners[value] = owner
         return value
 
+    def shared(self, key: Hashable, name: str, owner: Value) -> Poly:
+        """One variable for all the ops that ask one thing, such as the size of a memref."""
+        if key not in self._shared:
+            helper = self.helper(name, owner)
+            self.describe(helper, [Fact(Poly.of(Ref(helper)), f"{name} is never negative")])
+            self._shared[key] = self.value(helper)
+        return self._shared[key]
+
     def bits(self, type_: str) -> int:
-        return self.index_bits if type_ == types.INDEX else types.width(type_) or 0
+        return bits_of(type_, self.index_bits)
 
     def fits(self, poly: Poly, type_: str) -> list[Fact]:
         """Facts that say that a signed value of this type can hold `poly`."""
@@ -85,20 +145,33 @@ class Scope:
 
     def prove(self, goal: Poly, given: Sequence[Clause] = ()) -> Proof | None:
         """Show that `goal >= 0` here."""
+        if not given:
+            return prove(goal, self.knowledge)
         with self.supposing(given):
             return prove(goal, self.knowledge)
 
     def always_fits(self, poly: Poly, type_: str) -> bool:
         return all(self.prove(fact.poly) for fact in self.fits(poly, type_))
 
+    def learn(self, clauses: Sequence[Clause]) -> None:
+        """These hold from here to the end of the block."""
+        self.path += clauses
+        self.knowledge.learn(clauses)
+
     @contextmanager
     def supposing(self, clauses: Sequence[Clause]) -> Iterator[None]:
-        mark = self.knowledge.mark()
-        self.knowledge.learn(clauses)
+        """On the way out, these are forgotten, with all that was learnt since."""
+        mark, length = self.knowledge.mark(), len(self.path)
+        self.learn(clauses)
         try:
             yield
         finally:
             self.knowledge.forget_since(mark)
+            del self.path[length:]
+
+    def promised(self, values: Sequence[Value]) -> list[Clause]:
+        """What an op may count on, if poison in these operands would spoil it anyway."""
+        return [clause for value in values for clause in self.promises.get(value, ())]
 
     @contextmanager
     def inside(self, parent: Op, block: Block, clauses: Sequence[Clause]) -> Iterator[None]:
@@ -106,13 +179,13 @@ class Scope:
         self.named = dict(self.named)
         self.index_bits = index_width(parent) or self.index_bits
         self.parents.append(parent)
-        self.path.append(clauses)
+        self.blocks.append(block)
         self.roles.enter(parent, block)
         with self.supposing(clauses):
             self.introduce(block.arguments)
             yield
         self.parents.pop()
-        self.path.pop()
+        self.blocks.pop()
         self.named, self.index_bits = outer
 
     def introduce(self, values: Sequence[Value]) -> None:
@@ -128,4 +201,4 @@ class Scope:
                     raise Error(
                         f"the assumption '{condition}' contradicts what else is known{hint}"
                     )
-                self.knowledge.learn(self.knowledge.with_definitions(clauses))
+                self.learn(self.knowledge.with_definitions(clauses))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from affine_lessons.analysis.definitions import define
-from affine_lessons.analysis.enclosing import facts_inside
+from affine_lessons.analysis.enclosing import entering
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir.ops import Op
 
@@ -16,6 +16,6 @@ def visit(ops: Sequence[Op], scope: Scope) -> Iterator[Op]:
         yield op
         for number, region in enumerate(op.regions):
             for block in region:
-                with scope.inside(op, block, facts_inside(scope, op, number)):
+                with entering(scope, op, number, block):
                     yield from visit(block.ops, scope)
         define(scope, op)

@@ -72,6 +72,9 @@ def _parser() -> argparse.ArgumentParser:
         "-o", dest="output", metavar="OUT", default="-", help="write here, if all went well"
     )
 
+    dependences = command("dependences", "say which loops are parallel, and which may be reordered")
+    dependences.add_argument("file", metavar="FILE")
+
     run = command("run", "call a function and print its results, one a line")
     run.add_argument("file", metavar="FILE")
     run.add_argument("--function", metavar="NAME", help="needed if there are several")
@@ -98,7 +101,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--explain", action="store_true", help="give each step and refusal on standard error"
         )
-    for each in (opt, simplify, check):
+    for each in (opt, simplify, check, dependences):
         each.add_argument(
             "--assume",
             action="append",

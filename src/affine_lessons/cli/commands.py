@@ -135,6 +135,15 @@ def _applicable(assume: list[str], subject: Any) -> list[str]:
     return still_meant(read_assumptions(assume), subject)
 
 
+def dependences(options: Namespace) -> int:
+    from affine_lessons.analysis.dependence import report
+
+    answers = al.dependences(parse_module(files.read(options.file)), assume=options.assume)
+    for line in report(answers) if answers else ["there is no loop"]:
+        print(line)
+    return 0
+
+
 def run(options: Namespace) -> int:
     import json
 

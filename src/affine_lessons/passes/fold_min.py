@@ -5,11 +5,13 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Sequence
 
+from affine_lessons.analysis.definitions import stated
+from affine_lessons.analysis.scope import Definition
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.expr import Const, Expr
-from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
-from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.ir.ops import Module, Op, Value, applied_maps, with_maps
+from affine_lessons.ir.refs import Ref
 from affine_lessons.passes.driver import Edit, Pass, apply_pass
 from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.result import Result
@@ -18,39 +20,42 @@ from affine_lessons.search.examples import find_example, value_at
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.normal_form import leaves
 from affine_lessons.search.prover import Proof, explain, refute
+from affine_lessons.semantics.loops import LOOPS, Loop
 
 RULE = "fold-min"
 MOST_RIVALS = 12  # A result is compared with this many of the others.
+_BINARY = {"arith.minsi": "min", "index.mins": "min", "arith.maxsi": "max", "index.maxs": "max"}
 
 
 def fold_min(program: Module, *, assume: Assume = None) -> Result[Module]:
     """Fold each min and max as far as loops, branches and definitions allow.
 
-    That covers `affine.min/max`, the bounds of affine loops, and `arith.minsi/maxsi` on `index`.
+    That covers `affine.min/max`, the bounds of affine loops, and the signed min and max of two
+    `index` values.
     """
     return apply_pass(_FoldMin, program, assume)
 
 
 class _FoldMin(Pass):
     name = RULE
+    subjects = ("affine.min", "affine.max", *LOOPS, *_BINARY)
 
     def rewrite(self, op: Op) -> Edit | None:
-        if op.name in ("affine.min", "affine.max"):
-            return self._fold_op(op)
-        if op.name in ("affine.for", "affine.parallel"):
-            return self._fold_bounds(op)
-        if op.name in ("arith.minsi", "arith.maxsi") and op.result.type == types.INDEX:
-            kept, because = self._winners(op, op.name[6:9], list(map(Ref, op.operands)))
-            if len(kept) == 1:
-                return Edit(RULE, [], because, {op.result: values_in(*kept)[0]})
-        return None
+        if loop := self.scope.loop(op):
+            return self._fold_bounds(loop) if "maps" in op.attributes else None
+        with self.scope.supposing(self.scope.promised(op.operands)):
+            if definition := stated(op):
+                return self._fold_op(op, definition)
+            if op.result.type != types.INDEX:
+                return None
+            kept, because = self._winners(op, _BINARY[op.name], list(map(Ref, op.operands)))
+        return Edit(RULE, [], because, {op.result: values_in(*kept)[0]}) if len(kept) == 1 else None
 
-    def _fold_op(self, op: Op) -> Edit | None:
-        applied = applied_maps(op)[0]
-        kept, because = self._winners(op, op.name[7:], over_values(applied))
+    def _fold_op(self, op: Op, definition: Definition) -> Edit | None:
+        kept, because = self._winners(op, definition.kind, definition.exprs)
         if len(kept) == 1 and (edit := self._keep_only(op, kept[0], because)):
             return edit
-        fewer = bind(kept, op.name, self.scope.roles, applied) if because else None
+        fewer = bind(kept, op.name, self.scope.roles, applied_maps(op)[0]) if because else None
         return Edit(RULE, [with_maps(op, [fewer])], because) if fewer else None
 
     def _keep_only(self, op: Op, winner: Expr, because: list[str]) -> Edit | None:
@@ -59,19 +64,21 @@ class _FoldMin(Pass):
             winner = Const(form.number)
         return self.replace_by(op, winner, applied_maps(op)[0], because or ["it has one result"])
 
-    def _fold_bounds(self, op: Op) -> Edit | None:
-        bounds: list[Applied] = []
+    def _fold_bounds(self, loop: Loop) -> Edit | None:
+        op, bounds = loop.op, []
         because: list[str] = []
-        for number, applied in enumerate(applied_maps(op)):
-            kind = "max" if number < len(op.attributes["steps"]) else "min"
-            kept, reasons = self._winners(op, kind, over_values(applied))
+        sides = [("max", a.lowers) for a in loop.axes] + [("min", a.uppers) for a in loop.axes]
+        for (kind, results), applied in zip(sides, applied_maps(op), strict=True):
+            kept, reasons = self._winners(op, kind, results)
             fewer = bind(kept, op.name, self.scope.roles, applied) if reasons else None
             bounds.append(fewer or applied)
             because += reasons if fewer else []
         return Edit(RULE, [with_maps(op, bounds)], because) if because else None
 
-    def _winners(self, op: Op, kind: str, results: list[Expr]) -> tuple[list[Expr], list[str]]:
+    def _winners(self, op: Op, kind: str, results: Sequence[Expr]) -> tuple[list[Expr], list[str]]:
         """The results that may win, and why the others cannot."""
+        if len(results) == 1:
+            return list(results), []
         kept = dict.fromkeys(results)
         because = ["a result that is listed twice counts once"] * (len(kept) < len(results))
         forms = {result: self.scope.form(result) for result in kept}
@@ -85,7 +92,7 @@ class _FoldMin(Pass):
                 rivals = " or ".join(map(str, list(usable)[:MOST_RIVALS]))
                 because += [f"{result} never beats {rivals}:", *self._told(result, usable, proof)]
         # A plain arith.minsi is more often data than a tile size, so its refusal is only noise.
-        if len(kept) > 1 and op.name.startswith("affine."):
+        if len(kept) > 1 and "maps" in op.attributes:
             reasons = [self._why_kept(kind, result, usable) for result in list(kept)[:3]]
             self.decline(op, f"no one result is always the {kind}: {'; '.join(reasons)}")
         return list(kept), because
@@ -93,7 +100,7 @@ class _FoldMin(Pass):
     def _told(self, result: Expr, rivals: Iterable[Expr], proof: Proof) -> list[str]:
         """The proof, after the definitions that were substituted before it began."""
         values = values_in(result, *itertools.islice(rivals, MOST_RIVALS))
-        defined = [v for v in values if self.scope.value(v) != Poly.of(Ref(v))]
+        defined = [v for v in values if str(self.scope.value(v)) != v.name]
         lines = [f"  {value} = {self.scope.value(value)}{self._trips(value)}" for value in defined]
         return lines + explain(proof, "  ")
 

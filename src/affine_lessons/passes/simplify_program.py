@@ -3,34 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from affine_lessons.analysis.definitions import constant_result
+from affine_lessons.analysis.definitions import define, stated
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
-from affine_lessons.ir.dialects import arith
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Add, Binary, Const, Expr, Mul, Sub, substitute
+from affine_lessons.ir.expr import Const, Expr, substitute
 from affine_lessons.ir.maps import IntegerSet
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.passes.driver import Edit, Pass
 from affine_lessons.passes.driver.binding import bind, values_in
-from affine_lessons.passes.driver.builder import constant
+from affine_lessons.passes.driver.builder import Builder, constant
 from affine_lessons.passes.driver.cleanup import count_uses
 from affine_lessons.passes.result import Refusal, Result, Step
 from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.search.ranges import Context
 from affine_lessons.search.terms import collect
+from affine_lessons.semantics.rows import row_of, word_of
 
 RULE = "simplify"
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
-_INDEX_OPERATORS: dict[str, type[Binary]] = {
-    "arith.addi": Add,
-    "arith.subi": Sub,
-    "arith.muli": Mul,
-}
+Inlined = dict[Expr, Expr]  # For some values, what is written in their place.
 
 
 def simplify_program(module: Module, conditions: Sequence[Condition]) -> Result[Module]:
@@ -40,13 +37,12 @@ def simplify_program(module: Module, conditions: Sequence[Condition]) -> Result[
     while True:
         result = _Simplify(program, conditions).run(all_dead=True)
         steps += result.steps
+        if result.program is program:
+            return replace(result, original=module, steps=tuple(steps))
         kept = {value for op in result.program.walk() for value in op.results}
-        dead = [value for op in program.walk() for value in op.results if value not in kept]
-        if dead:
+        if dead := [value for op in program.walk() for value in op.results if value not in kept]:
             names = ", ".join(map(str, dead))
             steps.append(Step("remove-dead", names, "", ("nothing uses these any more",)))
-        if not dead and not result.steps:
-            return replace(result, original=module, steps=tuple(steps))
         program = result.program
 
 
@@ -64,85 +60,119 @@ class _Simplify(Pass):
         super().__init__(module, conditions)
         self.context = Context()
         self.uses = count_uses(module)
-        self.own: dict[Value, Expr] = {}  # What an affine.apply computes from its operands.
-        self.expanded: dict[Expr, Expr] = {}  # The same, composed through all that feeds it.
+        self.own: Inlined = {}  # What each index is, in terms of its op's operands.
+        self.expanded: Inlined = {}  # The same, composed through all that feeds it.
 
     def passed(self, op: Op) -> None:
-        if op.name == "affine.apply":
-            expr = self.own[op.result] = over_values(applied_maps(op)[0])[0]
-        elif op.name in _INDEX_OPERATORS and op.result.type == types.INDEX:
-            expr = _INDEX_OPERATORS[op.name](*map(Ref, op.operands))
-        else:
-            return
-        full = substitute(expr, self.expanded)
-        self.expanded[Ref(op.result)] = full if full.size <= LONGEST_CHAIN else Ref(op.result)
+        for result in op.results:
+            found = self.scope.definitions.get(result)
+            if found and len(found.exprs) == 1 and not found.only_if and _is_on_index(op):
+                self.own[Ref(result)] = found.exprs[0]
+                full = substitute(found.exprs[0], self.expanded)
+                self.expanded[Ref(result)] = full if full.size <= LONGEST_CHAIN else Ref(result)
 
     def rewrite(self, op: Op) -> Edit | None:
-        try:
-            edit = self._rewrite_maps(op) if "maps" in op.attributes else self._fold_arith(op)
-        except Undefined as error:
-            raise Refusal(error.message) from None
+        if "maps" in op.attributes:
+            try:
+                edit = self._rewrite_maps(op)
+            except Undefined as error:
+                raise Refusal(error.message) from None
+        else:
+            edit = self._fold(op) if op.operands and row_of(op) else None
         if edit:  # Count the new uses, or a value that is now shared would seem about to die.
             self.uses.update({v for new in edit.ops for v in new.operands} - set(op.operands))
             self.uses.update({new: self.uses[old] - 1 for old, new in edit.replaced.items()})
             self.uses.update(set(edit.replaced.values()) - set(op.operands))
         return edit
 
-    def _fold_arith(self, op: Op) -> Edit | None:
-        if op.name not in arith.INTEGER_OPS:
+    def _fold(self, op: Op) -> Edit | None:
+        """An op with a row goes if its result is a constant, or a value that is there already."""
+        scope = self.scope
+        if word_of(op) == "select" and (number := scope.value(op.operands[0]).number) is not None:
+            chosen = {op.result: op.operands[1 if number else 2]}
+            return Edit("fold-constant", [], ["its condition is a constant"], chosen)
+        define(scope, op)
+        if word_of(op) is None:
+            return self._undo_round_trip(op)
+        if op.result not in scope.definitions:
             return None
-        numbers = [self.scope.value(v).number if types.width(v.type) else None for v in op.operands]
-        same = None
-        if op.name == "arith.select" and numbers[0] is not None:
-            same = op.operands[1 if numbers[0] else 2]
-        elif (number := constant_result(self.scope, op)) is not None:
-            return Edit(
-                "fold-constant", [constant(op.result, number, op)], ["its operands are constants"]
-            )
-        elif op.name in _INDEX_OPERATORS:
-            neutral = int(op.name == "arith.muli")
-            same = op.operands[0] if numbers[1] == neutral else None
-            same = op.operands[1] if numbers[0] == neutral and op.name != "arith.subi" else same
-        because = ["the result is one of the operands"]
-        return Edit("fold-constant", [], because, {op.result: same}) if same else None
+        form, is_portable = scope.value(op.result), scope.index_bits == 64
+        # With a narrower index MLIR still folds at 64 bits, so leave the choice to it.
+        is_portable |= all(value.type != types.INDEX for value in op.operands + op.results)
+        # A comparison such as `n + 1 < n` asks whether index overflows, so it is not taken not to.
+        is_plain = word_of(op) != "cmpi" or None not in [scope.value(v).number for v in op.operands]
+        if form.number is not None and is_portable and is_plain:
+            because = [f"by the definitions of its operands, it is {form}"]
+            return Edit("fold-constant", [constant(op.result, form.number, op)], because)
+        for operand in op.operands if word_of(op) != "select" else ():
+            if operand.type == op.result.type and scope.value(operand) == form:
+                because = ["the result is one of the operands"]
+                return Edit("fold-constant", [], because, {op.result: operand})
+        return None
+
+    def _undo_round_trip(self, op: Op) -> Edit | None:
+        """To linearize the digits of a number gives that number back, and the other way round."""
+        new, because = Builder(self.names, op), []
+        replaced: dict[Value, Value] = {}
+        self.context = Context(self.scope.knowledge, self.scope.value_of)
+        used = [result for result in op.results if self.uses[result]]
+        for result in filter(self.scope.definitions.__contains__, used):
+            (own,) = self.scope.definitions[result].exprs
+            for inlined in self._ways_to_compose(op, self.own):
+                with suppress(Undefined), self.scope.supposing(self.scope.promised(op.operands)):
+                    expr, steps = simplify_expr(substitute(own, inlined), self.context)
+                    if isinstance(expr, Ref):
+                        replaced[result] = expr.value
+                    elif isinstance(expr, Const) and expr.is_writable:
+                        replaced[result] = new.constant(expr.value, types.INDEX)
+                if result in replaced:
+                    because += [f"{result} is {own}", *_told(inlined, steps)]
+                    break
+        kept = [op] if len(replaced) < len(used) else []
+        return Edit(RULE, kept + new.ops, because, replaced) if replaced else None
 
     def _rewrite_maps(self, op: Op) -> Edit | None:
         self.context = Context(self.scope.knowledge, self.scope.value_of)
+        as_it_is = _Version(applied_maps(op), [])
+        operands = [value for each in as_it_is.maps for value in each.operands]
         # A producer that only this op uses dies when it is composed, and so pays for itself.
-        only_ours = [v for v in op.operands if v in self.own and self.uses[v] == 1]
-        dying = {Ref(v): self.own[v] for v in only_ours if self.own[v].size <= LONGEST_CHAIN}
+        only_ours = [Ref(v) for v in operands if self.uses[v] == 1 and self._is_applied(v)]
+        dying: Inlined = {r: self.own[r] for r in only_ours if self.own[r].size <= LONGEST_CHAIN}
 
         def price(version: _Version) -> tuple[int, int, int]:
             """The cost, then how many ops that takes, then how many operands and results."""
-            operands = [value for each in version.maps for value in each.operands]
-            alive = [expr for ref, expr in dying.items() if ref.value in operands]
+            refs = [Ref(value) for each in version.maps for value in each.operands]
+            alive = [expr for ref, expr in dying.items() if ref in refs]
             results = [result for each in version.maps for result in each.map.results]
-            return sum(e.cost for e in results + alive), len(alive), len(operands) + len(results)
+            return sum(e.cost for e in results + alive), len(alive), len(refs) + len(results)
 
-        as_it_is = _Version(applied_maps(op), [])
-        versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
-        best = min([as_it_is, *filter(None, versions)], key=price)
-        if op.name in ("affine.apply", "affine.min", "affine.max") and (
-            edit := self._as_one_value(op, best)
-        ):
+        with self.scope.supposing(self.scope.promised(operands)):
+            versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
+        others = [version for version in versions if version and version.maps != as_it_is.maps]
+        best = min([as_it_is, *others], key=price) if others else as_it_is
+        if stated(op) and (edit := self._as_one_value(op, best)):
             return edit
         return None if best is as_it_is else Edit(RULE, [with_maps(op, best.maps)], best.because)
 
-    def _version(self, op: Op, inlined: dict[Expr, Expr]) -> _Version | None:
+    def _is_applied(self, value: Value) -> bool:
+        return Ref(value) in self.own and self.scope.producers[value].name == "affine.apply"
+
+    def _version(self, op: Op, inlined: Inlined) -> _Version | None:
         steps: list[Step] = []
         maps = [self._simplified(op, n, m, inlined, steps) for n, m in enumerate(applied_maps(op))]
-        because = [f"{ref} is {expr}" for ref, expr in inlined.items() if expr is not ref]
-        because += _told(steps)
         found = [each for each in maps if each]
-        tidied = ["what is unused, repeated or already decided is dropped"]
-        return _Version(found, because or tidied) if len(found) == len(maps) else None
+        because = _told(inlined, steps) or [
+            "what is unused, repeated or already decided is dropped"
+        ]
+        return _Version(found, because) if len(found) == len(maps) else None
 
-    def _ways_to_compose(self, op: Op, dying: dict[Ref, Expr]) -> Iterator[dict[Expr, Expr]]:
-        """Substitute nothing, or what would die, or all that is known. Constants always go in."""
-        refs = list(map(Ref, dict.fromkeys(op.operands)))
-        seen: list[dict[Expr, Expr]] = []
-        for source in ({}, dying, self.expanded):
-            way: dict[Expr, Expr] = {r: self._with_constants(source.get(r, r)) for r in refs}
+    def _ways_to_compose(self, op: Op, near: Inlined) -> Iterator[Inlined]:
+        """Substitute nothing, or what is near, or all that is known. Constants always go in."""
+        refs = [ref for ref in map(Ref, op.operands) if ref.value.type == types.INDEX]
+        seen: list[Inlined] = []
+        for source in ({}, near, self.expanded):
+            pairs = ((ref, self._with_constants(source.get(ref, ref))) for ref in refs)
+            way: Inlined = {ref: expr for ref, expr in pairs if expr is not ref}
             if way not in seen:
                 seen.append(way)
                 yield way
@@ -150,22 +180,29 @@ class _Simplify(Pass):
     def _with_constants(self, expr: Expr) -> Expr:
         numbers = {value: self.scope.value(value).number for value in values_in(expr)}
         known = {Ref(value): Const(n) for value, n in numbers.items() if n is not None}
-        return substitute(expr, {ref: n for ref, n in known.items() if n.is_writable})
+        return (
+            substitute(expr, {r: n for r, n in known.items() if n.is_writable}) if known else expr
+        )
 
     def _simplified(
-        self, op: Op, number: int, applied: Applied, inlined: dict[Expr, Expr], steps: list[Step]
+        self, op: Op, number: int, applied: Applied, inlined: Inlined, steps: list[Step]
     ) -> Applied | None:
-        exprs = []
-        for expr in over_values(applied):
-            simpler, taken = simplify_expr(substitute(expr, inlined), self.context)
+        written, exprs = over_values(applied), []
+        for expr in written:
+            simpler, taken = simplify_expr(
+                substitute(expr, inlined) if inlined else expr, self.context
+            )
             exprs.append(simpler)
             steps += taken
         if isinstance(applied.map, IntegerSet):
             exprs, relations = self._undecided(exprs, applied.map.relations)
             applied = Applied(replace(applied.map, relations=relations), applied.operands)
-        elif op.name in ("affine.min", "affine.max", "affine.for", "affine.parallel"):
-            is_max = op.name == "affine.max" or number < len(op.attributes.get("steps", ()))
-            exprs = _without_parallel(exprs, is_max)
+        elif len(exprs) > 1 and (loop := self.scope.loop(op)):
+            exprs = _without_parallel(exprs, is_max=number < len(loop.axes))
+        elif len(exprs) > 1 and (definition := stated(op)):
+            exprs = _without_parallel(exprs, is_max=definition.kind == "max")
+        if exprs == written and len(values_in(*exprs)) == len(applied.operands):
+            return applied
         return bind(exprs, op.name, self.scope.roles, applied)
 
     def _undecided(
@@ -191,13 +228,15 @@ class _Simplify(Pass):
         return None if is_done else self.replace_by(op, exprs[0], version.maps[0], because)
 
 
-def _told(steps: Sequence[Step]) -> list[str]:
-    lines = []
+def _is_on_index(op: Op) -> bool:
+    return all(value.type == types.INDEX for value in op.operands + op.results)
+
+
+def _told(inlined: Inlined, steps: Sequence[Step]) -> list[str]:
+    lines = [f"{ref} is {expr}" for ref, expr in inlined.items()]
     for step in steps:
-        lines += [
-            f"{step.rule}: {step.before} = {step.after}",
-            *(f"  {line}" for line in step.because),
-        ]
+        lines.append(f"{step.rule}: {step.before} = {step.after}")
+        lines += [f"  {line}" for line in step.because]
     return lines
 
 

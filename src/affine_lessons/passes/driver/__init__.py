@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from affine_lessons.analysis.assumptions import conditions_for
 from affine_lessons.analysis.definitions import define
-from affine_lessons.analysis.enclosing import facts_inside
+from affine_lessons.analysis.enclosing import entering
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir.conditions import Assume, Condition
 from affine_lessons.ir.expr import Const, Expr
-from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
+from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, walk, with_maps
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import SCOPES
 from affine_lessons.ir.syntax.printer import print_ops
-from affine_lessons.passes.driver.binding import bind, keep_valid
+from affine_lessons.passes.driver.binding import bind
 from affine_lessons.passes.driver.builder import Names, constant
 from affine_lessons.passes.driver.cleanup import clean_up, with_operands_replaced
+from affine_lessons.passes.driver.validity import Validity
 from affine_lessons.passes.result import Declined, Refusal, Result, Step
+from affine_lessons.progress import progress
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Pass:
     """Subclasses say what to do with one op. `scope` holds what is known where it stands."""
 
     name = ""
+    subjects: Container[str] | None = None  # The ops that `rewrite` is asked about. None: all.
 
     def __init__(self, module: Module, conditions: Sequence[Condition] = ()) -> None:
         self.module, self.conditions = module, conditions
@@ -44,9 +47,10 @@ class Pass:
         # A new value must not take a name that an assumption speaks of.
         self.assumed_names = [name for condition in conditions for name in condition.names]
         self.names = Names(())
+        self.validity = Validity(module, self.scope)
         self.replaced: dict[Value, Value] = {}
         self.top_level: list[Op] = []
-        self.edits: list[tuple[int, Edit]] = []
+        self.edits: list[tuple[int, Edit]] = []  # Each with how many ops had been passed.
         self.steps: list[Step] = []
         self.declined: list[Declined] = []
         self.visited = 0
@@ -64,7 +68,8 @@ class Pass:
             return Edit(self.name, [constant(op.result, expr.value, op)], because)
         if isinstance(expr, Ref):
             return Edit(self.name, [], because, {op.result: expr.value})
-        if applied := bind([expr], "affine.apply", self.scope.roles, like):
+        applied = bind([expr], "affine.apply", self.scope.roles, like)
+        if applied and self.validity.is_valid(applied):
             return Edit(
                 self.name, [replace(with_maps(op, [applied]), name="affine.apply")], because
             )
@@ -74,11 +79,13 @@ class Pass:
         self.declined.append(Declined(reason, print_ops([op], outline=True), self.name, op.place))
 
     def run(self, all_dead: bool = False) -> Result[Module]:
-        self.names = Names(
-            tuple(op for op in self.module.ops if op.name != "func.func"), self.assumed_names
-        )
-        ops = self._ops(self.module.ops, is_top_level=True)
-        program = clean_up(replace(self.module, ops=ops), self.replaced, self.module, all_dead)
+        outside = tuple(op for op in self.module.ops if op.name != "func.func")
+        self.names = Names(outside, self.assumed_names)
+        with progress(self.name, len(self.validity.ops)) as self.tick:
+            ops = self._ops(self.module.ops, is_top_level=True)
+        program = replace(self.module, ops=ops) if self.edits else self.module
+        if self.edits or all_dead:
+            program = clean_up(program, self.replaced, self.module, all_dead)
         assumptions = tuple(map(str, self.conditions))
         return Result(self.module, program, tuple(self.steps), tuple(self.declined), assumptions)
 
@@ -87,23 +94,30 @@ class Pass:
         outer = self.top_level
         self.top_level = done if is_top_level else outer
         for old in ops:
-            old = keep_valid(with_operands_replaced(old, self.replaced), self.scope.roles)
-            for op in self._edited(old):
+            self.tick()
+            self.visited += 1
+            if self.edits:
+                old = self.validity.mended(with_operands_replaced(old, self.replaced))
+            for op in self._edited(old) if self._is_subject(old) else [old]:
                 op = self._with_regions_rewritten(op) if op.regions else op
                 done.append(op)
                 define(self.scope, op)
+                self.validity.passed(op)
                 self.passed(op)
         self.top_level = outer
         return tuple(done)
 
+    def _is_subject(self, op: Op) -> bool:
+        return self.subjects is None or op.name in self.subjects
+
     def _edited(self, op: Op) -> Sequence[Op]:
-        self.visited += 1
         try:
             edit = self.rewrite(op)
+            if edit is None:
+                return [op]
+            self.validity.require(edit.ops, edit.replaced)
         except Refusal as refusal:
             self.decline(op, str(refusal))
-            return [op]
-        if edit is None:
             return [op]
         self.edits.append((self.visited, edit))
         self.replaced.update(edit.replaced)
@@ -112,7 +126,9 @@ class Pass:
             self.scope.roles.define(hoisted, None)
         after = print_ops([*edit.hoisted, *edit.ops], outline=True)
         after = after or ", ".join(f"{new} in place of {old}" for old, new in edit.replaced.items())
-        snapshot = partial(_replay, self.module, self.edits, len(self.edits))
+        snapshot = partial(
+            _replay, self.module, self.conditions, self.subjects, self.edits, len(self.edits)
+        )
         before = print_ops([op], outline=True)
         self.steps.append(Step(edit.rule, before, after, tuple(edit.because), op.place, snapshot))
         return edit.ops
@@ -120,31 +136,42 @@ class Pass:
     def _with_regions_rewritten(self, op: Op) -> Op:
         is_top_level, outer_names = op.name in SCOPES, self.names
         if op.name == "func.func":
+            # A function with no work in it is skipped, unless there are assumptions to check.
+            if not self.conditions and not any(map(self._is_subject, walk([op]))):
+                return op
             self.names = Names((op,), self.assumed_names)
         regions = []
         for number, region in enumerate(op.regions):
             blocks = []
             for block in region:
-                with self.scope.inside(op, block, facts_inside(self.scope, op, number)):
+                with entering(self.scope, op, number, block):
                     blocks.append(
                         Block(block.arguments, self._ops(block.ops, is_top_level), block.label)
                     )
             regions.append(tuple(blocks))
         self.names = outer_names
-        return replace(op, regions=tuple(regions))
+        return replace(op, regions=tuple(regions)) if self.edits else op
 
 
 class _Replay(Pass):
-    def __init__(self, module: Module, edits: Sequence[tuple[int, Edit]]) -> None:
-        super().__init__(module)
-        self.recorded = dict(edits)
+    """Makes the first few edits of another pass, to show the program as it then stood."""
+
+    recorded: dict[int, Edit]
 
     def rewrite(self, op: Op) -> Edit | None:
         return self.recorded.get(self.visited)
 
 
-def _replay(module: Module, edits: list[tuple[int, Edit]], count: int) -> Module:
-    return _Replay(module, edits[:count]).run().program
+def _replay(
+    module: Module,
+    conditions: Sequence[Condition],
+    subjects: Container[str] | None,
+    edits: list[tuple[int, Edit]],
+    count: int,
+) -> Module:
+    again = _Replay(module, conditions)
+    again.subjects, again.recorded = subjects, dict(edits[:count])
+    return again.run().program
 
 
 def apply_pass(

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from affine_lessons.ir.expr import Dim, Expr, Sym, Var, substitute, variables
 from affine_lessons.ir.maps import AffineMap
-from affine_lessons.ir.ops import Applied, Op, Value, applied_maps, with_maps
-from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.ir.ops import Applied, Value
+from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Role, Roles
 from affine_lessons.ir.syntax.verifier import may_stand_as
 
@@ -67,15 +67,3 @@ def _is_symbol(role: Role, before: Var | None, op_name: str, eager: bool) -> boo
 def _name(before: Var | None, letter: str, position: int) -> str:
     is_chosen = before is not None and not re.fullmatch(r"[ds]\d+", before.name)
     return before.name if before and is_chosen else f"{letter}{position}"
-
-
-def keep_valid(op: Op, roles: Roles) -> Op:
-    """A rewrite can turn a value into a dim, and affine.apply refuses a dim as a symbol."""
-    if op.name != "affine.apply":
-        return op
-    applied = applied_maps(op)[0]
-    if all(roles[value] is not Role.DIM for value in applied.operands[len(applied.map.dims) :]):
-        return op
-    rebound = bind(over_values(applied), op.name, roles, applied)
-    # A min of one result computes the same, and takes any value as a symbol.
-    return with_maps(op, [rebound]) if rebound else replace(op, name="affine.min")

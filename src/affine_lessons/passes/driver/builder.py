@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from affine_lessons.ir import types
@@ -13,11 +14,13 @@ from affine_lessons.ir.ops import Applied, Op, Value, walk
 
 class Names:
     def __init__(self, ops: tuple[Op, ...], reserved: Iterable[str] = ()) -> None:
-        self.taken = set(reserved)
+        self.ops, self.reserved = ops, reserved
         self.counts: Counter[str] = Counter()
-        for op in walk(ops):
-            values = (*op.results, *op.block_arguments)
-            self.taken.update(value.name.partition("#")[0] for value in values)
+
+    @cached_property
+    def taken(self) -> set[str]:
+        values = [value for op in walk(self.ops) for value in (*op.results, *op.block_arguments)]
+        return {*self.reserved, *(value.name.partition("#")[0] for value in values)}
 
     def fresh(self, wanted: str, type_: str) -> Value:
         self.counts[wanted] += 1
@@ -53,6 +56,16 @@ class Builder:
 
     def arith(self, name: str, wanted: str, *operands: Value) -> Value:
         return self.add(f"arith.{name}", self.names.fresh(wanted, operands[0].type), *operands)
+
+    def cast(self, value: Value, result: Value, is_unsigned: bool = False) -> Value:
+        """Convert between two integer types."""
+        if types.INDEX in (value.type, result.type):
+            return self.add(
+                "arith.index_castui" if is_unsigned else "arith.index_cast", result, value
+            )
+        if (types.width(result.type) or 0) < (types.width(value.type) or 0):
+            return self.add("arith.trunci", result, value)
+        return self.add("arith.extui" if is_unsigned else "arith.extsi", result, value)
 
     def constant(self, number: int, type_: str) -> Value:
         suffix = "" if type_ == types.INDEX else f"_{type_}"

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import Block, Module, Op, Value
+
+Holder = TypeVar("Holder", Module, Block)
 
 
 def with_operands_replaced(op: Op, replaced: Mapping[Value, Value]) -> Op:
@@ -26,7 +29,16 @@ def _final(value: Value, replaced: Mapping[Value, Value]) -> Value:
 
 def count_uses(module: Module) -> Counter[Value]:
     """For each value, how many ops use it."""
-    return Counter(value for op in module.walk() for value in set(op.operands))
+    ops = module.walk()
+    return Counter([*(value for op in ops for value in set(op.operands)), *used_early(ops)])
+
+
+def used_early(ops: Sequence[Op]) -> set[Value]:
+    """A new name in an unknown op may be its region's argument, or a value of a later block."""
+    blocks = [block for op in ops for region in op.regions for block in region[1:]]
+    pieces = [piece for op in ops for piece in op.attributes.get("pieces", ())] if blocks else []
+    names = {piece.name for piece in pieces if isinstance(piece, Value)}
+    return {v for block in blocks for op in block.ops for v in op.results if v.name in names}
 
 
 def clean_up(
@@ -34,37 +46,34 @@ def clean_up(
 ) -> Module:
     """Unless `all_dead`, an op that was unused before the pass is the author's, and stays."""
     if replaced:
-        module = replace(
-            module, ops=_backwards(module.ops, lambda op: with_operands_replaced(op, replaced))
-        )
-    uses, used_before = count_uses(module), count_uses(original)
-    existed = {value for op in original.walk() for value in op.results}
+        module = _changed(module, lambda op: with_operands_replaced(op, replaced))
+    uses = count_uses(module)
+    used_before: Counter[Value] = Counter() if all_dead else count_uses(original)
+    existed = () if all_dead else {value for op in original.walk() for value in op.results}
 
     def unless_dead(op: Op) -> Op | None:
-        if not is_pure(op) or any(uses[value] for value in op.results):
+        if not is_pure(op) or any(map(uses.get, op.results)):
             return op
-        if not all_dead and op.result in existed and not any(map(used_before.get, op.results)):
+        if op.result in existed and not any(map(used_before.get, op.results)):
             return op
         uses.subtract(set(op.operands))
         return None
 
-    return replace(module, ops=_backwards(module.ops, unless_dead))
+    return _changed(module, unless_dead)
 
 
-def _backwards(ops: Sequence[Op], change: Callable[[Op], Op | None]) -> tuple[Op, ...]:
-    """Change or drop each op, the last first, so that a user goes before what it uses."""
+def _changed(holder: Holder, change: Callable[[Op], Op | None]) -> Holder:
+    """Change or drop each op, the last first, so that a user goes before what it uses.
+
+    What has no change in it stays the same object.
+    """
     kept = []
-    for op in reversed(ops):
+    for op in reversed(holder.ops):
         if op.regions:
-            regions = [
-                tuple(
-                    [Block(b.arguments, _backwards(b.ops, change), b.label) for b in region[::-1]][
-                        ::-1
-                    ]
-                )
-                for region in op.regions
-            ]
-            op = replace(op, regions=tuple(regions))
+            backwards = [[_changed(block, change) for block in each[::-1]] for each in op.regions]
+            regions = tuple(tuple(blocks[::-1]) for blocks in backwards)
+            op = op if regions == op.regions else replace(op, regions=regions)
         if changed := change(op):
             kept.append(changed)
-    return tuple(kept[::-1])
+    ops = tuple(kept[::-1])
+    return holder if ops == holder.ops else replace(holder, ops=ops)

@@ -5,38 +5,42 @@ The walk goes from the outside in, so a raised loop's counter is a dim for all t
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from affine_lessons.analysis.enclosing import counts_as_signed
 from affine_lessons.ir import types
+from affine_lessons.ir.attributes import attribute
 from affine_lessons.ir.conditions import Assume, Condition
 from affine_lessons.ir.dialects.memref import is_store
-from affine_lessons.ir.dialects.scf import Range, ranges
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.maps import AffineMap, IntegerSet
 from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
 from affine_lessons.ir.refs import Ref
 from affine_lessons.passes.driver import Edit, Pass, apply_pass
+from affine_lessons.passes.driver.binding import values_in
 from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.raising.hoisting import Hoister
 from affine_lessons.passes.raising.reductions import combine_with_start, reduction_kinds
 from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.semantics.scalars import relation_of
+from affine_lessons.semantics.loops import Axis, Loop
+from affine_lessons.semantics.rows import relation_of, word_of
 
 RULES = {
     "scf.for": "raise-loop",
     "scf.parallel": "raise-loop",
+    "scf.forall": "raise-loop",
     "scf.if": "raise-if",
     "memref.load": "raise-access",
     "memref.store": "raise-access",
 }
 MOST_CONSTRAINTS = 64
+_AFFINE_ATTRIBUTES = ("step", "steps", "map", "condition", "reductions")
 
 
 def raise_affine(program: Module, *, assume: Assume = None) -> Result[Module]:
-    """Raise each `scf.for`, `scf.parallel`, `scf.if`, load and store that is affine.
+    """Raise each `scf.for`, `scf.parallel`, `scf.forall`, `scf.if`, load and store that is affine.
 
     The others stay as they are, each with a reason that names the value in the way.
     """
@@ -44,7 +48,7 @@ def raise_affine(program: Module, *, assume: Assume = None) -> Result[Module]:
 
 
 class _Raise(Pass):
-    name = "raise-affine"
+    name, subjects = "raise-affine", RULES
 
     def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
         super().__init__(module, conditions)
@@ -55,13 +59,9 @@ class _Raise(Pass):
         self.forms.learn(op)
 
     def rewrite(self, op: Op) -> Edit | None:
-        if op.name == "func.func":
-            arguments = [value for block in op.regions[0][:1] for value in block.arguments]
-            self.forms.hoist_cost.update(dict.fromkeys(arguments, 0))
-        if op.name not in RULES:
-            return None
-        if clash := re.search(r"[{,]\s*(steps?|map|condition|reductions)\s*[=,}]", op.extra):
-            raise Refusal(f"it has an attribute '{clash[1]}', a name that affine ops need")
+        for name in _AFFINE_ATTRIBUTES if op.extra else ():
+            if attribute(op, name) is not None:
+                raise Refusal(f"it has an attribute '{name}', a name that affine ops need")
         self.hoister.begin(op)
         raiser = {"raise-loop": self._loop, "raise-if": self._if, "raise-access": self._access}
         ops, because = raiser[RULES[op.name]](op)
@@ -78,9 +78,9 @@ class _Raise(Pass):
         waiting = list(op.operands)
         while waiting:
             test = self.scope.producers.get(condition := waiting.pop())
-            if test is None or test.name not in ("arith.andi", "arith.cmpi"):
+            if test is None or word_of(test) not in ("andi", "cmpi"):
                 raise Refusal(f"{condition} is neither an arith.cmpi nor an arith.andi of them")
-            if test.name == "arith.andi":
+            if word_of(test) == "andi":
                 waiting += test.operands[::-1]
             else:
                 constraints += self._constraints(test)
@@ -102,53 +102,58 @@ class _Raise(Pass):
         for value in test.operands if predicate[0] == "u" else ():
             if not self.scope.prove(self.scope.value(value)):
                 raise Refusal(f"{test.result} compares as unsigned, and {value} may be negative")
-        self._require_difference_fits(*test.operands)
+        self._require_difference_fits(*map(Ref, test.operands))
         if relation == "==":
             return [(forms.single(test.operands[0]) - forms.single(test.operands[1]), "==")]
         low, high = test.operands if relation[0] == "<" else test.operands[::-1]
-        gaps = [b - a for a in forms.bound(low, "max") for b in forms.bound(high, "min")]
+        gaps = [b - a for a in forms.bound(Ref(low), "max") for b in forms.bound(Ref(high), "min")]
         return [(gap if relation[-1] == "=" else gap - 1, ">=") for gap in gaps]
 
-    def _require_difference_fits(self, a: Value, b: Value) -> None:
+    def _require_difference_fits(self, a: Expr, b: Expr) -> None:
         """A map subtracts where the program only compared. For an i64 that can overflow index."""
-        scope = self.scope
-        if a.type == types.INDEX or scope.bits(a.type) < scope.index_bits - 1:
+        scope, type_ = self.scope, a.value.type if isinstance(a, Ref) else types.INDEX
+        if type_ == types.INDEX or scope.bits(type_) < scope.index_bits - 1:
             return
-        gap, largest = scope.value(a) - scope.value(b), types.signed_range(scope.index_bits)[1]
-        if not (scope.prove(gap + largest) and scope.prove(-gap + largest)):
+        gap, largest = scope.form(a - b), types.signed_range(scope.index_bits)[1]
+        if gap is None or not (scope.prove(gap + largest) and scope.prove(-gap + largest)):
             raise Refusal(f"{a} - {b} may not fit index, and an affine map would compute it")
 
     def _loop(self, op: Op) -> tuple[list[Op], list[str]]:
-        is_parallel = op.name == "scf.parallel"
-        kinds = reduction_kinds(op, self.scope) if is_parallel else ()
+        loop = self.scope.loop(op)
+        assert loop
+        if loop.is_parallel and (loop.carried or not loop.axes):
+            raise Refusal("affine.parallel needs a counter, and cannot share tensors between trips")
+        if op.extra and attribute(op, "mapping") is not None:
+            raise Refusal("its trips are mapped to a GPU's threads, which affine.parallel forgets")
         head, because = Builder(self.names, op), ["its bounds are affine in dims and symbols"]
-        axes = [self._axis(op, each, head, because) for each in ranges(op)]
+        attributes = {"reductions": reduction_kinds(loop, self.scope)} if loop.is_parallel else {}
+        axes = [self._axis(loop, axis, head, because) for axis in loop.axes]
         counters, lowers, uppers, steps = zip(*axes, strict=True)
-        body = _affine_body(op.body, (*counters, *op.body.arguments[len(axes) :]), head.ops)
-        attributes = {"steps": steps, "reductions": kinds} if is_parallel else {"steps": steps}
-        initial = op.operands[3 * len(axes) :]
-        name = op.name.replace("scf", "affine")
-        operands = () if is_parallel else initial
         raised = replace(
-            op, name=name, operands=operands, attributes=attributes, regions=((body,),)
+            op,
+            name="affine.parallel" if loop.is_parallel else "affine.for",
+            operands=() if loop.is_parallel else loop.initial,
+            attributes={"steps": steps, **attributes},
+            regions=((_affine_body(op.body, (*counters, *loop.carried), head.ops),),),
         )
         raised = with_maps(raised, [*lowers, *uppers])
-        return combine_with_start(raised, initial, self.names) if is_parallel else [raised], because
+        ops = combine_with_start(raised, loop.initial, self.names) if loop.is_parallel else [raised]
+        return ops, because
 
     def _axis(
-        self, op: Op, axis: Range, head: Builder, because: list[str]
+        self, loop: Loop, axis: Axis, head: Builder, because: list[str]
     ) -> tuple[Value, Applied, Applied, int]:
         """The new counter, bounds and step. `head` gets the ops that rebuild the old counter."""
-        counter = axis.counter
-        lowers, uppers, step = self._bounds(op, axis)
+        counter, is_signed = axis.counter, counts_as_signed(self.scope, loop, axis)
+        lowers, uppers, step = self._bounds(axis, is_signed)
         is_index, bind = counter.type == types.INDEX, self.hoister.bind
         index = counter if is_index else self.names.fresh(f"{stem(counter)}_index", types.INDEX)
         if isinstance(step, Const):
             raised = index, bind(lowers), bind(uppers), step.value
         else:
-            self._require_difference_fits(axis.upper, axis.lower)
+            self._require_difference_fits(axis.uppers[0], axis.lowers[0])
             # affine.for has only constant steps, so count the trips: i = lower + trip * step.
-            lower = lowers[0] if len(lowers) == 1 else self.forms.single(axis.lower)
+            (lower,) = lowers if len(lowers) == 1 else self.forms.bound(axis.lowers[0])
             trip = self.names.fresh(f"{stem(counter)}_trip", types.INDEX)
             trips = bind([upper - lower for upper in uppers], over=step)
             raised = trip, Applied(AffineMap((), (), (Const(0),)), ()), trips, 1
@@ -156,26 +161,25 @@ class _Raise(Pass):
             head.apply(index, bind([lower + Ref(trip) * step]))
             because.append(f"the step is a symbol, so {trip} counts the trips")
         if not is_index:
-            head.add("arith.index_cast", counter, index)
-            is_signed = not op.attributes["unsigned"] or self._is_natural(axis)
+            head.cast(index, counter)
             (self.forms.singles if is_signed else self.forms.unsigned)[counter] = Ref(index)
             because.append(f"index holds every {counter.type}, so the casts lose nothing")
         return raised
 
-    def _is_natural(self, axis: Range) -> bool:
-        return all(self.scope.prove(self.scope.value(value)) for value in axis[1:])
-
-    def _bounds(self, op: Op, axis: Range) -> tuple[list[Expr], list[Expr], Expr]:
+    def _bounds(self, axis: Axis, is_signed: bool) -> tuple[list[Expr], list[Expr], Expr]:
         forms, scope = self.forms, self.scope
-        if scope.bits(axis.counter.type) > scope.index_bits:
-            raise Refusal(f"{axis.counter} is {axis.counter.type}, which is wider than index")
-        if op.attributes.get("unsigned") and not self._is_natural(axis):
-            lower, upper, step = map(self.hoister.unsigned, axis[1:])
-            lowers, uppers = [lower], [upper]
+        counter, (lower,), (upper,), step = axis  # An SCF loop has one bound on each side.
+        if scope.bits(counter.type) > scope.index_bits:
+            raise Refusal(f"{counter} is {counter.type}, which is wider than index")
+        if is_signed:
+            lowers, uppers = forms.bound(lower, "max"), forms.bound(upper, "min")
+            number = None if (form := scope.form(step)) is None else form.number
+            step = forms.bound(step)[0] if number is None else Const(number)
         else:
-            lowers, uppers = forms.bound(axis.lower, "max"), forms.bound(axis.upper, "min")
-            number = scope.value(axis.step).number
-            step = forms.single(axis.step) if number is None else Const(number)
+            lower, upper, step = (
+                self.hoister.unsigned(*values_in(e)) for e in (lower, upper, step)
+            )
+            lowers, uppers = [lower], [upper]
         if isinstance(step, Const) and not 0 < step.value < 2**63:
             raise Refusal(f"the step {axis.step} is {step}, and a loop's step must be positive")
         if forms.has_dim(step):

@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 
+from affine_lessons.analysis.definitions import MOST_RESULTS
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.expr import (
     CeilDiv,
     Const,
@@ -20,16 +21,17 @@ from affine_lessons.ir.expr import (
     nodes,
     substitute,
 )
-from affine_lessons.ir.ops import Op, Value, applied_maps
-from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.ir.roles import SCOPES, Role
+from affine_lessons.ir.ops import Op, Value
+from affine_lessons.ir.refs import Ref
+from affine_lessons.ir.roles import Role
 from affine_lessons.passes.driver.binding import values_in
 from affine_lessons.passes.result import Refusal
 from affine_lessons.proof.poly import Poly
+from affine_lessons.search.facts import Fact
 from affine_lessons.search.terms import collect
+from affine_lessons.semantics.rows import row_of, word_of
 
 LARGEST_FORM = 200  # Nodes.
-MOST_RESULTS = 16  # Of one min or max.
 LONGEST_HOIST = 24  # Ops that are copied out of a loop to make one symbol.
 
 
@@ -42,7 +44,7 @@ class AffineForms:
         self.unsigned: dict[Value, Expr] = {}  # The same for a value read as unsigned.
         self.extremes: dict[Value, tuple[str, list[Expr]]] = {}  # The min or max of several.
         self.obstacles: dict[Value, str] = {}
-        self.hoist_cost: dict[Value, int] = {}  # For values that are fixed: 0 at the top level.
+        self.hoist_cost: dict[Value, int] = {}  # For values that are fixed, below the top level.
 
     def single(self, value: Value) -> Expr:
         if value in self.singles:
@@ -53,7 +55,16 @@ class AffineForms:
 
     def is_fixed(self, value: Value) -> bool:
         """Can this integer be had, as an index, at the top level of the function?"""
-        return value in self.hoist_cost and 0 < self.scope.bits(value.type) <= self.scope.index_bits
+        return (
+            self.cost(value) < LONGEST_HOIST
+            and 0 < self.scope.bits(value.type) <= self.scope.index_bits
+        )
+
+    def cost(self, value: Value) -> int:
+        """How many ops must be copied to the top level for this value to be had there."""
+        return (
+            0 if value in self.scope.roles.top_level else self.hoist_cost.get(value, LONGEST_HOIST)
+        )
 
     def _origin(self, value: Value) -> str:
         if value.type == types.INDEX:
@@ -64,94 +75,72 @@ class AffineForms:
         origin = producer.name if producer else "a loop"
         return f"may change while the loops run: it comes from {origin}"
 
-    def bound(self, value: Value, kind: str) -> list[Expr]:
-        """Expressions whose "min" or "max" is the value."""
-        found, exprs = self.extremes.get(value, (None, []))
-        return exprs if found == kind else [self.single(value)]
+    def bound(self, limit: Expr, kind: str = "") -> list[Expr]:
+        """Expressions whose "min" or "max" is this value or constant. With no kind, just one."""
+        if not isinstance(limit, Ref):
+            return [limit]
+        found, exprs = self.extremes.get(limit.value, (None, []))
+        return exprs if found == kind else [self.single(limit.value)]
 
     def has_dim(self, *exprs: Expr) -> bool:
         return any(self.scope.roles[value] is Role.DIM for value in values_in(*exprs))
 
     def learn(self, op: Op) -> None:
         self._note_fixed(op)
-        if len(op.results) != 1 or not types.width(op.result.type) or op.result in self.singles:
-            return
-        try:
-            kind, exprs = self._definition(op)
-            if len(exprs) == 1:
-                self._note_extreme(op.result, exprs, ("min", "max"))
-                self.singles[op.result] = self._composed(op.result, exprs[0])
-            elif exprs:
-                self.extremes[op.result] = kind, self._spread(op.result, exprs, kind)
-                raise Refusal(f"{op.result} is a {kind}, which only {_PLACE[kind]} bound can be")
-        except Refusal as refusal:
-            self.obstacles[op.result] = str(refusal)
+        for value in op.results:
+            if self.scope.bits(value.type) and value not in self.singles:
+                try:
+                    self._learn(value, *self._definition(op, value))
+                except Refusal as refusal:
+                    self.obstacles[value] = str(refusal)
+
+    def _learn(self, value: Value, kind: str, exprs: Sequence[Expr]) -> None:
+        if len(exprs) == 1:
+            self._note_extreme(value, exprs, ("min", "max"))
+            self.singles[value] = self._composed(value, exprs[0])
+        elif exprs:
+            self.extremes[value] = kind, self._spread(value, exprs, kind)
+            raise Refusal(f"{value} is a {kind}, which only {_PLACE[kind]} bound can be")
 
     def _note_fixed(self, op: Op) -> None:
-        parents = self.scope.parents
-        if not parents or parents[-1].name in SCOPES:
-            self.hoist_cost.update(dict.fromkeys(op.results, 0))
-        elif any(parent.name not in KNOWN for parent in parents):
-            return  # An unknown op may not let its regions see outside.
-        elif op.name.startswith("arith.") and self.scope.roles.cannot_fail(op):
-            cost = 1 + sum(self.hoist_cost.get(value, LONGEST_HOIST) for value in op.operands)
-            if cost <= LONGEST_HOIST:
+        is_arithmetic = op.name.startswith("arith.") or word_of(op)
+        # An unknown op may not let its regions see outside.
+        if is_arithmetic and all(parent.name in KNOWN for parent in self.scope.parents):
+            cost = 1 + sum(map(self.cost, op.operands))
+            if cost < LONGEST_HOIST and self.scope.roles.cannot_fail(op):
                 self.hoist_cost[op.result] = cost
 
-    def _definition(self, op: Op) -> tuple[str, list[Expr]]:
-        """The op's result over its operands: one expression, or the min or max of several."""
-        number, name = self.scope.value(op.result).number, op.name.partition(".")[2]
-        is_constant = all(isinstance(self.singles.get(value), Const) for value in op.operands)
+    def _definition(self, op: Op, value: Value) -> tuple[str, Sequence[Expr]]:
+        """The value over the op's operands: one expression, or the min or max of several."""
+        scope, word = self.scope, word_of(op)
+        number, found = scope.value(value).number, scope.definitions.get(value)
+        is_constant = all(isinstance(self.singles.get(each), Const) for each in op.operands)
         if number is not None and is_constant and Const(number).is_writable:
-            return "", [Const(number)]
-        if op.name in ("affine.apply", "affine.min", "affine.max"):
-            return name, over_values(applied_maps(op)[0])
-        if op.name in ("arith.minsi", "arith.maxsi"):
-            return name[:3], list(map(Ref, op.operands))
-        if op.name == "arith.select" and op.result.type != types.BOOL:
-            return self._selected(op)
-        if op.name in ("arith.index_castui", "arith.extui") and op.operands[0] in self.unsigned:
-            is_wider = self.scope.bits(op.result.type) > self.scope.bits(op.operands[0].type)
-            return "", [self.unsigned[op.operands[0]]] * is_wider
-        if op.result in self.scope.exact:
-            return "", [self._arithmetic(op, name)]
-        if op.name in arith.DIVISIONS:
-            a, b = op.operands
-            signs = f"{b} > 0" if name in ("floordivsi", "ceildivsi") else f"{a} >= 0 and {b} > 0"
-            twin = "mod" if "rem" in name else "ceildiv" if "ceil" in name else "floordiv"
+            return "is", [Const(number)]
+        if word in ("index_castui", "extui") and op.operands[0] in self.unsigned:
+            is_wider = scope.bits(value.type) > scope.bits(op.operands[0].type)
+            return "is", [self.unsigned[op.operands[0]]] * is_wider
+        if found and not found.only_if:
+            return found.kind, found.exprs
+        if found:
+            signs = " and ".join(str(each) for each in found.only_if if isinstance(each, Fact))
             raise Refusal(
-                f"{op.result} is a {name}, which is {twin} only if {signs}; that is not proved"
+                f"{value} is a {word}, which is {found.exprs[0]} only if {signs}; "
+                "that is not proved"
             )
-        if (
-            name in ("addi", "subi", "muli")
-            or op.name in arith.CASTS
-            and types.width(op.operands[0].type)
-        ):
+        if word == "select" and value.type != types.BOOL:
+            return self._selected(op)
+        if (row := row_of(op, scope.index_bits)) and not row.stays_in_range:
             for operand in op.operands:
                 self.single(operand)
-            raise Refusal(
-                f"{op.result} may wrap round in {op.result.type}, or is too large to follow"
-            )
-        return "", []
-
-    def _arithmetic(self, op: Op, name: str) -> Expr:
-        a, b = Ref(op.operands[0]), Ref(op.operands[-1])
-        number = self.scope.value(b.value).number or 0
-        if op.name in arith.CASTS:
-            return a
-        if name in ("addi", "subi", "muli"):
-            return a + b if name == "addi" else a - b if name == "subi" else a * b
-        if name.startswith("sh"):
-            return a * (1 << number) if name == "shli" else a // (1 << number)
-        if name == "andi":
-            return a % (number + 1) if number > 0 else a // -number * -number
-        return Mod(a, b) if "rem" in name else CeilDiv(a, b) if "ceil" in name else FloorDiv(a, b)
+            raise Refusal(f"{value} may wrap round in {value.type}, or is too large to follow")
+        return "is", []
 
     def _selected(self, op: Op) -> tuple[str, list[Expr]]:
         """A select may spell a min, a max, or a lowered affine division. Guess, then prove."""
         scope, (condition, *choices) = self.scope, op.operands
         me, test = scope.value(op.result), scope.producers.get(condition)
-        if test is None or test.name != "arith.cmpi":
+        if test is None or word_of(test) != "cmpi":
             return "", []
         for division in self._divisions_behind(choices):
             dividend, divisor = map(Ref, division.operands)
@@ -173,9 +162,7 @@ class AffineForms:
         ops = [self.scope.producers[value] for value in values if value in self.scope.producers]
         behind = [self.scope.producers.get(value) for op in ops for value in op.operands]
         return [
-            op
-            for op in dict.fromkeys(ops + behind)
-            if op and op.name in ("arith.divsi", "arith.remsi")
+            op for op in dict.fromkeys(ops + behind) if op and word_of(op) in ("divsi", "remsi")
         ]
 
     def _composed(self, value: Value, expr: Expr, chosen: dict[Value, Expr] | None = None) -> Expr:
@@ -190,14 +177,14 @@ class AffineForms:
                 raise Refusal(f"{value} divides by something that varies: {node.rhs}")
         return full
 
-    def _note_extreme(self, value: Value, exprs: list[Expr], kinds: Sequence[str]) -> None:
+    def _note_extreme(self, value: Value, exprs: Sequence[Expr], kinds: Sequence[str]) -> None:
         """i + min(a, b) is min(i + a, i + b), and i - min(a, b) is max(i - a, i - b)."""
         for kind in kinds if any(v in self.extremes for v in values_in(*exprs)) else ():
             with suppress(Refusal):
                 if len(spread := self._spread(value, exprs, kind)) > 1:
                     self.extremes[value] = kind, spread
 
-    def _spread(self, value: Value, exprs: list[Expr], kind: str) -> list[Expr]:
+    def _spread(self, value: Value, exprs: Sequence[Expr], kind: str) -> list[Expr]:
         spread: list[Expr] = []
         for expr in exprs:
             inner = {v: self.extremes[v][1] for v in values_in(expr) if self._agrees(expr, v, kind)}

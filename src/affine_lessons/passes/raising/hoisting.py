@@ -86,7 +86,7 @@ class Hoister:
         return result
 
     def _copy(self, value: Value) -> Value:
-        return self._once("copy", value) if self.forms.hoist_cost[value] else value
+        return self._once("copy", value) if self.forms.cost(value) else value
 
     def _once(self, kind: str, value: Value) -> Value:
         """A top-level cast or copy of the value, shared by all who ask."""

@@ -10,19 +10,20 @@ from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.passes.driver.builder import Builder, Names, stem
 from affine_lessons.passes.result import Refusal
+from affine_lessons.semantics.loops import Loop
+from affine_lessons.semantics.rows import word_of
 
 _INTEGER_KINDS = ("addi", "muli", "andi", "ori")
 _FLOAT_STARTS = {"addf": "0.0", "mulf": "1.0"}
 
 
-def reduction_kinds(loop: Op, scope: Scope) -> tuple[str, ...]:
-    kinds = []
-    starts = loop.operands[len(loop.operands) - len(loop.results) :]
+def reduction_kinds(loop: Loop, scope: Scope) -> tuple[str, ...]:
+    kinds, results = [], loop.op.results
     for result, start, (block,) in zip(
-        loop.results, starts, loop.body.ops[-1].regions, strict=True
+        results, loop.initial, loop.op.body.ops[-1].regions, strict=False
     ):
         op, end = block.ops[0], block.ops[-1]
-        kind = op.name.removeprefix("arith.")
+        kind = word_of(op) or op.name.removeprefix("arith.")
         is_plain = len(block.ops) == 2 and end.operands == op.results
         is_named = kind in _INTEGER_KINDS or kind in _FLOAT_STARTS
         if not (

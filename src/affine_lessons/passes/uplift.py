@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property
 
+from affine_lessons.analysis.counting import CountingLoop, NotCounting, match_counting_loop
 from affine_lessons.analysis.definitions import define
+from affine_lessons.analysis.poison import Poisoning
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume
-from affine_lessons.ir.dialects import arith
-from affine_lessons.ir.ops import Block, Module, Op, Value
+from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.ops import Block, Module, Op, Value, walk
 from affine_lessons.ir.refs import Ref
 from affine_lessons.passes.driver import Edit, Pass, apply_pass
 from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.passes.uplift.counting import CountingLoop, match_counting_loop
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.search.facts import Cases, Clause, Fact, compare
 from affine_lessons.search.prover import explain
@@ -30,29 +32,37 @@ def uplift_while(program: Module, *, assume: Assume = None) -> Result[Module]:
 
 
 class _Uplift(Pass):
-    name = RULE
+    name, subjects = RULE, ("scf.while",)
 
-    def rewrite(self, op: Op) -> Edit | None:
-        if op.name != "scf.while":
-            return None
+    @cached_property
+    def poisoning(self) -> Poisoning:
+        return Poisoning(self.module)
+
+    def rewrite(self, op: Op) -> Edit:
+        new = Builder(self.names, op)
         try:
             loop = match_counting_loop(op)
+            new.ops += loop.hoisted
             for invariant in loop.hoisted:
                 define(self.scope, invariant)
             stride, because = self._stride(loop)
-            because += self._never_wraps(loop, stride)
+            if proof := self._never_wraps(op, loop, stride):
+                return self._build(op, loop, new, because + proof)
+        except NotCounting as reason:
+            raise Refusal(str(reason)) from None
         except TooLarge:
             raise Refusal("its bounds are too large to reason about") from None
-        return self._build(op, loop, because)
+        because.append("a call need not return, so the loop counts in a type that cannot overflow")
+        return self._build(op, self._widened(loop, new), new, because)
 
     def _stride(self, loop: CountingLoop) -> tuple[Poly, list[str]]:
         """How far the counter moves toward its bound on each trip. It must be at least 1."""
         stride = self.scope.value(loop.step) * (-1 if loop.step_is_negated else 1)
         wanted, way = "< 0" if loop.step_is_negated else "> 0", "up" if loop.goes_up else "down"
-        if loop.step in self.scope.may_be_poison:
+        if source := self.poisoning.source(loop.step, self.scope):
             raise Refusal(
-                f"the step {loop.step} is poison if it overflowed, which a while loop that makes "
-                "no trip survives and an scf.for does not"
+                f"the step {loop.step} may be poison, from {source.name}; a while loop that makes "
+                "no trip survives that, and an scf.for does not"
             )
         if proof := self.scope.prove(stride - 1):
             lines = explain(proof, "  ") if stride.number is None else []
@@ -67,21 +77,35 @@ class _Uplift(Pass):
             f"if it is so, assume '{loop.step} {wanted}'"
         )
 
-    def _never_wraps(self, loop: CountingLoop, stride: Poly) -> list[str]:
-        """A counter that wraps round passes the test again, which no scf.for does."""
+    def _never_wraps(self, op: Op, loop: CountingLoop, stride: Poly) -> list[str]:
+        """A counter that wraps round passes the test again, which no scf.for does.
+
+        Gives the reason why it does not; or nothing, if the loop must be widened first.
+        """
         type_, bits = loop.counter.type, self.scope.bits(loop.counter.type)
-        if type_ == types.INDEX and not loop.is_unsigned:
+        low, high = (0, 2**bits - 1) if loop.is_unsigned else types.signed_range(bits)
+        # To count up to the very last number is how a program says "for ever".
+        last = self._as_compared(loop, loop.bound)[0].number
+        is_endless = loop.is_inclusive and last == (high if loop.goes_up else low)
+        if type_ == types.INDEX and not loop.is_unsigned and not is_endless:
             return ["index arithmetic is taken not to overflow"]
         ranges = self.scope.fits(self.scope.value(loop.step), type_)
         if bits == 1 or not self.scope.prove(-stride + types.signed_range(bits)[1], ranges):
             raise Refusal(f"the size of the step {loop.step} may not fit a positive {type_}")
         flag = "nuw" if loop.is_unsigned else "nsw"
-        if arith.has_flag(loop.update, flag) and not (loop.is_unsigned and loop.step_is_negated):
+        is_marked = arith.has_flag(loop.update, flag)
+        is_marked &= not (loop.is_unsigned and loop.step_is_negated)
+        # The flag makes a wrap undefined, but only for a program that gets that far.
+        if is_marked and not any(map(_may_not_end, walk(op.regions[1][0].ops))):
             return [f"the update is marked {flag}, so the counter does not wrap"]
+        if is_endless:
+            raise Refusal(
+                f"its test never fails, since {loop.bound} is the last {type_}; "
+                "it ends only by wrapping round, or in a call that does not return"
+            )
         (start, start_facts), (bound, bound_facts) = (
             self._as_compared(loop, v) for v in (loop.start, loop.bound)
         )
-        low, high = (0, 2**bits - 1) if loop.is_unsigned else types.signed_range(bits)
         sign, trips = (1 if loop.goes_up else -1), Poly.of(Ref(Value("k", type_)))
         counter = start + trips * stride * sign
         why = f"{loop.counter} = {counter} passes the test"
@@ -90,6 +114,8 @@ class _Uplift(Pass):
         room = -counter + high if loop.goes_up else counter - low
         if proof := self.scope.prove(room - stride, given):
             return ["the counter never wraps:", *explain(proof, "  ")]
+        if is_marked:
+            return []
         raise Refusal(
             f"the counter may wrap round in {type_} before it passes {loop.bound}; "
             f"mark the update overflow<{flag}>, or assume a range for {loop.bound} and {loop.step}"
@@ -106,9 +132,21 @@ class _Uplift(Pass):
         negative = (Fact(-signed - 1, why), *compare(me, "==", signed + size, why))
         return me, [*clauses, Cases((natural, negative), why)]
 
-    def _build(self, op: Op, loop: CountingLoop, because: list[str]) -> Edit:
-        new = Builder(self.names, op)
-        new.ops += loop.hoisted
+    def _widened(self, loop: CountingLoop, new: Builder) -> CountingLoop:
+        """The same loop, with its start, bound and step in a type that has room to spare."""
+        bits = self.scope.bits(loop.counter.type)
+        wide = types.INDEX if 2 * bits <= self.scope.index_bits else f"i{2 * bits}"
+
+        def widen(value: Value, is_unsigned: bool) -> Value:
+            result = new.cast(value, self.names.fresh(f"{stem(value)}_wide", wide), is_unsigned)
+            define(self.scope, new.ops[-1])
+            return result
+
+        start, bound = (widen(value, loop.is_unsigned) for value in (loop.start, loop.bound))
+        step = widen(loop.step, False)
+        return replace(loop, start=start, bound=bound, step=step, is_unsigned=False)
+
+    def _build(self, op: Op, loop: CountingLoop, new: Builder, because: list[str]) -> Edit:
         bounds = self._bounds(new, loop)
         after, forwarded = op.regions[1][0], op.body.ops[-1].operands[1:]
         # Inside the body, each value goes by the name that the body gave it.
@@ -122,9 +160,14 @@ class _Uplift(Pass):
         carried = [op.body.arguments[n] for n in others]
 
         counter, head = own[loop.counter], Builder(self.names, op)
+        if loop.start.type != counter.type:
+            counter = self.names.fresh(f"{stem(counter)}_wide", loop.start.type)
+        plain = counter
         if not loop.goes_up:
             counter = self.names.fresh(f"{stem(counter)}_mirrored", counter.type)
-            head.add("arith.subi", own[loop.counter], head.constant(-1, counter.type), counter)
+            head.add("arith.subi", plain, head.constant(-1, counter.type), counter)
+        if plain is not own[loop.counter]:
+            head.cast(plain, own[loop.counter])
         end = replace(after.ops[-1], operands=tuple(after.ops[-1].operands[n] for n in others))
         kept = [inner_op for inner_op in after.ops[:-1] if inner_op not in loop.hoisted]
         body = Block((counter, *(own[value] for value in carried)), (*head.ops, *kept, end))
@@ -150,7 +193,7 @@ class _Uplift(Pass):
 
     def _bounds(self, new: Builder, loop: CountingLoop) -> tuple[Value, Value, Value]:
         """Counting i down is counting -1 - i up. Unlike -i, that never overflows, signed or not."""
-        lower, upper, step, type_ = loop.start, loop.bound, loop.step, loop.counter.type
+        lower, upper, step, type_ = loop.start, loop.bound, loop.step, loop.start.type
         if not loop.goes_up:
             minus_one = new.constant(-1, type_)
             lower, upper = (
@@ -176,4 +219,11 @@ class _Uplift(Pass):
         top = new.arith("maxui" if loop.is_unsigned else "maxsi", "top", upper, lower)
         trips = new.arith("ceildivui", "trips", new.arith("subi", "span", top, lower), step)
         distance = new.arith("muli", "distance", trips, step)
-        new.add("arith.addi" if loop.goes_up else "arith.subi", result, loop.start, distance)
+        end = result if result.type == lower.type else self.names.fresh("end", lower.type)
+        new.add("arith.addi" if loop.goes_up else "arith.subi", end, loop.start, distance)
+        if end is not result:
+            new.cast(end, result)
+
+
+def _may_not_end(op: Op) -> bool:
+    return op.name in ("func.call", "scf.while") or op.name not in KNOWN

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from affine_lessons.analysis.definitions import define
+from affine_lessons.analysis.scope import Scope
+from affine_lessons.ir import types
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.passes.result import Refusal
-from affine_lessons.semantics.scalars import relation_of
+from affine_lessons.ir.refs import Ref
+from affine_lessons.semantics.loops import Axis, Loop
+from affine_lessons.semantics.rows import relation_of, word_of
+
+
+class NotCounting(Exception):
+    """Carries the reason why a loop is not one that counts."""
 
 
 @dataclass(frozen=True)
@@ -25,28 +33,30 @@ class CountingLoop:
     @property
     def step_is_negated(self) -> bool:
         """Must the step be negative to move the counter toward the bound?"""
-        return self.goes_up == (self.update.name == "arith.subi")
+        return self.goes_up == (word_of(self.update) == "subi")
 
 
 def match_counting_loop(op: Op) -> CountingLoop:
     before = op.body
     condition, *forwarded = before.ops[-1].operands
     test = next((inner for inner in before.ops if condition in inner.results), None)
-    if test is None or test.name != "arith.cmpi" or condition in forwarded:
-        raise Refusal(f"its condition {condition} is not an arith.cmpi used only as the condition")
+    if test is None or word_of(test) != "cmpi" or condition in forwarded:
+        raise NotCounting(
+            f"its condition {condition} is not an arith.cmpi used only as the condition"
+        )
     hoisted = _invariant_ops(op, test)
     fixed = _unchanged(op)
     changing = [v for v in test.operands if v in before.arguments and v not in fixed]
     if len(changing) != 1:
         both = " and ".join(map(str, test.operands))
-        raise Refusal(
+        raise NotCounting(
             f"the loop carries both {both}, and its bound may be changing"
             if changing
             else f"neither of {both} is a counter that the loop carries"
         )
     counter, predicate = changing[0], test.attributes["predicate"]
     if predicate in ("eq", "ne"):
-        raise Refusal(f"its test is '{predicate}', and only <, <=, > and >= set a bound")
+        raise NotCounting(f"its test is '{predicate}', and only <, <=, > and >= set a bound")
     relation, is_left = relation_of(predicate), test.operands[0] is counter
     bound = test.operands[is_left]
     update, step, constants = _update(op, counter, fixed)
@@ -61,6 +71,25 @@ def match_counting_loop(op: Op) -> CountingLoop:
         is_unsigned=predicate[0] == "u",
         hoisted=(*hoisted, *constants),
     )
+
+
+def as_loop(op: Op, scope: Scope) -> Loop:
+    """The `Loop` that a while loop is, if it counts an index upward."""
+    found = match_counting_loop(op)
+    for invariant in found.hoisted:
+        define(scope, invariant)
+    step = -Ref(found.step) if found.step_is_negated else Ref(found.step)
+    stride, after = scope.form(step), op.regions[1][0]
+    is_plain = found.goes_up and not found.is_unsigned and found.counter.type == types.INDEX
+    if not is_plain or stride is None or not scope.prove(stride - 1):
+        raise NotCounting("it is not known to count an index upward; uplift it to an scf.for first")
+    counter = after.arguments[op.body.ops[-1].operands[1:].index(found.counter)]
+    upper = Ref(found.bound) + 1 if found.is_inclusive else Ref(found.bound)
+    fixed = {found.counter, *_unchanged(op)}
+    initial = tuple(
+        v for v, inner in zip(op.operands, op.body.arguments, strict=True) if inner not in fixed
+    )
+    return Loop(op, (Axis(counter, (Ref(found.start),), (upper,), step),), initial, False, False)
 
 
 def _unchanged(op: Op) -> dict[Value, Value]:
@@ -79,9 +108,9 @@ def _invariant_ops(op: Op, test: Op) -> list[Op]:
     others = [inner for inner in op.body.ops[:-1] if inner is not test]
     for inner in others:
         if not is_pure(inner):
-            raise Refusal(f"{inner.name} runs before each test, once more than the body does")
+            raise NotCounting(f"{inner.name} runs before each test, once more than the body does")
         if not changing.isdisjoint(inner.operands):
-            raise Refusal(
+            raise NotCounting(
                 f"{inner.result} is neither the counter nor a fixed bound: it keeps changing"
             )
     return others
@@ -96,15 +125,17 @@ def _update(op: Op, counter: Value, fixed: dict[Value, Value]) -> tuple[Op, Valu
     moved = after.ops[-1].operands[op.body.arguments.index(counter)]
     made = {value: inner for inner in after.ops for value in inner.results}
     update = made.get(moved)
-    if update is None or update.name not in ("arith.addi", "arith.subi"):
-        raise Refusal(f"the next counter, {moved}, is not an arith.addi or arith.subi in the body")
+    if update is None or word_of(update) not in ("addi", "subi"):
+        raise NotCounting(
+            f"the next counter, {moved}, is not an arith.addi or arith.subi in the body"
+        )
     left, right = update.operands
-    if left not in copies and (right not in copies or update.name == "arith.subi"):
-        raise Refusal(f"the next counter, {moved}, is not the counter plus or minus a step")
+    if left not in copies and (right not in copies or word_of(update) == "subi"):
+        raise NotCounting(f"the next counter, {moved}, is not the counter plus or minus a step")
     step = right if left in copies else left
     step = fixed.get(step, step)
-    if step in made and made[step].name == "arith.constant":
+    if step in made and word_of(made[step]) == "constant":
         return update, step, [made[step]]
     if step in made or step in after.arguments:
-        raise Refusal(f"the step {step} is defined inside the loop, and may be changing")
+        raise NotCounting(f"the step {step} is defined inside the loop, and may be changing")
     return update, step, []

@@ -1,0 +1,79 @@
+"""May a value be poison? The facts about a value hold only where it is not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from affine_lessons.analysis.reading import Reading, Unreadable
+from affine_lessons.analysis.scope import Scope
+from affine_lessons.ir import types
+from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.dialects.syntax import is_pure
+from affine_lessons.ir.ops import TERMINATORS, Module, Op, Value, walk
+from affine_lessons.proof.poly import TooLarge
+from affine_lessons.semantics.rows import row_of
+
+# A float may not fit an integer, and a new memref holds nothing yet.
+_MAKE_POISON = ("arith.fptosi", "arith.fptoui", "memref.alloc", "memref.alloca", "ub.poison")
+
+
+class Poisoning:
+    """Follows a value back to all that it may come from. A function's arguments are not poison."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.origins = {v: op for op in module.walk() for v in (*op.results, *op.block_arguments)}
+        self.stores = [op for name in ("memref.store", "affine.store") for op in module.walk(name)]
+
+    def source(self, value: Value, scope: Scope) -> Op | None:
+        """An op that may make this value poison, if there is one."""
+        waiting, seen = [value], set(_observed(scope))
+        while waiting:
+            if (value := waiting.pop()) in seen:
+                continue
+            seen.add(value)
+            op = scope.producers.get(value) or self.origins.get(value)
+            if op is None or (op.name == "func.func" and value in op.body.arguments):
+                continue
+            if op.name.strip('"') in _MAKE_POISON or _breaks_a_promise(scope, op):
+                return op
+            waiting += self._inputs(op)
+        return None
+
+    def _inputs(self, op: Op) -> list[Value]:
+        if is_pure(op):
+            return [value for value in op.operands if not value.type.startswith("memref")]
+        others = list(op.operands)
+        if op.name in ("memref.load", "affine.load"):
+            others += [s.operands[0] for s in self.stores if s.operands[0].type == op.result.type]
+        callee = self.module.functions().get(op.attributes.get("callee", "").strip('"'), op)
+        ends = [
+            inner
+            for inner in walk([callee])
+            if inner.name in TERMINATORS or inner.name not in KNOWN
+        ]
+        return others + [value for end in ends for value in end.operands]
+
+
+def _observed(scope: Scope) -> Iterator[Value]:
+    """To branch on poison is undefined. So what the enclosing branches compared is none."""
+    for parent in scope.parents:
+        test = scope.producers.get(parent.operands[0]) if parent.name == "scf.if" else None
+        if test and "predicate" in test.attributes:
+            yield from test.operands
+
+
+def _breaks_a_promise(scope: Scope, op: Op) -> bool:
+    row = row_of(op, scope.index_bits)
+    if row is None or row.poison is None:
+        return any(arith.has_flag(op, flag) for flag in ("nnan", "ninf"))
+    try:
+        return any(case.answer is not False for case in _Trusting(scope, op).cases(row.poison))
+    except (Unreadable, TooLarge):
+        return True
+
+
+class _Trusting(Reading):
+    def fits(self, a: object, bits: int) -> object:
+        """`index` is taken not to overflow, so `nsw` on it promises nothing more."""
+        return self.op.result.type == types.INDEX or super().fits(a, bits)
