@@ -105,9 +105,9 @@ def test_wrapping_is_seen():
     assert al.check(there_and_back.replace("%c2 : i32\n%r", "%c2 overflow<nsw> : i32\n%r"), same)
 
 
-def test_loops_are_tested_and_effects_count_in_order():
+def test_loops_are_proved_and_calls_count_in_order():
     result = al.fold_min(al.parse(tiling("n tiles", "t")))
-    assert al.check(result).status == "tested"
+    assert al.check(result).status == "proved"
     assert not al.check(result.original, tiling("n tiles", "t", miss=1))
     calls = [use("%n"), use("%m")]
     assert not al.check(
@@ -214,16 +214,18 @@ return %r : i32"""
         on_a_bit('"test.emit"(%c) {k = NUMBER} : (i1) -> ()'),
         on_a_bit(FILLED, "i32"),
         on_a_bit("") + "\nmemref.global @g : memref<i32> = dense<NUMBER>",
-        on_a_bit(
-            "%n = arith.constant NUMBER : index\n%m = memref.alloc(%n) : memref<?xi8>\n"
-            "return %m : memref<?xi8>",
-            "memref<?xi8>",
-        ),
     ],
-    ids=["attribute", "unknown store", "global", "shape"],
+    ids=["attribute", "unknown store", "global"],
 )
-def test_what_the_interpreter_cannot_see_is_never_proved(text):
-    assert al.check(text.replace("NUMBER", "1"), text.replace("NUMBER", "2")).status != "proved"
+def test_a_difference_whose_meaning_is_not_known_gets_no_verdict(text):
+    with pytest.raises(al.Error, match="cannot tell"):
+        al.check(text.replace("NUMBER", "1"), text.replace("NUMBER", "2"))
+
+
+def test_the_shape_of_a_returned_memref_counts():
+    body = "%n = arith.constant NUMBER : index\n%m = memref.alloc(%n) : memref<?xi8>\n"
+    text = on_a_bit(body + "return %m : memref<?xi8>", "memref<?xi8>")
+    assert not al.check(text.replace("NUMBER", "1"), text.replace("NUMBER", "2"))
 
 
 def test_dividing_the_least_integer_by_minus_one_is_undefined_for_z3_too():

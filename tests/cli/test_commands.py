@@ -92,7 +92,7 @@ def test_check_starts_with_the_verdict_and_exits_1_when_refuted(cli):
     assert cli("check", "d0 * 2", "d0 + d0").stdout.startswith("proved")
     assert cli("check", "d0 mod 4", "d0", status=1).stdout.startswith("refuted")
     cli("opt", "tiles.mlir", "--fold-min", "-o", "folded.mlir")
-    assert cli("check", "tiles.mlir", "folded.mlir").stdout.startswith("tested")
+    assert cli("check", "tiles.mlir", "folded.mlir").stdout.startswith("proved")
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from typing import Any
 
 from affine_lessons.analysis.assumptions import conditions_for
 from affine_lessons.checker.expressions import Comparison, with_proof
-from affine_lessons.checker.functions import compare_modules
 from affine_lessons.checker.mlir import MlirRun
+from affine_lessons.checker.programs import compare_programs
 from affine_lessons.checker.rules import check_rule
 from affine_lessons.checker.verdict import Verdict
 from affine_lessons.ir.conditions import Assume, read_conditions
@@ -22,7 +22,16 @@ from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
 
 
-def check(a: Any, b: Any = None, /, *, assume: Assume = None, proof: bool = False) -> Verdict:
+def check(
+    a: Any,
+    b: Any = None,
+    /,
+    *,
+    assume: Assume = None,
+    proof: bool = False,
+    same_order: bool = False,
+    exact_index: bool = False,
+) -> Verdict:
     """Is a rewrite right? The answer is `proved`, `refuted` with a counterexample, or `tested`.
 
     - `check(a, b)`: wherever `a` is defined, is `b` defined and the same? Both are expressions,
@@ -32,21 +41,24 @@ def check(a: Any, b: Any = None, /, *, assume: Assume = None, proof: bool = Fals
       a function is tried on generated expressions and yours.
 
     With `proof=True`, the verdict's `proof` is a written one, as `verify` returns it, if there is
-    one to show. Assumptions that nothing satisfies are an error.
+    one to show. For programs, `same_order` also compares the order of stores, and `exact_index`
+    lets `index` wrap at 64 bits. Assumptions that nothing satisfies are an error, and so is a
+    difference whose meaning is not known: "cannot tell".
     """
+    terms = {"same_order": same_order, "exact_index": exact_index}
     if proof:
-        return with_proof(check(a, b, assume=assume))
+        return with_proof(check(a, b, assume=assume, **terms))
     if isinstance(a, Rule):
         examples = [b] if isinstance(b, str | Expr) else b or ()
         return check_rule(a, [e for each in examples for e in results_of(_subject(each))], assume)
     if b is not None:
-        return _compare(_subject(a), _subject(b), assume)
+        return _compare(_subject(a), _subject(b), assume, **terms)
     if isinstance(a, Result):
         stated = [*a.assumed, *map(str, read_conditions(assume))]
         is_program = isinstance(a.original, Module)
-        return _check_program_steps(a, stated) if is_program else _check_steps(a, stated)
+        return _check_program_steps(a, stated, **terms) if is_program else _check_steps(a, stated)
     if isinstance(a, list | tuple) and len(a) > 1:
-        return _check_stages(list(map(_subject, a)), assume)
+        return _check_stages(list(map(_subject, a)), assume, **terms)
     raise Error(
         "check needs two things to compare, or a pass's result, a list of stages, or a rule"
     )
@@ -66,11 +78,11 @@ def _subject(given: Any) -> Any:
     )
 
 
-def _compare(a: Any, b: Any, assume: Assume) -> Verdict:
+def _compare(a: Any, b: Any, assume: Assume, **terms: bool) -> Verdict:
     if isinstance(a, Module) != isinstance(b, Module):
         raise Error("a program can only be compared with a program")
     if isinstance(a, Module):
-        return compare_modules(a, b, conditions_for(a, assume))
+        return compare_programs(a, b, conditions_for(a, assume), **terms)
     return Comparison(a, b, assume).verdict()
 
 
@@ -81,10 +93,10 @@ def _blame(verdict: Verdict, number: int, step: Step) -> Verdict:
     return replace(verdict, detail=detail, step=step)
 
 
-def _check_stages(stages: Sequence[Any], assume: Assume) -> Verdict:
+def _check_stages(stages: Sequence[Any], assume: Assume, **terms: bool) -> Verdict:
     """Each stage against the first, since a later one may lean on what the first one implies."""
     for number, stage in enumerate(stages[1:], start=1):
-        if not (verdict := _compare(stages[0], stage, assume)):
+        if not (verdict := _compare(stages[0], stage, assume, **terms)):
             parts = [
                 part if isinstance(part, Expr) else str(part)
                 for part in stages[number - 1 : number + 1]
@@ -111,9 +123,11 @@ def _check_steps(result: Result[Any], assume: list[str]) -> Verdict:
     return overall
 
 
-def _check_program_steps(result: Result[Any], assume: list[str]) -> Verdict:
-    overall = _compare(result.original, result.program, assume)
+def _check_program_steps(result: Result[Any], assume: list[str], **terms: bool) -> Verdict:
+    overall = _compare(result.original, result.program, assume, **terms)
     for number, step in enumerate(() if overall else result.steps, start=1):
-        if step.snapshot and not (verdict := _compare(result.original, step.snapshot(), assume)):
+        if step.snapshot and not (
+            verdict := _compare(result.original, step.snapshot(), assume, **terms)
+        ):
             return _blame(verdict, number, step)
     return overall

@@ -6,8 +6,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from affine_lessons.ir.errors import Error
 from affine_lessons.passes.result import Step
 from affine_lessons.search.feedback import Checked
+
+
+class CannotTell(Error):
+    """The two differ in something whose meaning is not known, so any verdict might be false."""
+
+    label = "error: cannot tell"
 
 
 @dataclass(frozen=True)

@@ -93,6 +93,8 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("a", metavar="A", help="a map, an expression or a file")
     check.add_argument("b", metavar="B", help="another of the same kind")
     check.add_argument("--proof", metavar="OUT", help="write the proof here, for verify to read")
+    check.add_argument("--same-order", action="store_true", help="compare the order of stores too")
+    check.add_argument("--exact-index", action="store_true", help="let index wrap at 64 bits")
 
     verify = command("verify", "check a written proof (exit status 1 if it is not proved)")
     verify.add_argument("file", metavar="FILE", help="or - for standard input")

@@ -181,7 +181,8 @@ def simplify(options: Namespace) -> int:
 
 def check(options: Namespace) -> int:
     a, b = _subject(options.a), _subject(options.b)
-    verdict = al.check(a, b, assume=options.assume, proof=options.proof is not None)
+    terms = {"same_order": options.same_order, "exact_index": options.exact_index}
+    verdict = al.check(a, b, assume=options.assume, proof=options.proof is not None, **terms)
     if verdict.proof:
         files.write(options.proof, verdict.proof.text)
     print(verdict, file=sys.stderr if options.proof == "-" else sys.stdout)

@@ -13,7 +13,8 @@ from typing import NamedTuple, Protocol
 
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.semantics.scalars import truncated
+from affine_lessons.semantics.numbers import INTEGERS
+from affine_lessons.semantics.rows import divided
 
 THREAD_ROWS = ((5, 5, 1), (5, 3, 1), (0, 10, 3))  # The lb, ub and step that the reviewer tried.
 
@@ -31,7 +32,7 @@ def divsi(a: int, b: int) -> int:
     """Division that rounds toward zero, as `arith.divsi` does."""
     if b == 0:
         raise Undefined("division by zero")
-    return truncated(a, b)
+    return int(divided(INTEGERS, "to zero", a, b))
 
 
 def quotient(lb: int, ub: int, step: int, bits: int | None = None) -> int:

@@ -29,11 +29,11 @@ def expand(text: str, aliases: Mapping[str, str]) -> str:
 
 def attribute(op: Op, name: str, argument: Value | None = None) -> str | None:
     """The text of an attribute of the op, or of one of its arguments. A bare name gives ""."""
-    text = _dictionaries(op, argument).get(name)
+    text = dictionary(op, argument).get(name)
     return text and expand(text, op.aliases)
 
 
-def _dictionaries(op: Op, argument: Value | None = None) -> dict[str, str]:
+def dictionary(op: Op, argument: Value | None = None) -> dict[str, str]:
     """An op that we do not know has them anywhere in its text, outside other brackets."""
     pieces = [piece if isinstance(piece, str) else "%" for piece in op.attributes.get("pieces", ())]
     own = "".join([*pieces, op.attributes.get("properties", "")[1:-1], op.extra])
@@ -59,7 +59,7 @@ def integers(text: str) -> list[int]:
 
 def index_width(op: Op) -> int | None:
     """The bits of `index` inside a module, if the module has a data layout that says so."""
-    for text in _dictionaries(op).values() if op.name.strip('"').endswith("module") else ():
+    for text in dictionary(op).values() if op.name.strip('"').endswith("module") else ():
         spec = scan(expand(text, op.aliases))
         for item in spec.list_of(spec.item, "<") if spec.accept("#dlti.dl_spec") else ():
             entry = scan(item)  # `index = 32` or `#dlti.dl_entry<index, 32>`.

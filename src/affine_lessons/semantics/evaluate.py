@@ -37,7 +37,7 @@ def checked_floor(dividend: Any, divisor: Any) -> Any:
     return dividend // divisor
 
 
-def _operators(floor: Divide) -> dict[type, Divide]:
+def operators(floor: Divide) -> dict[type, Divide]:
     """Each operator, in terms of one way to divide and round down."""
     return {
         Add: operator.add,
@@ -59,11 +59,11 @@ def as_function(
     """
     every = list({node: None for expr in exprs for node in nodes(expr)})
     constants = [node for node in every if isinstance(node, Const)]
-    operators = [node for node in every if node.children]
-    slot = {node: number for number, node in enumerate([*inputs, *constants, *operators])}
-    table = _operators(floor)
-    table.update({type(n): n.compute for n in operators if isinstance(n, Extra)})
-    plan = [(table[type(n)], slot[n.children[0]], slot[n.children[-1]]) for n in operators]
+    inner = [node for node in every if node.children]
+    slot = {node: number for number, node in enumerate([*inputs, *constants, *inner])}
+    table = operators(floor)
+    table.update({type(n): n.compute for n in inner if isinstance(n, Extra)})
+    plan = [(table[type(n)], slot[n.children[0]], slot[n.children[-1]]) for n in inner]
     numbers, wanted = [node.value for node in constants], [slot[expr] for expr in exprs]
 
     def function(arguments: Sequence[Any]) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, LimitReached
 from affine_lessons.ir.ops import Module, Op
-from affine_lessons.semantics.machine import Effect, Frame, Machine, observed
+from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed
 from affine_lessons.semantics.memory import Buffer, export, import_argument
 from affine_lessons.semantics.operations import prepare
 
@@ -76,6 +76,7 @@ def run(
 
 
 def call(machine: Machine, entry: Op, values: Sequence[Any]) -> list[Any]:
+    machine.index_bits = index_bits(machine.module, entry)
     try:
         results = machine.run_block(entry.body, {}, values)
     except RecursionError:

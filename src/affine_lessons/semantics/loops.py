@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
+from affine_lessons.ir import types
+from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr
-from affine_lessons.ir.ops import Op, Value, applied_maps, plain_operands
+from affine_lessons.ir.ops import Block, Op, Value, applied_maps, plain_operands
 from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.semantics.rows import bits_of
 
 PARALLEL = ("scf.parallel", "scf.forall", "affine.parallel")
 LOOPS = ("scf.for", "affine.for", *PARALLEL)
+_STARTS = {"addi": 0, "muli": 1, "andi": -1, "ori": 0, "xori": 0, "maxui": 0, "minui": -1}
+_FLOAT_STARTS = {"addf": 0.0, "mulf": 1.0, "maximumf": -math.inf, "minimumf": math.inf}
+_FLOAT_STARTS |= {"maxnumf": math.nan, "minnumf": math.nan}
+_IDENTITIES = {f"arith.{word}": start for word, start in (_STARTS | _FLOAT_STARTS).items()}
 
 
 class Axis(NamedTuple):
@@ -56,3 +64,38 @@ def loop_of(op: Op) -> Loop | None:
         for k in range(count)
     )
     return Loop(op, axes, initial, op.name in PARALLEL, op.attributes.get("unsigned", False))
+
+
+class Reduction(NamedTuple):
+    """How a parallel loop combines its total so far with one trip's part."""
+
+    block: Block  # It takes the two, and yields the new total.
+    kind: str | None  # The op's name, if the block is one op that takes its operands in any order.
+    start: float | None  # The total of no parts, if the kind is known.
+
+
+def reductions(loop: Loop, index_bits: int = 64) -> list[Reduction]:
+    """One for each result of an `scf.parallel` or an `affine.parallel`."""
+    if loop.op.name == "affine.parallel":
+        blocks = list(map(_named_reduction, loop.op.attributes["reductions"], loop.op.results))
+    else:
+        regions = loop.op.body.ops[-1].regions if loop.op.name == "scf.parallel" else ()
+        blocks = [region[0] for region in regions]
+    found = []
+    for block in blocks:
+        op, end = block.ops[0], block.ops[-1]
+        is_plain = end.operands == op.results and set(op.operands) == set(block.arguments)
+        is_plain = is_plain and len(block.ops) == 2 and not op.attributes.get("flags")
+        low, high = types.signed_range(bits_of(block.arguments[0].type, index_bits) or 1)
+        start = {**_IDENTITIES, "arith.maxsi": low, "arith.minsi": high}.get(op.name)
+        is_known = is_plain and start is not None
+        found.append(Reduction(block, op.name, start) if is_known else Reduction(block, None, None))
+    return found
+
+
+def _named_reduction(kind: str, result: Value) -> Block:
+    if kind == "assign":
+        raise Error("which trip wins in the reduction 'assign' is not defined")
+    a, b, total = (Value(name, result.type) for name in ("%a", "%b", "%total"))
+    name = f"arith.{kind}i" if kind in ("maxs", "mins", "maxu", "minu") else f"arith.{kind}"
+    return Block((a, b), (Op(name, (a, b), (total,)), Op("scf.reduce.return", (total,))))

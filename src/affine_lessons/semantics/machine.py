@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from affine_lessons.ir import limits
-from affine_lessons.ir.errors import Error, LimitReached
-from affine_lessons.ir.ops import TERMINATORS, Block, Module, Op, Value
-from affine_lessons.semantics.scalars import Poison
+from affine_lessons.ir import attributes, limits
+from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.ops import TERMINATORS, Block, Module, Op, Value, walk
+from affine_lessons.semantics.loops import Loop
+from affine_lessons.semantics.memory import Buffer, Index, Poison, export
 
 Frame = dict[Value, Any]
 Action = Callable[[list[Any], Frame], Sequence[Any]]  # From operands to results.
@@ -34,52 +35,88 @@ def observed(value: Any) -> Any:
     return value
 
 
-def _not_known(op: Op, result: Value, count: int) -> Any:
-    source = f"@{op.attributes['callee']}" if op.name == "func.call" else op.name
-    return Poison(Error(f"the value of {result} is not known: it comes from {source}", op.place))
+def shown(value: Any, type_: str = "") -> Any:
+    if type(value) is Poison:
+        return "poison" if isinstance(value.error, Undefined) else "?"
+    return export(value, type_)
+
+
+def index_bits(module: Module, function: Op) -> int:
+    """The width of `index` in a function: 64, unless a data layout around it says otherwise."""
+    around = [op for op in module.walk("builtin.module") if attributes.index_width(op)]
+    widths = [attributes.index_width(op) for op in around if function in walk([op])]
+    return [64, *filter(None, widths)][-1]
 
 
 class Machine:
-    """`outside` supplies the results of calls and ops whose meaning we do not have."""
+    """Runs blocks. The checker's subclass replaces the methods that meet the world outside."""
 
     def __init__(
         self,
         module: Module,
         prepare: Callable[[Machine, Op], Action],
         max_steps: int,
-        outside: Callable[[Op, Value, int], Any] = _not_known,
         watch: Callable[[Op, Frame], None] | None = None,
-        index_wraps: bool = True,
+        index_wraps: bool = True,  # If not, an `index` that overflows is poison.
     ) -> None:
-        self.functions = module.functions()
-        self.prepare, self.outside, self.watch = prepare, outside, watch
-        self.index_wraps = index_wraps
+        self.module, self.functions = module, module.functions()
+        self.prepare, self.watch, self.index_wraps = prepare, watch, index_wraps
+        self.index_bits = 64
         self.max_steps, self.steps, self.depth = max_steps, 0, 0
         self.effects: list[Effect] = []
-        self.outside_results = 0
+        self.overflow: Error | None = None  # The first `arith` op on `index` that wrapped.
         self.plans: dict[Block, list[tuple[Op, Action]]] = {}
+
+    def load(self, buffer: Buffer, index: Index) -> Any:
+        return buffer.held(buffer.cell(index))
+
+    def store(self, buffer: Buffer, index: Index, value: Any, type_: str) -> None:
+        buffer.cells[buffer.cell(index)] = value
+        self.effects.append(Effect("store", buffer, (*index, shown(value, type_))))
+
+    def trips(self, loop: Loop, points: Iterable[Index]) -> Iterable[Index]:
+        """The values of a loop's counters, in the order in which they are to run."""
+        return points
+
+    def too_large(self, error: Error) -> Poison:
+        """What an affine map gives that does not fit `index`. MLIR's documents do not say."""
+        return Poison(error)
+
+    def outside(self, op: Op, operands: Sequence[Any]) -> Sequence[Any]:
+        """A declared function or an unknown op: all we can do is note that it ran."""
+        is_call = op.name == "func.call"
+        target = f"@{op.attributes['callee']}" if is_call else op.name.strip('"')
+        for value in operands:  # A value that we merely do not know may be passed on.
+            if type(value) is Poison and isinstance(value.error, Undefined):
+                raise value.error
+        values = tuple(map(shown, operands, [value.type for value in op.operands]))
+        self.effects.append(Effect("call" if is_call else "op", target, values))
+        return [
+            Poison(Error(f"the value of {result} is not known: it comes from {target}", op.place))
+            for result in op.results
+        ]
 
     def run_block(self, block: Block, frame: Frame, arguments: Sequence[Any] = ()) -> list[Any]:
         """Run the block's ops, and return the operands of the last."""
-        end = block.ops[-1]
-        self.steps += len(block.ops)
+        op = end = block.ops[-1]
         self.depth += 1
-        if self.steps > self.max_steps or self.depth > limits.INTERPRETER_DEPTH:
-            raise self._limit(end)
+        self.spend(len(block.ops), end)
         frame.update(zip(block.arguments, arguments, strict=True))
-        op = end
+        held, watch = frame.__getitem__, self.watch
         try:
             for op, action in self.plans.get(block) or self._plan(block):
-                results = action([frame[value] for value in op.operands], frame)
-                for number, value in enumerate(op.results):
-                    frame[value] = results[number]
-                if self.watch:
-                    self.watch(op, frame)
+                results = action(list(map(held, op.operands)), frame)
+                if len(op.results) == 1:
+                    frame[op.results[0]] = results[0]
+                elif op.results:
+                    frame.update(zip(op.results, results, strict=True))
+                if watch:
+                    watch(op, frame)
         except Error as error:
             error.place = error.place or op.place
             raise
         self.depth -= 1
-        return [frame[value] for value in end.operands]
+        return list(map(held, end.operands))
 
     def _plan(self, block: Block) -> list[tuple[Op, Action]]:
         """Work out what each op does once, not on every trip."""
@@ -89,9 +126,11 @@ class Machine:
         self.plans[block] = [(op, self.prepare(self, op)) for op in block.ops[:-1]]
         return self.plans[block]
 
-    def _limit(self, op: Op) -> LimitReached:
+    def spend(self, steps: int, op: Op) -> None:
+        self.steps += steps
         if self.steps > self.max_steps:
             message = f"stopped at the limit of {self.max_steps:,} steps; the loop may be endless"
-            return LimitReached(message, op.place)
-        message = f"calls and regions nest deeper than the limit of {limits.INTERPRETER_DEPTH}"
-        return LimitReached(message, op.place)
+            raise LimitReached(message, op.place)
+        if self.depth > limits.INTERPRETER_DEPTH:
+            message = f"calls and regions nest deeper than the limit of {limits.INTERPRETER_DEPTH}"
+            raise LimitReached(message, op.place)

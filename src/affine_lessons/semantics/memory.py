@@ -5,17 +5,26 @@ from __future__ import annotations
 import itertools
 import math
 import numbers
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Value
-from affine_lessons.semantics.scalars import Poison, rounded
+from affine_lessons.semantics.evaluate import as_function
+from affine_lessons.semantics.floats import rounded
 
 Index = tuple[int, ...]
 LARGEST_LISTING = 1_000_000
+
+
+class Poison(NamedTuple):
+    """A value without a meaning. It spreads through arithmetic, and is an error once observed."""
+
+    error: Error
 
 
 @dataclass(eq=False, repr=False)
@@ -26,31 +35,34 @@ class Buffer:
     shape: Index
     cells: dict[Index, Any] = field(default_factory=dict)
     initial: Callable[[Index], Any] | None = None  # What the other cells hold, if anything.
-    is_local: bool = False
+    made_by: str = ""  # The op that allocated it, unless it came from outside.
+    layout: Callable[[Index], Index] | None = None  # Two subscripts may then name one cell.
+    is_freed: bool = False
 
-    def _check(self, index: Index) -> None:
+    def cell(self, index: Index) -> Index:
+        """The cell that these subscripts name."""
+        if self.is_freed:
+            raise Undefined(f"{self.name} is used after memref.dealloc")
+        if index in self.cells and not self.layout:
+            return index
         for position, size in zip(index, self.shape, strict=True):
             if not 0 <= position < size:
                 raise Undefined(f"{self.name}{list(index)} is outside its shape {list(self.shape)}")
+        return self.layout(index) if self.layout else index
 
-    def load(self, index: Index) -> Any:
-        if index in self.cells:
-            return self.cells[index]
-        self._check(index)
+    def held(self, cell: Index) -> Any:
+        if cell in self.cells:
+            return self.cells[cell]
         if self.initial:
-            return self.initial(index)
-        return Poison(Undefined(f"{self.name}{list(index)} is read before it is written"))
-
-    def store(self, index: Index, value: Any) -> None:
-        if index not in self.cells:
-            self._check(index)
-        self.cells[index] = value
+            return self.initial(cell)
+        return Poison(Undefined(f"{self.name}{list(cell)} is read before it is written"))
 
     def tolist(self) -> Any:
         """The contents as nested lists, with None where nothing was written."""
         if math.prod(max(size, 1) for size in self.shape) > LARGEST_LISTING:
             raise LimitReached(f"{self.name} has more than {LARGEST_LISTING:,} cells to list")
-        loaded = map(self.load, itertools.product(*map(range, self.shape)))
+        cells = itertools.product(*map(range, self.shape))
+        loaded = map(self.held, map(self.layout, cells) if self.layout else cells)
         rows: list[Any] = [None if isinstance(cell, Poison) else cell for cell in loaded]
         for axis in reversed(range(len(self.shape))):
             size, count = self.shape[axis], math.prod(self.shape[:axis])
@@ -59,6 +71,21 @@ class Buffer:
 
     def __repr__(self) -> str:
         return self.name
+
+
+def layout_of(type_: str) -> Callable[[Index], Index] | None:
+    """From subscripts to a cell. Whoever picks a '?' stride is taken to keep the cells apart."""
+    found = types.memref(type_)
+    match found and found.layout:
+        case None:
+            return None
+        case types.Strided(strides):
+            steps = [stride for stride in strides if stride is not None]
+            return None if None in strides else lambda at: (sum(map(operator.mul, at, steps)),)
+        case AffineMap(dims, symbols, results):  # Symbols get values that are far apart.
+            place = as_function(results, (*dims, *symbols))
+            return lambda at: tuple(place([*at, *(1 << 64 * k + 64 for k in range(len(symbols)))]))
+    raise Error(f"the interpreter does not know the layout of {type_}")
 
 
 def import_argument(given: Any, parameter: Value) -> Any:
@@ -77,13 +104,17 @@ def import_argument(given: Any, parameter: Value) -> Any:
             raise Error(f"{parameter} is a {parameter.type}: give nested lists of that shape")
         shape.append(size)
         rows = {(*index, k): item for index, row in rows.items() for k, item in enumerate(row)}
-    cells = {at: _import_scalar(item, layout.element, parameter.name) for at, item in rows.items()}
-    return Buffer(parameter.name, tuple(shape), cells)
+    buffer = Buffer(parameter.name, tuple(shape), layout=layout_of(parameter.type))
+    for at, item in rows.items():
+        number = _import_scalar(item, layout.element, parameter.name)
+        if repr(buffer.cells.setdefault(buffer.cell(at), number)) != repr(number):
+            raise Error(f"by its layout, {parameter}{list(at)} is a cell given another value too")
+    return buffer
 
 
 def _import_scalar(given: Any, type_: str, name: str) -> int | float:
     if types.is_float(type_) and isinstance(given, numbers.Real):
-        return rounded(given, type_)  # type: ignore[arg-type]
+        return rounded(given if isinstance(given, int) else float(given), type_)
     bits = types.width(type_)
     if bits and isinstance(given, int):
         if not -(1 << bits - 1) <= given < 1 << bits - (type_ == types.INDEX):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from typing import Any
 
-from affine_lessons.ir import limits, types
+from affine_lessons.ir import types
 
 
 class Numbers:
@@ -33,9 +33,9 @@ class Numbers:
         """The quotient, rounded down. No row uses the answer unless `b` is positive."""
         return a // b if b > 0 else 0
 
-    def power(self, exponent: Any) -> Any:
-        """2 to this power. No row uses the answer unless the exponent is a valid shift."""
-        return 1 << exponent if 0 <= exponent < limits.INTEGER_BITS else 1
+    def power(self, exponent: Any, bits: int) -> Any:
+        """2 to this power. No row uses the answer unless the exponent is from 0 to `bits - 1`."""
+        return 1 << exponent if 0 <= exponent < bits else 1
 
     def bitwise(self, word: str, a: Any, b: Any, bits: int) -> Any:
         """`and`, `or` or `xor`, of two signed numbers of this many bits."""

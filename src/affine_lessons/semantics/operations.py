@@ -1,23 +1,23 @@
-"""What each operation does when it runs."""
+"""How the interpreter runs each operation. Integer ops are read from their rows."""
 
 from __future__ import annotations
 
-import itertools
-import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects.arith import DIVISIONS
 from affine_lessons.ir.dialects.memref import is_store
-from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.ops import Op, Value, applied_maps, plain_operands
-from affine_lessons.semantics import scalars
+from affine_lessons.ir.errors import Error, IndexOverflow, Undefined
+from affine_lessons.ir.expr import variables
+from affine_lessons.ir.ops import Op, applied_maps, plain_operands
 from affine_lessons.semantics.evaluate import as_function, contains
-from affine_lessons.semantics.machine import Action, Effect, Frame, Machine, observed
-from affine_lessons.semantics.memory import Buffer, export
-from affine_lessons.semantics.scalars import Poison
+from affine_lessons.semantics.floats import float_function
+from affine_lessons.semantics.loops import Loop, loop_of, reductions
+from affine_lessons.semantics.machine import Action, Frame, Machine, observed, shown
+from affine_lessons.semantics.memory import Buffer, Index, Poison, layout_of
+from affine_lessons.semantics.numbers import INTEGERS
+from affine_lessons.semantics.rows import Row, bits_of, row_of
 
 Handler = Callable[[Machine, Op, list[Any], Frame], Sequence[Any]]
 HANDLERS: dict[str, Handler] = {}
@@ -32,52 +32,93 @@ def handles(*names: str) -> Callable[[Handler], Handler]:
 
 
 def prepare(machine: Machine, op: Op) -> Action:
-    if op.name == "arith.constant" and (value := op.attributes["value"]) is not None:
-        constant = [scalars.rounded(value, op.result.type) if type(value) is float else value]
-        return lambda operands, frame: constant
-    if compute := scalars.meaning(op, machine.index_wraps):
-        if op.name in DIVISIONS:  # A poison divisor might be zero.
-            return lambda both, frame: _poisoned([both[0], observed(both[1])]) or (compute(*both),)
-        return lambda operands, frame: _poisoned(operands) or (compute(*operands),)
-    action = partial(HANDLERS.get(op.name, _outside), machine, op)
+    if row := row_of(op, machine.index_bits):
+        return _by_row(machine, op, row)
+    if compute := float_function(op):
+        return _on_floats(op, compute)
+    if (loop := loop_of(op)) and not (op.name == "scf.forall" and op.results):
+        return _loop(machine, loop)
+    if op.name not in HANDLERS:
+        return lambda operands, frame: machine.outside(op, operands)
+    action = partial(HANDLERS[op.name], machine, op)
     return _after_maps(op, action) if "maps" in op.attributes else action
 
 
-def _poisoned(operands: Sequence[Any]) -> Sequence[Any]:
-    for operand in operands:
-        if type(operand) is Poison:
-            return (operand,)
-    return ()
+def _first_poison(operands: Sequence[Any]) -> Poison:
+    return next(operand for operand in operands if type(operand) is Poison)
+
+
+def _by_row(machine: Machine, op: Op, row: Row) -> Action:
+    count, type_ = len(op.results), op.result.type
+    bits = bits_of(type_, machine.index_bits)
+    low, high = types.signed_range(bits or 1)
+    may_overflow = row.overflows and type_ == types.INDEX
+
+    def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
+        if row.undefined:
+            for divisor in operands[row.divisors or slice(0)]:
+                observed(divisor)
+            if row.undefined(INTEGERS, *[0 if type(x) is Poison else x for x in operands]):
+                sizes = op.attributes.get("basis", [None])
+                divisors = iter(operands[1:])
+                by = _listed([next(divisors) if size is None else size for size in sizes])
+                raise Undefined(f"{op.name} divides {shown(operands[0])} by {by}")
+        if Poison in map(type, operands[:1] if row.selects else operands):
+            return [_first_poison(operands)] * count
+        value = row.value(INTEGERS, *operands)
+        if may_overflow and not low <= value <= high:
+            error = IndexOverflow(f"{op.name} of {_listed(operands)} overflows index", op.place)
+            machine.overflow = machine.overflow or error
+            if not machine.index_wraps:
+                return [Poison(error)]
+        if row.poison and row.poison(INTEGERS, *operands):
+            fault = "overflows, or breaks another promise, and so is poison"
+            return [Poison(Undefined(f"{op.name} of {_listed(operands)} {fault}", op.place))]
+        if type(value) is list:
+            return value
+        return [value if row.stays_in_range or low <= value <= high else types.wrap(value, bits)]
+
+    return act
+
+
+def _listed(numbers: Sequence[int]) -> str:
+    return " and ".join(map(str, numbers))
+
+
+def _on_floats(op: Op, compute: Callable[..., Any]) -> Action:
+    def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
+        if Poison in map(type, operands):
+            return [_first_poison(operands)]
+        if (value := compute(*operands)) is None:
+            value = Poison(Undefined(f"{op.name} cannot convert {operands[0]}", op.place))
+        return [value]
+
+    return act
 
 
 def _after_maps(op: Op, action: Action) -> Action:
-    """Hand the action its plain operands, then a list of results for each map."""
-    plain = len(plain_operands(op))
-    maps = [
-        (as_function(each.map.results, each.map.inputs), each.operands) for each in applied_maps(op)
-    ]
-    is_pure = op.name in ("affine.apply", "affine.min", "affine.max")
+    """Hand the action its plain operands, then the list of its map's results."""
+    plain, found = len(plain_operands(op)), applied_maps(op)[0].map
+    function = as_function(found.results, found.inputs)
 
     def evaluate_then_act(operands: list[Any], frame: Frame) -> Sequence[Any]:
-        if bad := _poisoned(operands[plain:]):
-            return bad if is_pure else observed(bad[0])
-        results = [function([frame[value] for value in values]) for function, values in maps]
-        return action(operands[:plain] + results, frame)
+        if Poison not in map(type, inputs := operands[plain:]):
+            return action([*operands[:plain], function(inputs)], frame)
+        if op.name not in ("affine.apply", "affine.min", "affine.max"):
+            raise _first_poison(inputs).error
+        return [_first_poison(inputs)]
 
     return evaluate_then_act
 
 
 @handles("affine.apply", "affine.min", "affine.max")
 def _apply(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    (results,) = operands
-    if min(results) < -(2**63) or max(results) >= 2**63:
-        return [scalars.overflow(f"a result of {op.name}", op)]
-    return [max(results) if op.name == "affine.max" else min(results)]
-
-
-@handles("arith.select")
-def _select(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    return _poisoned(operands[:1]) or [operands[1] if operands[0] else operands[2]]
+    least, most, half = min(operands[0]), max(operands[0]), 1 << machine.index_bits - 1
+    if least < -half or most >= half:
+        return [
+            machine.too_large(IndexOverflow(f"a result of {op.name} overflows index", op.place))
+        ]
+    return [most if op.name == "affine.max" else least]
 
 
 @handles("scf.if", "affine.if")
@@ -88,75 +129,57 @@ def _if(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence
     return machine.run_block(arm[0], frame) if arm else ()
 
 
-def _counts(lower: int, upper: int, step: int, bits: int = 64, unsigned: bool = False) -> range:
-    if observed(step) <= 0 and not (unsigned and step):
+def _loop(machine: Machine, loop: Loop) -> Action:
+    exprs = [expr for axis in loop.axes for expr in (*axis.lowers, *axis.uppers, axis.step)]
+    inputs: list[Any] = variables(*exprs)
+    bounds, body = as_function(exprs, inputs), loop.op.body
+    bits = bits_of(loop.axes[0].counter.type, machine.index_bits)
+    combiners = reductions(loop, machine.index_bits)
+
+    def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
+        numbers = bounds([observed(frame[ref.value]) for ref in inputs])
+        given = iter([INTEGERS.unsigned(x, bits) for x in numbers] if loop.is_unsigned else numbers)
+        ranges = [
+            _counts(
+                loop,
+                max(next(given) for _ in axis.lowers),
+                min(next(given) for _ in axis.uppers),
+                next(given),
+                bits,
+            )
+            for axis in loop.axes
+        ]
+        held = [frame[value] for value in loop.initial] or [each.start for each in combiners]
+        for point in machine.trips(loop, _points(ranges)):
+            if loop.is_unsigned:
+                point = (types.wrap(point[0], bits),)
+            if loop.is_parallel:
+                triples = zip(combiners, held, machine.run_block(body, frame, point), strict=True)
+                held = [machine.run_block(how.block, frame, both)[0] for how, *both in triples]
+            else:
+                held = machine.run_block(body, frame, [*point, *held])
+        return held
+
+    return act
+
+
+def _counts(loop: Loop, lower: int, upper: int, step: int, bits: int) -> range:
+    if step <= 0:
         raise Undefined(f"a loop's step must be positive, but it is {step}")
-    lower, upper, top = observed(lower), observed(upper), (1 << bits - 1) - 1
-    if unsigned:
-        lower, upper, step, top = *(x % (1 << bits) for x in (lower, upper, step)), 2 * top + 1
-    counts = range(lower, upper, step)
-    if counts and counts[-1] + step > top:
-        raise Undefined(f"the counter would pass {top}, the largest value of its type")
+    counts, top = range(lower, upper, step), (1 << bits - (not loop.is_unsigned)) - 1
+    if counts and (counts[-1] + step > top or lower < -top - 1):
+        kind = IndexOverflow if loop.axes[0].counter.type == types.INDEX else Undefined
+        raise kind(f"the counter would pass {top}, the largest value of its type")
     return counts
 
 
-@handles("scf.for")
-def _for(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    lower, upper, step, *carried = operands
-    bits = scalars.bits_of(op.operands[0].type)
-    for counter in _counts(lower, upper, step, bits, op.attributes["unsigned"]):
-        carried = machine.run_block(op.body, frame, [types.wrap(counter, bits), *carried])
-    return carried
-
-
-@handles("affine.for")
-def _affine_for(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    *carried, lower, upper = operands
-    for counter in _counts(max(lower), min(upper), op.attributes["steps"][0]):
-        carried = machine.run_block(op.body, frame, [counter, *carried])
-    return carried
-
-
-def _points(ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
+def _points(ranges: Sequence[range]) -> Iterator[Index]:
     """Like itertools.product, which would first copy each range however long it is."""
     if not ranges:
         yield ()
     elif all(ranges):
         for start in _points(ranges[:-1]):
             yield from ((*start, last) for last in ranges[-1])
-
-
-@handles("scf.parallel")
-def _parallel(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    count = len(op.body.arguments)
-    totals = operands[3 * count :]
-    for point in _points([_counts(*operands[k : 3 * count : count]) for k in range(count)]):
-        parts = machine.run_block(op.body, frame, point)
-        triples = zip(op.body.ops[-1].regions, totals, parts, strict=True)
-        totals = [machine.run_block(how[0], frame, both)[0] for how, *both in triples]
-    return totals
-
-
-# What affine.parallel starts each kind of reduction from. The kind also names its arith op.
-IDENTITIES = {"addi": 0, "muli": 1, "andi": -1, "ori": 0, "xori": 0, "addf": 0.0, "mulf": 1.0}
-IDENTITIES |= {"maximumf": -math.inf, "minimumf": math.inf}
-
-
-@handles("affine.parallel")
-def _affine_parallel(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    steps, kinds = op.attributes["steps"], op.attributes["reductions"]
-    if unknown := set(kinds) - set(IDENTITIES):
-        raise Error(f"the interpreter has no reduction called {min(unknown)}")
-    lowers, uppers = map(max, operands[: len(steps)]), map(min, operands[len(steps) :])
-    totals: list[Any] = [IDENTITIES[kind] for kind in kinds]
-    combiners = [
-        prepare(machine, Op(f"arith.{kind}", (result, result), (result,), place=op.place))
-        for kind, result in zip(kinds, op.results, strict=True)
-    ]
-    for point in _points(list(map(_counts, lowers, uppers, steps))):
-        triples = zip(combiners, totals, machine.run_block(op.body, frame, point), strict=True)
-        totals = [combine(both, frame)[0] for combine, *both in triples]
-    return totals
 
 
 @handles("scf.while")
@@ -168,34 +191,65 @@ def _while(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Seque
         operands = machine.run_block(op.regions[1][0], frame, forwarded)
 
 
-@handles("memref.load", "memref.store", "affine.load", "affine.store")
+def _buffer(value: Any) -> Buffer:
+    if not isinstance(observed(value), Buffer):
+        raise Error("the interpreter handles only memrefs of known rank")
+    return value  # type: ignore[no-any-return]
+
+
+@handles("memref.load", "affine.load", "memref.store", "affine.store")
 def _access(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    buffer, *subscripts = map(observed, operands[is_store(op) :])
-    index = tuple(subscripts[0] if "maps" in op.attributes else subscripts)
-    if not is_store(op):
-        if type(loaded := buffer.load(index)) is Poison:
-            loaded.error.place = loaded.error.place or op.place
-        return [loaded]
-    buffer.store(index, _passed_out(operands[0]))
-    machine.effects.append(Effect("store", buffer, (*index, _shown(operands[0], op.operands[0]))))
+    stores = is_store(op)
+    buffer = observed(operands[stores])
+    index = tuple(
+        operands[-1] if "maps" in op.attributes else map(observed, operands[stores + 1 :])
+    )
+    if stores:
+        machine.store(buffer, index, operands[0], op.operands[0].type)
+        return ()
+    if type(loaded := machine.load(buffer, index)) is Poison:
+        loaded.error.place = loaded.error.place or op.place
+    return [loaded]
+
+
+@handles("memref.copy")
+def _copy(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
+    source, target = map(_buffer, operands)
+    if source.shape != target.shape:
+        raise Undefined(f"memref.copy has the shapes {list(source.shape)} and {list(target.shape)}")
+    for index in _points(list(map(range, source.shape))):
+        machine.spend(1, op)
+        machine.store(target, index, machine.load(source, index), "")
     return ()
 
 
 @handles("memref.alloc", "memref.alloca")
 def _allocate(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    layout, sizes = types.memref(op.result.type), map(observed, operands)
-    assert layout
-    shape = tuple(next(sizes) if size is None else size for size in layout.shape)
+    found, sizes = types.memref(op.result.type), map(observed, operands)
+    assert found
+    shape = tuple(next(sizes) if size is None else size for size in found.shape)
     if min(shape, default=0) < 0:
         raise Undefined(f"a memref cannot have the shape {list(shape)}")
-    return [Buffer(op.result.name, shape, is_local=True)]
+    if len(operands) > op.attributes["sizes"]:
+        raise Error("the interpreter does not follow a layout that has symbols")
+    return [Buffer(op.result.name, shape, made_by=op.name, layout=layout_of(op.result.type))]
 
 
-@handles("memref.dim")
+@handles("memref.dealloc")
+def _free(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
+    buffer = operands[0]
+    if isinstance(buffer, Buffer):
+        if buffer.is_freed or buffer.made_by == "memref.alloca":
+            raise Undefined(f"{buffer} cannot be freed: it is freed already, or is on the stack")
+        buffer.is_freed = True
+    return () if isinstance(buffer, Buffer) and buffer.made_by else machine.outside(op, operands)
+
+
+@handles("memref.dim", "tensor.dim")
 def _size(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    buffer, axis = map(observed, operands)
-    if not isinstance(buffer, Buffer):
-        raise Error("the interpreter handles only memrefs of known rank")
+    if Poison in map(type, operands):
+        return [_first_poison(operands)]
+    buffer, axis = _buffer(operands[0]), operands[1]
     if not 0 <= axis < len(buffer.shape):
         raise Undefined(f"{buffer} has no axis {axis}")
     return [buffer.shape[axis]]
@@ -206,24 +260,4 @@ def _call(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
     callee = machine.functions[op.attributes["callee"].strip('"')]
     if callee.regions[0]:
         return machine.run_block(callee.body, {}, operands)
-    return _outside(machine, op, operands, frame)
-
-
-def _outside(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    """A declared function or an unknown op: all we can do is note that it ran. Regions do not."""
-    is_call = op.name == "func.call"
-    target = f"@{op.attributes['callee']}" if is_call else op.name.strip('"')
-    values = tuple(itertools.starmap(_shown, zip(operands, op.operands, strict=True)))
-    machine.effects.append(Effect("call" if is_call else "op", target, values))
-    machine.outside_results += len(op.results)
-    return [machine.outside(op, result, machine.outside_results) for result in op.results]
-
-
-def _passed_out(value: Any) -> Any:
-    """A value that we merely do not know may be passed on. True poison may not."""
-    is_undefined = type(value) is Poison and isinstance(value.error, Undefined)
-    return observed(value) if is_undefined else value
-
-
-def _shown(value: Any, operand: Value) -> Any:
-    return "?" if type(_passed_out(value)) is Poison else export(value, operand.type)
+    return machine.outside(op, operands)

@@ -26,6 +26,7 @@ class Row:
     """`value` is over unbounded integers; the result is that, wrapped to the result's type.
 
     An op with several results gives a list. `undefined` and `poison` are None for "never".
+    `undefined` is asked even if an operand is poison, with 0 in its place.
     """
 
     value: Formula
@@ -37,7 +38,7 @@ class Row:
     selects: bool = False  # Poison in the operand that is not chosen does no harm.
 
 
-def _rounded(n: Numbers, way: str, a: Any, b: Any) -> Any:
+def divided(n: Numbers, way: str, a: Any, b: Any) -> Any:
     """a / b for a divisor of either sign, since a / b = -a / -b."""
     is_negative = n.less(b, 0)
     a, b = n.choose(is_negative, -a, a), n.choose(is_negative, -b, b)
@@ -75,10 +76,10 @@ def _table(bits: int) -> dict[str, Row]:
         "addi": Row(lambda n, a, b: a + b, overflows=True),
         "subi": Row(lambda n, a, b: a - b, overflows=True),
         "muli": Row(lambda n, a, b: a * b, overflows=True),
-        "divsi": signed_division(lambda n, a, b: _rounded(n, "to zero", a, b)),
-        "remsi": signed_division(lambda n, a, b: a - b * _rounded(n, "to zero", a, b)),
-        "floordivsi": signed_division(lambda n, a, b: _rounded(n, "down", a, b)),
-        "ceildivsi": signed_division(lambda n, a, b: _rounded(n, "up", a, b)),
+        "divsi": signed_division(lambda n, a, b: divided(n, "to zero", a, b)),
+        "remsi": signed_division(lambda n, a, b: a - b * divided(n, "to zero", a, b)),
+        "floordivsi": signed_division(lambda n, a, b: divided(n, "down", a, b)),
+        "ceildivsi": signed_division(lambda n, a, b: divided(n, "up", a, b)),
         "divui": unsigned_division(lambda n, a, b: n.floor(a, b)),
         "remui": unsigned_division(lambda n, a, b: n.mod(a, b)),
         "ceildivui": unsigned_division(lambda n, a, b: -n.floor(-a, b)),
@@ -89,9 +90,13 @@ def _table(bits: int) -> dict[str, Row]:
         "andi": closed(lambda n, a, b: n.bitwise("and", a, b, bits)),
         "ori": closed(lambda n, a, b: n.bitwise("or", a, b, bits)),
         "xori": closed(lambda n, a, b: n.bitwise("xor", a, b, bits)),
-        "shli": Row(lambda n, a, b: a * n.power(b), poison=too_far, overflows=True),
-        "shrsi": Row(lambda n, a, b: n.floor(a, n.power(b)), poison=too_far, stays_in_range=True),
-        "shrui": Row(lambda n, a, b: n.floor(n.unsigned(a, bits), n.power(b)), poison=too_far),
+        "shli": Row(lambda n, a, b: a * n.power(b, bits), poison=too_far, overflows=True),
+        "shrsi": Row(
+            lambda n, a, b: n.floor(a, n.power(b, bits)), poison=too_far, stays_in_range=True
+        ),
+        "shrui": Row(
+            lambda n, a, b: n.floor(n.unsigned(a, bits), n.power(b, bits)), poison=too_far
+        ),
     }
 
 
@@ -177,7 +182,7 @@ def _promising(row: Row, flag: str, word: str, source: int, target: int) -> Row:
         if word in _CASTS:  # What is left is `exact`: nothing is lost.
             return n.equal(n.wrap(operands[0], target), operands[0])
         a, b = plain if word == "divui" else operands
-        size = n.most(b, -b) if word in ("divsi", "divui") else n.power(b)
+        size = n.most(b, -b) if word in ("divsi", "divui") else n.power(b, source)
         return n.equal(n.mod(a, size), 0)
 
     def poison(n: Numbers, *operands: Any) -> Any:

@@ -38,14 +38,14 @@ PREDICATES = {
 
 # Flags, in the order in which they are written. A rounding mode's number is its place in the list.
 ROUNDING = "to_nearest_even downward upward toward_zero to_nearest_away"
-_FAST = "reassoc nnan ninf nsz arcp contract afn"
+FAST_MATH = "reassoc nnan ninf nsz arcp contract afn"
 _FLOAT_OPS = [*FLOAT_BINARY, *FLOAT_UNARY, *in_dialect("arith", "cmpf extf truncf")]
 _FLAGS = [  # The keyword whose brackets hold them (if any), the words, the ops that take them.
     ("", "exact", in_dialect("arith", "divsi divui shrsi shrui")),
     ("", "nneg", in_dialect("arith", "extui uitofp index_castui")),  # Newer than MLIR 22.
     ("", ROUNDING, ["arith.truncf"]),
     ("overflow", "nsw nuw", in_dialect("arith", "addi subi muli shli trunci")),
-    ("fastmath", _FAST, _FLOAT_OPS),
+    ("fastmath", FAST_MATH, _FLOAT_OPS),
 ]
 
 
@@ -63,16 +63,16 @@ def read_flags(reader: Reader, op: Draft) -> frozenset[str]:
 
 
 def read_flag_list(reader: Reader, keyword: str) -> set[str]:
-    words = "none nsw nuw" if keyword == "overflow" else f"none {_FAST} fast"
+    words = "none nsw nuw" if keyword == "overflow" else f"none {FAST_MATH} fast"
     found = set(reader.list_of(lambda: reader.one_of(words, "a flag"), "<")) - {"none"}
-    return set(_FAST.split()) if "fast" in found else found
+    return set(FAST_MATH.split()) if "fast" in found else found
 
 
 def _write_flags(op: Op) -> str:
     texts = []
     for keyword, words, _ in _FLAGS if op.attributes.get("flags") else ():
         if chosen := [word for word in words.split() if has_flag(op, word)]:
-            listed = "fast" if chosen == _FAST.split() else ", ".join(chosen)
+            listed = "fast" if chosen == FAST_MATH.split() else ", ".join(chosen)
             texts.append(f"{keyword}<{listed}>" if keyword else listed)
     return " ".join(texts)
 

@@ -11,7 +11,8 @@ from affine_lessons.ir.ops import Module, Value
 from affine_lessons.ir.syntax.parser import load, parse_module
 from affine_lessons.semantics.evaluate import as_function, evaluate
 from affine_lessons.semantics.interpreter import Visit, run
-from affine_lessons.semantics.scalars import SIGNED
+from affine_lessons.semantics.numbers import INTEGERS
+from affine_lessons.semantics.rows import divided
 from affine_lessons.views import Chart, Choice, Slider, Tick, table, widget
 from affine_lessons.views.listing import listing
 from affine_lessons.views.marks import Colour
@@ -153,7 +154,8 @@ def grid(rows: int, columns: int, mark: int) -> Chart:
 
 def as_in_c(operator: str, a: int, b: int) -> int:
     """What C's `/` or `%` gives in place of this operator, for a positive `b`."""
-    return SIGNED["arith.remsi" if operator == "mod" else "arith.divsi"](a, b)
+    quotient: int = divided(INTEGERS, "to zero", a, b)
+    return a - b * quotient if operator == "mod" else quotient
 
 
 @widget(

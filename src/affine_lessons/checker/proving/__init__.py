@@ -1,0 +1,40 @@
+"""Proves that one function may replace another, for all inputs. It trusts the rows and z3."""
+
+from __future__ import annotations
+
+from affine_lessons.checker.proving.cells import WithCells
+from affine_lessons.checker.proving.control import Run
+from affine_lessons.checker.proving.events import Trips, all_events
+from affine_lessons.checker.proving.lockstep import Lockstep
+from affine_lessons.checker.proving.prover import NoProof, Prover
+from affine_lessons.checker.versions import Version
+
+METHODS = {
+    "lockstep": "in lockstep: the loops make the same trips, and each trip does the same",
+    "instances": (
+        "by instances: each store and call of the original is made just once, no other is made, "
+        "and any two that touch one cell keep their order"
+    ),
+}
+
+
+def prove(prover: Prover, original: Version, rewrite: Version) -> Lockstep:
+    """The state at the end. Raises `NoProof`, and leaves the prover with its doubts."""
+    versions = original, rewrite
+    has_identity = any(
+        op.name == "affine.parallel" and op.results for v in versions for op in v.ops
+    )
+    runs = [Run(version, has_identity) for version in versions]
+    arguments = [memory for memory in runs[0].memories.values() if memory.is_argument]
+    events = [run.everything() for run in runs]
+    try:
+        return Lockstep(prover, arguments).through(events[0], events[1])
+    except NoProof:
+        if not any(isinstance(e, Trips) and e.carried for each in events for e in all_events(each)):
+            raise
+        old, new = (WithCells(version).everything() for version in versions)
+        return Lockstep(prover, arguments).by_instances(old, new)
+
+
+def in_words(proof: Lockstep) -> str:
+    return "; ".join(words for name, words in METHODS.items() if name in proof.methods) or "by z3"

@@ -1,0 +1,112 @@
+"""Runs the ops on memory on unknowns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from affine_lessons.checker.proving.events import Allocation, Event, Load, Store, Trips, Val
+from affine_lessons.checker.proving.execution import Execution, size
+from affine_lessons.checker.proving.memories import LOADS, STORES, memories
+from affine_lessons.checker.proving.terms import F, variable
+from affine_lessons.checker.versions import Version
+from affine_lessons.ir import types
+from affine_lessons.ir.dialects.memref import buffer_of, is_store
+from affine_lessons.ir.ops import Op, Value, applied_maps
+from affine_lessons.ir.refs import Ref, over_values
+
+
+class WithMemory(Execution):
+    def __init__(self, version: Version) -> None:
+        super().__init__(version)
+        self.memories = memories(version)
+        self.shapes: dict[Value, list[Any]] = {}  # Of the allocations.
+
+    def run(self, op: Op) -> list[Val]:
+        if op.name in (*LOADS, *STORES):
+            return self._access(op, buffer_of(op))
+        if op.name in ("memref.dim", "tensor.dim"):
+            return [self._size(*op.operands)]
+        if op.name in ("memref.alloc", "memref.alloca") and op.result in self.memories:
+            return [self._allocate(op)]
+        if op.name == "memref.dealloc" and op.operands[0] in self.shapes:
+            return []  # `memories` has seen to it that nothing follows.
+        if op.name == "memref.copy" and set(op.operands) <= set(self.memories):
+            shapes = list(map(self.shape, op.operands))
+            self.need(F.all(*map(F.equal, *shapes)))
+            self._copy(op.operands[0], op.operands[1], shapes[0], [])
+            return []
+        return super().run(op)
+
+    def shape(self, memref: Value) -> list[Any]:
+        """The sizes of a memref or a tensor; none if its rank is not known."""
+        if memref in self.shapes:
+            return self.shapes[memref]
+        found = types.memref(memref.type.replace("tensor", "memref", 1))
+        sizes = [
+            size(self.values[memref].term, axis) if fixed is None else fixed
+            for axis, fixed in enumerate(found.shape if found else ())
+        ]
+        self.need(F.all(*(F.at_most(0, each) for each in sizes)), is_assumed=True)
+        return sizes
+
+    def _size(self, memref: Value, axis: Value) -> Val:
+        sizes, (at, poison) = self.shape(memref), self.values[axis]
+        poison = F.any(poison, self.values[memref].poison)
+        if not sizes:
+            return self.call("size", [self.values[memref], self.values[axis]], [axis])[0]
+        self.need(F.any(poison, F.within(at, 0, len(sizes) - 1)))
+        term = sizes[0]
+        for number, each in enumerate(sizes):
+            term = F.choose(F.equal(at, number), each, term)
+        return Val(term, poison)
+
+    def _allocate(self, op: Op) -> Val:
+        found, given = types.memref(op.result.type), map(self.observed, op.operands)
+        assert found
+        sizes = self.shapes[op.result] = [next(given) if n is None else n for n in found.shape]
+        self.need(F.all(*(F.at_most(0, each) for each in sizes)))
+        self.events.append(Allocation(op, self.guard, self.memories[op.result]))
+        return Val(variable(self.memories[op.result].name))
+
+    def _access(self, op: Op, memref: Value) -> list[Val]:
+        stored = [self.values[value] for value in op.operands[: is_store(op)]]
+        plain = list(map(Ref, op.operands[len(stored) + 1 :]))
+        index = self.subscripts(
+            over_values(applied_maps(op)[0]) if "maps" in op.attributes else plain
+        )
+        if memref not in self.memories:
+            operands = [self.values[memref], *stored, *map(Val, index)]
+            return self.call(f"{'store' if stored else 'load'} {memref.type}", operands, op.results)
+        sizes = self.shape(memref)
+        self.need(F.all(*(F.within(i, 0, n - 1) for i, n in zip(index, sizes, strict=True))))
+        if not stored:
+            return [self._load(memref, index, op.result)]
+        self._store(memref, index, stored[0])
+        return []
+
+    def _load(self, memref: Value, index: Sequence[Any], like: Value) -> Val:
+        result = self.unknown(like)
+        self.events.append(Load(self.op, self.guard, self.memories[memref], tuple(index), result))
+        return result.val
+
+    def _store(self, memref: Value, index: Sequence[Any], value: Val) -> None:
+        memory = self.memories[memref]
+        self.events.append(Store(self.op, self.guard, memory, tuple(index), value))
+        if self.version.same_order and memory.is_visible:
+            self.call(f"store to {memory.name}", [*map(Val, index), value], ())
+
+    def _copy(self, source: Value, target: Value, sizes: list[Any], index: list[Any]) -> None:
+        """A copy is a nest of loops."""
+        if not sizes:
+            cell = types.memref(source.type)
+            assert cell
+            self._store(target, index, self._load(source, index, Value("%cell", cell.element)))
+            return
+        trip, body = self.fresh("trip"), list[Event]()
+        with self.within(True, body):
+            self._copy(source, target, sizes[1:], [*index, trip])
+        test = F.less(trip, sizes[0])
+        self.events.append(
+            Trips(self.op, self.guard, trip, (), test, body, (), False, trip, sizes[0])
+        )

@@ -1,0 +1,110 @@
+"""Guesses what the values that two loops carry are on trip k, and keeps the guesses that hold.
+
+A value of the rewrite may be one of the original's. A counter may be `initial + k * step`. A guess
+is kept if it holds at the start, and if all the guesses together give it again after one trip.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from affine_lessons.checker.proving.events import Carried, Trips, Val, refines
+from affine_lessons.checker.proving.prover import Prover
+from affine_lessons.checker.proving.terms import F, Term, free, is_kind, substitute
+
+Values = Mapping[Term, Any]
+
+
+class Guess(NamedTuple):
+    twin: Carried | None = None  # The original's value that this one is.
+    formula: Any = None  # Its term on trip k, unless it is poison.
+    is_sound: bool = False  # It is never poison.
+
+
+class Guesses:
+    def __init__(
+        self, a: Trips, b: Trips, in_a: Values, in_b: Values, prover: Prover, facts: Sequence[Any]
+    ) -> None:
+        self.loops, self.outer, self.trip = (a, b), (in_a, in_b), a.trip
+        self.prover, self.facts = (
+            prover,
+            [*facts, F.any(*map(substitute, (a.guard, b.guard), self.outer))],
+        )
+        self.left: dict[Carried, list[Guess]] = {}  # For each value, those not yet ruled out.
+        taken: list[Carried] = []
+        for new in b.carried:
+            twins = [old for old in a.carried if self._start_alike(old, new)]
+            # First try one that nothing else has, and that is a counter if this one is.
+            twins.sort(key=lambda old: (_counts(old, a) != _counts(new, b), old in taken))  # noqa: B023
+            taken += twins[:1]
+            self.left[new] = [*map(Guess, twins), *self._alone(new, 1, needs_formula=True)]
+        for old in a.carried:
+            self.left[old] = list(self._alone(old, 0, _counts(old, a) or old not in taken))
+
+    def _start_alike(self, old: Carried, new: Carried) -> bool:
+        same = refines(old.initial.at(self.outer[0]), new.initial.at(self.outer[1]))
+        return old.kind == new.kind and self.prover.holds(self.facts, same)
+
+    def _alone(self, value: Carried, side: int, needs_formula: bool) -> Iterator[Guess]:
+        """What may be said of a value without a twin, the most telling first."""
+        initial, formulas = value.initial.at(self.outer[side]), []
+        moved = value.following.term
+        step = (moved.parts[0] if is_kind(moved, "wrap") else moved) - value.current.term
+        step = substitute(step, {**self._unchanged(side), **self.outer[side]})
+        # The order of a parallel loop's trips is not known, so trip k tells nothing there.
+        is_counter = needs_formula and not self.loops[side].is_parallel
+        if step == 0 or (is_counter and free(step).isdisjoint(self.loops[side].unknowns)):
+            formulas = [initial.term + self.trip * step]
+            formulas += [F.wrap(formulas[0], moved.label)] if is_kind(moved, "wrap") else []
+        starts_sound = self.prover.holds(self.facts, F.no(initial.poison))
+        for formula in [*formulas, None]:
+            yield from [Guess(None, formula, True)] * starts_sound
+            yield Guess(None, formula, False)
+
+    def _unchanged(self, side: int) -> dict[Term, Any]:
+        return {
+            each.current.term: substitute(each.initial.term, self.outer[side])
+            for each in self.loops[side].carried
+            if each.following.term is each.current.term
+        }
+
+    def _val(self, value: Carried) -> Val:
+        twin, formula, is_sound = self.left[value][0]
+        if twin:
+            return self._val(twin)
+        own = value.current.val
+        return Val(own.term if formula is None else formula, False if is_sound else own.poison)
+
+    def values(self, side: int) -> dict[Term, Any]:
+        """What one side's carried values are, by the present guesses."""
+        pairs = [each.current.being(self._val(each)) for each in self.loops[side].carried]
+        return {name: term for each in pairs for name, term in each.items()}
+
+    def earlier_trips(self, *sides: Callable[[Any], Any]) -> Iterator[Any]:
+        """If there was a trip before, it passed its test. That helps if it depends on k alone."""
+        for loop, side in zip(self.loops, sides, strict=True):
+            test = side(F.all(loop.guard, loop.test))
+            unknowns = {*self.loops[0].unknowns, *self.loops[1].unknowns} - {self.trip}
+            if free(test).isdisjoint(unknowns):
+                yield F.implies(F.less(0, self.trip), substitute(test, {self.trip: self.trip - 1}))
+
+    def still_hold(self, in_a: Values, in_b: Values, facts: Sequence[Any]) -> bool:
+        """After one trip. Those that do not are dropped."""
+        broken = []
+        for loop, values in zip(self.loops, (in_a, in_b), strict=True):
+            for value in loop.carried:
+                (twin, formula, is_sound), now = self.left[value][0], value.following.at(values)
+                goal = refines(twin.following.at(in_a), now) if twin else True
+                if formula is not None:
+                    wanted = substitute(formula, {self.trip: self.trip + 1})
+                    goal = F.any(now.poison, F.equal(now.term, wanted))
+                if not self.prover.holds(facts, F.all(goal, F.no(F.all(is_sound, now.poison)))):
+                    broken.append(value)
+        for value in broken:
+            del self.left[value][0]
+        return not broken
+
+
+def _counts(value: Carried, loop: Trips) -> bool:
+    return value.current.term in free(loop.test)

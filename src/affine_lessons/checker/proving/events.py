@@ -1,0 +1,141 @@
+"""What a function does, for all inputs at once: a tree of events whose parts are terms.
+
+No branch is left in it. Each event has a guard instead, which says when it happens.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from affine_lessons.checker.proving.terms import F, Term, substitute
+from affine_lessons.ir.ops import Op
+
+
+class Val(NamedTuple):
+    """A value, and the truth that it is poison, in which case the value means nothing."""
+
+    term: Any
+    poison: Any = False
+
+    def at(self, values: Mapping[Term, Any]) -> Val:
+        return Val(substitute(self.term, values), substitute(self.poison, values))
+
+
+def refines(old: Val, new: Val) -> Any:
+    """Anything may take the place of poison. Any other value must stay as it is."""
+    return F.any(old.poison, F.all(F.no(new.poison), F.equal(old.term, new.term)))
+
+
+def chosen(truth: Any, a: Val, b: Val) -> Val:
+    return Val(F.choose(truth, a.term, b.term), F.either(truth, a.poison, b.poison))
+
+
+class Unknown(NamedTuple):
+    """Two variables that stand for a value which only a proof can tell: one loaded, or carried."""
+
+    term: Term
+    poison: Term
+
+    @property
+    def val(self) -> Val:
+        return Val(self.term, F.equal(self.poison, 0))
+
+    def being(self, val: Val) -> dict[Term, Any]:
+        """The substitution that gives it this value."""
+        return {self.term: val.term, self.poison: F.choose(val.poison, 0, -1)}
+
+
+class Memory(NamedTuple):
+    """A memref that shares no cell with another. Both versions call it by the same name."""
+
+    name: str
+    rank: int
+    bits: int  # Of a cell, or 0 if that is no integer.
+    is_argument: bool = False
+    is_visible: bool = False  # The caller has it, or is given it.
+    is_idle: bool = False  # Nothing can read it.
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    op: Op
+    guard: Any
+
+
+@dataclass(frozen=True, eq=False)
+class Need(Event):
+    """The behaviour is undefined unless this is true. If `is_assumed`, it need not be shown."""
+
+    truth: Any
+    is_assumed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Allocation(Event):
+    memory: Memory
+
+
+@dataclass(frozen=True, eq=False)
+class Access(Event):
+    memory: Memory
+    index: tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Load(Access):
+    result: Unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Store(Access):
+    value: Val
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Event):
+    """A call, a return or an op that we do not know. It may read and write any argument's cells."""
+
+    name: str
+    operands: tuple[Val, ...]
+    results: tuple[Unknown, ...]
+
+
+class Carried(NamedTuple):
+    current: Unknown
+    initial: Val
+    following: Val
+    kind: object  # Its width, or its type if that is no integer.
+
+
+@dataclass(frozen=True, eq=False)
+class Trips(Event):
+    """A loop. On trip 0, 1, ... the head runs, and then the body, unless the test fails."""
+
+    trip: Term
+    head: Sequence[Event]
+    test: Any
+    body: Sequence[Event]
+    carried: Sequence[Carried]
+    is_parallel: bool = False
+    counter: Any = None  # These two are None unless the loop counts.
+    count: Any = None
+
+    @cached_property
+    def unknowns(self) -> set[Term]:
+        """The variables that may change from one trip to the next."""
+        inner = list(all_events([self]))
+        loops = [event for event in inner if isinstance(event, Trips)]
+        found = [event.result for event in inner if isinstance(event, Load)]
+        found += [each for event in inner if isinstance(event, Call) for each in event.results]
+        found += [each.current for loop in loops for each in loop.carried]
+        return {*(loop.trip for loop in loops), *(name for each in found for name in each)}
+
+
+def all_events(events: Iterable[Event]) -> Iterator[Event]:
+    for event in events:
+        yield event
+        if isinstance(event, Trips):
+            yield from all_events([*event.head, *event.body])

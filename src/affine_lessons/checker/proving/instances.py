@@ -1,0 +1,231 @@
+"""Proves loops that were tiled, swapped, unrolled, peeled or fused, by their instances.
+
+Each store or call of the rewrite is matched with one of the original. Four questions follow:
+
+in     Each instance of the rewrite is an instance of the original.
+all    Each instance of the original is reached.
+order  Two that conflict keep their order.
+once   No two are the same one. An instance conflicts with itself, so `order` answers this too.
+
+Then, by induction on time, each load reads what its twin reads, and each store writes the same.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from affine_lessons.checker.proving import matching
+from affine_lessons.checker.proving.events import Call, Event, Load, Memory, refines
+from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
+from affine_lessons.checker.proving.sites import (
+    Site,
+    Sites,
+    Values,
+    conflict,
+    may_precede,
+    pairs_of,
+)
+from affine_lessons.checker.proving.state import Contents
+from affine_lessons.checker.proving.terms import F, free, substitute, subterms, variable
+
+MOST_GUESSES = 8  # For one pair of sites.
+
+
+class Match(NamedTuple):
+    old: Site
+    new: Site
+    trips: Values  # The original's, in terms of the rewrite's.
+    sources: tuple[tuple[Site, Site], ...]  # The loads and calls that feed the two, in pairs.
+
+    @property
+    def values(self) -> Values:
+        """`trips`, and for each value that the original loads, the one that the rewrite does."""
+        twins = [zip(old.results, new.results, strict=True) for old, new in self.sources]
+        names = [zip(a, b, strict=True) for each in twins for a, b in each]
+        return {**self.trips, **dict(itertools.chain(*names))}
+
+
+def prove_by_instances(
+    prover: Prover,
+    facts: Sequence[Any],
+    events: tuple[Sequence[Event], Sequence[Event]],
+    values: tuple[Values, Values],
+    fixed: Mapping[Memory, Contents],
+    is_parallel: bool,
+) -> None:
+    """From the same memory, these events leave the same memory and make the same calls."""
+    old, new = (Sites(*each, fixed) for each in zip(events, values, strict=True))
+    proof = _Proof(prover, facts, old, new)
+    for site in new.effects:
+        proof.matches.append(proof.match(site))
+    for site in old.effects:
+        proof.is_reached(site)
+    proof.keeps_order()
+    for site in new.needs:
+        proof.is_defined(site)
+    proof.adds_no_race(is_parallel)
+
+
+class _Proof:
+    def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
+        self.prover, self.old, self.new = prover, old, new
+        self.matches: list[Match] = []
+        self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
+
+    def _given(self, side: Sites, nest: Sequence[Any], values: Values) -> Iterator[Any]:
+        """What is known of one instance of a nest, if the original is defined."""
+        for site in side.needs:
+            truth = F.implies(site.domain, site.values[0].term)
+            is_about_it = site.nest == tuple(nest[: len(site.nest)]) and (site.nest or not nest)
+            is_given = side is self.old or site.event.is_assumed
+            if is_about_it and is_given and free(truth) & side.unknowns <= set(values):
+                yield substitute(truth, values)
+
+    def _around(self, match: Match) -> list[Any]:
+        """What is known of one instance of a match, loaded values aside."""
+        mine = self._given(self.new, match.new.nest, {})
+        return [match.new.domain, *mine, *self._given(self.old, match.old.nest, match.trips)]
+
+    def match(self, new: Site) -> Match:
+        """in: find the original's site, and its trips, that do what this one does."""
+        olds = [old for old in self.old.effects if old.target == new.target]
+        last = self.matches[-1].old.number if self.matches else -1
+        olds.sort(key=lambda old: (old.number <= last, old.number))
+        guesses = [
+            m for old in olds for m in itertools.islice(self._guesses(old, new), MOST_GUESSES)
+        ]
+        guesses.sort(key=lambda guess: self._is_same(guess) is not True)
+        for guess in guesses:
+            if self.prover.holds([*self.facts, *self._around(guess)], self._is_in(guess)):
+                return guess
+        for guess in guesses[:1]:  # Without the original's needs, which may rest on the wrong trip.
+            self.prover.doubts.append([*self.facts, new.domain, F.no(self._is_in(guess))])
+        raise NoProof(f"{line_of(new.event.op)} may run on a trip that the original does not make")
+
+    def _guesses(self, old: Site, new: Site) -> Iterator[Match]:
+        theirs, mine = self.old.sources(old), self.new.sources(new)
+        pairs = tuple(pairs_of(theirs, mine))
+        twins = Match(old, new, {}, pairs).values
+        terms = [
+            both for a, b in [(old, new), *pairs] for both in zip(a.index, b.index, strict=False)
+        ]
+        terms += [
+            (substitute(a.term, twins), b.term) for a, b in zip(old.values, new.values, strict=True)
+        ]
+        equations = [each for both in terms for each in matching.differences(*both)]
+        unknowns = self.old.unknowns | self.new.unknowns
+        equations = [each for each in equations if unknowns.isdisjoint(free(each))]
+        untold = [name for name in old.trips if name not in free(*equations)]
+        for trips in matching.forward(old, new, equations, {}):
+            # A copy that differs in nothing from an earlier one was unrolled from the next trip.
+            while untold and any((m.old, m.trips) == (old, trips) for m in self.matches):
+                trips = {**trips, untold[-1]: trips[untold[-1]] + 1}
+            found = dict(pairs)
+            for source in theirs:  # The rewrite may load a cell once where the original did twice.
+                at = tuple(substitute(term, trips) for term in source.index)
+                for other in mine:
+                    if (other.target, other.index) == (source.target, at):
+                        found.setdefault(source, other)
+            if len(found) == len(theirs):
+                yield Match(old, new, trips, tuple(found.items()))
+
+    def _is_same(self, match: Match) -> Any:
+        old, new, values = match.old, match.new, match.values
+        truths = [refines(a.at(values), b) for a, b in zip(old.values, new.values, strict=True)]
+        for a, b in [(old, new), *match.sources]:
+            if (
+                a.private is None
+            ):  # A private cell may be anywhere, as long as the same ones conflict.
+                truths += map(F.equal, [substitute(term, values) for term in a.index], b.index)
+        return F.all(*truths)
+
+    def _is_in(self, match: Match) -> Any:
+        runs = [substitute(match.old.domain, match.trips)]
+        for a, b in match.sources:
+            runs.append(F.either(b.domain, there := substitute(a.domain, match.trips), F.no(there)))
+        # A guess that divides means nothing unless the divisor is positive.
+        sites = [match.new, *(new for _, new in match.sources)]
+        own = [
+            term
+            for site in sites
+            for term in (site.domain, *site.index, *itertools.chain(*site.values))
+        ]
+        made = set(subterms(*match.trips.values())).difference(subterms(*own))
+        divisors = [term.parts[1] for term in made if term.kind == "floor"]
+        return F.all(*runs, self._is_same(match), *(F.less(0, each) for each in divisors))
+
+    def is_reached(self, old: Site) -> None:
+        """all: for any trips of the original, name trips of the rewrite that do the same."""
+        ways = []
+        for match in (match for match in self.matches if match.old is old):
+            back = matching.backward(old, match.new, match.trips)
+            hits = [F.equal(substitute(term, back), name) for name, term in match.trips.items()]
+            ways.append(F.all(substitute(match.new.domain, back), *hits))
+        facts = [*self.facts, old.domain, *self._given(self.old, old.nest, {})]
+        self.prover.require(
+            facts, F.any(*ways), f"a trip of {line_of(old.event.op)} may be skipped"
+        )
+
+    def keeps_order(self) -> None:
+        """order and once, for each two accesses or calls, loads included."""
+        links = [(match, *pair) for match in self.matches for pair in [match[:2], *match.sources]]
+        for match, old, new in links:
+            if (
+                isinstance(new.event, Call) and new is not match.new
+            ):  # Its result must be the twin's.
+                own = next(each for each in self.matches if each.new is new)
+                same = [F.equal(own.trips[name], match.trips[name]) for name in own.old.trips]
+                is_twin = own.old is old and F.all(*same)
+                self.prover.require(
+                    self.facts + self._around(match), is_twin, "calls may be mixed up"
+                )
+        links = [
+            link for link in links if isinstance(link[2].event, Load) or link[2] is link[0].new
+        ]
+        firsts, seconds = ([self._instance(*link, tag) for link in links] for tag in ("1st", "2nd"))
+        for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
+            was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
+            if was is not False or now is not False:
+                facts = [*self.facts, x, y, F.any(was, now), may_precede(*new_x, *new_y)]
+                goal = F.all(was, now, may_precede(*old_x, *old_y))
+                ops = " and ".join(line_of(site.event.op) for site, _ in (new_x, new_y))
+                self.prover.require(facts, goal, f"{ops} may be repeated or reordered")
+
+    def _instance(self, match: Match, old: Site, new: Site, tag: str) -> tuple[Any, Any, Any]:
+        """The truth that an instance runs, and its site and trips in each version."""
+        mine = {name: variable(f"{tag} {depth}") for depth, name in enumerate(match.new.trips)}
+        theirs = {name: substitute(term, mine) for name, term in match.trips.items()}
+        runs = F.all(match.new.domain, new.domain, substitute(match.old.domain, match.trips))
+        return substitute(runs, mine), (old, theirs), (new, mine)
+
+    def is_defined(self, need: Site) -> None:
+        if need.event.is_assumed:
+            return
+        facts = [*self.facts, need.domain, *self._given(self.new, need.nest, {})]
+        truth = need.values[0].term
+        near = sorted(self.matches, key=lambda match: abs(match.new.number - need.number - 0.5))
+        near = [m for m in near if m.new.nest[: len(need.nest)] == need.nest or not m.new.nest]
+        for count in (1, 2, len(near)):  # Its own statement is most often the next one.
+            known = [fact for match in near[:count] for fact in self._told_by(match, need)]
+            if self.prover.holds([*facts, *known], truth):
+                return
+        self.prover.require([*facts, *known], truth, f"{line_of(need.event.op)} may be undefined")
+
+    def _told_by(self, match: Match, need: Site) -> Iterator[Any]:
+        """What the original's being defined says of the instance that goes with this need."""
+        first = dict.fromkeys(match.new.trips[len(need.nest) :], 0)
+        for fact in self._given(self.old, match.old.nest, match.trips):
+            yield substitute(fact, first)
+        if not first and free(need.values[0].term) & self.new.unknowns:
+            loaded = self._given(self.old, match.old.nest, match.values)
+            yield F.implies(match.new.domain, F.all(*loaded))
+
+    def adds_no_race(self, is_parallel: bool) -> None:
+        """A load that feeds nothing has no twin, so `order` has said nothing of it."""
+        twinned = {new for match in self.matches for _, new in match.sources}
+        for site in self.new.all:
+            is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
+            if isinstance(site.event, Load) and is_exposed and site not in twinned:
+                raise NoProof(f"{line_of(site.event.op)} may race")

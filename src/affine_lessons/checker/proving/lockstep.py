@@ -1,0 +1,270 @@
+"""Proves two functions in lockstep: call for call, loop for loop, and trip for trip.
+
+Between two calls or loops, loads and stores may differ, as long as they leave the same memory.
+A loop is proved by induction: from one state before trip k, both reach one state after it.
+Where loops do not pair up, `instances.py` is tried.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+from affine_lessons.checker.proving.carrying import Guesses
+from affine_lessons.checker.proving.events import (
+    Access,
+    Allocation,
+    Call,
+    Event,
+    Load,
+    Memory,
+    Need,
+    Store,
+    Trips,
+    Val,
+    all_events,
+    refines,
+)
+from affine_lessons.checker.proving.instances import prove_by_instances
+from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
+from affine_lessons.checker.proving.state import Contents, Write
+from affine_lessons.checker.proving.terms import F, Term, substitute, variable
+
+Both = tuple[Sequence[Event], Sequence[Event]]
+
+
+@dataclass
+class Side:
+    """One version, at a point of the proof."""
+
+    values: dict[Term, Any] = field(
+        default_factory=dict
+    )  # What its unknowns have turned out to be.
+    memory: dict[Memory, Contents] = field(default_factory=dict)
+    touched: tuple[tuple[Access, Any, tuple[Any, ...]], ...] = ()  # Since the last call or loop.
+
+    def __call__(self, term: Any) -> Any:
+        return substitute(term, self.values)
+
+    def contents(self, memory: Memory) -> Contents:
+        return self.memory.get(memory, Contents())
+
+
+class Lockstep:
+    """The original is called `a` and the rewrite `b`."""
+
+    def __init__(self, prover: Prover, arguments: Iterable[Memory]) -> None:
+        self.prover, self.arguments = prover, list(arguments)
+        self.a, self.b = Side(), Side()
+        self.facts: list[Any] = []  # All that holds here, if the original is defined.
+        self.owed: list[Need] = []  # What the rewrite needs, and has not yet been shown to have.
+        self.is_parallel = False  # Other trips of the rewrite may be running meanwhile.
+        self.methods: frozenset[str] = frozenset()
+        self.serial = itertools.count()
+
+    def fork(self) -> Lockstep:
+        other = copy(self)
+        other.a, other.b = (
+            Side(dict(s.values), dict(s.memory), s.touched) for s in (self.a, self.b)
+        )
+        other.facts, other.owed = list(self.facts), list(self.owed)
+        return other
+
+    def through(self, a: Sequence[Event], b: Sequence[Event], may_match: bool = True) -> Lockstep:
+        """The state after both have run these events. `may_match`: no value is wanted of them."""
+        state = self
+        while True:
+            new = state.fork()
+            rests = new._straight(new.a, a), new._straight(new.b, b)
+            try:
+                if not any(rests):
+                    return new
+                new, (a, b) = new._next(*rests)
+                state = new
+            except NoProof:
+                if not may_match or not any(isinstance(event, Trips) for event in (*a, *b)):
+                    raise
+                return state.by_instances(a, b)
+
+    def _straight(self, side: Side, events: Sequence[Event]) -> Sequence[Event]:
+        """Take in the events up to the next call or loop, and return the rest."""
+        for number, event in enumerate(events):
+            guard = side(event.guard)
+            if guard is False:
+                continue
+            if isinstance(event, Call | Trips):
+                return events[number:]
+            if isinstance(event, Need) and (event.is_assumed or side is self.a):
+                self.facts.append(F.implies(guard, side(event.truth)))
+            elif isinstance(event, Need):
+                self.owed.append(Need(event.op, guard, side(event.truth), False))
+            elif isinstance(event, Allocation):
+                self._write(side, event.memory, Write(guard, None, Val(0, True)))
+            elif isinstance(event, Access):
+                index = tuple(map(side, event.index))
+                side.touched += ((event, guard, index),)
+                if isinstance(event, Store):
+                    self._write(
+                        side, event.memory, Write(guard, index, event.value.at(side.values))
+                    )
+                elif isinstance(event, Load):
+                    loaded = side.contents(event.memory).read(event.memory, index)
+                    side.values |= event.result.being(loaded)
+        return ()
+
+    def _write(self, side: Side, memory: Memory, write: Write) -> None:
+        side.memory[memory] = side.contents(memory).after(write)
+
+    def _next(self, a: Sequence[Event], b: Sequence[Event]) -> tuple[Lockstep, Both]:
+        """Pass the call or loop that each has come to, or one that only one of them has."""
+        if _shape(a) != _shape(b):
+            for side, events in ((self.a, a), (self.b, b)):
+                if events and self._is_idle(side, events[0]):
+                    return self, (a[side is self.a :], b[side is self.b :])
+        first, second = (events[0] if events else None for events in (a, b))
+        if isinstance(first, Call) and isinstance(second, Call) and _is_like(first, second):
+            self._call(first, second)
+            return self, (a[1:], b[1:])
+        if not (isinstance(first, Trips) and isinstance(second, Trips)):
+            raise NoProof(f"nothing in the other version pairs with {line_of((a or b)[0].op)}")
+        try:
+            return self.fork()._loop(first, second), (a[1:], b[1:])
+        except NoProof:
+            if first.carried or second.carried:
+                raise
+            return self.by_instances([first], [second]), (a[1:], b[1:])
+
+    def _is_idle(self, side: Side, event: Event) -> bool:
+        """Does it never happen? Or is it a loop that does nothing, which then is passed over?"""
+        guard = side(event.guard)
+        if not isinstance(event, Trips):
+            return self.prover.holds(self.facts, F.no(guard))
+        start = copy(side)
+        start.values = side.values | {event.trip: 0}
+        for each in event.carried:
+            start.values |= each.current.being(each.initial.at(side.values))
+        if not all(isinstance(each, Need) for each in event.head):
+            return False
+        if self.prover.holds(self.facts, F.no(F.all(guard, start(event.test)))):
+            side.values = start.values
+            self._straight(side, event.head)
+            return True
+        return side is self.a and all(
+            isinstance(e, Need | Load | Trips) for e in all_events([event])
+        )
+
+    def require(self, goal: Any, complaint: str) -> None:
+        self.prover.require(self.facts, goal, complaint)
+
+    def settle(self, memories: Iterable[Memory], where: Event) -> None:
+        """Show that the rewrite has been defined so far, and has left these as the original has."""
+        if not self.prover.holds(
+            self.facts, F.all(*(F.implies(n.guard, n.truth) for n in self.owed))
+        ):
+            for need in self.owed:
+                self.require(
+                    F.implies(need.guard, need.truth), f"{line_of(need.op)} may be undefined"
+                )
+        for memory in memories:
+            old, new = self.a.contents(memory), self.b.contents(memory)
+            if old != new:
+                cell = [variable(f"any subscript {axis}", 64) for axis in range(memory.rank)]
+                same = refines(old.read(memory, cell), new.read(memory, cell))
+                self.require(same, f"memory may differ at {line_of(where.op)}")
+                self.b.memory[memory] = old
+        for access, guard, index in self.b.touched if self.is_parallel else ():
+            twins = [
+                F.all(also, *map(F.equal, index, at))
+                for other, also, at in self.a.touched
+                if other.memory == access.memory and isinstance(other, Store | type(access))
+            ]
+            self.require(F.implies(guard, F.any(*twins)), f"{line_of(access.op)} may race")
+        self.owed, self.a.touched, self.b.touched = [], (), ()
+
+    def forget(self, memories: Iterable[Memory]) -> None:
+        """They have changed, alike in both versions."""
+        moment = Contents(f"at moment {next(self.serial)}")
+        for memory in memories:
+            self.a.memory[memory] = self.b.memory[memory] = moment
+
+    def _call(self, a: Call, b: Call) -> None:
+        shown = self.arguments
+        if a.name == "return":
+            shown = [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
+        self.settle(shown, b)
+        guard, at = self.a(a.guard), line_of(b.op)
+        self.require(
+            F.either(guard, self.b(b.guard), F.no(self.b(b.guard))), f"{at} may not run alike"
+        )
+        for old, new in zip(a.operands, b.operands, strict=True):
+            same = refines(old.at(self.a.values), new.at(self.b.values))
+            self.require(F.implies(guard, same), f"{at} may be given another value")
+        for result, twin in zip(a.results, b.results, strict=True):
+            self.b.values |= twin.being(result.val)
+        self.forget(shown)
+
+    def _loop(self, a: Trips, b: Trips) -> Lockstep:
+        if b.is_parallel and not a.is_parallel:
+            raise NoProof(f"{line_of(b.op)} may race")
+        changing = self._changed_by([a, b])
+        self.settle(changing, b)
+        self.forget(changing)
+        guesses = Guesses(a, b, self.a.values, self.b.values, self.prover, self.facts)
+        while True:
+            state = self.fork()
+            state.a.values |= guesses.values(0)
+            state.b.values |= guesses.values(1) | {b.trip: a.trip}
+            state.facts += [F.at_most(0, a.trip), *guesses.earlier_trips(state.a, state.b)]
+            state = state.through(a.head, b.head, may_match=False)
+            state.settle(changing, b)
+            goes_on, too = state.a(F.all(a.guard, a.test)), state.b(F.all(b.guard, b.test))
+            state.require(
+                F.either(goes_on, too, F.no(too)), f"{line_of(b.op)} may make other trips"
+            )
+            inside = state.fork()
+            inside.facts += [goes_on, too]
+            inside.is_parallel |= b.is_parallel
+            inside = inside.through(a.body, b.body, may_match=not (a.carried or b.carried))
+            inside.settle(changing, b)
+            if guesses.still_hold(inside.a.values, inside.b.values, inside.facts):
+                state.facts += [
+                    F.no(goes_on),
+                    F.no(too),
+                ]  # What follows sees the first trip not made.
+                state.methods = inside.methods | {"lockstep"}
+                return state
+
+    def _changed_by(self, events: Sequence[Event]) -> list[Memory]:
+        inner = list(all_events(events))
+        written = [event.memory for event in inner if isinstance(event, Store | Allocation)]
+        has_call = any(isinstance(event, Call) for event in inner)
+        written = [memory for memory in written if not memory.is_idle]
+        return list(dict.fromkeys([*written, *self.arguments * has_call]))
+
+    def by_instances(self, a: Sequence[Event], b: Sequence[Event]) -> Lockstep:
+        state, inner = self.fork(), list(all_events([*a, *b]))
+        changing = self._changed_by([*a, *b])
+        used = [event.memory for event in inner if isinstance(event, Load)]
+        state.settle(dict.fromkeys([*changing, *used]), (b or a)[0])
+        fixed = {memory: state.a.contents(memory) for memory in used if memory not in changing}
+        values = state.a.values, state.b.values
+        prove_by_instances(self.prover, state.facts, (a, b), values, fixed, self.is_parallel)
+        state.forget(changing)
+        state.methods |= {"instances"}
+        return state
+
+
+def _is_like(a: Call, b: Call) -> bool:
+    return (a.name, len(a.operands)) == (b.name, len(b.operands))
+
+
+def _shape(events: Sequence[Event]) -> list[object]:
+    """The calls and loops, and those inside them."""
+    return [
+        event.name if isinstance(event, Call) else _shape(event.body)
+        for event in events
+        if isinstance(event, Call | Trips)
+    ]

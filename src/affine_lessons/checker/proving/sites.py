@@ -1,0 +1,153 @@
+"""An event and the loops around it. One run of it, on one trip of each, is an instance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from affine_lessons.checker.proving.events import (
+    Access,
+    Allocation,
+    Call,
+    Event,
+    Load,
+    Memory,
+    Need,
+    Store,
+    Trips,
+    Unknown,
+    Val,
+)
+from affine_lessons.checker.proving.prover import NoProof, line_of
+from affine_lessons.checker.proving.state import Contents
+from affine_lessons.checker.proving.terms import F, Term, free, substitute
+
+Values = Mapping[Term, Any]
+
+
+class Level(NamedTuple):
+    """One loop of a nest."""
+
+    trip: Term
+    counter: Any
+    count: Any
+    is_parallel: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    event: Any
+    number: int  # Its place in reading order.
+    nest: tuple[Level, ...]
+    domain: Any  # The truth that it runs on these trips.
+    index: tuple[Any, ...]
+    values: tuple[Val, ...]  # What it stores, or is called with. For a `Need`, its truth.
+    results: tuple[Unknown, ...]
+    private: tuple[Term, ...] | None  # If the memref is made and used here only: on which trips.
+
+    @property
+    def trips(self) -> list[Term]:
+        return [level.trip for level in self.nest]
+
+    @property
+    def target(self) -> object:
+        """What it calls or accesses. A site can only be the twin of one with the same target."""
+        if isinstance(self.event, Call):
+            return self.event.name, len(self.values)
+        return type(self.event), self.event.memory if self.private is None else None
+
+
+class Sites:
+    """All the sites of some events. A load of `fixed` memory is a function of its subscripts."""
+
+    def __init__(self, events: Sequence[Event], values: Values, fixed: Mapping[Memory, Contents]):
+        self.known, self.fixed = dict(values), fixed
+        self.private: dict[Memory, tuple[Term, ...]] = {}
+        self.loaded: dict[Load, frozenset[Term]] = {}
+        self.all: list[Site] = []
+        self._gather(events, (), True)
+        self.effects = [site for site in self.all if isinstance(site.event, Store | Call)]
+        self.needs = [site for site in self.all if isinstance(site.event, Need)]
+        self.unknowns = {name for site in self.all for each in site.results for name in each}
+        for site in self.all:
+            if not self.unknowns.isdisjoint(free(site.domain, *site.index)):
+                raise NoProof(f"{line_of(site.event.op)} depends on memory that the loops change")
+
+    def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
+        for event in events:
+            domain = F.all(outer, self._(event.guard))
+            if isinstance(event, Trips):
+                if event.counter is None or event.carried:
+                    raise NoProof(f"{line_of(event.op)} carries values, or does not count")
+                level = Level(
+                    event.trip, self._(event.counter), self._(event.count), event.is_parallel
+                )
+                test, started = self._(event.test), F.all(domain, F.at_most(0, event.trip))
+                earlier = F.any(
+                    F.equal(event.trip, 0), substitute(test, {event.trip: event.trip - 1})
+                )
+                self._gather(event.head, (*nest, level), F.all(started, earlier))
+                self._gather(event.body, (*nest, level), F.all(started, test))
+            elif isinstance(event, Allocation):
+                if not event.memory.is_visible:
+                    self.private[event.memory] = tuple(level.trip for level in nest)
+            elif domain is not False:
+                self._add(event, nest, domain)
+
+    def _(self, term: Any) -> Any:
+        return substitute(term, self.known)
+
+    def _add(self, event: Any, nest: tuple[Level, ...], domain: Any) -> None:
+        index = tuple(map(self._, getattr(event, "index", ())))
+        values, results = getattr(event, "operands", ()), getattr(event, "results", ())
+        if isinstance(event, Need | Store):
+            values = [Val(event.truth) if isinstance(event, Need) else event.value]
+        if isinstance(event, Load) and event.memory in self.fixed:
+            self.known |= event.result.being(self.fixed[event.memory].read(event.memory, index))
+            return
+        results = (event.result,) if isinstance(event, Load) else results
+        private = self.private.get(event.memory) if isinstance(event, Access) else None
+        if not (isinstance(event, Store) and event.memory.is_idle):
+            values = tuple(val.at(self.known) for val in values)
+            self.all.append(
+                Site(event, len(self.all), nest, domain, index, values, results, private)
+            )
+
+    def sources(self, site: Site) -> list[Site]:
+        """The loads and calls whose results go into the site's values."""
+        names = free(*(term for val in site.values for term in val))
+        return [other for other in self.all if any(names & set(each) for each in other.results)]
+
+
+def may_precede(x: Site, at_x: Values, y: Site, at_y: Values) -> Any:
+    """The truth that one instance can run before another. Each `at` gives a site's trips."""
+    truth = x.number < y.number
+    for level, _ in reversed(
+        [pair for pair in zip(x.nest, y.nest, strict=False) if pair[0] == pair[1]]
+    ):
+        a, b = at_x[level.trip], at_y[level.trip]
+        truth = F.either(F.equal(a, b), truth, level.is_parallel or F.less(a, b))
+    return truth
+
+
+def conflict(x: Site, at_x: Values, y: Site, at_y: Values) -> Any:
+    """The truth that the order of two instances matters."""
+    accesses = [site.event for site in (x, y) if isinstance(site.event, Access)]
+    if len(accesses) < 2:  # A call may see all that the caller sees.
+        return all(access.memory.is_visible for access in accesses)
+    if x.event.memory != y.event.memory or all(isinstance(each, Load) for each in accesses):
+        return False
+    cells = [
+        [substitute(term, at) for term in (*(site.private or ()), *site.index)]
+        for site, at in ((x, at_x), (y, at_y))
+    ]
+    return F.all(*map(F.equal, *cells))
+
+
+def pairs_of(sites: Sequence[Site], others: Sequence[Site]) -> Iterator[tuple[Site, Site]]:
+    """Those with the same target, paired in reading order, where there are equally many."""
+    for target in dict.fromkeys(site.target for site in sites):
+        mine, theirs = ([s for s in side if s.target == target] for side in (sites, others))
+        if len(mine) == len(theirs):
+            yield from zip(mine, theirs, strict=True)

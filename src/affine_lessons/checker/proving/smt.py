@@ -1,0 +1,217 @@
+"""Writes terms as questions for z3, in three ways.
+
+Over linear integers each product is an unknown, of which a few lemmas tell. That is quick, and
+settles most questions on loops. Over integers with true products z3 may search in vain. Over
+bit-vectors it knows `and`, `xor` and shifts, but is slow to multiply and divide.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from affine_lessons.checker.proving.terms import F, Term, as_sum, long_division, subterms
+
+MOST_COFACTORS = 28  # The lemmas on a divisor or a step speak of this many of its multiples.
+WIDEST_VECTOR = 520
+TRUTHS = ("negative", "zero", "not", "all")
+
+
+class Integers:
+    """SMT-LIB text over integers. `name[term]` is what the text calls a term."""
+
+    def __init__(self, truths: Sequence[Any], is_linear: bool) -> None:
+        self.is_linear = is_linear
+        self.lines: list[str] = []
+        self.name: dict[Any, str] = {}
+        for term in subterms(*truths):
+            self.name[term] = f"t{len(self.name)}"
+            self.lines.append(self.define(term, self.name[term], list(map(self.text, term.parts))))
+        self.lines += [f"(assert {self.text(truth)})" for truth in truths]
+
+    def text(self, x: Any) -> str:
+        if isinstance(x, Term):
+            return self.name[x]
+        return str(x).lower() if x >= 0 else f"(- {-x})"
+
+    def constant(self, variable: Term) -> str:
+        """What a model calls a variable."""
+        return self.unknown((variable.kind, variable.label), [])
+
+    def define(self, term: Term, me: str, parts: list[str]) -> str:
+        sort = "Bool" if term.kind in TRUTHS else "Int"
+        text, bits = self.formula(term, parts)
+        line = f"(define-fun {me} () {sort} {text})"
+        if term.kind == "power":
+            return f"{line} (assert (<= 1 {me} {1 << bits - 1}))"
+        return (
+            f"{line} (assert (<= (- {1 << bits - 1}) {me} {(1 << bits - 1) - 1}))" if bits else line
+        )
+
+    def unknown(self, label: object, parts: list[str]) -> str:
+        if (key := (label, len(parts))) not in self.name:
+            self.name[key] = f"f{len(self.name)}"
+            self.lines.append(f"(declare-fun {self.name[key]} ({'Int ' * len(parts)}) Int)")
+        return f"({self.name[key]} {' '.join(parts)})" if parts else self.name[key]
+
+    def product(self, parts: list[str]) -> str:
+        if len(parts) < 2:
+            return parts[0] if parts else "1"
+        return self.unknown("times", parts) if self.is_linear else f"(* {' '.join(parts)})"
+
+    def formula(self, term: Term, parts: list[str]) -> tuple[str, int]:
+        """The term's text, and the bits that it is known to fit if z3 must be told so."""
+        match term.kind:
+            case "variable" | "apply" | "bitwise":
+                return self.unknown((term.kind, term.label), parts), term.label[1]
+            case "power":
+                return self.unknown(("power", term.label), parts), term.label
+            case "sum":
+                products = [
+                    f"(* {self.text(factor)} {self.product(list(map(self.text, product)))})"
+                    for product, factor in as_sum(term).items()
+                ]
+                return f"(+ {' '.join(products)})", 0
+            case "times":
+                return self.product(parts), 0
+            case "floor" if isinstance(term.parts[1], Term):  # `lemmas` says what it is.
+                return self.unknown("floor", parts), 0
+            case "wrap":
+                half, (x,) = 1 << term.label - 1, parts
+                wrapped = f"(- (mod (+ {x} {half}) {2 * half}) {half})"
+                return f"(ite (<= (- {half}) {x} {half - 1}) {x} {wrapped})", 0
+        return self.connective(term, parts, "0", "div", "<"), 0
+
+    def connective(self, term: Term, parts: list[str], zero: str, floor: str, less: str) -> str:
+        words = {"negative": less, "zero": "=", "not": "not", "all": "and", "if": "ite"}
+        last = f" {zero}" * (term.kind in ("negative", "zero"))
+        return f"({words.get(term.kind, floor)} {' '.join(parts)}{last})"
+
+
+def quotient_bounds(terms: Sequence[Term]) -> Iterator[Any]:
+    """q = floor(a / b) means b*q <= a < b*q + b, where b is positive."""
+    for q in terms:
+        if q.kind == "floor" and isinstance(b := q.parts[1], Term):
+            yield F.implies(F.less(0, b), F.within(q.parts[0] - b * q, 0, b - 1))
+
+
+def lemmas(truths: Sequence[Any]) -> Iterator[Any]:
+    """A multiple s*q of a positive s is 0, or else at least s away from 0, on the side of q.
+
+    z3 seldom finds this by itself, and it is all that most facts about tiles rest on. It is stated
+    for each step or divisor s, and each q that the question multiplies it by.
+    """
+    terms = subterms(*truths)
+    sums = [x.parts[0] if x.kind in ("negative", "zero") else x for x in terms]
+    sums = [x for x in dict.fromkeys(sums) if x.kind == "sum" and x.label[0][0] > 1]
+    factors = [f for x in sums for product in as_sum(x) if len(product) > 1 for f in product]
+    divisors = [x.parts[1] for x in terms if x.kind == "floor" and isinstance(x.parts[1], Term)]
+    # `s < 1` is how a question says that a step or a divisor must be positive.
+    tested = [x.parts[0] + 1 for x in terms if x.kind == "negative"]
+    steps = [s for s in tested if isinstance(s, Term) and len(set(as_sum(s)) - {()}) == 1]
+    steps = [s for s in steps if set(next(iter(as_sum(s)))) <= set(factors)]
+    for s in dict.fromkeys([*divisors, *steps]):
+        found = [long_division(x, s)[0] for x in sums]
+        found = [q for q in dict.fromkeys(found) if isinstance(q, Term)][:MOST_COFACTORS]
+        pairs = [(a - b, a + b) for a, b in itertools.combinations(found, 2)]
+        # Only a difference in which something cancels, or two single terms, says anything new.
+        new = [q for pair in pairs for q in pair if 0 < len(set(as_sum(q)) - {()}) <= 3]
+        for q in dict.fromkeys([*found, *new]):
+            yield F.implies(F.less(0, s), _sign_of_multiple(s, q))
+
+
+def _sign_of_multiple(s: Any, q: Any) -> Any:
+    product = s * q
+    above = F.either(F.less(q, 1), F.at_most(product, 0), F.at_most(s, product))
+    return F.all(above, F.either(F.less(q, 0), F.at_most(product, -s), F.at_most(0, product)))
+
+
+class Unbounded(Exception):
+    """No vector is wide enough for this term."""
+
+
+class Vectors(Integers):
+    """Each integer is a bit-vector that is wide enough never to overflow."""
+
+    def __init__(self, truths: Sequence[Any]) -> None:
+        self.bits: dict[Term, int] = {}
+        super().__init__(truths, is_linear=False)
+
+    def constant(self, variable: Term) -> str:
+        return self.name[variable]
+
+    def width(self, x: Any) -> int:
+        return self.bits[x] if isinstance(x, Term) else int(x).bit_length() + 1
+
+    def low(self, x: Any, bits: int) -> str:
+        """x as a vector of this many bits, extended or cut."""
+        if not isinstance(x, Term):
+            return f"(_ bv{x % (1 << bits)} {bits})"
+        if x.kind == "sum":
+            products = [self.multiple(*each, bits) for each in as_sum(x).items()]
+            return f"(bvadd {self.low(0, bits)} {' '.join(products)})"
+        extra = bits - self.bits[x]
+        change = f"sign_extend {extra}" if extra >= 0 else f"extract {bits - 1} 0"
+        return f"((_ {change}) {self.name[x]})"
+
+    def multiple(self, product: Sequence[Term], factor: int, bits: int) -> str:
+        text = self.low(factor, bits)
+        for term in sorted(product, key=lambda term: term.kind == "power"):
+            is_shift = term.kind == "power" and bits >= term.label.bit_length()
+            other = self.exponent(term, bits) if is_shift else self.low(term, bits)
+            text = f"({'bvshl' if is_shift else 'bvmul'} {text} {other})"
+        return text
+
+    def exponent(self, power: Term, bits: int) -> str:
+        x, wide = power.parts[0], max(self.width(power.parts[0]), power.label + 1)
+        is_valid = f"(bvult {self.low(x, wide)} {self.low(power.label, wide)})"
+        return f"(ite {is_valid} {self.low(x, bits)} {self.low(0, bits)})"
+
+    def define(self, term: Term, me: str, parts: list[str]) -> str:
+        if term.kind in TRUTHS:
+            bits = self.width(term.parts[0]) if term.kind in ("negative", "zero") else 0
+            parts = [self.low(term.parts[0], bits)] if bits else parts
+            text = self.connective(term, parts, self.low(0, bits), "", "bvslt")
+            return f"(define-fun {me} () Bool {text})"
+        bits = self.bits[term] = self.width_of(term)
+        if not 0 < bits <= WIDEST_VECTOR:
+            raise Unbounded
+        if term.kind in ("variable", "apply"):
+            return f"(declare-const {me} (_ BitVec {bits}))"
+        return f"(define-fun {me} () (_ BitVec {bits}) {self.vector(term, bits)})"
+
+    def width_of(self, term: Term) -> int:
+        match term.kind:
+            case "variable" | "apply" | "bitwise":
+                return int(term.label[1])
+            case "wrap" | "power":
+                return int(term.label) + (term.kind == "power")
+            case "sum":
+                sizes = [
+                    abs(factor) * math.prod(1 << self.bits[x] - 1 for x in product)
+                    for product, factor in as_sum(term).items()
+                ]
+                return self.width(sum(sizes))
+            case "times":
+                return sum(map(self.width, term.parts))
+        return max(map(self.width, term.parts[-2:]))  # An `if`, or a quotient.
+
+    def vector(self, term: Term, bits: int) -> str:
+        if term.kind == "sum":
+            return self.low(term, bits)
+        if term.kind in ("times", "power"):
+            return self.multiple(term.parts if term.kind == "times" else [term], 1, bits)
+        a, b = (self.low(x, bits) for x in (term.parts * 2)[-2:])
+        if term.kind == "floor":
+            divisor = term.parts[1]
+            if isinstance(divisor, Term) and divisor.kind == "power":
+                return f"(bvashr {a} {self.exponent(divisor, bits)})"
+            if not isinstance(divisor, Term) and divisor.bit_count() == 1:
+                return f"(bvashr {a} {self.low(divisor.bit_length() - 1, bits)})"
+            negative = f"(bvnot (bvudiv (bvnot {a}) {b}))"  # floor(a / b) = -1 - (-1 - a) / b
+            return f"(ite (bvslt {a} {self.low(0, bits)}) {negative} (bvudiv {a} {b}))"
+        if term.kind == "if":
+            return f"(ite {self.name[term.parts[0]]} {a} {b})"
+        return a if term.kind == "wrap" else f"(bv{term.label[0]} {a} {b})"

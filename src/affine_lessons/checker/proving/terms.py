@@ -1,0 +1,279 @@
+"""Formulas over unbounded integers: the numbers that a program is run on when it is proved.
+
+A constant is a Python int or bool. Sums are multiplied out and equal terms are one object, so most
+of what two programs share is seen to be equal at a glance, and z3 is asked only about the rest.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+from weakref import WeakValueDictionary
+
+from affine_lessons.ir.expr import fold
+from affine_lessons.semantics.numbers import INTEGERS, Numbers
+
+MOST_PRODUCTS = 64  # A product with more terms than this is not multiplied out.
+HIGHEST_DEGREE = 6
+
+Sum = dict[tuple["Term", ...], int]  # Each product of terms, with its coefficient.
+_existing: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+
+
+class Term:
+    """`kind` says what it is. `label` is all else that is no operand, such as a name or a width."""
+
+    __slots__ = ("__weakref__", "digest", "free", "kind", "label", "parts")
+    kind: str
+    label: Any
+    parts: tuple[Any, ...]
+    free: frozenset[Term]  # The variables in it.
+    digest: int  # A sort key that is the same in every run.
+
+    def __add__(self, other: Any) -> Any:
+        total = as_sum(self)
+        for product, factor in as_sum(other).items():
+            total[product] = total.get(product, 0) + factor
+        return from_sum(total)
+
+    def __mul__(self, other: Any) -> Any:
+        left, right = as_sum(self), as_sum(other)
+        degree = sum(max(map(len, side), default=0) for side in (left, right))
+        if isinstance(other, Term) and (
+            len(left) * len(right) > MOST_PRODUCTS or degree > HIGHEST_DEGREE
+        ):
+            return _make("times", None, *_sorted([self, other]))
+        total: Sum = {}
+        for a, x in left.items():
+            for b, y in right.items():
+                product = _sorted(a + b)
+                total[product] = total.get(product, 0) + x * y
+        return from_sum(total)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __sub__(self, other: Any) -> Any:
+        return self + other * -1
+
+    def __rsub__(self, other: Any) -> Any:
+        return self * -1 + other
+
+
+def _make(kind: str, label: Any, *parts: Any) -> Term:
+    if (term := _existing.get(key := (kind, label, *parts))) is None:
+        term = _existing[key] = Term()
+        term.kind, term.label, term.parts = kind, label, parts
+        term.free = frozenset([term]) if kind == "variable" else free(*parts)
+        digests = [part.digest if isinstance(part, Term) else part for part in parts]
+        term.digest = hash((zlib.crc32(f"{kind}{label}".encode()), *digests))
+    return term
+
+
+def _sorted(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(sorted(terms, key=lambda term: term.digest))
+
+
+def free(*terms: Any) -> frozenset[Term]:
+    return frozenset().union(*(term.free for term in terms if isinstance(term, Term)))
+
+
+def variable(name: str, bits: int = 0) -> Term:
+    """An unknown that fits this many bits, or any integer if that is 0."""
+    return _make("variable", (name, bits))
+
+
+def apply(name: str, bits: int, *operands: Any) -> Term:
+    """An unknown function: all that we know is that equal operands give equal results."""
+    return _make("apply", (name, bits), *operands)
+
+
+def as_sum(x: Any) -> Sum:
+    if not isinstance(x, Term):
+        return {(): x} if x else {}
+    if x.kind != "sum":
+        return {(x,): 1}
+    parts = iter(x.parts)  # The label has the degree and the coefficient of each product.
+    return {tuple([next(parts) for _ in range(degree)]): factor for degree, factor in x.label}
+
+
+def from_sum(total: Sum) -> Any:
+    products = sorted(
+        (p for p in total if total[p]), key=lambda p: (-len(p), [t.digest for t in p])
+    )
+    if not products or products == [()]:
+        return total.get((), 0)
+    if len(products) == len(products[0]) == total[products[0]] == 1:
+        return products[0][0]
+    label = tuple((len(product), total[product]) for product in products)
+    return _make("sum", label, *(term for product in products for term in product))
+
+
+def long_division(a: Any, b: Any) -> tuple[Any, Any]:
+    """q and r, with a = b*q + r. The terms of a that b's first term divides go to q."""
+    lead, size = next(iter(as_sum(b).items()))
+    quotient: Sum = {}
+    for product, factor in as_sum(a).items():
+        if factor % size == 0 and all(product.count(term) >= lead.count(term) for term in lead):
+            others = list(product)
+            for term in lead:
+                others.remove(term)
+            quotient[tuple(others)] = factor // size
+    return from_sum(quotient), a - b * from_sum(quotient)
+
+
+def is_kind(x: Any, kind: str) -> bool:
+    return isinstance(x, Term) and x.kind == kind
+
+
+class Formulas(Numbers):
+    """The rows, read over terms."""
+
+    def less(self, a: Any, b: Any) -> Any:
+        return self._against_zero("negative", a - b)
+
+    def equal(self, a: Any, b: Any) -> Any:
+        return self._against_zero("zero", a - b)
+
+    def _against_zero(self, kind: str, x: Any) -> Any:
+        if not isinstance(x, Term):
+            return x == 0 if kind == "zero" else x < 0
+        (first, factor), *_ = (total := as_sum(x)).items()
+        if len(first) == 1 and first[0].kind == "if" and set(total) <= {first, ()}:
+            truth, *arms = first[0].parts  # An i1 is an `if` between -1 and 0.
+            if not any(isinstance(arm, Term) for arm in arms):
+                yes, no = (self._against_zero(kind, factor * n + total.get((), 0)) for n in arms)
+                return yes if yes == no else truth if yes else self.no(truth)
+        if factor < 0:  # Of x and -x, only one is ever compared with zero.
+            return self.equal(-x, 0) if kind == "zero" else self.no(self.less(-x, 1))
+        return _make(kind, None, x)
+
+    def no(self, truth: Any) -> Any:
+        if not isinstance(truth, Term):
+            return not truth
+        return truth.parts[0] if truth.kind == "not" else _make("not", None, truth)
+
+    def all(self, *truths: Any) -> Any:
+        parts = {
+            p for t in truths for p in (t.parts if is_kind(t, "all") else [t]) if p is not True
+        }
+        if False in parts or any(p.kind == "not" and p.parts[0] in parts for p in parts):
+            return False
+        return _make("all", None, *_sorted(parts)) if len(parts) > 1 else next(iter(parts), True)
+
+    def implies(self, a: Any, b: Any) -> Any:
+        return self.no(self.all(a, self.no(b)))
+
+    def either(self, truth: Any, a: Any, b: Any) -> Any:
+        """`choose`, between two truths."""
+        return a if a is b else self.any(self.all(truth, a), self.all(self.no(truth), b))
+
+    def choose(self, truth: Any, a: Any, b: Any) -> Any:
+        if not isinstance(truth, Term) or a == b:
+            return a if truth else b
+        if truth.kind == "not":
+            return self.choose(truth.parts[0], b, a)
+        return _make("if", None, truth, a, b)
+
+    def floor(self, a: Any, b: Any) -> Any:
+        if is_kind(b, "if"):  # z3 copes better with a choice of quotients than of divisors.
+            truth, *divisors = b.parts
+            tops = a.parts[1:] if is_kind(a, "if") and a.parts[0] is truth else (a, a)
+            return self.choose(truth, *map(self.floor, tops, divisors))
+        if not isinstance(b, Term) and (b <= 0 or not isinstance(a, Term)):
+            return INTEGERS.floor(a, b)
+        whole, rest = long_division(a, b)  # floor((b*q + r) / b) = q + floor(r / b)
+        if rest == 0 or not (isinstance(rest, Term) or isinstance(b, Term)):
+            return whole + (rest and rest // b)
+        return whole + _make("floor", None, rest, b)
+
+    def power(self, exponent: Any, bits: int) -> Any:
+        if isinstance(exponent, Term):
+            return _make("power", bits, exponent)
+        return INTEGERS.power(exponent, bits)
+
+    def bitwise(self, word: str, a: Any, b: Any, bits: int) -> Any:
+        if not isinstance(a, Term):
+            a, b = b, a
+        if not isinstance(a, Term):
+            return INTEGERS.bitwise(word, a, b, bits)
+        if bits == 1:
+            x, y = (self.no(self.equal(side, 0)) for side in (a, b))
+            truths = {"and": self.all(x, y), "or": self.any(x, y)}
+            return self.choose(truths.get(word, self.either(x, self.no(y), y)), -1, 0)
+        if word == "xor" and b == -1:
+            return -1 - a
+        if word == "and" and not isinstance(b, Term):
+            if b >= 0 and b & (b + 1) == 0:  # The low bits are a remainder,
+                return self.mod(a, b + 1)
+            if b < 0 and ~b & -b == 0:  # and the high bits are all but that.
+                return a - self.mod(a, -b)
+        return _make("bitwise", (word, bits), *(_sorted([a, b]) if isinstance(b, Term) else [a, b]))
+
+    def wrap(self, a: Any, bits: int) -> Any:
+        """The low bits of a sum or a product depend only on the low bits of its operands."""
+
+        def low_bits(term: Term) -> Any:
+            return term.parts[0] if term.kind == "wrap" and term.label >= bits else term
+
+        a = _evaluated({p: INTEGERS.wrap(c, bits) for p, c in as_sum(a).items()}, low_bits)
+        if not isinstance(a, Term):
+            return INTEGERS.wrap(a, bits)
+        is_narrow = a.kind in ("variable", "apply") and 0 < a.label[1] <= bits
+        return a if is_narrow or (a.kind == "wrap" and a.label <= bits) else _make("wrap", bits, a)
+
+
+F = Formulas()
+
+
+def _evaluated(total: Sum, value: Any) -> Any:
+    """The sum, with `value(term)` in place of each term."""
+    new: Sum = {}
+    for product, factor in total.items():
+        for term in product:
+            factor = factor * value(term)
+        for each, number in as_sum(factor).items():
+            new[each] = new.get(each, 0) + number
+    return from_sum(new)
+
+
+def _rebuilt(term: Term, parts: list[Any]) -> Any:
+    """The same kind of term on other operands."""
+    match term.kind:
+        case "sum":
+            return _evaluated(as_sum(term), dict(zip(term.parts, parts, strict=True)).get)
+        case "times":
+            return parts[0] * parts[1]
+        case "negative" | "zero":
+            return F._against_zero(term.kind, *parts)
+        case "wrap" | "power":
+            return getattr(F, term.kind)(*parts, term.label)
+        case "bitwise":
+            return F.bitwise(term.label[0], parts[0], parts[1], term.label[1])
+        case "apply":
+            return _make(term.kind, term.label, *parts)
+    return getattr(F, {"not": "no", "if": "choose"}.get(term.kind, term.kind))(*parts)
+
+
+def substitute(term: Any, values: Mapping[Term, Any]) -> Any:
+    """The term, with these values in place of these variables."""
+
+    def below(node: Any) -> Any:
+        return () if not isinstance(node, Term) or node.free.isdisjoint(names) else node.parts
+
+    def combine(node: Any, parts: list[Any]) -> Any:
+        return _rebuilt(node, parts) if parts else values.get(node, node)
+
+    names = {name for name in free(term) if name in values}
+    return fold(term, combine, below) if names else term
+
+
+def subterms(*terms: Any) -> list[Term]:
+    """Every distinct term in these, operands first."""
+    found: list[Any] = []
+    top: Any = _make("apply", ("", 0), *terms)
+    fold(top, lambda node, _: found.append(node), lambda node: getattr(node, "parts", ()))
+    return [node for node in found[:-1] if isinstance(node, Term)]

@@ -1,0 +1,226 @@
+"""One run of one version, watched for all that the caller could see, and for races."""
+
+from __future__ import annotations
+
+import itertools
+import re
+import zlib
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
+
+from affine_lessons.checker.inputs import satisfied
+from affine_lessons.checker.testing.world import World, name_of
+from affine_lessons.checker.versions import Version, gpu_name
+from affine_lessons.ir import types
+from affine_lessons.ir.dialects.index import GPU
+from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.ops import Block, Op
+from affine_lessons.ir.syntax.printer import own_text
+from affine_lessons.semantics.gpu import gpu_range
+from affine_lessons.semantics.loops import Loop, reductions
+from affine_lessons.semantics.machine import Action, Frame, Machine
+from affine_lessons.semantics.memory import Buffer, Index, Poison
+from affine_lessons.semantics.operations import prepare
+
+STEPS_PER_CALL = 8  # About what it costs to write one down.
+REAL_DIALECTS = re.compile(r'"(affine|amdgpu|async|cf|gpu|llvm|memref|nv\w+|omp|rocdl|spirv)\.')
+Trip = tuple[Loop, int, Index]  # A loop, which run of it this is, and its counters.
+
+
+class Violated(Exception):
+    """An assumption does not hold on this input."""
+
+
+class Seen(NamedTuple):
+    """A call or an unknown op; or a store, where the order of stores counts."""
+
+    target: str
+    values: tuple[Any, ...]
+    text: str = ""  # All that an unknown op says.
+    memory: tuple[Buffer, ...] = ()  # A copy of each memref that it could see.
+    within: int | None = None  # Which run of a parallel loop it is a part of.
+
+
+class Touch(NamedTuple):
+    """A load, a store or a call, for telling a student which trip went wrong."""
+
+    kind: str
+    what: str
+    trips: tuple[Trip, ...]
+
+
+def describe(trips: Sequence[Trip]) -> str:
+    pairs = [zip(loop.axes, point, strict=True) for loop, _, point in trips]
+    return ", ".join(f"{axis.counter} = {value}" for each in pairs for axis, value in each)
+
+
+class Trial(Machine):
+    def __init__(
+        self,
+        version: Version,
+        world: World,
+        max_steps: int,
+        announcements: Container[str],
+        backwards: bool = False,
+    ):
+        super().__init__(version.module, _prepare, max_steps)
+        self.version, self.world, self.index_bits = version, world, version.index_bits
+        self.announcements = announcements
+        self.backwards = backwards  # Run the trips of parallel loops last first.
+        self.arguments = world.arguments()
+        self.results: list[Any] = []
+        self.seen: list[Seen] = []
+        self.log: list[Touch] | None = None
+        self.inside: list[Trip] = []
+        self.parallel: tuple[Trip, ...] = ()  # Those of `inside` that may run at the same time.
+        self.touched: dict[tuple[Buffer, Index], list[tuple[bool, tuple[Trip, ...]]]] = {}
+        self.shown: dict[Buffer, None] = {}  # The memrefs that calls have been given.
+        self.counts = Counter[Any]()
+        self.unsure = (
+            version.freedom
+        )  # Why this run does not tell what the program would really do.
+        self.order_shows = False  # Another order of parallel trips might look different.
+
+    def run(self) -> None:
+        self.results = self.run_block(self.version.function.body, {}, self.arguments)
+        for value in self.results:
+            if isinstance(value, Buffer) and value.is_freed:
+                raise Undefined(f"{value} is returned after memref.dealloc")
+        visible = [*self.arguments, *self.results, *self.shown]
+        self.seen = [s for s in self.seen if s.target != "store" or s.values[0] in visible]
+
+    def run_block(self, block: Block, frame: Frame, arguments: Sequence[Any] = ()) -> list[Any]:
+        if block in self.version.due:
+            self.assume(block, frame | dict(zip(block.arguments, arguments, strict=True)))
+        return super().run_block(block, frame, arguments)
+
+    def assume(self, where: Op | Block, frame: Mapping[Any, Any]) -> None:
+        for condition, named in self.version.due[where]:
+            values = {name: frame[value] for name, value in named.items()}
+            if Poison not in map(type, values.values()) and not satisfied([condition], values):
+                raise Violated
+
+    def trips(self, loop: Loop, points: Iterable[Index]) -> Iterator[Index]:
+        run, outer = self.steps, self.parallel
+        is_parallel = loop.is_parallel and not self.version.same_order
+        for how in reductions(loop) if is_parallel and loop.op.results else ():
+            if not isinstance(how.start, int):
+                self.order_shows = True
+                self._doubt("a parallel reduction that may give another value in another order")
+        if is_parallel and self.backwards:
+            points = list(itertools.islice(points, self.max_steps + 1))[::-1]
+        for point in points:
+            self.inside.append((loop, run, point))
+            self.parallel = (*outer, self.inside[-1]) if is_parallel else outer
+            yield point
+            self.inside.pop()
+        self.parallel = outer
+        if is_parallel and not outer:
+            self.touched = {}
+
+    def too_large(self, error: Error) -> NoReturn:
+        raise error
+
+    def _doubt(self, reason: str) -> None:
+        """The rewrite must be right whatever it does: only the original's freedom excuses."""
+        if self.version.is_original:
+            self.unsure = self.unsure or reason
+
+    def _cell(self, buffer: Buffer, index: Index, writes: bool) -> Index:
+        try:
+            cell = buffer.cell(index)
+        except Undefined:
+            if not (self.version.is_original and self.world.grow(buffer, index)):
+                raise
+            cell = buffer.cell(index)
+        if self.log is not None:
+            name = name_of(buffer)
+            kind = "store" if writes else "load"
+            self.log.append(Touch(kind, f"{name}{list(index)}", tuple(self.inside)))
+        if self.parallel:
+            self._watch_for_races(buffer, cell, writes)
+        return cell
+
+    def _watch_for_races(self, buffer: Buffer, cell: Index, writes: bool) -> None:
+        earlier = self.touched.setdefault((buffer, cell), [])
+        for wrote, trips in earlier if writes else earlier[:1]:
+            apart = [(a, b) for a, b in zip(trips, self.parallel, strict=False) if a[1:] != b[1:]]
+            if (wrote or writes) and apart and apart[0][0][1] == apart[0][1][1]:
+                a, b = (f"({describe([trip])})" for trip in apart[0])
+                verbs = ["writes" if each else "reads" for each in (wrote, writes)]
+                raise Undefined(
+                    f"a race: in a parallel loop, the trip {a} {verbs[0]} {buffer}{list(cell)} "
+                    f"and the trip {b} {verbs[1]} it"
+                )
+        earlier[0 if writes else len(earlier) :] = [(writes, self.parallel)]
+
+    def load(self, buffer: Buffer, index: Index) -> Any:
+        return buffer.held(self._cell(buffer, index, False))
+
+    def store(self, buffer: Buffer, index: Index, value: Any, type_: str) -> None:
+        buffer.cells[self._cell(buffer, index, True)] = value
+        if self.version.same_order:
+            self.seen.append(Seen("store", (buffer, *index, value)))
+
+    def outside(self, op: Op, operands: Sequence[Any]) -> Sequence[Any]:
+        if op.name in GPU:
+            least, most = gpu_range(op, [self.version.function])
+            if not least <= (value := self.world.numbers[gpu_name(op)]) <= most:
+                raise Undefined(f"{gpu_name(op)} is {value}, which is not from {least} to {most}")
+            return [value]
+        is_call = op.name == "func.call"
+        target = f"call @{op.attributes['callee']}" if is_call else op.name.strip('"')
+        if not (is_call or _text_of(op) in self.announcements):
+            self.unsure = self.unsure or target
+        given = [
+            x for x, value in zip(operands, op.operands, strict=True) if types.memref(value.type)
+        ]
+        self.shown |= {buffer: None for buffer in given if isinstance(buffer, Buffer)}
+        memory = tuple(replace(buffer, cells=dict(buffer.cells)) for buffer in self.shown)
+        self.spend(STEPS_PER_CALL + sum(2 + len(buffer.cells) // 8 for buffer in memory), op)
+        within = self.parallel[0][1] if self.parallel else None
+        self.order_shows |= within is not None
+        if within is not None and memory:
+            self._doubt("a call that sees memory while other trips change it")
+        self.seen.append(
+            Seen(target, tuple(operands), "" if is_call else _text_of(op), memory, within)
+        )
+        label = f"{target}({', '.join(map(name_of, operands))})"
+        if self.log is not None:
+            self.log.append(Touch("call", label, tuple(self.inside)))
+        self.counts[label] += 1
+        if op.results and within is not None:
+            self._doubt("a call whose result may depend on the order of parallel trips")
+        return self.world.answer(op, operands, zlib.crc32(f"{label} {self.counts[label]}".encode()))
+
+
+def announcements_of(*versions: Version) -> set[str]:
+    """The texts of the ops that count as calls. All the versions must have them."""
+    found = [{_text_of(op) for op in version.ops if _is_announcement(op)} for version in versions]
+    return found[0].intersection(*found)
+
+
+def _is_announcement(op: Op) -> bool:
+    """An op such as `"test.use"(%x)` is there only to show numbers to the world, like a call."""
+    is_made_up = op.name[0] == '"' and not REAL_DIALECTS.match(op.name)
+    is_plain = not op.results and not op.regions and (is_made_up or op.name == "vector.print")
+    return is_plain and all(types.is_scalar(value.type) for value in op.operands)
+
+
+_text_of = lru_cache(maxsize=256)(own_text)
+
+
+def _prepare(trial: Any, op: Op) -> Action:
+    action = prepare(trial, op)
+    if op not in trial.version.due:
+        return action
+
+    def act_then_assume(operands: list[Any], frame: Frame) -> Sequence[Any]:
+        results = action(operands, frame)
+        trial.assume(op, frame | dict(zip(op.results, results, strict=True)))
+        return results
+
+    return act_then_assume

@@ -1,0 +1,117 @@
+"""Where two versions differ in something whose meaning is not known, there is no verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from affine_lessons.checker.verdict import CannotTell
+from affine_lessons.checker.versions import Version, fast_math
+from affine_lessons.ir import attributes, types
+from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
+from affine_lessons.ir.syntax.printer import own_text
+from affine_lessons.semantics.floats import float_function
+from affine_lessons.semantics.loops import loop_of
+from affine_lessons.semantics.operations import HANDLERS
+from affine_lessons.semantics.rows import row_of
+
+ADVICE = (
+    "Lower both sides to loops over memrefs first, as mlir-opt does with --one-shot-bufferize, "
+    "--convert-linalg-to-loops, --fold-memref-alias-ops or --lift-cf-to-scf"
+)
+
+
+def is_opaque(op: Op) -> bool:
+    """Is it an op that the interpreter does not run?"""
+    if op.name in TERMINATORS or op.name in HANDLERS or op.name == "func.func":
+        return False
+    if loop_of(op):
+        return op.name == "scf.forall" and bool(op.results)
+    return not (row_of(op) or float_function(op) or "upper_bound" in op.attributes)
+
+
+def meets_the_outside(*versions: Version) -> bool:
+    """Might a run depend on more than its arguments?"""
+    return any(
+        is_opaque(op) or (op.name == "func.call" and op.results and not version.callee(op))
+        for version in versions
+        for op in version.ops
+    )
+
+
+def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
+    """All that an op says, whatever its values are called; of its blocks, perhaps only some."""
+    names: dict[Value, object] = {}
+
+    def parts(op: Op) -> Iterator[object]:
+        if op.name.endswith(".constant"):  # Where a constant stands makes no difference.
+            names.update(dict.fromkeys(op.results, own_text(op)))
+            return
+        yield own_text(op) if op.name != "func.func" else ""
+        yield [names.setdefault(value, len(names)) for value in op.operands]
+        for number, region in enumerate(op.regions):
+            for block in (block for block in region if only is None or block in only):
+                yield number, [names.setdefault(value, len(names)) for value in block.arguments]
+                for inner in block.ops:
+                    yield from parts(inner)
+        yield [names.setdefault(value, len(names)) for value in op.results]
+
+    return list(parts(op))
+
+
+def require_same_ops(original: Version, rewrite: Version) -> None:
+    require_same_attributes(original, rewrite)
+    old, new = (
+        {repr(fingerprint(op) if op.regions else own_text(op)): op for op in v.ops if is_opaque(op)}
+        for v in (original, rewrite)
+    )
+    for text in [*(text for text in new if text not in old), *(t for t in old if t not in new)]:
+        op, whose = (new[text], "rewrite") if text in new else (old[text], "original")
+        name = op.name.strip('"') + (
+            f" on {op.result.type}" if op.name in KNOWN and op.results else ""
+        )
+        reason = f"the meaning of {name} is not known, and only the {whose} has it in this form"
+        raise CannotTell(f"{reason}. {ADVICE}", op.place)
+
+
+def require_same_attributes(original: Version, rewrite: Version) -> None:
+    """An attribute may be dropped. One that is added may be a promise that does not hold."""
+    old = set(_attributes(original))
+    for text, op in _attributes(rewrite).items():
+        if text not in old:
+            reason = f"only the rewrite has the attribute '{text}', whose meaning is not known"
+            raise CannotTell(f"{reason}. Put it on both sides, or on neither", op.place)
+    if original.index_bits != rewrite.index_bits:
+        raise CannotTell("the two data layouts give index different widths")
+
+
+def _attributes(version: Version) -> dict[str, Op]:
+    found = {}
+    for op in (op for op in version.ops if op.name in KNOWN):
+        noted = (*op.block_arguments, *op.attributes.get("outputs", ()))
+        for value in (None, *(value for value in noted if value.note)):
+            for name, text in attributes.dictionary(op, value).items() if op.extra or value else ():
+                if not (name == "alignment" and op.name in ("memref.alloc", "memref.alloca")):
+                    text = types.plain(attributes.expand(text, op.aliases))
+                    found[f"{name} = {text}" if text else name] = op
+        found |= {f"fastmath<{flag}>": op for flag in fast_math(op)}
+    return found
+
+
+def never_run(version: Version, reached: Collection[Block]) -> list[Op]:
+    """The outermost loops and branches of which no test ran some block."""
+    missed = [op for op in version.ops if any(r and r[0] not in reached for r in op.regions)]
+    inner = {each for op in missed for each in walk([op]) if each is not op}
+    return [
+        op for op in missed if op not in inner and op.name not in TERMINATORS and not is_opaque(op)
+    ]
+
+
+def require_tests_to_reach(original: Version, rewrite: Version, reached: Collection[Block]) -> None:
+    old, new = ([fingerprint(f, reached) for f in v.functions] for v in (original, rewrite))
+    if old == new and (missed := never_run(rewrite, reached) or never_run(original, reached)):
+        raise CannotTell(
+            f"the two differ only inside this {missed[0].name}, where no test got and no proof "
+            "holds. Use --assume to say on which inputs it runs, or check that part alone",
+            missed[0].place,
+        )
