@@ -20,6 +20,7 @@ from affine_lessons.ir.expr import Const, Dim, Expr, FloorDiv, Sym, nodes, varia
 from affine_lessons.lessons.rules.figures import bracketed, tree
 from affine_lessons.lessons.rules.trial import try_rule
 from affine_lessons.lessons.rules.two_mods import breaking as breaking
+from affine_lessons.lessons.rules.two_mods import guarding as guarding
 from affine_lessons.lessons.rules.two_mods import merging as merging
 from affine_lessons.semantics.evaluate import evaluate
 
@@ -280,5 +281,6 @@ progress = Progress(
     assuming,
     mending,
     breaking,
+    guarding,
     merging,
 )

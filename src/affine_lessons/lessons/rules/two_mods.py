@@ -1,12 +1,15 @@
-"""Two exercises on `(a mod p) mod q`. The first edition asked them in lesson 0."""
+"""The exercises on `(a mod p) mod q`. The first edition asked two of them in lesson 0."""
 
 from __future__ import annotations
 
 from itertools import product
 
+from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, require
+from affine_lessons.course.answers import condition, text
 from affine_lessons.ir.expr import Dim, Sym
 from affine_lessons.lessons.rules.trial import try_rule
+from affine_lessons.passes.rules import rule
 
 i, j, n = Dim("i"), Dim("j"), Sym("n")
 
@@ -35,6 +38,33 @@ breaking = Exercise(
     why="`(3 mod 3) mod 2` is 0, but `3 mod 2` is 1.",
 )
 
+
+def _judge_guard(answer: object) -> object:
+    holds = condition(answer, ["p", "q"])
+    pairs = [(8, 4), (6, 4), (4, 8), *product(range(24, 0, -1), repeat=2)]
+    for p, q in pairs:
+        said = f"That allows p = {p}, q = {q}. But at a = {p} the original gives 0, and the rewrite"
+        require(p % q == 0 or not holds({"p": p, "q": q}), f"{said} gives {p % q}.")
+    for p, q in pairs:
+        said = f"That is safe, but it leaves out p = {p}, q = {q}, where the rewrite is right too."
+        require(p % q or holds({"p": p, "q": q}), said)
+    verdict = check(rule("one-mod", before="(a mod p) mod q", after="a mod q", guard=text(answer)))
+    require(verdict, "With that guard the rule is not sound.", verdict)
+    return verdict
+
+
+guarding = Exercise(
+    "guard",
+    title="Give that patch a guard",
+    judge=_judge_guard,
+    hints=[
+        "What do the pairs in its tests have in common, which your counterexample lacks?",
+        "The inner `mod` takes off a multiple of `p`. When is that always a multiple of `q` too?",
+    ],
+    solution='guard = "p mod q == 0"',
+    why="Taking off a multiple of `q` changes no remainder by `q`.",
+)
+
 _OTHER_SHAPES = [i % 4, (i // 4) % 2, (i % 4) // 2, (i % n) % 2, (i % 4) % n, (i % 4 + j) % 8]
 
 
@@ -49,7 +79,7 @@ def _judge_rule(answer: object) -> str:
 
 merging = Exercise(
     "one_mod",
-    title="Mend that patch (optional)",
+    title="Drop either `mod` (optional)",
     judge=_judge_rule,
     hints=[
         "The pattern is `al.Mod(al.Mod(a, al.Const(p)), al.Const(q))`.",
