@@ -2,6 +2,7 @@
 
 python tests/fuzz.py expressions 0 50000
 python tests/fuzz.py passes 0 5000
+python tests/fuzz.py facts 0 2000
 python tests/fuzz.py native 0 500
 python tests/fuzz.py parser 0 50000
 """
@@ -15,6 +16,7 @@ from affine_lessons.ir import types
 from affine_lessons.ir.ops import Module
 from support import mlir
 from support.expressions import as_map, assert_refines, tangled
+from support.facts import holds_on_every_run
 from support.programs import PASSES, assert_same_behaviour, behaviour, random_inputs, random_program
 
 UNKNOWN_OPS = """#map = affine_map<(d0)[s0] -> (d0 floordiv s0, 4)>
@@ -191,6 +193,7 @@ def verified_by_mlir(seed):
 FUZZERS = {
     "expressions": simplifies_rightly,
     "passes": verified_by_mlir,
+    "facts": holds_on_every_run,
     "native": runs_natively,
     "parser": lambda seed: survives(mutated(seed)),
 }

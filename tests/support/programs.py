@@ -36,29 +36,18 @@ BINARY = [
     "shrsi",
     "shrui",
     "minui",
-]
-PREDICATES = [
-    "slt",
-    "sle",
-    "sgt",
-    "sge",
-    "slt",
-    "sle",
-    "sgt",
-    "sge",
-    "eq",
-    "ne",
-    "ult",
-    "ule",
-    "ugt",
-    "uge",
-]
+    "maxui",
+    "ori",
+    "xori",
+]  # noqa: SIM905
+PREDICATES = "slt sle sgt sge slt sle sgt sge eq ne ult ule ugt uge".split()  # noqa: SIM905
 
 
 class _Generator:
     def __init__(self, rng):
         self.rng, self.lines, self.count = rng, [], 0
         self.values = {"index": ["%a", "%b", "%c"], "i8": ["%x", "%y"]}
+        self.has_dims = False  # Then affine.apply may refuse some values as symbols.
 
     def fresh(self):
         self.count += 1
@@ -99,6 +88,9 @@ class _Generator:
         a, b = self.pick(type_), self.pick(type_)
         if name[:3] not in ("add", "sub", "min", "max") and self.rng.random() < 0.8:
             b = self.step(type_)
+        if type_ == "index" and self.rng.random() < 0.2:
+            self.emit(f"index.{name.removesuffix('i')} {a}, {b}", type_)
+            return
         flag = "overflow<nsw>" if name in ("addi", "muli") and self.rng.random() < 0.3 else ""
         self.emit(f"arith.{name} {a}, {b} {flag} : {type_}", type_)
 
@@ -109,7 +101,11 @@ class _Generator:
     def test(self):
         type_ = self.some_type()
         a, b = self.pick(type_), self.pick(type_)
-        test = self.emit(f"arith.cmpi {self.rng.choice(PREDICATES)}, {a}, {b} : {type_}")
+        predicate = self.rng.choice(PREDICATES)
+        if type_ == "index" and self.rng.random() < 0.2:
+            test = self.emit(f"index.cmp {predicate}({a}, {b})")
+        else:
+            test = self.emit(f"arith.cmpi {predicate}, {a}, {b} : {type_}")
         if self.rng.random() < 0.3:
             joint = self.rng.choice(["andi", "andi", "ori", "xori"])
             return self.emit(f"arith.{joint} {test}, {self.test()} : i1")
@@ -130,9 +126,33 @@ class _Generator:
         ]
         if kind == "min" and self.rng.random() < 0.5:
             results = [self.rng.choice([SYMBOLS[0], 2, 4]), DIMS[1] - DIMS[0]]
-        operands = f"({self.pick()}, {self.pick()})[{self.step()}, {self.pick()}]"
+        symbol = self.step() if kind == "apply" and self.has_dims else self.pick()
+        operands = f"({self.pick()}, {self.pick()})[{self.step()}, {symbol}]"
         found = f"affine_map<(d0, d1)[s0, s1] -> ({', '.join(map(str, results))})>"
         self.use(self.emit(f"affine.{kind} {found}{operands}", "index"))
+
+    def digits(self):
+        """A delinearize and a linearize, in either order, often with one basis."""
+        rng, count = self.rng, self.rng.randint(2, 3)
+        sizes = [rng.choice(["2", "3", "4", "8", self.step()]) for _ in range(count)]
+        number = self.pick()
+        digits = [self.pick() for _ in sizes]
+        for turn in rng.sample(["split", "join"], 2):
+            basis = ", ".join(rng.choice([sizes, sizes, sizes[1:], sizes[::-1]]))
+            if turn == "split":
+                name, kinds = self.fresh(), ", ".join(["index"] * count)
+                op = f"affine.delinearize_index {number} into ({basis}) : {kinds}"
+                self.lines.append(f"{name}:{count} = {op}")
+                digits = [f"{name}#{k}" for k in range(count)]
+                self.values["index"] += digits
+            else:
+                flag, listed = rng.choice(["", "", "disjoint"]), ", ".join(digits)
+                op = f"affine.linearize_index {flag} [{listed}] by ({basis}) : index"
+                number = self.emit(op, "index")
+        self.use(self.values["index"][-1])
+
+    def size(self):
+        self.emit(f"memref.dim %mem, {self.constant('index', (0,))} : memref<64xindex>", "index")
 
     def access(self):
         place = f"%mem[{self.pick()}] : memref<64xindex>"
@@ -173,6 +193,22 @@ class _Generator:
         )
         self.use(result)
 
+    def forall(self, depth):
+        lower, upper = self.rng.choice(["0", "1", self.pick()]), self.rng.choice(["6", self.pick()])
+        step, counter = self.rng.choice(["1", "4", self.step()]), self.fresh()
+        head = f"scf.forall ({counter}) = ({lower}) to ({upper}) step ({step}) {{"
+        self.body(head, depth, [(counter, "index")])
+
+    def affine_loop(self, depth):
+        counter, step, self.has_dims = self.fresh(), self.rng.choice((1, 1, 2, 4)), True
+        if self.rng.random() < 0.5:
+            lower = self.rng.choice(["0", "%c", "max affine_map<()[s0] -> (s0, 2)>()[%c]"])
+            upper = self.rng.choice(["%a", "min affine_map<()[s0, s1] -> (s0, s1 * 4)>()[%a, %b]"])
+            head = f"affine.for {counter} = {lower} to {upper} step {step} {{"
+        else:
+            head = f"affine.parallel ({counter}) = (0) to (min(symbol(%a), 8)) step ({step}) {{"
+        self.body(head, depth, [(counter, "index")])
+
     def while_loop(self, depth):
         type_, rng = self.some_type(), self.rng
         counter, carried, test, result = (self.fresh() for _ in range(4))
@@ -207,6 +243,8 @@ class _Generator:
     def statements(self, depth):
         plain = [self.arithmetic] * 4 + [self.affine] * 4 + [self.cast, self.select, self.access]
         nested = [self.for_loop] * 3 + [self.branch] * 2 + [self.parallel, self.while_loop]
+        plain += [self.digits, self.size]
+        nested += [self.forall, self.affine_loop]
         for _ in range(self.rng.randint(1, 4)):
             self.rng.choice(plain)()
         if self.rng.random() < 1 - depth / 3:

@@ -24,7 +24,7 @@ from affine_lessons.ir.roles import SCOPES
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.facts import Clause, Fact, assumed
 from affine_lessons.semantics.evaluate import as_function, contains
-from affine_lessons.semantics.machine import Machine, observed
+from affine_lessons.semantics.machine import Machine, index_bits, observed
 from affine_lessons.semantics.memory import Buffer
 from affine_lessons.semantics.operations import prepare
 
@@ -69,6 +69,7 @@ class Replay:
         is_first = block is op.body
         if op.name == "func.func":
             self.arguments = block.arguments
+            self.machine.index_bits = index_bits(self.survey.module, op)
         if loop := self.scope.loop(op):
             for counter, lowers, uppers, step in loop.axes:
                 start, end = max(self._evaluate(lowers)), min(self._evaluate(uppers))
