@@ -35,8 +35,6 @@ def require_consistent(conditions: Sequence[Condition]) -> None:
 
 
 def conditions_for(program: Module, assume: Assume) -> list[Condition]:
-    if not isinstance(program, Module):
-        raise Error(f"this pass works on a program, not on {type(program).__name__}; use parse()")
     conditions = read_assumptions(assume)
     names = value_names(program) if conditions else []
     for condition in conditions:

@@ -13,11 +13,11 @@ from affine_lessons.checker.programs import compare_programs
 from affine_lessons.checker.rules import check_rule
 from affine_lessons.checker.verdict import Verdict
 from affine_lessons.ir.conditions import Assume, read_conditions
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, require_type
 from affine_lessons.ir.expr import Const, Expr, divisors, variables
 from affine_lessons.ir.maps import inputs_of, results_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.syntax.parser import as_subject
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
 
@@ -46,6 +46,8 @@ def check(
     difference whose meaning is not known: "cannot tell".
     """
     terms = {"same_order": same_order, "exact_index": exact_index}
+    for name, flag in {**terms, "proof": proof}.items():
+        require_type(flag, int | None, f"True or False as {name}")
     if proof:
         return with_proof(check(a, b, assume=assume, **terms))
     if isinstance(a, Rule):
@@ -67,15 +69,7 @@ def check(
 def _subject(given: Any) -> Any:
     if isinstance(given, MlirRun) and given.program is None:
         raise Error(f"there is nothing to check: {given}")
-    if isinstance(given, Result | MlirRun):
-        return given.program
-    return (
-        parse(given)
-        if isinstance(given, str)
-        else Const(given)
-        if isinstance(given, int)
-        else given
-    )
+    return Const(given) if isinstance(given, int) else as_subject(given)
 
 
 def _compare(a: Any, b: Any, assume: Assume, **terms: bool) -> Verdict:

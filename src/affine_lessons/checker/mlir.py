@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, require_type
 from affine_lessons.ir.expr import Const, Expr, substitute
 from affine_lessons.ir.maps import AffineMap, IntegerSet, inputs_of, results_of
 from affine_lessons.ir.ops import Module, Value, applied_maps
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.syntax.parser import as_subject, parse
 
 Subject = Module | AffineMap | Expr
 Status = Literal["ok", "rejected", "crashed", "timed out"]
@@ -50,6 +50,10 @@ def mlir_opt(subject: Subject | str, /, *flags: str, timeout: float = 30) -> Mli
 
     An expression or a map is applied to a function's arguments, and read back from the result.
     """
+    subject = subject if isinstance(subject, str) else as_subject(subject)
+    require_type(timeout, int | float | None, "seconds as the timeout")
+    for flag in flags:
+        require_type(flag, str | os.PathLike, 'flags as text, such as "--canonicalize"')
     tool = find_mlir_opt()
     if tool is None:
         raise Error("mlir-opt was not found; put it on PATH, or set MLIR_OPT to its path")

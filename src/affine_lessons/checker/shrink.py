@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.errors import Undefined, require_type
 from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
+from affine_lessons.ir.syntax.parser import as_expression
 from affine_lessons.semantics.evaluate import evaluate
 
 
@@ -42,6 +43,8 @@ def shrink(expr: Expr, fails: Callable[[Expr], object]) -> Expr:
     Shrinking can spoil a divisor. A candidate on which `fails` raises `Undefined` is passed over,
     and so is one that has gained a constant divisor under 1.
     """
+    expr = as_expression(expr)
+    require_type(fails, Callable, "a function that says whether an expression still fails")
 
     def still_fails(candidate: Expr) -> bool:
         try:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, shown
 from affine_lessons.passes.result import Step
 from affine_lessons.search.feedback import Checked
 
@@ -26,8 +26,10 @@ class Counterexample:
     rewritten: object
 
     def __str__(self) -> str:
-        at = ", ".join(f"{name} = {value}" for name, value in self.inputs.items())
-        gives = f"the original gives {self.original}, the rewrite gives {self.rewritten}"
+        at = ", ".join(f"{name} = {shown(value)}" for name, value in self.inputs.items())
+        gives = (
+            f"the original gives {shown(self.original)}, the rewrite gives {shown(self.rewritten)}"
+        )
         return f"at {at}, {gives}" if at else gives
 
 

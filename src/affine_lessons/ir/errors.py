@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import re
 import sys
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from affine_lessons.ir import limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +88,23 @@ class WrongType(Error, TypeError):
     """A function was given the wrong kind of thing."""
 
 
+def shown(value: object) -> str:
+    """Like `str`, which refuses an integer of thousands of digits."""
+    if isinstance(value, tuple) and any(map(_is_huge, value)):
+        return f"({', '.join(map(shown, value))})"
+    if isinstance(value, int) and _is_huge(value):
+        return f"about {'-' * (value < 0)}10^{math.log10(abs(value)):.0f}"
+    return str(value)
+
+
+def _is_huge(value: object) -> bool:
+    return isinstance(value, int) and value.bit_length() > limits.PRINTED_BITS
+
+
 def wrong_type(wanted: str, found: object) -> WrongType:
     is_short = found is None or isinstance(found, int | float | str) and sys.getsizeof(found) < 100
-    shown = repr(found) if is_short else f"a value of type {type(found).__name__}"
-    return WrongType(f"expected {wanted}, not {shown}")
+    given = repr(found) if is_short else f"a value of type {type(found).__name__}"
+    return WrongType(f"expected {wanted}, not {given}")
 
 
 def require_type(found: object, kind: Any, wanted: str) -> None:

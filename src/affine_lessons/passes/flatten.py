@@ -25,7 +25,14 @@ from affine_lessons.ir.expr import (
     variables,
 )
 from affine_lessons.ir.maps import inputs_of
-from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
+from affine_lessons.passes.result import (
+    Declined,
+    Result,
+    Step,
+    Subject,
+    affine_subject,
+    each_result,
+)
 from affine_lessons.semantics.evaluate import evaluate
 
 LARGEST_INPUT = 1_000  # Nodes. The trace holds the whole stack at every step.
@@ -45,6 +52,7 @@ class FlattenStep(Step):
 
 def flatten(subject: Subject) -> Result[Subject]:
     """Flatten and rebuild an expression, or each result of a map. Each step has the table."""
+    subject = affine_subject(subject, "flatten")
     return each_result(subject, lambda expr: Flattener(inputs_of(subject)).run(expr))
 
 

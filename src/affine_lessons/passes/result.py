@@ -10,7 +10,7 @@ from affine_lessons.ir.errors import Error, Place
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import AffineMap, results_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.syntax.parser import as_subject
 
 Subject = TypeVar("Subject", bound=Expr | AffineMap | Module)
 
@@ -77,7 +77,7 @@ class Result(Generic[Subject]):
 
 def affine_subject(given: Subject, what: str) -> Subject:
     """An expression, a map or a set, from its text if need be."""
-    found = parse(given) if isinstance(given, str) else getattr(given, "program", given)
+    found = as_subject(given)
     if not isinstance(found, Expr | AffineMap):
         raise Error(f"{what} works on an expression, a map or a set, not on {type(found).__name__}")
     return cast(Subject, found)

@@ -11,7 +11,7 @@ from typing import overload
 from affine_lessons.analysis.assumptions import require_consistent
 from affine_lessons.ir import limits
 from affine_lessons.ir.conditions import Assume, conditions_on
-from affine_lessons.ir.errors import Error, LimitReached
+from affine_lessons.ir.errors import Error, LimitReached, require_type
 from affine_lessons.ir.expr import Expr, as_expr, fold, with_children
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.passes.patterns import Pattern, Side, Sides
@@ -86,12 +86,19 @@ def rule(
     A function, decorated with `@rule(name, statement)`, returns the replacement; or None where
     the node has another shape; or `Declined(reason)` where there is more to say.
     """
+    require_type(name, str, 'the rule\'s name first, as in @rule("name", "statement")')
+    require_type(statement, str | None, "text as the statement")
     if isinstance(statement, str) and before is None and after is None and guard is None:
-        return lambda function: Rule(name, statement, function)
+        return lambda function: Rule(name, statement, _callable(function))
     if before is None or after is None:
         raise Error("write rule(name, before=..., after=...), or @rule(name, statement)")
     pattern = Pattern.read(before, after, guard)
     return StatedRule(name, statement or str(pattern), pattern.apply, pattern)
+
+
+def _callable(function: RuleFunction) -> RuleFunction:
+    require_type(function, Callable, "a function to make a rule of")
+    return function
 
 
 def as_rule(given: object) -> Rule:

@@ -8,6 +8,7 @@ from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.ir.ops import Module
+from affine_lessons.ir.syntax.parser import as_subject
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 from affine_lessons.passes.simplify_expr import simplify_expr
 from affine_lessons.passes.simplify_program import simplify_program
@@ -21,9 +22,10 @@ def simplify(subject: Subject, *, assume: Assume = None) -> Result[Subject]:
     It is never dearer than the input, and simplifying it again changes nothing.
     `assume` states ranges, such as `"0 <= d0 < 8, s0 > 0"`, or `"%n > 0"` for a program.
     """
+    subject = as_subject(subject)  # type: ignore[assignment]
     if isinstance(subject, Module):
         return simplify_program(subject, conditions_for(subject, assume))  # type: ignore[return-value]
-    conditions = conditions_on(inputs_of(subject), assume) if assume else []
+    conditions = conditions_on(inputs_of(subject), assume) if assume is not None else []
     context = Context()
     if conditions:
         require_consistent(conditions)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import resources
 
-from affine_lessons.ir.errors import Error, Source
+from affine_lessons.ir.errors import Error, Source, require_type
 from affine_lessons.ir.expr import Expr, divisors, substitute
 from affine_lessons.ir.logic import operands
-from affine_lessons.ir.syntax.parser import load
+from affine_lessons.ir.syntax.parser import source_of
 from affine_lessons.proof import kernel
 from affine_lessons.proof.atoms import Floor, leaves
 from affine_lessons.proof.kernel import FALSE, And, Or, Theorem, negation
@@ -36,19 +36,23 @@ def verify(text: str, using: Iterable[Checked] = (), name: str = "<proof>") -> C
 
     `using` are named proofs that this one may cite. `name` is what messages call the text.
     """
-    if not isinstance(text, str):
-        raise Error(f"verify takes the text of a proof, not {type(text).__name__}")
+    source = source_of(text, name)
+    using = list(using) if isinstance(using, Iterable) else [using]
+    for proof in using:
+        require_type(proof, Checked, "proofs that verify has checked, as using")
     lemmas = {each.name: each for proof in using for each in (*proof.earlier, proof) if each}
     done: list[Checked] = []
     try:
-        for script in read_scripts(load(text, name)):
+        for script in read_scripts(source):
             done.append(_Checker(script, lambda name: lemmas.get(name) or shipped(name)).run())
             if not done[-1]:
                 break
             lemmas[script.name] = done[-1]
     except Error as error:
         done.append(Checked("unreadable", str(error)))
-    return replace(done[-1], text=text, earlier=tuple(done[:-1]))
+    return replace(
+        done[-1], text=text if isinstance(text, str) else source.text, earlier=tuple(done[:-1])
+    )
 
 
 @cache

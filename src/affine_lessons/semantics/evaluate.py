@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from affine_lessons.ir.errors import Error, Undefined, wrong_type
+from affine_lessons.ir.errors import Error, Undefined, shown, wrong_type
 from affine_lessons.ir.expr import (
     Add,
     CeilDiv,
@@ -33,7 +33,7 @@ Divide = Callable[[Any, Any], Any]
 def checked_floor(dividend: Any, divisor: Any) -> Any:
     is_bad = divisor <= 0
     if is_bad is not False and (is_bad is True or is_bad.any()):
-        raise Undefined(f"an affine divisor must be positive, but it is {divisor}")
+        raise Undefined(f"an affine divisor must be positive, but it is {shown(divisor)}")
     return dividend // divisor
 
 

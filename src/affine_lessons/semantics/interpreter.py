@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Real
+from types import NoneType
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import Error, LimitReached
+from affine_lessons.ir.errors import Error, LimitReached, require_type
 from affine_lessons.ir.ops import Module, Op
+from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed
 from affine_lessons.semantics.memory import Buffer, export, import_argument
 from affine_lessons.semantics.operations import prepare
@@ -57,6 +60,10 @@ def run(
     `watch` is called after each operation. Raises `Undefined` on undefined behaviour,
     and `Error` after `max_steps` operations.
     """
+    require_type(function, str | None, "the function's name (or None) before its arguments")
+    require_type(max_steps, Real, "a number as max_steps")
+    require_type(watch, (Callable, NoneType), "a function as watch")
+    program = as_program(program)
     entry = find_function(program, function)
     parameters = entry.body.arguments
     if len(arguments) != len(parameters):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import types
-from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.errors import Error, LimitReached, Undefined, shown, wrong_type
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Value
 from affine_lessons.semantics.evaluate import as_function
@@ -118,9 +118,9 @@ def _import_scalar(given: Any, type_: str, name: str) -> int | float:
     bits = types.width(type_)
     if bits and isinstance(given, int):
         if not -(1 << bits - 1) <= given < 1 << bits - (type_ == types.INDEX):
-            raise Error(f"{given} does not fit {name}, which is {type_}")
+            raise Error(f"{shown(given)} does not fit {name}, which is {type_}")
         return types.wrap(given, bits)
-    raise Error(f"{name} is {type_}, which {str(given)[:40]} is not")
+    raise wrong_type(f"{'an integer' if bits else 'a number'} for {name}, which is {type_}", given)
 
 
 def export(value: Any, type_: str) -> Any:

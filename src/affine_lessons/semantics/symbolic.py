@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import LimitReached, WrongType
+from affine_lessons.ir.errors import LimitReached
 from affine_lessons.ir.expr import Add, Binary, Const, Division, Expr, Mod, Neg, Sub, Var, fold
-from affine_lessons.ir.syntax.parser import as_formula
+from affine_lessons.ir.syntax.parser import as_expression
 
 
 def to_sympy(expr: Expr | str) -> Any:
@@ -17,9 +17,7 @@ def to_sympy(expr: Expr | str) -> Any:
     """
     import sympy
 
-    tree = as_formula(expr)
-    if not isinstance(tree, Expr):
-        raise WrongType("expected an expression, not a map; take one of its .results")
+    tree = as_expression(expr)
     if fold(tree, _depth) > limits.SYMPY_DEPTH:
         raise LimitReached(f"SymPy takes expressions nested at most {limits.SYMPY_DEPTH} deep")
 

@@ -19,6 +19,7 @@ from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module, Op, Value
+from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.progress import progress
 
 
@@ -151,6 +152,7 @@ def dependences(program: Module, *, assume: Assume = None) -> list[Dependence]:
 
     Different memref arguments are taken not to overlap.
     """
+    program = as_program(program)
     survey, answers = Survey(program, conditions_for(program, assume)), []
     with progress("dependences", len(survey.loops)) as tick:
         for counter in survey.loops:

@@ -36,12 +36,7 @@ def parse(text: str | os.PathLike[str], name: str = "<text>") -> Module | Affine
     In a bare expression `d0`, `d1`, ... are dims and all other names are symbols.
     `text` may be a `Path`, whose file is read. `name` is what error messages call the text.
     """
-    require_type(text, str | os.PathLike, "MLIR text or a Path")
-    require_type(name, str | os.PathLike, "text as the name")
-    try:
-        source = load(text, name) if isinstance(text, str) else read_file(text, os.fspath(text))
-    except OSError as error:
-        raise Error(f"cannot read {error.filename}: {error.strerror}") from None
+    source = source_of(text, name)
     if starts_program(source):
         return parse_module(source)
     advice.reject_foreign_characters(source, 0, len(source.text))
@@ -74,7 +69,9 @@ def as_subject(given: object) -> Module | AffineMap | Expr:
 def as_program(given: object) -> Module:
     found = as_subject(given)
     if not isinstance(found, Module):
-        raise WrongType("expected a program, not a map or an expression")
+        raise WrongType(
+            "expected a program, not a map or an expression; those go to evaluate or simplify"
+        )
     return found
 
 
@@ -83,6 +80,22 @@ def as_formula(given: object) -> AffineMap | Expr:
     if isinstance(found, Module):
         raise WrongType("expected an expression or a map, not a program")
     return found
+
+
+def as_expression(given: object) -> Expr:
+    found = as_formula(given)
+    if not isinstance(found, Expr):
+        raise WrongType("expected an expression, not a map; take one of its .results")
+    return found
+
+
+def source_of(text: str | os.PathLike[str], name: str) -> Source:
+    require_type(text, str | os.PathLike, "text or a Path")
+    require_type(name, str | os.PathLike, "text as the name")
+    try:
+        return load(text, name) if isinstance(text, str) else read_file(text, os.fspath(text))
+    except OSError as error:
+        raise Error(f"cannot read {error.filename}: {error.strerror}") from None
 
 
 def read_file(file: int | str | os.PathLike[str], name: str) -> Source:

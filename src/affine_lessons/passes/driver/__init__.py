@@ -15,6 +15,7 @@ from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, walk, with_maps
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import SCOPES
+from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.ir.syntax.printer import print_ops
 from affine_lessons.passes.driver.binding import bind
 from affine_lessons.passes.driver.builder import Names, constant
@@ -177,4 +178,5 @@ def _replay(
 def apply_pass(
     kind: Callable[[Module, Sequence[Condition]], Pass], program: Module, assume: Assume
 ) -> Result[Module]:
+    program = as_program(program)
     return kind(program, conditions_for(program, assume)).run()
