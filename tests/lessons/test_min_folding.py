@@ -170,6 +170,7 @@ def divides_if(holds):
         ("full", lambda lb, ub, s, t, n: lb < ub and n - last(lb, ub, s) >= t, "no short tile"),
         ("full", lambda lb, ub, s, t, n: lb >= ub or n - (ub - 1) >= t, "may step over"),
         ("peel", "lb + step * (n - lb) floordiv step", "lb + ((step * (n - lb)) floordiv step)"),
+        ("full", lambda lb, ub, s, t, n: lb >= ub or n - max(range(lb, ub, s)) >= t, "too slow"),
         ("peel", "n - n mod step", "start at `lb`"),
         (
             "mend",
@@ -196,12 +197,34 @@ def test_the_feedback_names_the_mistake(name, answer, message):
             "n - i == tile*m; m > 0 by cancel; tile*m >= tile by multiply",
             "right",
         ),
+        (
+            "mended_rule",
+            "let a, r = divide(n - lb, tile); let b, t = divide(step, tile);"
+            "n - i == tile*(a - b*k); (n - i) mod tile == 0 by quotient;"
+            "n - i >= tile by first_multiple",
+            "right",
+        ),
+        ("mended_rule", "n - i >= tile by first_multiple", "wrong"),
         ("mended_rule", "let a, r = divide(n - lb, tile); n - i == tile*(a - k)", "wrong"),
     ],
 )
 def test_other_proofs(name, lines, status):
     exercise = getattr(exercises, name)
     assert exercise.check(rewritten(exercise, lines)).status == status
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("(-change)*(last - k) >= 0", "right"),
+        ("change*last <= change*k", "right"),
+        ("change*k <= change*last", "wrong"),
+        ("...", "unanswered"),
+    ],
+)
+def test_other_lines_for_the_falling_case(line, status):
+    proof = exercises.straight_line.source.replace("change*k >= change*last", line)
+    assert exercises.straight_line.check(proof).status == status
 
 
 def test_the_maps_run_the_rule_that_they_are_given():

@@ -212,11 +212,13 @@ def test_the_widget_runs_the_patch_that_it_is_given():
         ),
         (
             "eggs",
-            "let q, r = divide(x, b); let p, t = divide(q, s); x == b*s*p + b*t + r;"
-            "b*t >= 0 by multiply; b*t <= b*(s - 1) by multiply; x // (b*s) == p by quotient",
+            "let q, r = divide(-x, b); let p, t = divide(q, s); x ceildiv b == -q by quotient;"
+            "(x ceildiv b) ceildiv s == -p by quotient; 0 <= b*t <= b*(s - 1) by multiply;"
+            "x ceildiv (b*s) == -p by quotient",
             "right",
         ),
-        ("eggs", "let q, r = divide(x, b); let p, t = divide(q, s); x == b*s*p + t + r", "wrong"),
+        ("eggs", "(x ceildiv b) ceildiv s == x ceildiv (b*s) by merge", "wrong"),
+        ("eggs", "let c = x ceildiv b; let d = c ceildiv s; x == b*s*d", "wrong"),
     ],
 )
 def test_other_proofs(name, lines, status):

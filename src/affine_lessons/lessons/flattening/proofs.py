@@ -1,6 +1,7 @@
 """The proofs that the reader of lesson 3 writes."""
 
 from affine_lessons.course import ProofExercise
+from affine_lessons.lessons.proving.inequalities import divide_twice
 
 common_factor = ProofExercise(
     "common_factor",
@@ -21,6 +22,7 @@ common_factor = ProofExercise(
 two_digits = ProofExercise(
     "two_digits",
     title="Prove what flattening misses",
+    using=[divide_twice],
     hints=[
         "Follow the left side. Divide `x` by 4, and then divide that quotient by 2.",
         "With `x == 4*q + r` and `q == 2*p + t`, write `x` as 8 times something, plus the rest.",

@@ -136,6 +136,10 @@ _KEY_OF = """
         import affine_lessons as al
 
 
+        def is_variable(expr):
+            return isinstance(expr, al.Dim | al.Sym)
+
+
         def position(variable):
             return int(variable.name[1:])
 
@@ -146,10 +150,11 @@ _KEY_OF = """
                     return position(term), -1
                 case al.Sym():
                     return position(term), 9
-                case al.FloorDiv(x, al.Const()) | al.CeilDiv(x, al.Const()) if not x.children:
+                case al.FloorDiv(x, al.Const()) | al.CeilDiv(x, al.Const()) if is_variable(x):
                     return key_of(x)
-                case al.Expr(children=[al.Dim() | al.Sym() as x, al.Sym() as y]):
-                    return position(x), position(y)
+                case al.Mul(x, y) | al.FloorDiv(x, y) | al.CeilDiv(x, y) | al.Mod(x, y):
+                    if is_variable(x) and is_variable(y):
+                        return position(x), position(y)
             return None
 """
 

@@ -12,7 +12,7 @@ from affine_lessons.history.min_folding import Case, divides, i
 from affine_lessons.ir.expr import Binary, Expr, substitute, symbols, variables
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import load, parse_module
-from affine_lessons.lessons.min_folding.proofs import mended_rule, unknown_step
+from affine_lessons.lessons.min_folding.proofs import mended_rule, straight_line, unknown_step
 from affine_lessons.lessons.min_folding.questions import (
     ends_anywhere,
     ends_on_lines,
@@ -262,6 +262,7 @@ progress = Progress(
     ends_on_lines,
     ends_anywhere,
     break_endpoints,
+    straight_line,
     early,
     full,
     peel,

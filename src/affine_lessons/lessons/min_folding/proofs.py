@@ -1,6 +1,7 @@
 """The proofs that the reader of lesson 1 writes."""
 
 from affine_lessons.course import ProofExercise
+from affine_lessons.lessons.proving.inequalities import first_multiple
 
 unknown_step = ProofExercise(
     "unknown_step",
@@ -22,6 +23,7 @@ unknown_step = ProofExercise(
 mended_rule = ProofExercise(
     "mended_rule",
     title="Prove the mended rule",
+    using=[first_multiple],
     hints=[
         "Add `let b, t = divide(step, tile)`. Both remainders are given to be 0, so `n - lb` is "
         "`tile*a` and `step` is `tile*b`.",
@@ -41,4 +43,25 @@ mended_rule = ProofExercise(
         4. tile*(a - b*k - 1) >= 0    by multiply from 3
     """,
     why="Line 2 is the only one that uses `n - i > 0`. Without it, the proof stops there.",
+)
+
+straight_line = ProofExercise(
+    "straight_line",
+    title="Prove the endpoint rule, where it holds",
+    hints=[
+        "A falling line is least on the last trip. So compare `change*k` with `change*last`.",
+        "`-change` is positive, and `k <= last`. Multiply the one by the other.",
+    ],
+    solution="""
+        given 0 <= k <= last
+        given first >= tile, first + change*last >= tile
+        claim first + change*k >= tile
+        case change >= 0:
+            1. change*k >= 0               by multiply
+        case change < 0:
+            2. change*k >= change*last     by multiply
+        3. first + change*k >= tile        by cases
+    """,
+    why="Each case uses one end of the loop. The proof needs `other` to be `first + change*k`, so "
+    "a sound rule must check that it is.",
 )

@@ -108,7 +108,8 @@ mixed = Exercise(
         "Make `a floordiv b` zero while `(a * s) floordiv b` is not.",
     ],
     solution="mixed = (1, 2, 2)",
-    why="`2 floordiv 2` is 1, and `1 ceildiv 2` rounds that up to 1. But `1 floordiv 2` is 0.",
+    why="Take `(1, 2, 2)`. `2 floordiv 2` is 1, and `1 ceildiv 2` rounds that up to 1. "
+    "But `1 floordiv 2` is 0.",
 )
 
 
@@ -131,7 +132,7 @@ def _judge_sleeper(answer: object) -> str:
         raise Wrong(
             f"The patch gives `{claimed}`, and no value of `s0` was found to refute that. It errs "
             "on a quotient inside a sum or a product, if all of it is then divided by `s0` and "
-            "both divisions round the same way."
+            "both divisions round the same way. What it loses must be enough to change the result."
         )
     return f"The patch gives `{claimed}`, which passes the tests. Yet {found}."
 

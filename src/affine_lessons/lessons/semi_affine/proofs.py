@@ -1,6 +1,7 @@
 """The proofs that the reader of lesson 2 writes."""
 
 from affine_lessons.course import ProofExercise
+from affine_lessons.lessons.proving.inequalities import divide_twice
 
 scaled_remainder = ProofExercise(
     "scaled_remainder",
@@ -25,22 +26,23 @@ scaled_remainder = ProofExercise(
 eggs = ProofExercise(
     "eggs",
     title="Prove property 3",
+    using=[divide_twice],
     hints=[
-        "Name both packings: `let boxes, loose = divide(x, b)`, and then "
-        "`let crates, spare = divide(boxes, s)`.",
-        "The eggs outside the crates number `b*spare + loose`. Write `x` as `(b*s)*crates` plus "
-        "those.",
-        "`quotient` needs that number to be at least 0 and below `b*s`. Get `b*spare >= 0` and "
-        "`b*(s - 1 - spare) >= 0` by `multiply`.",
+        "Name both packings: `let boxes = x ceildiv b`, and `let crates = boxes ceildiv s`. Then "
+        "`x <= b*boxes < x + b`, by `divide`. Write the same for the crates.",
+        "`quotient` needs `x` to be `(b*s)*crates` less some empty places, from 0 to `b*s - 1` of "
+        "them.",
+        "The crates have `s*crates - boxes` places for boxes to spare, from 0 to `s - 1`. "
+        "`multiply` those bounds by `b`.",
     ],
     solution="""
-        claim (x floordiv b) floordiv s == x floordiv (b*s)
-        let boxes, loose = divide(x, b)
-        let crates, spare = divide(boxes, s)
-        1. x == (b*s)*crates + (b*spare + loose)    by algebra
-        2. b*spare >= 0                             by multiply
-        3. b*(s - 1 - spare) >= 0                   by multiply
-        4. x floordiv (b*s) == crates               by quotient from 1, 2, 3
+        claim (x ceildiv b) ceildiv s == x ceildiv (b*s)
+        let boxes = x ceildiv b
+        let crates = boxes ceildiv s
+        1. x <= b*boxes < x + b                         by divide
+        2. boxes <= s*crates < boxes + s                by divide
+        3. 0 <= b*(s*crates - boxes) <= b*(s - 1)       by multiply from 2
+        4. x ceildiv (b*s) == crates                    by quotient from 1, 3
     """,
-    why="At most `s - 1` boxes and `b - 1` eggs are left over, one egg short of a crate.",
+    why="At most `s - 1` boxes and `b - 1` eggs are missing: one egg short of a whole crate.",
 )

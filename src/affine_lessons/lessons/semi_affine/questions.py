@@ -17,16 +17,18 @@ cancelling = Question(
 
 crates = NumberQuestion(
     "Eggs and crates",
-    "You pack 47 eggs into boxes of 6, and the full boxes into crates of 3. How many eggs are not "
-    "in a full crate?",
-    11,
-    why="There are 7 full boxes and 5 loose eggs. The boxes fill 2 crates, with 1 box to spare. "
-    "That leaves `6 * 1 + 5` eggs: fewer than the 18 that a crate takes.",
+    "You ship all of 41 eggs, in boxes of 6, and all of the boxes, in crates of 3. For how many "
+    "more eggs would those crates have room?",
+    13,
+    why="The eggs need 7 boxes, with 1 empty place. The boxes need 3 crates, with room for 2 more "
+    "boxes. That makes `6 * 2 + 1` places: fewer than the 18 of a whole crate.",
     mistakes={
-        5: "Those are the loose eggs. Is every full box in a full crate?",
-        2: "That is the number of full crates. How many eggs do they leave?",
-        6: "That is the spare box. There are loose eggs too.",
+        1: "That is the room in the last box. Is the last crate full of boxes?",
+        3: "That is the number of crates. How many eggs could they hold?",
+        12: "That is the room for two more boxes. Is the last box full?",
+        5: "Those eggs are left over from full boxes. Here they get a box of their own.",
     },
+    hints=["Round up twice: first to count the boxes, and then the crates."],
 )
 
 review = Question(
