@@ -52,5 +52,6 @@ def test_the_newcomer_fails_only_on_a_negative_factor():
     (x,) = al.dims("x")
     for factor in range(-6, 7):
         for expr in (x * factor % 12, (x + factor) % 3, (x * factor) // 2 // 3):
-            is_planted = factor in (-1, -2, -3, -4, -6) and expr is x * factor % 12
+            is_planted = factor < 0 and expr is not (x + factor) % 3
+            is_planted &= expr is x * factor % 12 or factor != -6  # Then nothing is rounded.
             assert bool(al.check(newcomer(expr))) != is_planted

@@ -114,3 +114,101 @@ def test_plausible_mistakes_are_caught(exercise, answer):
 def test_other_right_answers_pass():
     assert exercises.remainder.check("a - (a ceildiv 4) * 4")
     assert exercises.by_hand.check(al.raise_affine(exercises.BACKWARDS).program)
+
+
+@pytest.mark.parametrize("bound", [20, 97, 900])
+def test_a_subscript_that_is_right_only_at_first_is_refused(bound):
+    answer = by_hand_with("%i floordiv 3", f"(%i floordiv 3) mod {bound}")
+    assert "not for" in repr(exercises.by_hand.check(answer))
+
+
+def test_a_gap_in_a_comment_is_no_gap():
+    assert exercises.by_hand.check(by_hand_with("return", "return // and so on ..."))
+
+
+def chain_by(combine):
+    twins = {"addi": al.Add, "subi": al.Sub, "muli": al.Mul, "divsi": al.FloorDiv, "remsi": al.Mod}
+
+    def as_affine(name, recipes):
+        if not isinstance(recipes[name], tuple):
+            return recipes[name]
+        op, left, right = recipes[name]
+        return combine(twins[op[6:]], left, right, lambda name: as_affine(name, recipes), recipes)
+
+    return as_affine
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "diagnosis"),
+    [
+        (exercises.naming_roles, roles_with("%b", "symbol"), "One operand is a dim"),
+        (exercises.by_hand, by_hand_with("s0 + 1", "s0"), "With `n = 7`"),
+        (exercises.chain, chain_by(lambda twin, a, b, _, __: twin(a, b)), "only a name"),
+        (exercises.chain, chain_by(lambda twin, a, b, _, r: twin(r[a], r[b])), "For `%row`"),
+        (exercises.chain, chain_by(lambda twin, a, b, f, _: twin(f(b), f(a))), "in order"),
+        (exercises.broken_zoom, (0, 5), "not negative"),
+        (exercises.broken_zoom, (6, 2), "divides exactly"),
+        (exercises.broken_zoom, (3, -2), "0 to 11"),
+        (exercises.sign_guard, "b > 0", "`divsi` gives -3 and `floordiv` -4"),
+        (exercises.sign_guard, "a >= 0", "divisor is positive"),
+        (exercises.sign_guard, "a >= 0 and b >= 0", "`b = 0`"),
+        (exercises.sign_guard, "a > 0 and b > 0", "turns down `a = 0`"),
+        (exercises.sign_guard, "0 <= a < 5000 and b > 0", "turns down"),
+        (exercises.sign_guard, "b > 0 and (a >= 0 or a == -91)", "`a = -91`"),
+        (exercises.remainder, "-(a mod 4)", "mirror"),
+        (exercises.remainder, "-(((-a) mod 1001) mod 4)", "not for every"),
+        (exercises.mirror_test, lambda ub, step, total: total % step == 0, "No trip reads"),
+        (exercises.mirror_test, lambda ub, step, total: False, "the trip at 9 reads"),
+        (exercises.swapping, lambda di, dj: True, "column by column"),
+    ],
+)
+def test_the_misconception_is_named(exercise, answer, diagnosis):
+    feedback = exercise.check(answer)
+    assert feedback.status == "wrong" and diagnosis in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        (exercises.naming_roles, roles_with("%c", "Dim")),
+        (exercises.by_hand, by_hand_with("%i floordiv 3", "(%i - 1) floordiv 3")),
+        (exercises.chain, chain_by(lambda twin, a, b, f, _: twin(*map(f, (a, b))))),
+        (exercises.broken_zoom, [1, 0]),
+        (exercises.sign_guard, "b >= 1, a > -1"),
+        (exercises.sign_guard, "b > 0 and (a >= 0 or a % b == 0)"),
+        (exercises.remainder, "(a + 3) % 4 - 3"),
+    ],
+)
+def test_other_spellings_pass(exercise, answer):
+    assert exercise.check(answer)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "is_right"),
+    [
+        (exercises.one_lower, "(r + b)", "(b + r)", True),
+        (exercises.one_lower, "(r + b)", "(-r)", False),
+        (exercises.no_trip_lost, "step*(q - k) > 0", "k*step < q*step", True),
+        (exercises.no_trip_lost, "by cancel", "by algebra", False),
+        (exercises.rows_apart, "n*(k - i - 1) >= 0", "(i + 1)*n <= k*n", True),
+        (exercises.rows_apart, "n*(k - i - 1) >= 0", "n*(k - i) >= 0", False),
+    ],
+)
+def test_other_proofs(exercise, old, new, is_right):
+    assert old in exercise.source
+    assert bool(exercise.check(exercise.source.replace(old, new))) == is_right
+
+
+def test_only_one_of_the_two_like_loops_shares_cells():
+    assert figures.cells_touched(1).alt.startswith("0 trips")
+    assert figures.cells_touched(2).alt.startswith("3 trips")
+
+
+def test_the_picture_draws_the_subscript_that_it_is_given():
+    assert "at i = [1, 2," in figures.explore_zoom(subscript=al.parse("i")).text
+
+
+def test_recipes_lead_back_to_counters_and_arguments():
+    recipes = figures.recipes(exercises.BACKWARDS)
+    assert str(exercises.chain.model_answer()("%from", recipes)) == "n - i"
+    assert (recipes["%i"], recipes["%n"]) == (*al.dims("i"), *al.symbols("n"))

@@ -1,34 +1,28 @@
 import random
+from itertools import pairwise, product
 from types import SimpleNamespace
 
-import nbformat
 import pytest
 
 import affine_lessons as al
 from affine_lessons.course.workspace import lessons
-from affine_lessons.history.submissions import PATCHES, newcomer
+from affine_lessons.history.submissions import PATCHES
 from affine_lessons.lessons.review import exercises, figures
 from affine_lessons.lessons.review.workbench import EXAMPLES
+from support.notebooks import code_cells, fresh_shell, read, run_cell
 
-
-def code_cells():
-    (path,) = [each for each in lessons() if each.name.startswith("06_")]
-    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-
-
-def is_live(cell):
-    return "nbval-ignore-output" in cell.metadata.get("tags", ())
+(NOTEBOOK,) = [each for each in lessons() if each.name.startswith("06_")]
+(LIVE,) = [c for c in code_cells(read(NOTEBOOK)) if "needs-mlir-opt" in c.metadata.get("tags", ())]
 
 
 @pytest.fixture(scope="module")
 def lesson():
-    """What the notebook's own cells define, run as if MLIR were not installed."""
-    names = {}
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("affine_lessons.checker.mlir.find_mlir_opt", lambda: None)
-        for cell in code_cells():
-            exec(cell.source, names)
-    return SimpleNamespace(**names)
+    """What the notebook's own cells define, unanswered and without MLIR."""
+    with fresh_shell() as shell:
+        for cell in code_cells(read(NOTEBOOK)):
+            if cell.id != LIVE.id:
+                run_cell(shell, cell)
+        return SimpleNamespace(**shell.user_ns)
 
 
 def test_the_fuzzer_breaks_both_models_and_not_our_simplifier(lesson):
@@ -38,36 +32,133 @@ def test_the_fuzzer_breaks_both_models_and_not_our_simplifier(lesson):
     assert not kinds["al.simplify"]
 
 
-def test_shrunk_failures_still_fail_and_flattening_alone_is_not_to_blame(lesson):
-    assert len(lesson.trails) == 6
-    for trail in lesson.trails:
-        assert trail[-1].size < trail[0].size
-        assert not al.check(trail[-1], lesson.model(trail[-1]))
-        assert al.check(trail[-1], al.flatten(trail[-1]))
+def test_the_shrunk_failure_still_fails_and_flattening_alone_is_not_to_blame(lesson):
+    small = lesson.trail[-1]
+    assert small.size < lesson.messy.size / 2 + 1
+    assert not al.check(small, lesson.model(small))
+    assert al.check(small, al.flatten(small))
 
 
-def test_the_fuzzer_finds_and_shrinks_faults_in_real_mlir(lesson, need, monkeypatch):
+def test_each_round_marks_the_nodes_that_go(lesson):
+    rounds = figures.watch_shrinking(lesson.trail)
+    for done, (before, after) in enumerate(pairwise(lesson.trail)):
+        assert f"The {before.size - after.size} marked" in rounds(done=done).text
+    assert "Nothing smaller fails" in rounds(done=len(lesson.trail) - 1).text
+
+
+def test_the_fuzzer_finds_and_shrinks_faults_in_real_mlir(lesson, need, monkeypatch, capsys):
     monkeypatch.setenv("MLIR_OPT", need("mlir-opt-22"))
-    shrunk = lesson.hunt(lesson.canonicalize, lesson.trials)
-    assert shrunk == {"crash": lesson.crasher, "wrong value": lesson.suspect}
-    assert not set(lesson.trials) >= set(shrunk.values()), "nothing had to be shrunk"
-    assert al.mlir_opt(shrunk["crash"], "--canonicalize").status == "crashed"
-    wrong = shrunk["wrong value"]
-    assert not al.check(wrong, al.mlir_opt(wrong, "--canonicalize"))
+    exec(LIVE.source, dict(vars(lesson)))
+    printed = capsys.readouterr().out
+    assert "crash: (s0 ceildiv s0 - s0) ceildiv s0" in printed
+    assert f"wrong value: {lesson.suspect}" in printed
 
 
 def test_without_mlir_the_live_cell_says_so(lesson, monkeypatch, capsys):
     monkeypatch.setattr("affine_lessons.checker.mlir.find_mlir_opt", lambda: None)
-    (cell,) = filter(is_live, code_cells())
-    exec(cell.source, dict(vars(lesson)))
+    exec(LIVE.source, dict(vars(lesson)))
     assert capsys.readouterr().out.startswith("Skipped: mlir-opt was not found")
 
 
-def test_the_blind_spot_needs_a_better_generator(lesson):
-    assert not list(lesson.faults(newcomer, lesson.trials))
-    rng = random.Random(0)
-    wider = [lesson.grow(rng, 2) * rng.randint(-4, 4) % rng.randint(2, 4) for _ in range(50)]
-    assert lesson.hunt(newcomer, wider)["wrong value"].size == exercises.SMALLEST_FAULT
+def variant(exercise, old, new):
+    """The solution, with one change."""
+    assert old in exercise.source
+    names = {}
+    exec(compile(exercise.source.replace(old, new), "an answer", "exec"), names)
+    return names[exercise.name]
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        "rng.randint(-4, 4)",
+        "rng.choice([-3, -2, 2, 3, 4])",
+        "rng.randint(-4, 4) if node is al.Mul else rng.randint(2, 4)",
+    ],
+)
+def test_any_maker_of_negative_factors_finds_the_blind_spot(lesson, right):
+    assert not lesson.failures
+    grow, rng = variant(exercises.growing, "rng.randint(2, 4)", right), random.Random(0)
+    failures = lesson.fuzz(lesson.by_newcomer, [grow(rng, 4) for _ in range(1000)], lesson.differ)
+    assert len(failures) >= 3
+    assert "* -" in str(lesson.shrunk(lesson.by_newcomer, *failures[0])[-1])
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "diagnosis"),
+    [
+        (exercises.growing, "[s0, s0, rng.randint(2, 4)]", "[s0, 2, 3, 4]", "✓"),
+        (exercises.growing, "[s0, s0, rng.randint(2, 4)]", "[s0, 0, 2]", "positive number"),
+        (exercises.growing, "[s0, s0, rng.randint(2, 4)]", "[s0]", "a number at times"),
+        (exercises.growing, "[s0, s0, rng.randint(2, 4)]", "[d0]", "would not accept"),
+        (exercises.growing, "1), grow(rng, depth - 1))", "1), s0)", "Grow both sides"),
+        (exercises.growing, "depth - 1), rng", "depth), rng", "Pass `depth - 1`"),
+        (exercises.fuzzing, "return failures", "return iter(failures)", "✓"),
+        (exercises.fuzzing, "return failures", "return failures[:1]", "Go on after"),
+        (exercises.fuzzing, "except Crash", "except KeyError", "stopped the whole run"),
+        (exercises.fuzzing, "differ(expr, simplify(expr))", "expr != simplify(expr)", "d0 + 0"),
+        (exercises.shrinking, "failing[0]", "min(failing, key=lambda e: e.size)", "✓"),
+        (exercises.shrinking, "if not failing", "if not failing or trail[1:]", "too soon"),
+        (exercises.shrinking, " if fails(option)", "", "no longer fails"),
+        (exercises.shrinking, "return trail", "return trail[-1]", "return a list"),
+    ],
+)
+def test_parts_of_the_fuzzer(exercise, old, new, diagnosis):
+    feedback = exercise.check(variant(exercise, old, new))
+    assert bool(feedback) == (diagnosis == "✓") and diagnosis in repr(feedback)
+
+
+REVIEWS = {letter: getattr(exercises, f"patch_{letter.lower()}") for letter in PATCHES}
+
+
+@pytest.mark.parametrize("attempt", ["approve", "let q, r = divide(7, 2)", "1. 1 > 0 by algebra"])
+def test_a_bare_approval_reads_the_same_for_every_patch(attempt):
+    (reply,) = {repr(review.check(attempt)) for review in REVIEWS.values()}
+    assert "Not yet" in reply
+
+
+@pytest.mark.parametrize(
+    ("letter", "answer", "reply"),
+    [
+        ("A", f"{PATCHES['A'].statement}\n{exercises.patch_a.model_answer()}", "Approved"),
+        ("A", exercises.patch_a.model_answer().replace("3*q + p", "p + q*3"), "Approved"),
+        ("A", exercises.patch_a.model_answer().replace("3*q + p", "q + p"), "is false"),
+        ("A", exercises.patch_c.model_answer(), "claim does not follow"),
+        ("A", "claim x + x == 2*x\n1. x + x == 2*x by algebra", "something else"),
+        ("A", {"x": -1}, "Both sides give 2"),
+        ("A", 12, "Give a dict"),
+        ("B", f"given a > 0, b > 0\n{PATCHES['B'].statement} by merge", "does not give"),
+        ("B", {"a": -1, "b": -1, "x": 0}, "Rejected"),
+        ("C", {"x": 7, "y": 1}, "each of: x"),
+        ("D", {"x": 65533}, "Rejected"),
+        ("D", {"x": -7}, "does not apply"),
+        ("E", {"lb": 9, "ub": 7}, "Rejected"),
+        ("E", {"lb": 4, "ub": 0}, "Both sides give []"),
+    ],
+)
+def test_a_review_needs_its_evidence(letter, answer, reply):
+    feedback = REVIEWS[letter].check(answer)
+    assert bool(feedback) == (reply in ("Approved", "Rejected")) and reply in repr(feedback)
+
+
+def test_the_claim_for_the_loop_fails_exactly_where_the_patch_does():
+    for lb, ub in product(range(-6, 7), repeat=2):
+        before, after = PATCHES["E"].at(lb=lb, ub=ub)
+        assert (before == after) == eval(PATCHES["E"].claim.replace("mod", "%"))
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "is_right"),
+    [
+        (exercises.even_part, "(1 - r)", "(-r + 1)", True),
+        (exercises.even_part, "(1 - r)", "(r + 1)", False),
+        (exercises.peel_fits, "q + 1 > 0 ", "q > -1 ", True),
+        (exercises.peel_fits, "tile*q >= 0", "tile*q > 0", False),
+    ],
+)
+def test_other_proofs(exercise, old, new, is_right):
+    assert old in exercise.source
+    assert bool(exercise.check(exercise.source.replace(old, new))) == is_right
 
 
 def test_the_period_widget():
@@ -125,13 +216,14 @@ def test_the_workbench_explains_what_it_cannot_do(settings, message):
     ("letter", "verdict", "message"),
     [
         ("A", ("approve", 4), "not a period"),
+        ("A", ("approve", 720720), "a period that you can check"),
         ("A", ("approve", 0), "positive whole number"),
         ("A", "approve", "Write"),
-        ("B", ("approve", 1), "let a fault in"),
+        ("B", ("approve", 1), "not a period in which"),
         ("B", ("reject", {"x": 1, "a": 0, "b": 1}), "original is undefined"),
         ("B", ("reject", {"x": 1}), "x, a, b"),
         ("C", ("reject", {"x": -1}), "Both sides give -1"),
-        ("D", ("approve", 7), "let a fault in"),
+        ("D", ("approve", 7), "not a period in which"),
         ("D", ("reject", {"x": -7}), "does not apply there"),
         ("E", ("reject", {"lb": 4, "ub": 0}), "Both sides give []"),
         ("E", None, "Not reviewed yet"),
@@ -147,10 +239,22 @@ def test_other_evidence_is_accepted():
     other = {"A": ("approve", 48), "C": ("approve", 30), "E": ("reject", {"lb": 9, "ub": 7})}
     assert exercises.verdicts.check(exercises.verdicts.model_answer() | other)
     assert exercises.verdicts.check(dict.fromkeys(PATCHES)).status == "unanswered"
-    assert exercises.condition.check("b >= 1") and exercises.condition.check("a + b > 0")
 
 
-@pytest.mark.parametrize("wrong", ["", "x >= 0", "a * b > 0", "a > 1", "a > 0, x >= 0", "a >"])
+@pytest.mark.parametrize(
+    "right", ["b >= 1", "a + b > 0", "a > 0 or b > 0", "not (a < 0 and b < 0)"]
+)
+def test_right_conditions(right):
+    assert exercises.condition.check(right)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        *("x >= 0", "a * b > 0", "a > 1", "a > 0, x >= 0", "a >", "c > 0", "a > 0, a != 5"),
+        *("a > 0 and x != 77", "0 < a < 1000", "a > 0 or b == -40"),
+    ],
+)
 def test_wrong_conditions(wrong):
     assert exercises.condition.check(wrong).status == "wrong"
 
@@ -172,6 +276,11 @@ def if_undefined(answer):
 @pytest.mark.parametrize("wrong", [unguarded, if_undefined(False), if_undefined(True)])
 def test_wrong_oracles(wrong):
     assert exercises.oracle.check(wrong).status == "wrong"
+
+
+def test_a_safe_shift_is_told_apart_from_one_that_is_too_small():
+    assert "are safe" in repr(exercises.least_shift.check(lambda d, n: (d * n).bit_length()))
+    assert "too small: some" in repr(exercises.least_shift.check(lambda d, n: 3))
 
 
 def least_shift_on(inputs):

@@ -1,4 +1,5 @@
 from itertools import product
+from math import ceil
 
 import pytest
 
@@ -106,6 +107,95 @@ def test_plausible_mistakes_are_caught(exercise, answer):
 def test_other_right_answers_pass():
     assert exercises.breaking_loop.check([-128, 90, 7])
     assert exercises.inclusive_exit.check(lambda lb, ub, step: uplift.proposed(lb, ub + 1, step))
+
+
+def real(lb, ub, step):
+    return lb + len(range(lb, ub, step)) * step
+
+
+def by_recursion(lb, ub, step):
+    return lb if lb >= ub else by_recursion(lb + step, ub, step)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "diagnosis"),
+    [
+        (exercises.reading, uplift.without_minus_one, "is it what these ops compute"),
+        (exercises.reading, uplift.quotient, "That is `%3`"),
+        (exercises.reading, lambda lb, ub, s: lb + ((ub - lb + s - 1) // s - 1) * s, "Use `divsi`"),
+        (exercises.mending, uplift.old, "one step short"),
+        (exercises.mending, uplift.without_minus_one, "right whenever `lb < ub`. An empty loop"),
+        (exercises.mending, lambda lb, ub, s: lb - (lb - ub) // s * s, "never a negative"),
+        (exercises.mending, lambda lb, ub, s: lb + (ub - lb) // s * s, "loses the last"),
+        (exercises.mending, lambda lb, ub, s: lb + max((ub - lb) // s + 1, 0) * s, "stops there"),
+        (exercises.mending, lambda lb, ub, s: lb + max(ceil((ub - lb) / s), 0) * s, "far away"),
+        (exercises.mending, real, "no `range`"),
+        (exercises.mending, by_recursion, "from a formula"),
+        (exercises.mending, lambda lb, ub, s: by_running(lb, ub - 1, s), "from a formula"),
+        (exercises.overshoot, lambda lb, ub, s: (lb - ub) % s, "right whenever `lb < ub`"),
+        (exercises.overshoot, lambda lb, ub, s: (ub - lb) % s, "measures back"),
+        (exercises.odd_loop, (0, 10, 3), "positive step"),
+        (exercises.odd_loop, (0, 10, -3), "never ends"),
+        (exercises.wrapping, lambda n: n % 256, "0 to 255"),
+        (exercises.wrapping, lambda n: n % 256 - 128, "never moved it up"),
+        (exercises.wrapping, lambda n: n - 256 * (n > 127) + 256 * (n < -128), "many turns"),
+        (exercises.safe_bound, lambda step: 127 - step, "That is safe"),
+        (exercises.breaking_loop, (-100, 100, 1), "a whole turn"),
+        (exercises.breaking_loop, (0, 120, 40), "does not wrap here"),
+        (exercises.count_down, count_down_with("ceildivui", "ceildivsi"), "right on small loops"),
+        (exercises.count_down, count_down_with("%lb, %bottom", "%lb, %ub"), "is empty"),
+    ],
+)
+def test_the_misconception_is_named(exercise, answer, diagnosis):
+    feedback = exercise.check(answer)
+    assert feedback.status == "wrong" and diagnosis in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer"),
+    [
+        (exercises.reading, lambda lb, ub, s: lb - s + s * divsi(s - 1 + ub - lb, s)),
+        (exercises.mending, lambda lb, ub, s: lb if lb >= ub else ub + (lb - ub) % s),
+        (exercises.mending, lambda lb, ub, s: max(lb, lb - (lb - ub) // s * s)),
+        (exercises.overshoot, lambda lb, ub, s: max(lb - ub, (lb - ub) % s)),
+        (exercises.odd_loop, [5, 3, 0]),
+        (exercises.odd_loop, (4, 4, -1)),
+        (exercises.wrapping, lambda n: n % 256 - 256 * (n % 256 > 127)),
+        (exercises.safe_bound, lambda step: 127 - (step - 1)),
+    ],
+)
+def test_other_spellings_pass(exercise, answer):
+    assert exercise.check(answer)
+
+
+def test_every_loop_that_is_accepted_as_odd_breaks_the_patch():
+    for lb, ub, step in product(range(-6, 7), range(-6, 7), range(-5, 0)):
+        assert lb < ub or uplift.proposed(lb, ub, step) != lb
+
+
+def test_the_numbers_in_the_questions():
+    assert exercises.stop.right == real(2, 20, 5) and exercises.no_trips.right == real(9, 4, 2)
+    wrong = [ub for ub in range(9) if uplift.without_minus_one(8, ub, 3) != 8]
+    assert exercises.lucky.right == max(wrong)
+    assert exercises.narrow_result.right == uplift.proposed(10, 110, 50, 8)
+    assert f"at {exercises.wrapped_sum.right}." in figures.explore_dial(number=200).text
+    assert f"is {exercises.unsigned.right}." in figures.explore_dial(number=-76, unsigned=True).text
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "is_right"),
+    [
+        (exercises.some_trips, "step*q > 0", "q * step > 0", True),
+        (exercises.some_trips, "by cancel", "by round", False),
+        (exercises.empty_loop, "step*(1 - q) > 0", "step*q < step", True),
+        (exercises.empty_loop, "step*(1 - q) > 0", "step*q < 0", False),
+        (exercises.whole_turns, "256*turns + (exit + 128)", "128 + exit + turns*256", True),
+        (exercises.whole_turns, "== exit + 128 ", "== exit ", False),
+    ],
+)
+def test_other_proofs(exercise, old, new, is_right):
+    assert old in exercise.source
+    assert bool(exercise.check(exercise.source.replace(old, new))) == is_right
 
 
 def test_a_program_with_a_gap_is_unanswered():

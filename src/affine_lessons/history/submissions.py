@@ -7,7 +7,17 @@ from dataclasses import dataclass
 
 from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Add, Const, Expr, FloorDiv, Mod, Mul, substitute, variables
+from affine_lessons.ir.expr import (
+    Add,
+    Const,
+    Division,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    substitute,
+    variables,
+)
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.result import Result, Subject
@@ -28,6 +38,13 @@ class Patch:
     after: str
     tests: tuple[Point, ...]
     assume: str = ""
+    claim: str = ""  # For a program: the arithmetic on which its soundness turns.
+
+    @property
+    def statement(self) -> str:
+        """What an approval must prove."""
+        given = f"given {self.assume}\n" if self.assume else ""
+        return f"{given}claim {self.claim or f'{self.before} == {self.after}'}"
 
     @property
     def inputs(self) -> list[str]:
@@ -112,6 +129,7 @@ PATCHES = {
         _TILED,
         _PEELED,
         ({"lb": 0, "ub": 8}, {"lb": -3, "ub": 7}, {"lb": 5, "ub": 5}),
+        claim="ub - (ub - lb) mod 4 >= min(lb, ub)",
     ),
 }
 
@@ -145,9 +163,17 @@ def _factor_out(expr: Expr) -> Expr | None:
     return None
 
 
+@rule("sign-out", "(x * -c) floordiv d = -((x * c) floordiv d), and likewise for ceildiv and mod")
+def _sign_out(expr: Expr) -> Expr | None:
+    match expr:
+        case Division(Mul(x, Const(c)), d) if c < 0:
+            return type(expr)(x * -c, d) * -1
+    return None
+
+
 def newcomer(subject: Subject) -> Result[Subject]:
-    """A small simplifier with one planted fault, for the reader to hunt."""
-    return rewrite(subject, [_merge_quotients, _drop_multiple, _factor_out])
+    """A small simplifier with one planted misconception, for the reader to hunt."""
+    return rewrite(subject, [_merge_quotients, _drop_multiple, _factor_out, _sign_out])
 
 
 def growth(expr: Expr, period: int) -> int | None:

@@ -2,18 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong, answers, compare
+from affine_lessons.course import Exercise, Progress, Wrong, answers, compare, require
 from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
-from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import variables
+from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.verifier import verify
+from affine_lessons.lessons.raising import figures
+from affine_lessons.lessons.raising.key_step import broken_zoom, chain, sign_guard
+from affine_lessons.lessons.raising.proofs import no_trip_lost, one_lower, rows_apart
+from affine_lessons.lessons.raising.questions import (
+    as_written,
+    branch,
+    can_raise,
+    gain,
+    trips,
+    which_parallel,
+)
 from affine_lessons.lessons.uplift.exercises import require_formula
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
+from affine_lessons.views import table
+
+_LONG_RUN = 3001  # A size at which to try an answer that could not be proved.
 
 MIXED = answers.program("""
     func.func @mixed(%n: index, %T: memref<?xindex>) {
@@ -42,22 +58,32 @@ BACKWARDS = answers.program("""
     }""")
 
 
+_WHAT_DECIDES = {
+    "%first": "It is loaded, but only once, at the top level. Can it change while the loop runs?",
+    "%a": "It is inside the loop, but look at its operands. Does either of them change?",
+    "%b": "One operand is a dim, so it changes. But is `arith.addi` an op that makes dims?",
+    "%c": "It changes with `%i`. Which op makes it, and from what?",
+    "%d": "It is loaded afresh on each trip, and the rules do not ask whether `%T` has changed.",
+}
+
+
 def _judge_roles(answer: object) -> str:
-    asked = ["%first", "%a", "%b", "%c", "%d"]
-    if not isinstance(answer, dict) or set(answer) != set(asked):
-        raise Wrong(f"The answer should be a dictionary with the keys {', '.join(asked)}.")
-    roles = verify(MIXED)
+    if not isinstance(answer, dict) or set(answer) != set(_WHAT_DECIDES):
+        raise Wrong(f"The answer should be a dictionary with the keys {', '.join(_WHAT_DECIDES)}.")
+    roles, slips = verify(MIXED), []
     for value in (value for op in MIXED.walk() for value in op.results):
-        given = answer[value.name]
+        given = str(answer[value.name]).strip().lower()
         if given not in ("dim", "symbol", "neither"):
             raise Wrong(f'The role of `{value}` should be "dim", "symbol" or "neither".')
         if given != roles[value].value:
-            raise Wrong(f'"{given}" is not the role of `{value}`. It {roles.reason(value)}.')
-    return "All five agree with the verifier."
+            slips.append(f'`{value}` is not "{given}". {_WHAT_DECIDES[value.name]}')
+    require(not slips, f"{5 - len(slips)} of the 5 are right.", *slips)
+    return "All five are the roles that MLIR gives them."
 
 
 naming_roles = Exercise(
     "my_roles",
+    title="Name five roles",
     judge=_judge_roles,
     hints=[
         "Roles go by where a value is defined and by which op, not by what it is equal to.",
@@ -80,14 +106,32 @@ def _judge_by_hand(answer: object) -> str:
     program = answers.program(answer)
     for op in program.walk():
         if op.name.startswith(("scf.", "memref.")):
-            raise Wrong(f"It still uses `{op.name}`.")
-    if not (verdict := check(BACKWARDS, program)):
-        raise Wrong("It does not do what the original does.", verdict)
+            raise Wrong(f"It still uses `{op.name}`. Each such op has an `affine` twin.")
+    for n in (7, 6):
+        if (yours := _copied(program, n)) != (real := _copied(BACKWARDS, n)):
+            rows = [["the original", str(real)], ["yours", str(yours)]]
+            story = f"With `n = {n}` and `A = [10, 11, 12, ...]`, it leaves something else in `B`."
+            raise Wrong(story, table(["", "`B`, which started as zeros"], rows))
+    verdict = check(BACKWARDS, program)
+    require(verdict, "It is right for `n = 7`, but not for every `n`.", verdict)
+    if verdict.status == "proved":
+        return "It is all affine, and it is proved to do the same as the original."
+    same = _copied(program, _LONG_RUN) == _copied(BACKWARDS, _LONG_RUN)
+    require(same, f"It is right for `n = 7`, but not for `n = {_LONG_RUN}`.")
     return "It is all affine, and it does the same as the original on every input tried."
+
+
+def _copied(program: Module, n: int) -> object:
+    try:
+        memory = run(program, None, n, list(range(10, 11 + n)), [0] * (n + 1)).memory
+    except Undefined as error:
+        return f"undefined: {error.message}"
+    return list(memory.values())[-1]
 
 
 by_hand = Exercise(
     "raised_by_hand",
+    title="Raise a loop by hand",
     judge=_judge_by_hand,
     hints=[
         "The header is `affine.for %i = 1 to BOUND step 3`. A bound that is a sum needs a map: "
@@ -110,14 +154,28 @@ by_hand = Exercise(
 
 
 def _judge_remainder(answer: object) -> str:
-    expr = parse(answer) if isinstance(answer, str) else answer
-    if not isinstance(expr, Expr):
-        raise Wrong('The answer should be an affine expression in `a`, such as `"a mod 4"`.')
-    return compare(lambda a: evaluate(expr, a=a), lambda a: a - divsi(a, 4) * 4, a=range(-200, 1))
+    expr = answers.expression(answer)
+    names = [var.name for var in variables(expr)]
+    require(set(names) <= {"a"}, 'Use no name but `a`, as in `"a mod 4"`.')
+    mistakes: dict[str, Callable[[int], int]] = {
+        "`mod` is never negative, but `remsi` is here.": lambda a: a % 4,
+        "At a multiple of 4, nothing is left over.": lambda a: a % 4 - 4,
+        "The sign is right. But mirror `a` before the `mod` too.": lambda a: -(a % 4),
+    }
+    compare(
+        lambda a: evaluate(expr, **dict.fromkeys(names, a)),
+        lambda a: a - divsi(a, 4) * 4,
+        mistakes=mistakes,
+        a=range(-16, -4),
+    )
+    verdict = check(answers.expression("-((-a) mod 4)"), expr, assume="a <= 0")
+    require(verdict, "It is right from -16 to -5, but not for every `a <= 0`.", verdict)
+    return "It equals `a remsi 4` wherever `a <= 0`."
 
 
 remainder = Exercise(
     "negative_remsi",
+    title="`remsi` below zero",
     judge=_judge_remainder,
     hints=[
         "For `a` = 0, -1, -2, -3, -4 you want 0, -1, -2, -3, 0.",
@@ -135,7 +193,13 @@ def _judge_swap(answer: Any) -> str:
         before, after = (run(nest, None, matrix).memory for nest in nests)
         return before == after
 
-    return compare(answer, is_harmless, di=range(-2, 3), dj=range(-2, 3))
+    try:
+        return compare(answer, is_harmless, di=range(-2, 3), dj=range(-2, 3))
+    except Wrong as wrong:
+        advice = "Here are the arrows for `di = -1, dj = 1`. Walk them column by column."
+        nest, matrix = accesses.shifted_nest(-1, 1), accesses.numbered(accesses.SHIFTED_SIZE)
+        arrows = figures.domain(nest, "A[i, j] = A[i - 1, j + 1]", matrix)
+        raise Wrong(str(wrong), *wrong.evidence, advice, arrows) from None
 
 
 swapping = Exercise(
@@ -154,18 +218,33 @@ swapping = Exercise(
 )
 
 
-def _judge_mirror(answer: Any) -> str:
-    def carries(ub: int, step: int, total: int) -> bool:
-        counters = range(0, ub, step)
-        return any(total - i != i and total - i in counters for i in counters)
+def _mirror_pairs(ub: int, step: int, total: int) -> list[tuple[int, int]]:
+    """The pairs of counters, the earlier first, that read each other's cells."""
+    counters = range(0, ub, step)
+    return [(i, total - i) for i in counters if i < total - i and total - i in counters]
 
-    remark = compare(answer, carries, ub=range(-2, 14), step=range(1, 5), total=range(-3, 27))
+
+def _judge_mirror(answer: Any) -> str:
+    require(callable(answer), "The answer should be a function of ub, step, total.")
+    typical = [(12, 3, 9), (12, 3, 10), (12, 3, 21), (12, 3, 18), (12, 3, 0), (11, 3, 15)]
+    for ub, step, total in typical:
+        pairs, given = _mirror_pairs(ub, step, total), answer(ub, step, total)
+        if given is not None and given != bool(pairs):
+            reads = ", ".join(f"{i} reads {total - i}" for i in range(0, ub, step))
+            why = "No trip reads a cell that another trip writes."
+            if pairs:
+                why = f"The trip at {pairs[0][0]} writes what the trip at {pairs[0][1]} reads."
+            at = f"At `ub = {ub}`, `step = {step}`, `total = {total}`"
+            raise Wrong(f"{at} you say {given}. The trip at {reads}. {why}")
+    sizes: dict[str, Any] = {"ub": range(-2, 14), "step": range(1, 5), "total": range(-3, 27)}
+    remark = compare(answer, lambda *loop: bool(_mirror_pairs(*loop)), **sizes)
     require_formula(answer)
     return remark
 
 
 mirror_test = Exercise(
     "mirror_carries",
+    title="Write a dependence test",
     judge=_judge_mirror,
     hints=[
         "Trips `p` and `q` meet when `p * step == total - q * step`. They must be different trips.",
@@ -179,4 +258,10 @@ mirror_test = Exercise(
     """,
     why="The sums run from 0 + 1 to (trips - 2) + (trips - 1). Real dependence tests have the same "
     "two parts: one about divisibility, and one about bounds.",
+)
+
+progress = Progress(
+    *(which_parallel, as_written, naming_roles, can_raise, by_hand),
+    *(chain, broken_zoom, one_lower, sign_guard),
+    *(trips, no_trip_lost, branch, gain, rows_apart, remainder, mirror_test),
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import gcd, hypot
 from typing import Any
 
@@ -10,22 +10,28 @@ from affine_lessons.analysis.dependence import dependences
 from affine_lessons.history import accesses
 from affine_lessons.history.accesses import Iteration, Touch
 from affine_lessons.history.uplift import divsi
+from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.ops import Module
+from affine_lessons.lessons.raising.chains import recipes
 from affine_lessons.lessons.raising.roles import explore_roles, roles
 from affine_lessons.passes.raising import raise_affine
+from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, table, widget
-from affine_lessons.views.drawing import Point
+from affine_lessons.views.drawing import Point, box
 from affine_lessons.views.marks import Colour
 
 __all__ = [
+    "cells_touched",
     "domain",
     "explore_dependences",
     "explore_roles",
     "explore_zoom",
+    "recipes",
     "roles",
     "trip_numbers",
 ]
 
+_WIDTH = 12  # Of the picture that is zoomed.
 _COUNTERS = ("%i", "%j")
 _CARRIERS: tuple[Colour, ...] = ("purple", "orange")
 
@@ -93,23 +99,65 @@ def _shifted(name: str, by: int) -> str:
     return f"{name} {'+' if by > 0 else '-'} {abs(by)}" if by else name
 
 
-@widget(centre=Slider(0, 11, start=0), factor=Slider(1, 4, start=2))
-def explore_zoom(centre: int, factor: int) -> list[object]:
-    """The cell that each trip reads, with the division as written and as the model raises it."""
-    real = [(i, centre + divsi(i - centre, factor)) for i in range(12)]
-    raised = [(i, centre + (i - centre) // factor) for i in range(12)]
-    wrong = [i for (i, cell), (_, other) in zip(real, raised, strict=True) if cell != other]
-    story = f"They read different cells at i = {wrong}." if wrong else "They read the same cells."
+def cells_touched(back: int) -> Chart:
+    """The cells that each trip of `A[2*i] += A[2*i - back]` touches."""
+    trips = range(1, 5)
+    shared = [i for i in trips if (2 * i - back) / 2 in trips and back]
     chart = Chart(
-        f"The cell of A that is read: centre {centre}, factor {factor}",
-        x="i",
-        y="subscript",
-        alt=story,
-        y_range=(0, 11),
-        height=220,
+        f"A[2*i] += A[2*i - {back}]",
+        x="cell of A",
+        y="trip i",
+        alt=f"{len(shared)} trips read a cell that another trip writes.",
+        x_range=(0, 8),
+        y_ticks={-i: str(i) for i in trips},
+        height=110,
     )
-    chart.guide(x=centre, label="centre").points(raised, "raised: floordiv", "orange")
-    return [chart.points(real, "original: divsi", "blue"), story]
+    chart.points([(2 * i, -i) for i in trips], "read and written", "orange")
+    chart.points([(2 * i - back, -i) for i in trips], "only read")
+    if shared:
+        arrows = [((2 * i - back, back // 2 - i), (2 * i - back, -i)) for i in shared]
+        chart.arrows(arrows, "dependence", "purple")
+    return chart
+
+
+@widget(centre=Slider(0, 11, start=0), factor=Slider(1, 4, start=2))
+def explore_zoom(centre: int, factor: int, subscript: Expr | None = None) -> list[object]:
+    """A picture, stretched by the program as written and by its raised `subscript`."""
+    real = [centre + divsi(i - centre, factor) for i in range(_WIDTH)]
+    raised = [
+        centre + (i - centre) // factor
+        if subscript is None
+        else evaluate(subscript, i=i, centre=centre)
+        for i in range(_WIDTH)
+    ]
+    wrong = [i for i in range(_WIDTH) if real[i] != raised[i]]
+    story = f"They read different cells at i = {wrong}." if wrong else "They read the same cells."
+    title = f"A picture stretched {factor} times about column {centre}"
+    panels = {"A": range(_WIDTH), "B, as written": real, "B, raised": raised}
+    return [_pixels(title, story, panels, wrong), story]
+
+
+def _pixels(
+    title: str, alt: str, panels: Mapping[str, Sequence[int]], wrong: Sequence[int]
+) -> Chart:
+    """Views of a diamond, side by side. Each lists the column of it that its own columns show."""
+    lefts = [n * (_WIDTH + 2) for n in range(len(panels))]
+    chart = Chart(
+        title,
+        x=f"columns i = 0 to {_WIDTH - 1} of each picture",
+        y=None,
+        alt=alt,
+        x_ticks={left + (_WIDTH - 1) / 2: name for left, name in zip(lefts, panels, strict=True)},
+        height=140,
+    )
+    lit: dict[bool, list[Point]] = {False: [], True: []}
+    for left, columns in zip(lefts, panels.values(), strict=True):
+        chart.segments([box(left - 0.6, 6.6, left + _WIDTH - 0.4, -6.6)])
+        for i, column in enumerate(columns):
+            height = 6 - abs(column - 6)
+            lit[left == lefts[-1] and i in wrong] += [(left + i, y) for y in {height, -height}]
+    chart.cells(lit[False], "a pixel")
+    return chart.cells(lit[True], "a pixel from the wrong column", "red") if wrong else chart
 
 
 def trip_numbers(lb: int, ub: int, step: int) -> Chart:

@@ -4,57 +4,47 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import count, product
+from math import prod
+from operator import gt, lt
 from typing import Any
 
-from affine_lessons.checker.inputs import satisfied
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong, compare
+from affine_lessons.course import Exercise, Progress, Wrong, answers, require
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.history.submissions import PATCHES, Patch, growth, multiplier, newcomer
-from affine_lessons.ir.conditions import read_conditions
-from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Const, Division, nodes
+from affine_lessons.lessons.review.fuzzer import fuzzing, growing, oracle, shrinking
+from affine_lessons.lessons.review.questions import best_point, cause, evidence, no_failures
+from affine_lessons.lessons.review.reviews import (
+    even_part,
+    judge_rejection,
+    patch_a,
+    patch_b,
+    patch_c,
+    patch_d,
+    patch_e,
+    peel_fits,
+)
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 
 SMALLEST_FAULT = 5  # Nodes in the smallest expression that the newcomer gets wrong.
 
 
-def _expression(given: object) -> Expr:
-    expr = parse(given) if isinstance(given, str) else given
-    if not isinstance(expr, Expr):
-        raise Wrong("That should be an expression, or the text of one.")
-    return expr
-
-
-def _require_point(point: Any, names: list[str]) -> None:
-    is_point = isinstance(point, Mapping) and set(point) == set(names)
-    if not is_point or not all(isinstance(value, int) for value in point.values()):
-        raise Wrong(f"Give a dict with a whole number for each of: {', '.join(names)}.")
-
-
-def _judge_rejection(patch: Patch, point: Any) -> str:
-    _require_point(point, patch.inputs)
-    if not satisfied(read_conditions(patch.assume), point):
-        raise Wrong(f"The patch does not apply there: it needs `{patch.assume}`.")
-    before, after = patch.at(**point)
-    if before == "undefined":
-        raise Wrong("The original is undefined there, so the rewrite may do anything.")
-    if before == after:
-        raise Wrong(f"Both sides give {before} there.")
-    return f"The original gives {before}, and the rewrite gives {after}."
-
-
 def _judge_approval(patch: Patch, period: Any) -> str:
+    """A failed approval reads the same whether or not the patch is sound."""
     if not isinstance(period, int) or period < 1:
         raise Wrong("The evidence for an approval is a period: a positive whole number.")
-    if not check(patch.before, patch.after, assume=patch.assume):
-        raise Wrong("You have let a fault in. Try inputs that the author did not.")
-    for side in (patch.before, patch.after):
-        if (gain := growth(_expression(side), period)) is None:
-            raise Wrong(f"{period} is not a period of `{side}`, so it proves nothing.")
-    return f"Both sides gain {gain} in each period, and they agree throughout one."
+    unsettled = f"{period} is not a period in which both sides agree, so it proves nothing."
+    require(patch.inputs == ["x"], unsettled)
+    sides = [answers.expression(side) for side in (patch.before, patch.after)]
+    divisors = [node.rhs for side in sides for node in nodes(side) if isinstance(node, Division)]
+    if period > prod(each.value for each in divisors if isinstance(each, Const)):
+        raise Wrong(f"That leaves {period:,} inputs to compare. Find a period that you can check.")
+    gains = {growth(side, period) for side in sides}
+    require(None not in gains and check(*sides, assume=patch.assume), unsettled)
+    return f"Both sides gain {gains.pop()} in each period, and they agree throughout one."
 
 
 def _judge_one(patch: Patch, verdict: object) -> tuple[str, str]:
@@ -65,7 +55,7 @@ def _judge_one(patch: Patch, verdict: object) -> tuple[str, str]:
             case ("approve", period):
                 return "✓", _judge_approval(patch, period)
             case ("reject", point):
-                return "✓", _judge_rejection(patch, point)
+                return "✓", judge_rejection(patch, point)
     except (Wrong, Error) as wrong:
         return "✗", str(wrong)
     return "✗", 'Write `("approve", period)` or `("reject", inputs)`.'
@@ -82,6 +72,7 @@ def judge_verdicts(answer: Any) -> str:
     return "\n".join(f"{key}: {remark}" for key, _, remark in rows)
 
 
+# Only notebooks of the first edition ask this.
 verdicts = Exercise(
     "verdicts",
     judge=judge_verdicts,
@@ -105,69 +96,30 @@ verdicts = Exercise(
 
 
 def judge_condition(answer: Any) -> str:
-    if not isinstance(answer, str):
-        raise Wrong('The answer should be text, such as `"x >= 0"`.')
-    patch = PATCHES["B"]
-    if not (verdict := check(patch.before, patch.after, assume=answer)):
-        raise Wrong("The patch can still go wrong under that condition.", verdict)
-    conditions = read_conditions(answer)
-    for x, a, b in product((0, 1, -1, 50, -(10**9), 10**9), (1, 2, 3, 10**6), (1, 2, 3, 10**6)):
-        if not satisfied(conditions, {"x": x, "a": a, "b": b}):
+    holds = answers.condition(answer, ["x", "a", "b"])
+    numbers = answers.telling_numbers(answer)
+    sizes = [number for number in numbers if number > 0]
+    points = [(50, 2, 3), *product(numbers if "x" in answer else [50], sizes, sizes)]
+    for x, a, b in points:
+        if holds({"x": x, "a": -a, "b": -b}):
+            at = f"`x = {x}`, `a = {-a}`, `b = {-b}`"
+            raise Wrong(f"It allows {at}, where the original is defined and the rewrite is not.")
+    for x, a, b in points:
+        if not holds({"x": x, "a": a, "b": b}):
             raise Wrong(f"That is safe, but it rules out x = {x}, a = {a}, b = {b}, which is fine.")
-    return "The patch is sound under it, and it keeps every good input that was tried."
+    return "It keeps every good input that was tried, and none of the bad ones."
 
 
 condition = Exercise(
     "condition",
+    title="Give a patch its missing guard",
     judge=judge_condition,
     hints=[
-        "Keep the green corner of the map and leave out the red one. Grey does not matter.",
+        "Keep the inputs where both sides are defined. Leave out those where only the original is.",
         "You may take `a * b > 0` for granted, so one comparison is enough.",
     ],
     solution='condition = "a > 0"',
     why="Where the original is defined, `a * b > 0`. So if `a` is positive, `b` is too.",
-)
-
-
-def _is_counterexample(before: Expr, after: Expr, point: Mapping[str, int]) -> bool:
-    try:
-        wanted = evaluate(before, **point)
-    except Undefined:
-        return False
-    try:
-        return bool(evaluate(after, **point) != wanted)
-    except Undefined:
-        return True
-
-
-def judge_oracle(answer: Any) -> str:
-    sides = [_expression(text) for text in ("d0", "0", "d0 mod s0", "d0 floordiv (s0 + 1)")]
-    points = [{"d0": d0, "s0": s0} for d0 in (0, 5) for s0 in (2, 0, -1)]
-    return compare(answer, _is_counterexample, before=sides, after=sides, point=points)
-
-
-oracle = Exercise(
-    "is_counterexample",
-    judge=judge_oracle,
-    hints=[
-        "`al.evaluate(expr, **point)` raises `al.Undefined` where a divisor is not positive.",
-        "The two sides are not treated alike, so give each its own `try`.",
-    ],
-    solution="""
-        import affine_lessons as al
-
-
-        def is_counterexample(before, after, point):
-            try:
-                wanted = al.evaluate(before, **point)
-            except al.Undefined:
-                return False
-            try:
-                return al.evaluate(after, **point) != wanted
-            except al.Undefined:
-                return True
-    """,
-    why="A rewrite may give a value where there was none. It may not take one away.",
 )
 
 
@@ -182,12 +134,23 @@ def _least_shift(divisor: int, limit: int) -> int:
 
 
 def judge_least_shift(answer: Any) -> str:
-    limits = (1, 5, 16, 100, 256, 2**32)
-    return compare(answer, _least_shift, divisor=(1, 2, 3, 5, 6, 7, 10, 19), limit=limits)
+    require(callable(answer), "The answer should be a function of divisor, limit.")
+    cases = list(product((7, 10, 1, 2, 3, 5, 6, 19), (100, 256, 1, 5, 16, 2**32)))
+    given = {case: answers.whole_number(answer(*case)) for case in cases}
+    for is_amiss, advice in (
+        (lt, "Your shift is too small: some `x` gets a wrong quotient."),
+        (gt, "Your shifts are never too small, so they are safe. But a smaller one will do here."),
+    ):
+        for case in cases:
+            if is_amiss(given[case], least := _least_shift(*case)):
+                row = [*case, given[case], least]
+                raise Wrong(advice, table(["divisor", "limit", "yours", "the least"], [row]))
+    return f"It gives the least shift in all {len(cases)} cases that were tried."
 
 
 least_shift = Exercise(
     "least_shift",
+    title="Divide by multiplying",
     judge=judge_least_shift,
     hints=[
         "Try each shift from 0 upwards. The multiplier is `-(-(2**shift) // divisor)`.",
@@ -213,11 +176,11 @@ def judge_report(answer: Any) -> str:
     keys = ["input", "output", "at", "expected", "actual"]
     if not isinstance(answer, Mapping) or set(answer) != set(keys):
         raise Wrong(f"The answer should be a dict whose keys are {', '.join(keys)}.")
-    expr, point = _expression(answer["input"]), answer["at"]
+    expr, point = answers.expression(answer["input"]), answer["at"]
     output = newcomer(expr).program
     if check(expr, output):
         raise Wrong(f"The newcomer gives `{output}` for that input, which is right.")
-    if not check(output, _expression(answer["output"])):
+    if not check(output, answers.expression(answer["output"])):
         raise Wrong(f"A maintainer who runs your input gets another output: `{output}`.")
     if not isinstance(point, Mapping):
         raise Wrong('`at` should be a dict of inputs, such as `{"d0": 3}`.')
@@ -227,17 +190,19 @@ def judge_report(answer: Any) -> str:
     if values != [answer["expected"], answer["actual"]]:
         raise Wrong(f"At those inputs, your input gives {values[0]} and the output {values[1]}.")
     if expr.size > SMALLEST_FAULT:
-        raise Wrong(f"That is a real fault. Now shrink it: it has {expr.size} nodes.")
+        advice = "Try a plain `d0` in place of a part of it."
+        raise Wrong(f"That is a real fault. Now shrink it: it has {expr.size} nodes. {advice}")
     return "The fault is real, the input is small, and the numbers can be reproduced."
 
 
 report = Exercise(
     "report",
+    title="Find the blind spot",
     judge=judge_report,
     hints=[
         "List what `grow` can never build. Think about its constants.",
         "Let the right side of a product be negative too. Keep the divisors positive.",
-        "Run a few thousand expressions, then pass the first failure to `shrink`.",
+        "Use `rng.randint(-4, 4)` for a factor. Then take the two values at a point that differs.",
     ],
     solution="""
         report = {
@@ -248,6 +213,12 @@ report = Exercise(
             "actual": -2,
         }
     """,
-    why="A factor may be taken out of a `mod` only if it is positive. The first generator never "
-    "wrote a negative constant, so no number of runs could have found this.",
+    why="A factor may be taken out of a division only if it is positive. A maker that never "
+    "writes a negative constant cannot find this, however long it runs.",
+)
+
+progress = Progress(
+    *(evidence, even_part, patch_a, patch_b, patch_c, patch_d, patch_e),
+    *(growing, oracle, fuzzing, no_failures, shrinking, cause, best_point),
+    *(report, condition, peel_fits, least_shift),
 )

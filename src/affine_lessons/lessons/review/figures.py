@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import pairwise, product
 from typing import cast
 
@@ -13,18 +14,26 @@ from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.lessons.review.workbench import workbench as workbench
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
+from affine_lessons.views.expression_tree import Mark, lay_out, tree
 from affine_lessons.views.listing import diff
-from affine_lessons.views.view import View, panel, show
+from affine_lessons.views.view import View, panel, preformatted, show
+from affine_lessons.views.widgets import Widget
 
 Faults = Sequence[tuple[Expr, str]]  # Each failing expression, with its kind of failure.
 
 
 def patches() -> View:
     """Each patch as its reviewer sees it: the message, the change and the author's tests."""
-    return stack(*map(_patch, PATCHES))
+    return stack(*map(_submission, PATCHES))
 
 
-def _patch(letter: str) -> View:
+def patch(letter: str) -> View:
+    """One patch, and what an approval of it must prove."""
+    statement = preformatted(PATCHES[letter].statement)
+    return stack(_submission(letter), "To approve it, prove this:", statement)
+
+
+def _submission(letter: str) -> View:
     patch = PATCHES[letter]
     rows = [[*point.values(), *patch.at(**point)] for point in patch.tests]
     parts = [
@@ -107,6 +116,18 @@ def explore_multiplier(shift: int) -> list[object]:
     return [chart, caption]
 
 
+def sevenths() -> Chart:
+    """Where `x / 7` lies between two whole numbers, and how little may be added to it."""
+    alt = "20/7 lies one seventh under 3, so adding a seventh changes its quotient from 2 to 3."
+    ticks: dict[float, str] = {x: f"{x}/7" if x % 7 else str(x // 7) for x in range(14, 22)}
+    chart = Chart(
+        "Sevenths on the number line", x="x / 7", y=None, alt=alt, x_ticks=ticks, height=50
+    )
+    chart.points([(x, 0) for x in range(14, 21)], "rounds down to 2")
+    chart.points([(21, 0)], "rounds down to 3", "green")
+    return chart.arrows([((20, 0), (21, 0))], "an overshoot of 1/7", "red")
+
+
 def peeled_work(lb: int) -> Chart:
     """How many elements each version of patch E's loop works on, as `ub` varies."""
     before, after = [], []
@@ -163,6 +184,35 @@ def shrinking(trails: Sequence[Sequence[Expr]]) -> Chart:
     chart.points([(n, trail[0]) for n, trail in sizes.items()], "as found", "purple")
     chart.arrows(rounds, "one round")
     return chart.points([(n, trail[-1]) for n, trail in sizes.items()], "shrunk", "green")
+
+
+def watch_shrinking(trail: Sequence[Expr]) -> Widget:
+    """A slider through the rounds in which one expression shrinks."""
+    slider = Slider(0, len(trail) - 1, start=0, label="round")
+    return widget(done=slider)(partial(_round, trail))
+
+
+def _round(trail: Sequence[Expr], done: int) -> list[object]:
+    """One expression of a trail as a tree, with the part that the next round cuts away."""
+    expr, is_last = trail[done], done == len(trail) - 1
+    cut = [False] * expr.size if is_last else _cut(expr, trail[done + 1])
+    marks: list[Mark] = [("✗", "red") if goes else ("", "blue") for goes in cut]
+    fate = "Nothing smaller fails." if is_last else f"The {sum(cut)} marked ✗ go next."
+    story = f"`{expr}` has {len(cut)} nodes. {fate}"
+    title = f"After {done} of {len(trail) - 1} rounds"
+    return [tree(title, lay_out(expr), marks, story.replace("`", "")), story]
+
+
+def _cut(before: Expr, after: Expr | None) -> list[bool]:
+    """For each node, operands first: is it gone once one operator gives way to an operand?"""
+    if after is None or after == before:
+        return [after is None] * before.size
+    kept: list[Expr | None] = list(after.children)
+    if gives_way := after in before.children:
+        place = before.children.index(after)
+        kept = [after if n == place else None for n in range(len(before.children))]
+    pairs = zip(before.children, kept, strict=True)
+    return [goes for pair in pairs for goes in _cut(*pair)] + [gives_way]
 
 
 def disagreement(before: Expr, after: Expr, name: str, **others: int) -> Chart:

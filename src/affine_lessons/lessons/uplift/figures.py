@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice, pairwise, product
+from math import cos, pi, sin
 
 from affine_lessons.history import uplift
 from affine_lessons.history.uplift import Formula
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.views import Chart, Choice, Slider, widget
+from affine_lessons.views import Chart, Choice, Slider, Tick, widget
 from affine_lessons.views.drawing import Point
 from affine_lessons.views.marks import Colour
 
@@ -126,6 +127,48 @@ def where_right(formula: Callable[[int, int, int], int], name: str, steps: range
         height=22 * len(steps),
     )
     return _paint(chart, kinds.items())
+
+
+@widget(
+    number=Slider(-300, 400, start=150, book=(*range(-300, 401, 25), -76, 127, 128)),
+    unsigned=Tick(label="unsigned"),
+)
+def explore_dial(number: int, unsigned: bool) -> list[object]:
+    """The 256 values of `i8` round a dial, and the way from 0 to a number."""
+
+    def at(place: float, radius: float) -> Point:
+        return 100 * radius * sin(place * pi / 128), 100 * radius * cos(place * pi / 128)
+
+    story = f"Count {number} places from 0, and the hand points at {uplift.wrap(number, 8)}."
+    story += f" Read as unsigned, that place is {number % 256}." * unsigned
+    chart = Chart(
+        f"{number} on the dial of i8",
+        x=None,
+        y=None,
+        alt=story,
+        x_range=(-203, 203),
+        y_range=(-122, 122),
+        height=260,
+    )
+    marks = range(-128, 128, 32)
+    rim = [at(place, 1) for place in range(0, 257, 4)]
+    chart.segments([rim, *([at(place, 0.95), at(place, 1.05)] for place in marks)])
+    for place in marks:
+        chart.note(at(place, 1.22), "-128 | 127" if place == -128 else str(place))
+        if unsigned:
+            chart.note(at(place, 0.78), str(place % 256))
+    way = [at(number * n / 60, 0.3 + abs(number) * n / 90_000) for n in range(61)]
+    chart.segments([way], "the way from 0", "orange")
+    return [chart.arrows([((0, 0), at(number, 1))], "the hand", "blue"), story]
+
+
+def sawtooth(wrap: Callable[[int], int]) -> Chart:
+    """A reader's `wrap` beside the real one."""
+    numbers = range(-400, 401, 16)
+    alt = "The real values climb from -128 to 127, drop back, and climb again."
+    chart = Chart("What is left of a number on i8", x="number", y="wrapped", alt=alt, height=150)
+    chart.points([(number, wrap(number)) for number in numbers], "yours", "orange")
+    return chart.points([(number, uplift.wrap(number, 8)) for number in numbers], "real")
 
 
 @widget(step=Slider(1, 64, start=40, book=(1, 2, 4, 8, 16, 24, 32, 48, 64)))
