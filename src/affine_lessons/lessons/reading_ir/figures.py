@@ -9,7 +9,8 @@ from itertools import product
 from affine_lessons.ir.expr import CeilDiv, Dim, Expr, FloorDiv, Mod
 from affine_lessons.ir.ops import Module, Value
 from affine_lessons.ir.syntax.parser import load, parse_module
-from affine_lessons.semantics.evaluate import as_function, evaluate
+from affine_lessons.lessons.rules.figures import agreement as agreement  # For the first edition.
+from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import Visit, run
 from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import divided
@@ -18,7 +19,7 @@ from affine_lessons.views.listing import listing
 from affine_lessons.views.marks import Colour
 from affine_lessons.views.view import View, tint
 
-i, j = Dim("i"), Dim("j")
+i = Dim("i")
 DIVIDENDS = range(-9, 10)
 DIVISIONS = {"floordiv": FloorDiv, "ceildiv": CeilDiv, "mod": Mod}
 MARKED: Colour = "blue"
@@ -257,17 +258,6 @@ def _pointing_at(text: str, line: int) -> View:
     html = plain.html.split("\n")
     html[line - 1] = f'<span style="background-color:{tint("unsure", 0.3)}">{html[line - 1]}</span>'
     return View("\n".join(html), plain.text)
-
-
-def agreement(original: Expr, rewritten: Expr) -> Chart:
-    """Where two expressions of `i` and `j` agree."""
-    both = as_function([original, rewritten], [i, j])
-    places = list(product(range(12), range(8)))
-    differ = [place for place in places if len(set(both(place))) > 1]
-    alt = f"They differ at {len(differ)} of {len(places)} points."
-    chart = Chart(f"{original} against {rewritten}", x="i", y="j", alt=alt)
-    chart.cells([place for place in places if place not in differ], "agree", "green")
-    return chart.cells(differ, "differ", "red")
 
 
 @widget(j=Slider(0, 8, start=4), divisor=Slider(1, 6, start=4))

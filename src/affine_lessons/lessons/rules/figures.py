@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from affine_lessons.ir.expr import Dim, Expr, Operator
-from affine_lessons.lessons.reading_ir.figures import agreement as agreement
+from affine_lessons.semantics.evaluate import as_function
 from affine_lessons.views import Chart, Text, expression_tree, widget
 
 
@@ -34,3 +36,14 @@ tree_to_build = tree(4 * ((Dim("i") + 3) // 4), "The tree to build")
 def explore_trees(text: str) -> list[object]:
     expr = expression_tree.read_expression(text)
     return [tree(expr, text), f"It is read as `{bracketed(expr)}`."]
+
+
+def agreement(original: Expr, rewritten: Expr) -> Chart:
+    """Where two expressions of `i` and `j` agree."""
+    both = as_function([original, rewritten], [Dim("i"), Dim("j")])
+    places = list(product(range(12), range(8)))
+    differ = [place for place in places if len(set(both(place))) > 1]
+    alt = f"They differ at {len(differ)} of {len(places)} points."
+    chart = Chart(f"{original} against {rewritten}", x="i", y="j", alt=alt)
+    chart.cells([place for place in places if place not in differ], "agree", "green")
+    return chart.cells(differ, "differ", "red")
