@@ -52,3 +52,13 @@ def test_an_error_that_cannot_be_shown_keeps_its_status():
 def test_mlir_reads_split_output_whose_first_part_is_empty():
     done = command("opt", "--split-input-file", text=f"// A header.\n\n// -----\n{PROGRAM}")
     assert "@f" in mlir.opt(done.stdout, "--split-input-file")
+
+
+def test_unbuffered_output_that_is_cut_short_is_not_success(tmp_path):
+    path = tmp_path / "long.mlir"
+    path.write_text("".join(PROGRAM.replace("@f", f"@{'f' * 99}{k}") for k in range(3000)))
+    line = [sys.executable, "-u", "-m", "affine_lessons", "opt", path]
+    with subprocess.Popen(line, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        process.stdout.close()
+    assert process.returncode == 141

@@ -24,7 +24,8 @@ def file_or_text(argument: str) -> Source:
 def write(path: str, text: str) -> None:
     """The new file takes the old one's place only once it is complete."""
     if path == "-":
-        sys.stdout.write(text)
+        # Unbuffered, a write that is cut short says nothing. Only the next one fails.
+        sys.stdout.writelines([text[:-1], text[-1:]])
         return
     if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe cannot be replaced.
         Path(path).write_text(text, encoding="utf-8")
