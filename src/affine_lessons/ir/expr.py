@@ -8,6 +8,7 @@ from __future__ import annotations
 import operator
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
 
@@ -15,6 +16,8 @@ from affine_lessons.ir import limits
 from affine_lessons.ir.errors import LimitReached, WrongType, require_type, wrong_type
 
 T = TypeVar("T")
+RECENT = 4096  # How many answers each cache keeps. Passes ask the same things again and again.
+LARGEST_CACHED = 200  # Nodes. The lists for larger trees would hold too much memory.
 
 _existing: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
@@ -33,6 +36,7 @@ class Expr:
     order: tuple[int, str, int]  # A sort key that is the same in every run.
 
     @classmethod
+    @lru_cache(RECENT)
     def _intern(cls, *parts: Any) -> Self:
         node: Self | None = _existing.get((cls, *parts))
         if node is None:
@@ -266,9 +270,16 @@ def fold(
 
 def nodes(expr: Expr) -> list[Expr]:
     """Every distinct node, children before their parents, left to right."""
+    return list(_cached_nodes(expr) if expr.size <= LARGEST_CACHED else _nodes(expr))
+
+
+def _nodes(expr: Expr) -> tuple[Expr, ...]:
     found: list[Expr] = []
     fold(expr, lambda node, _: found.append(node))
-    return found
+    return tuple(found)
+
+
+_cached_nodes = lru_cache(RECENT)(_nodes)
 
 
 def variables(*exprs: Expr) -> list[Var]:
@@ -288,7 +299,12 @@ def with_children(node: Expr, children: Sequence[Expr]) -> Expr:
 
 def substitute(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
     """Replace whole subtrees, all at once."""
-    return fold(expr, lambda node, new: replacements.get(node) or with_children(node, new))
+    new: dict[Expr, Expr] = {}
+    for node in nodes(expr):
+        if (found := replacements.get(node)) is None and node.children:
+            found = with_children(node, [new[child] for child in node.children])
+        new[node] = node if found is None else found
+    return new[expr]
 
 
 def why_not_affine(node: Expr) -> str | None:

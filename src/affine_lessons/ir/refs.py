@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, Self
 
-from affine_lessons.ir.expr import Expr, Sym, substitute
+from affine_lessons.ir.expr import RECENT, Expr, Sym, Var, substitute
 from affine_lessons.ir.ops import Applied, Value
 
 
@@ -23,5 +24,12 @@ class Ref(Sym):
 
 def over_values(applied: Applied) -> list[Expr]:
     """A map's results, with its operands in place of its dims and symbols."""
-    refs = dict(zip(applied.map.inputs, map(Ref, applied.operands), strict=True))
-    return [substitute(result, refs) for result in applied.map.results]
+    return list(_over_values(applied.map.results, applied.map.inputs, applied.operands))
+
+
+@lru_cache(RECENT)
+def _over_values(
+    results: tuple[Expr, ...], inputs: tuple[Var, ...], operands: tuple[Value, ...]
+) -> tuple[Expr, ...]:
+    refs = dict(zip(inputs, map(Ref, operands), strict=True))
+    return tuple([substitute(result, refs) for result in results])
