@@ -9,7 +9,7 @@ NOTEBOOK ?= $(LESSONS)
 # Run notebooks on this environment's kernel, even if the user has another called python3.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: help lab test lint book live notebooks bench
+.PHONY: help lab test lint book live notebooks problem-sets bench
 
 help:
 	@echo "make lab        open your own copy of the lessons (DIR=folder, ARGS=Jupyter's options)"
@@ -18,6 +18,7 @@ help:
 	@echo "make book       build the site into book/_build/html"
 	@echo "make live       build the site, with the lessons running in the browser (needs npm)"
 	@echo "make notebooks  run the lessons and store their outputs (NOTEBOOK=one file)"
+	@echo "make problem-sets  draw notebooks/assignments/source again from its generators"
 	@echo "make bench      measure speed and strength against other tools"
 
 lab: $(VENV)/has-package
@@ -42,6 +43,9 @@ live: book $(VENV)/has-extra-live
 
 notebooks: $(VENV)/has-package
 	$(BIN)/python book/store_outputs.py $(NOTEBOOK)
+
+problem-sets: $(VENV)/has-package
+	cd notebooks/assignments && $(abspath $(BIN))/python -m problem_sets
 
 bench: $(VENV)/has-extra-bench
 	$(BIN)/python tests/benchmarks/run.py $(ARGS)

@@ -6,6 +6,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import beside_release  # noqa: E402
+import marking  # noqa: E402
 import rules  # noqa: E402
 import speed  # noqa: E402
 import strength  # noqa: E402
@@ -17,6 +18,8 @@ TABLES = {
     "reading": speed.reading,
     "passes": beside_release.passes,
     "scaling": speed.scaling,
+    "copying": marking.copying,
+    "grading": marking.grading,
     "widgets": speed.widgets,
 }
 

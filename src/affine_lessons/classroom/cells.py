@@ -7,7 +7,7 @@ import json
 import re
 import warnings
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, cast
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -31,13 +31,7 @@ class Cell:
     @cached_property
     def tree(self) -> ast.Module | None:
         """None if the cell is not Python by itself, like the second half of a function."""
-        if re.match(r"\n*[ \t]+[^\s#]", self.source):  # IPython would take the indent away.
-            return None
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return ast.parse(str(_IPYTHON.transform_cell(self.source)))
-        except (SyntaxError, ValueError, RuntimeError, MemoryError):
-            return None
+        return _parsed(self.source)
 
     @cached_property
     def defines(self) -> dict[str, str]:
@@ -86,6 +80,17 @@ def mended(cells: list[Cell]) -> list[Cell]:
                 whole[-count:] = [joined]
                 break
     return whole
+
+
+@lru_cache(maxsize=1024)  # Most cells are the same in every hand-in.
+def _parsed(source: str) -> ast.Module | None:
+    if re.match(r"\n*[ \t]+[^\s#]", source):  # IPython would take the indent away.
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(str(_IPYTHON.transform_cell(source)))
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
+        return None
 
 
 def _lacks_its_end(cell: Cell) -> bool:

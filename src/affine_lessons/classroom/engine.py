@@ -112,14 +112,11 @@ class ProblemSet:
         for key, value in settings.items():
             setattr(converter, key, value)
         # Left to itself, nbgrader would also take any other notebook that it finds there.
-        source = self.folder(_INPUTS[kind], student)
-        found = {os.fspath(source): [os.fspath(source / f"{self.name}.ipynb")]}
+        source = folders.format_path(converter._input_directory, student, self.name)
+        found = {source: [os.path.join(source, f"{self.name}.ipynb")]}
         converter.init_notebooks = lambda: setattr(converter, "assignments", found)
         try:
             with warnings.catch_warnings(action="ignore"):  # SQLAlchemy's, about nbgrader.
                 converter.start()
         except NbGraderException as error:
             raise Error(complaints.cause or str(error)) from None
-
-
-_INPUTS = {GenerateAssignment: "source", Autograde: "submitted", GenerateFeedback: "autograded"}

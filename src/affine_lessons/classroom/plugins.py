@@ -39,6 +39,7 @@ def configure(c: Config) -> None:
             "autograde_preprocessors": [run, stock.SaveAutoGrades, stock.AssignLatePenalties],
         },
         "GenerateFeedback": {"exporter_class": FeedbackPage, "preprocessors": [stock.GetGrades]},
+        "Exporter": {"optimistic_validation": True},  # Once, and not after every step.
         "ExportApp": {"plugin_class": Export},
     }
     for section, values in settings.items():

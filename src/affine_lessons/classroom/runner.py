@@ -51,7 +51,7 @@ class Session:
             config=Config({"HistoryManager": {"enabled": False}})
         )
         importlib.import_module("affine_lessons.views.notebook").install(self.shell)
-        importlib.import_module("affine_lessons.course.grading")
+        importlib.import_module("affine_lessons.course.marks")
         for name in al.__all__:  # Loaded now, so that `_library` sees them before any student does.
             getattr(al, name)
         self.students: dict[str, Any] = self.shell.user_ns
@@ -211,6 +211,7 @@ def main() -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     sys.path.append(os.getcwd())
+    os.environ["NBGRADER_EXECUTION"] = job["mode"]
     warnings.simplefilter("ignore")
     for limit, most in (
         (resource.RLIMIT_AS, 4 * job["megabytes"] * 2**20),  # For what outruns a glance.

@@ -37,6 +37,7 @@ class Job:
     answer_seconds: float = 10
     check_seconds: float = 60
     megabytes: int = 500
+    mode: str = "autograde"  # Or "validate". Checks read it, as they do under nbgrader.
 
 
 def cells_of(notebook: NotebookNode) -> tuple[tuple[str, str], ...]:
@@ -182,7 +183,6 @@ def _environment(home: str) -> dict[str, str]:
         "PYTHONUTF8": "1",
         "MPLBACKEND": "agg",
         "OPENBLAS_NUM_THREADS": "1",
-        "NBGRADER_EXECUTION": "autograde",
     }
 
 

@@ -10,8 +10,19 @@ from pathlib import Path
 
 from affine_lessons.ir.errors import Error
 
+SHORTEST_SECRET = 12
+
 
 def declare(command: Callable[[str, str], ArgumentParser]) -> None:
+    new = command(
+        "course", "in a checkout, write an nbgrader course with its own tasks and answers"
+    )
+    new.add_argument("folder", metavar="DIR", type=Path)
+    new.add_argument("--seed", metavar="TEXT", required=True, help="a phrase to keep secret")
+
+    saved = command("validate", "run a saved problem set as grading will, with its visible checks")
+    saved.add_argument("notebook", metavar="NOTEBOOK", type=Path)
+
     marks = command("grade", "grade a set, and write its marks, feedback pages and class report")
     marks.add_argument("course", metavar="COURSE", type=Path)
     marks.add_argument("set", metavar="SET", help="such as ps1")
@@ -22,6 +33,26 @@ def declare(command: Callable[[str, str], ArgumentParser]) -> None:
         "--jobs", type=int, metavar="N", default=0, help="default: one for each core"
     )
     marks.add_argument("--force", action="store_true", help="grade again what has not changed")
+
+
+def course(options: Namespace) -> int:
+    _need_nbgrader()
+    from affine_lessons.classroom import new_course
+
+    sets = new_course.create(options.folder, options.seed)
+    print(f"Wrote {', '.join(sets)}, and checked that each task can be solved.")
+    print(f"Hand out:     {options.folder / 'release'}\nKeep private: the rest, and the seed")
+    if len(options.seed) < SHORTEST_SECRET:
+        print("warning: whoever guesses so short a seed can draw your answers", file=sys.stderr)
+    return 0
+
+
+def validate(options: Namespace) -> int:
+    from affine_lessons.classroom import validate as validating
+
+    lines, is_ready = validating.validate(options.notebook)
+    print("\n".join(lines))
+    return 0 if is_ready else 1
 
 
 def grade(options: Namespace) -> int:

@@ -22,7 +22,7 @@ from typing import Any
 
 from affine_lessons.checker.expressions import Comparison, NeverDefined
 from affine_lessons.course import answers
-from affine_lessons.course.guard import Unanswered, watched
+from affine_lessons.course.guard import Unanswered, is_learners, watched
 from affine_lessons.course.judging import Wrong, explained, is_blank
 from affine_lessons.ir.errors import Error, LimitReached
 from affine_lessons.ir.expr import (
@@ -42,15 +42,17 @@ from affine_lessons.ir.expr import (
 from affine_lessons.ir.ops import Module
 from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.semantics.interpreter import run
+from affine_lessons.semantics.interpreter import Outcome, Visit, run
 from affine_lessons.views.view import printable, show
 
 Trial = Callable[..., bool | None]
 
 MOST_OPS = 20_000  # For one run of a student's program.
-_UNANSWERED = "There is no answer yet."
+UNANSWERED = "There is no answer yet."
 # An answer that calls one of these has had the course do its work.
-_OFF_LIMITS = re.compile(r"affine_lessons\.(checker|passes\.(flatten|simplify|fold_min))")
+_OFF_LIMITS = re.compile(
+    r"affine_lessons\.(checker|search|analysis|history|lessons|passes\.(?!rules$|result$))"
+)
 
 _program_in = functools.lru_cache(maxsize=64)(answers.program)
 
@@ -69,56 +71,58 @@ def require(holds: object, otherwise: str) -> None:
 
 def sound(trial: Trial, cases: Iterable[Any], seen: Iterable[Any] = ()) -> None:
     """The answer is never wrong, and it fires on some case that the student has not `seen`."""
-    outcomes, seen = dict(_outcomes(trial, cases)), set(map(_as_tuple, seen))
-    fired = [case for case, outcome in outcomes.items() if outcome and case not in seen]
+    tried, seen = dict(outcomes(trial, cases)), set(map(as_tuple, seen))
+    fired = [case for case, outcome in tried.items() if outcome and case not in seen]
     kind = "unseen case" if seen else "case"
     require(fired, f"Your answer fires on no {kind}. That is safe, but it earns nothing.")
-    _say(f"✓ Sound on {len(outcomes):,} cases.")
+    say(f"✓ Sound on {len(tried):,} cases.")
 
 
 def does_the_job(trial: Trial, cases: Iterable[Any]) -> None:
     """The answer is right on these cases, and it fires on each one where it should."""
-    outcomes = dict(_outcomes(trial, cases))
-    for case, outcome in outcomes.items():
+    tried = dict(outcomes(trial, cases))
+    for case, outcome in tried.items():
         if outcome is not None and not outcome:
-            raise Failed(f"{_at(trial, case)}:\nYour answer does no harm, but it misses this case.")
-    _say(f"✓ Does the job on {len(outcomes):,} cases.")
+            raise Failed(
+                f"{at_case(trial, case)}:\nYour answer does no harm, but it misses this case."
+            )
+    say(f"✓ Does the job on {len(tried):,} cases.")
 
 
 def number(answer: object) -> None:
     """The visible check of a prediction, which must not say whether it is right."""
-    with _explained():
+    with located():
         answers.whole_number(answer)
-    _say("✓ That is a number. Whether it is the right one is checked after you hand in.")
+    say("✓ That is a number. Whether it is the right one is checked after you hand in.")
 
 
 def prediction(is_right: object) -> None:
     """The hidden check of a prediction. It does not show the right value."""
     require(is_right, "That is not the value. Work through it again, one step at a time.")
-    _say("✓ The prediction is right.")
+    say("✓ The prediction is right.")
 
 
 def formula(answer: object, real: Callable[[int], int], values: Iterable[int]) -> None:
     """The text of an expression in the one parameter of `real` gives what `real` does."""
-    (name,) = _parameters(real)
+    (name,) = parameters(real)
     tried, expr = list(values), expression(answer)
     for value in tried:
-        with _explained(f"At {name} = {value}"):
+        with located(f"At {name} = {value}"):
             given, expected = evaluate(expr, **{name: value}), real(value)
             require(given == expected, f"Yours gives {given}, and it should give {expected}.")
-    _say(f"✓ Right for {len(tried):,} values of {name}.")
+    say(f"✓ Right for {len(tried):,} values of {name}.")
 
 
 def counterexample(answer: Any, both: Callable[..., tuple[object, object]]) -> None:
     """`both(*answer)` gives the real value and the patch's, and they differ."""
-    names, answer = _parameters(both), answers.plain(answer)
-    require(not is_blank(answer), _UNANSWERED)
+    names, answer = parameters(both), answers.plain(answer)
+    require(not is_blank(answer), UNANSWERED)
     fits = isinstance(answer, tuple | list) and [*map(type, answer)] == [int] * len(names)
     require(fits, f"The answer should be {len(names)} whole numbers: ({', '.join(names)}).")
-    with _explained(_at(both, answer)):
+    with located(at_case(both, answer)):
         real, claimed = both(*answer)
         require(real != claimed, f"The patch gives {claimed}, and that is right.")
-    _say(f"✓ The patch gives {claimed}, and it should give {real}.")
+    say(f"✓ The patch gives {claimed}, and it should give {real}.")
 
 
 def condition(answer: object, is_right: Callable[..., bool]) -> Trial:
@@ -126,8 +130,8 @@ def condition(answer: object, is_right: Callable[..., bool]) -> Trial:
 
     The answer is text: comparisons, with `and`, `or`, `not` and brackets.
     """
-    names = _parameters(is_right)
-    with _explained("In your condition"):
+    names = parameters(is_right)
+    with located("In your condition"):
         allows = answers.condition(answer, names)
 
     @functools.wraps(is_right)
@@ -166,21 +170,27 @@ def same_value(original: Expr, result: Expr) -> None:
 
 def same_run(original: Module, answer: object, *arguments: int) -> Counter[str]:
     """The text of a program behaves as the original does. Returns how often each op of it ran."""
-    with _explained():
-        program, ran = _program_in(answers.text(answer)), list[str]()
+    ran = list[str]()
+    given = run_answer(answer, arguments, lambda at: ran.append(at.op.name))
     real = run(original, None, *arguments)
-    try:
-        given = run(
-            program, None, *arguments, max_steps=MOST_OPS, watch=lambda at: ran.append(at.op.name)
-        )
-    except LimitReached:
-        raise Failed("Your program did not finish. Look for a loop that never ends.") from None
     for what, yours, right in (
         ("calls are", given.effects, real.effects),
         ("results are", given.results, real.results),
     ):
         require(yours == right, f"Your {what} {list(yours)}.\nThe original's are {list(right)}.")
     return Counter(ran)
+
+
+def run_answer(
+    answer: object, arguments: tuple[object, ...], watch: Callable[[Visit], object] | None = None
+) -> Outcome:
+    """Run a student's program, which may be text or come from a `%%mlir` cell."""
+    with located():
+        program = answer if isinstance(answer, Module) else _program_in(answers.text(answer))
+    try:
+        return run(program, None, *arguments, max_steps=MOST_OPS, watch=watch)
+    except LimitReached:
+        raise Failed("Your program did not finish. Look for a loop that never ends.") from None
 
 
 def call(answer: Callable[..., Any], *arguments: object) -> Any:
@@ -191,9 +201,11 @@ def call(answer: Callable[..., Any], *arguments: object) -> Any:
     borrowed: list[str] = []
 
     def notice(frame: FrameType, event: str, _: object) -> None:
-        if event == "call" and _OFF_LIMITS.match(frame.f_globals.get("__name__", "")):
-            borrowed.append(frame.f_code.co_name)
+        if event == "call" and frame.f_back and is_learners(frame.f_back.f_code.co_filename):
+            borrowed.extend(_OFF_LIMITS.findall(frame.f_globals.get("__name__", "")))
 
+    inner = getattr(answer, "function", answer)  # A rule's.
+    borrowed += _OFF_LIMITS.findall(getattr(inner, "__module__", None) or "")
     previous = sys.getprofile()
     with watched():
         sys.setprofile(notice)
@@ -207,7 +219,7 @@ def call(answer: Callable[..., Any], *arguments: object) -> Any:
 
 def expression(answer: object) -> Expr:
     """An answer as an expression. It may be one already, or a number, or text."""
-    with _explained():
+    with located():
         return answers.expression(answer, writable=False)
 
 
@@ -237,45 +249,46 @@ def _changes(expr: Expr) -> Iterator[Expr]:
             yield with_children(expr, [*expr.children[:at], other, *expr.children[at + 1 :]])
 
 
-def _outcomes(trial: Trial, cases: Iterable[Any]) -> Iterator[tuple[tuple[Any, ...], bool | None]]:
+def outcomes(trial: Trial, cases: Iterable[Any]) -> Iterator[tuple[tuple[Any, ...], bool | None]]:
     """Each case with its outcome, shortest first so that a counterexample is easy to read."""
-    ordered = sorted(map(_as_tuple, cases), key=lambda case: len(repr(case)))
+    ordered = sorted(map(as_tuple, cases), key=lambda case: len(repr(case)))
     if not ordered:
         raise ValueError("there is no case to try the answer on")
     for case in ordered:
-        with _explained(_at(trial, case)):
+        with located(at_case(trial, case)):
             outcome = trial(*case)
         yield case, outcome
 
 
 @contextmanager
-def _explained(where: str = "") -> Iterator[None]:
+def located(where: str = "") -> Iterator[None]:
     """Turn whatever goes wrong into a `Failed` that says where."""
     try:
         with explained():
             yield
     except Unanswered:
-        raise Failed(_UNANSWERED) from None
+        raise Failed(UNANSWERED) from None
     except Wrong as wrong:
         message = wrong.message if isinstance(wrong, Failed) else str(wrong)
-        place = [f"{where}:"] if where and message != _UNANSWERED else []
+        place = [f"{where}:"] if where and message != UNANSWERED else []
         evidence = [show(each).text for each in wrong.evidence]
         raise Failed("\n".join([*place, message, *evidence])) from None
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     print(printable(text))
 
 
-def _as_tuple(case: Any) -> tuple[Any, ...]:
+def as_tuple(case: Any) -> tuple[Any, ...]:
     return case if isinstance(case, tuple) else (case,)
 
 
-def _at(function: Callable[..., object], case: Iterable[object]) -> str:
-    pairs = zip(_parameters(function), case, strict=True)
-    return "At " + ", ".join(f"{name} = {value}" for name, value in pairs)
+def at_case(function: Callable[..., object], case: Iterable[object]) -> str:
+    pairs = zip(parameters(function), case, strict=True)
+    # The first release's `try_prune` is told `most`, which is no input of the student's.
+    return "At " + ", ".join(f"{name} = {value}" for name, value in pairs if name != "most")
 
 
 @functools.lru_cache(maxsize=8)
-def _parameters(function: Callable[..., object]) -> list[str]:
+def parameters(function: Callable[..., object]) -> list[str]:
     return list(inspect.signature(function).parameters)

@@ -1,0 +1,54 @@
+"""Draws the problem sets from a seed. This holds the model answers, so it is not in the wheel."""
+
+from __future__ import annotations
+
+from nbformat import NotebookNode
+
+from affine_lessons.ir.errors import Error
+
+from . import ps1, ps2, ps3, ps4, ps5, ps6
+from .draw import Draw, Unsuitable
+from .notebook import earned, notebook
+from .task import Task
+
+SETS = {module.__name__.rpartition(".")[2]: module for module in (ps1, ps2, ps3, ps4, ps5, ps6)}
+PUBLIC = "public"  # The seed of the course in `source/`, whose answers anyone can read.
+MOST_DRAWS = 50
+
+
+def tasks(name: str, seed: str, names_seed: str | None = None) -> list[Task]:
+    """One set's tasks. With a `names_seed`, they take that seed's names, to compare two draws."""
+    return [_drawn(make, seed, names_seed or seed) for make in SETS[name].TASKS]
+
+
+def source(name: str, seed: str) -> NotebookNode:
+    """The instructor's notebook of a set, once each of its tasks is confirmed."""
+    drawn = tasks(name, seed)
+    for task in drawn:
+        confirm(task)
+    return notebook(name, SETS[name], drawn)
+
+
+def confirm(task: Task) -> None:
+    """The task can be solved, is not solved already, and gives a near miss part of its marks."""
+    faults = [f"the checker says {verdict}" for verdict in task.verdicts() if not verdict]
+    if earned(task, task.model) != (task.points, True):
+        faults.append("the model answer does not earn every point")
+    if earned(task, task.starter) != (0, False):
+        faults.append("the handout earns points as it is")
+    if task.near_miss and not 0 < earned(task, task.near_miss)[0] < task.points:
+        faults.append("a near miss earns all or nothing")
+    if faults:
+        raise Error(f"the task '{task.name}' is faulty with this seed, so try another: {faults[0]}")
+
+
+def _drawn(make, seed: str, names_seed: str) -> Task:
+    """Draw until the numbers suit the task, and the public answer, renamed, earns nothing."""
+    for attempt in range(MOST_DRAWS):
+        try:
+            task = make(Draw(f"{seed}/{attempt}", names_seed, make.__name__))
+        except Unsuitable:
+            continue
+        if seed == PUBLIC or not earned(task, task.copied(_drawn(make, PUBLIC, names_seed)))[0]:
+            return task
+    raise Error(f"no numbers suit the task '{make.__name__}' with this seed; try another")

@@ -1,0 +1,180 @@
+"""The six kinds of task, one of each to a set. Their texts and code may be given indented."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from textwrap import dedent, fill, indent
+
+import affine_lessons as al
+
+REVIEW_POINTS = 3
+
+
+@dataclass
+class Task:
+    """`visible` is code that tries the examples. `hidden` is code that ends with the score."""
+
+    name: str
+    title: str
+    points: int
+    text: str
+    given: list[str]
+    starter: str
+    model: str
+    visible: str
+    hidden: str
+    near_miss: str = ""  # An honest answer that overlooks one kind of case.
+    verdicts: Callable[[], Sequence[object]] = field(default=tuple)  # The checker's, all true.
+    review: str = ""  # The model of a written review of this task's patch.
+
+    def copied(self, other: Task) -> str:
+        """Another draw's model answer, as pasted into this one's cell: a proof, under our claims."""
+        is_proof = self.starter.startswith("%%proof")
+        return self.starter + other.model.removeprefix(other.starter) if is_proof else other.model
+
+
+def tidy(text: str) -> str:
+    return dedent(text).strip("\n").rstrip()
+
+
+def prose(*texts: str) -> str:
+    """Paragraphs are filled afresh, since drawn names change the length of their lines."""
+    parts = re.split(r"(```.*?```)", "\n\n".join(map(tidy, texts)), flags=re.DOTALL)
+    for at in range(0, len(parts), 2):
+        paragraphs = [each.strip() for each in parts[at].split("\n\n") if each.strip()]
+        parts[at] = "\n\n".join(map(_filled, paragraphs))
+    return "\n\n".join(filter(None, parts))
+
+
+def _filled(paragraph: str) -> str:
+    """Code is kept on one line, since Markdown takes a line that begins with `-` for a list."""
+    glued = re.sub(r"`[^`]*`", lambda code: "\0".join(code[0].split()), paragraph)
+    return fill(glued, 96, break_on_hyphens=False, break_long_words=False).replace("\0", " ")
+
+
+def coverage(trial: str, points: int, kinds: dict[str, str], setup="", traps=None) -> str:
+    def listed(name: str, cases: dict[str, str]) -> str:
+        lines = [f'    "{kind}": {tidy(code)},' for kind, code in cases.items()]
+        return "\n".join([f"{name} = {{", *lines, "}"])
+
+    call = f"marks.by_coverage({trial}, kinds, points={points}{', traps=traps' * bool(traps)})"
+    parts = [tidy(setup), listed("kinds", kinds), traps and listed("traps", traps), call]
+    return "\n".join(filter(None, parts))
+
+
+def expressions(*texts: str) -> str:
+    """Code for a list of expressions."""
+    return 'grading.expressions("""\n' + indent("\n".join(texts), "    ") + '\n""")'
+
+
+def formula(name, title, text, *, given, real, model, examples, kinds, divides=True) -> Task:
+    trial = f"marks.formula({name}, {real}{'' if divides else ', divides=False'})"
+    variable = re.search(rf"def {real}\((\w+)\)", given[-1])[1]
+    form = f'Write it as text, such as `"{variable}{" floordiv" if divides else " *"} 2 + 1"`.'
+    return Task(
+        *(name, title, 2, prose(f"{tidy(text)} {form}"), list(map(tidy, given))),
+        starter=f"{name} = ...",
+        model=f'{name} = "{model}"',
+        visible=f"grading.does_the_job({trial}, {examples})",
+        hidden=coverage(trial, 2, kinds),
+    )
+
+
+def condition(name, title, text, *, given, judge, model, near_miss, examples, grid, kinds) -> Task:
+    """`kinds` picks from the `grid` by the names of the judge's parameters."""
+    trial = f"grading.condition({name}, {judge})"
+    names = re.search(rf"def {judge}\((.*)\)", given)[1]
+    form = """
+        Write the condition as text, with comparisons, `and`, `or` and brackets, as in
+        `"0 <= a < 8 and b mod 2 == 1 or a == b"`. It should allow every case that is right, and no
+        other.
+    """
+    where = "def where(holds):\n    return [case for case in grid if holds(*case)]"
+    picked = {kind: f"where(lambda {names}: {test})" for kind, test in kinds.items()}
+    return Task(
+        *(name, title, 3, prose(text, form), [tidy(given)]),
+        starter=f"{name} = ...",
+        model=f'{name} = "{model}"',
+        near_miss=f'{name} = "{near_miss}"',
+        visible=f"examples = {examples}\ngrading.does_the_job({trial}, examples)",
+        hidden=coverage(trial, 3, picked, f"{where}\n\n\n{tidy(grid)}"),
+    )
+
+
+def mend(draw, name, title, text, *, given, write, loud, quiet, kinds, setup="", **more) -> Task:
+    """`write(**parts)` is the answer cell, right by default. Two faults are planted in it.
+
+    One is `loud`, and spoils every kind of case. The other is `quiet`, and comes with examples
+    that do not show it. The last given cell defines the trial, `try_` and the task's name.
+    """
+    shown, (unshown, examples) = draw.pick(*loud), draw.pick(*quiet)
+    assert not shown.keys() & unshown.keys()
+    told = "It has two faults, and the examples show only one. Mend both."
+    return Task(
+        *(name, title, 3, prose(text, told), list(map(tidy, given))),
+        starter=tidy(write(**shown, **unshown)),
+        model=tidy(write()),
+        near_miss=tidy(write(**unshown)),
+        visible=f"grading.does_the_job(try_{name}, {examples})",
+        hidden=coverage(f"try_{name}", 3, kinds, setup, more.get("traps")),
+        verdicts=more.get("verdicts", tuple),
+    )
+
+
+def mend_program(draw, name, title, text, *, original, trial, write, assume=(), **more) -> Task:
+    """The answer is the text of a program that must behave as the `original` does."""
+    original = tidy(original)
+    return mend(
+        *(draw, name, title, text),
+        given=[f"%%mlir {name}_original\n{original}", trial],
+        write=lambda **parts: f'{name} = """\n{tidy(write(**parts))}\n"""',
+        verdicts=lambda: [al.check(al.parse(original), al.parse(write()), assume=list(assume))],
+        **more,
+    )
+
+
+def function(name, title, text, *, given, model, slip, examples, kinds, traps=None, setup=""):
+    """`given` defines the trial, `try_` and the name. `slip` makes a near miss of the model."""
+    model = tidy(model)
+    assert slip[0] in model
+    return Task(
+        *(name, title, 4, prose(text), [tidy(given)]),
+        starter=re.search(rf"def {name}\(.*\):", model)[0] + "\n    return ...",
+        model=model,
+        near_miss=model.replace(*slip),
+        visible=f"examples = {examples}\ngrading.does_the_job(try_{name}, examples)",
+        hidden=coverage(f"try_{name}", 4, kinds, setup, traps),
+    )
+
+
+def proof(name, title, text, *, given, claims, steps) -> Task:
+    """`steps` has the lines that prove the first claim, then those that add the second."""
+    stated = [f"%%proof {name}", *[f"given {given}"] * bool(given), *(f"claim {c}" for c in claims)]
+    told = """
+        Write your steps under the claims. Each claim is worth two points, even if the other is
+        left unproved. Use the moves of lesson 0c, and no ready-made theorem.
+    """
+    asked = f'given = "{given}"\nclaims = [\n' + "".join(f'    "{c}",\n' for c in claims) + "]"
+    return Task(
+        *(name, title, 4, prose(text, told), []),
+        starter="\n".join(stated),
+        model="\n".join([*stated, *map(tidy, steps)]),
+        near_miss="\n".join([*stated, tidy(steps[0])]),
+        visible=f"{asked}\nmarks.proves({name}, given, claims)",
+        hidden=f"marks.by_claims({name}, given, claims, points=4)",
+    )
+
+
+def review(name, title, text, *, given, both, witness, written) -> Task:
+    """A patch to break, and then to review in writing. `both` gives the real value and its."""
+    check = f"grading.counterexample({name}, {both})"
+    return Task(
+        *(name, title, 1, prose(text), [tidy(given)]),
+        starter=f"{name} = ...",
+        model=f"{name} = {witness}",
+        visible=check,
+        hidden=f"{check}\n1.0",
+        review=prose(written),
+    )

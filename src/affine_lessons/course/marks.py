@@ -1,0 +1,184 @@
+"""Partial credit, and checks that let Run All reach the end of a handout. See also `grading`.
+
+A test cell ends with `by_coverage` or `by_claims`. nbgrader takes its value for the score.
+"""
+
+from __future__ import annotations
+
+import io
+import math
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout
+from fractions import Fraction
+from typing import Any
+
+from affine_lessons.checker.expressions import NeverDefined
+from affine_lessons.course import grading
+from affine_lessons.course.grading import UNANSWERED, Failed, Trial, located, require, say
+from affine_lessons.course.judging import is_blank
+from affine_lessons.ir.expr import Division, Expr, nodes
+from affine_lessons.ir.ops import Module
+from affine_lessons.passes.result import Declined
+from affine_lessons.passes.rules import Rule
+from affine_lessons.search.feedback import Checked
+from affine_lessons.search.verify import settles, verify
+from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.semantics.interpreter import run
+
+SMALLEST_MARK = Fraction(1, 4)  # Marks are rounded down to this, so a token answer earns none.
+
+_states: dict[str, str] = {}
+
+
+@contextmanager
+def checking(task: str) -> Iterator[None]:
+    """Around the checks that a student sees. A failure is printed, and noted for `summary`."""
+    mode, printed = os.environ.get("NBGRADER_EXECUTION"), io.StringIO()
+    try:
+        with redirect_stdout(printed), located():
+            yield
+        _states[task] = "✓ passes its checks"
+    except Failed as failed:
+        if mode == "validate":
+            raise
+        is_empty = failed.message == UNANSWERED
+        _states[task] = "○ not answered yet" if is_empty else "✗ does not pass its checks yet"
+        print("○ Not answered yet." if is_empty else failed, file=printed)
+    if mode != "autograde":  # There the hidden tests have the only word.
+        say(printed.getvalue().rstrip())
+
+
+def summary(*tasks: str) -> None:
+    """How each task stood when its checks last ran."""
+    for task in tasks:
+        say(f"{task}: {_states.get(task, '○ its checks have not been run')}")
+
+
+def by_coverage(
+    trial: Trial,
+    kinds: Mapping[str, Iterable[Any]],
+    points: float,
+    traps: Mapping[str, Iterable[Any]] | None = None,
+) -> float:
+    """Each kind of case is worth the same. It earns the share of its cases that the answer covers,
+    or nothing if the answer is ever wrong there.
+
+    On `traps`, and on a kind with nothing to cover, an answer need only do no harm. Such a kind
+    counts only if it does harm, so an answer that never fires gains nothing there.
+    """
+    shares: list[Fraction] = []
+    every = [(*each, False) for each in kinds.items()]
+    every += [(*each, True) for each in (traps or {}).items()]
+    for kind, cases, is_trap in every:
+        try:
+            outcomes = dict(grading.outcomes(trial, cases))
+        except Failed as failed:
+            if failed.message == UNANSWERED:
+                raise
+            say(f"✗ {kind}: wrong, so this kind earns nothing. {failed.message}")
+            shares.append(Fraction(0))
+            continue
+        wanted = [case for case, outcome in outcomes.items() if outcome is not None]
+        missed = [case for case in wanted if not outcomes[case]]
+        if is_trap or not wanted:
+            say(f"✓ {kind}: no harm done in {len(outcomes):,} cases.")
+            continue
+        shares.append(1 - Fraction(len(missed), len(wanted)))
+        if missed:
+            covered = f"covers {len(wanted) - len(missed):,} of {len(wanted):,} cases"
+            where = grading.at_case(trial, missed[0])
+            say(f"✗ {kind}: {covered}. {where}:\nYour answer does no harm, but misses this case.")
+        else:
+            say(f"✓ {kind}: right in all {len(outcomes):,} cases.")
+    return _rounded(sum(shares, Fraction(0)) / max(1, len(shares)), points)
+
+
+def by_claims(answer: object, given: str, claims: Sequence[str], points: float) -> float:
+    """Each claim is worth the same, and is earned by a proof that cites no shipped theorem."""
+    reasons = [_why_unproved(answer, given, claim) for claim in claims]
+    for claim, reason in zip(claims, reasons, strict=True):
+        say(f"✗ Not proved: {claim}\n{reason}" if reason else f"✓ Proved: {claim}")
+    return _rounded(Fraction(reasons.count(""), len(claims)), points)
+
+
+def proves(answer: object, given: str, claims: Sequence[str]) -> None:
+    """The visible check of a proof, which is all that grading checks too."""
+    for claim in claims:
+        reason = _why_unproved(answer, given, claim)
+        require(not reason, f"{claim}\n{reason}")
+        say(f"✓ Proved: {claim}")
+
+
+def formula(answer: object, real: Callable[[int], int], *, divides: bool = True) -> Trial:
+    """The trial of an expression in the one parameter of `real`."""
+    (name,), expr = grading.parameters(real), grading.expression(answer)
+    is_plain = not any(isinstance(node, Division) for node in nodes(expr))
+    require(divides or is_plain, "Leave out every floordiv, ceildiv and mod.")
+
+    def trial(value: int) -> bool:
+        given, expected = evaluate(expr, **{name: value}), real(value)
+        require(given == expected, f"Yours gives {given}, and it should give {expected}.")
+        return True
+
+    trial.__wrapped__ = real  # type: ignore[attr-defined]  # Messages use its parameter's name.
+    return trial
+
+
+def rewritten(rule: object, expr: Expr) -> Expr | None:
+    """What a student's rule makes of an expression, once that is checked. None if it declines."""
+    require(isinstance(rule, Rule), "The answer should be a function under @al.rule(...).")
+    assert isinstance(rule, Rule)
+    result = grading.call(rule, expr)
+    if result is None or isinstance(result, Declined):
+        return None
+    try:
+        grading.same_value(expr, grading.expression(result))
+    except NeverDefined:
+        return None
+    return grading.expression(result)
+
+
+def same_memory(original: Module, answer: object, *arguments: object) -> list[tuple[int, ...]]:
+    """A program leaves memory as the original does. Returns where it stored, in order."""
+    real, given = run(original, None, *arguments), grading.run_answer(answer, arguments)
+    for right, yours in zip(real.memory.values(), given.memory.values(), strict=True):
+        place = ""
+        while isinstance(right, list) and right != yours:
+            at = next(at for at, part in enumerate(right) if part != yours[at])
+            place, right, yours = f"{place}[{at}]", right[at], yours[at]
+        require(right == yours, f"Yours leaves {yours} in cell {place}, and the original {right}.")
+    return [effect.values[:-1] for effect in given.effects if effect.kind == "store"]
+
+
+def _why_unproved(answer: object, given: str, claim: str) -> str:
+    """Empty if the proof settles this claim. It need not settle the others."""
+    require(not is_blank(answer), UNANSWERED)
+    proof = verify(answer) if isinstance(answer, str) else answer
+    statement = f"given {given}\n" * bool(given) + f"claim {claim}"
+    if isinstance(proof, Checked) and not proof:
+        require(proof.lines or proof.status == "unreadable", UNANSWERED)
+        proof = next(filter(None, _drafts(proof, claim)), proof)
+    return settles(proof, statement, forbid="all").reason
+
+
+def _drafts(proof: Checked, claim: str) -> Iterator[Checked]:
+    """The proof with this claim alone, less whatever lines are refused or left blank."""
+    lines = proof.text.split("\n")
+    stated = [at for at, line in enumerate(lines) if re.match(r"\s*claim\b", line)]
+    lines = ["" if at in stated or "..." in line else line for at, line in enumerate(lines)]
+    for at in stated[-1:]:
+        lines[at] = f"claim {claim}"
+        for _ in lines:
+            yield (draft := verify("\n".join(lines)))
+            refused = [line.number for line in draft.lines if line.is_right is False]
+            if draft.status == "unreadable":
+                refused = [int(n) for n in re.findall(r"^[^\s:]*:(\d+):\d+: ", draft.message)]
+            if not refused:
+                break
+            lines[refused[0] - 1] = ""
+
+
+def _rounded(share: Fraction, points: float) -> float:
+    return float(math.floor(share * Fraction(points) / SMALLEST_MARK) * SMALLEST_MARK)
