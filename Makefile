@@ -43,6 +43,7 @@ live: book $(VENV)/has-extra-live
 
 notebooks: $(VENV)/has-package
 	$(BIN)/python book/store_outputs.py $(NOTEBOOK)
+	$(BIN)/python book/syllabus.py
 
 problem-sets: $(VENV)/has-package
 	cd notebooks/assignments && $(abspath $(BIN))/python -m problem_sets

@@ -1,13 +1,9 @@
-"""Each task's test cells, run without a kernel: who earns what, and what they are told."""
-
-import itertools
-import re
-from textwrap import dedent
+"""The first release's test cells, run without a kernel: who earns what, and what they are told."""
 
 import pytest
 
-from affine_lessons.course import grading, guard
-from support.assignments import ROOT, SETS, TASKS, cells, failures, handout, model, parts, source
+from affine_lessons.course import guard
+from support.assignments import SETS, TASKS, cells, failures, handout, model, parts, source
 from support.mistakes import HARD_CODED, PLAUSIBLE, slip
 
 
@@ -55,6 +51,9 @@ def test_knowing_only_the_examples_earns_nothing(task):
     [
         ("aligned", "aligned = 'lb - (lb floordiv step) * step + line mod step < 1'"),
         ("meeting", "exit_at_17 = 5\nexit_value = al.parse('n + 3 * (-n floordiv 5)')"),
+        ("aligned", "aligned = '(line mod step == 0) and (lb mod step == 0)'"),
+        ("windows", slip("windows", "= 7", "= 7.0")),
+        ("windows", slip("windows", "= 7", "= __import__('numpy').int64(7)")),
         ("disjoint", "disjoint = 'rows < 2 or stride * stride >= width * width'"),
         ("padding", slip("padding", "(-a) % s", "(0 - a) % s")),
     ],
@@ -75,6 +74,8 @@ def test_another_right_answer_earns_as_much(task, answer):
         ("padding", slip("padding", " and s == t", ""), "the original gives"),
         ("padding", "def padding(expr): ...", "under @al.rule"),
         ("padding", slip("padding", "(-a) % s", "al.simplify(expr).program"), "may not call"),
+        ("padding", slip("padding", "(-a) % s", "al.divide_by_symbols(expr)"), "may not call"),
+        ("prune", "def prune(results, lb):\n    return []", "lb = 0:\nKeep some"),
         ("prune", "def prune(results, lb):\n    return 1 // 0", "raised ZeroDivisionError"),
         ("prune", "def prune(results, lb):\n    raise SystemExit", "raised SystemExit"),
         ("prune", "def prune(results, lb):\n    return prune(results, lb)", "calls itself"),
@@ -97,12 +98,3 @@ def test_what_an_answer_prints_is_dropped(capsys):
     noise = "import sys; print('noise'); print('noise', file=sys.stderr); kept = []"
     assert failures("prune", slip("prune", "kept = []", noise)) == {}
     assert "noise" not in "".join(capsys.readouterr())
-
-
-def test_the_task_on_the_instructors_page_works():
-    page = (ROOT / "book" / "reference" / "teaching.md").read_text(encoding="utf-8")
-    given, answer, checks = map(dedent, re.findall(r"```python\n(.*?) *```", page, re.DOTALL))
-    namespace = {"grading": grading, "itertools": itertools}
-    exec(given + answer + checks, namespace)
-    with pytest.raises(grading.Failed, match="wrong here"):
-        exec(f"full = 'ub mod tile == 0'\n{checks}", namespace)

@@ -124,8 +124,8 @@ def peeled(draw):
         f"""
         In the loop below, the min matters on the last trip at most. So a patch cuts the loop in
         two: the full tiles, with the min folded, and then what is left. The result should make the
-        original's calls whenever `{n} >= {start}`, and run no min more than once. The answer cell
-        holds it.
+        original's calls whenever `{n} >= {start}`, and run no min more than once. Should you need an
+        `if`, remember that a loop can make no trip. The answer cell holds the result.
         """,
         original=f"""
             func.func private @{work}(index, index)

@@ -161,7 +161,8 @@ def known_remainder(draw):
 
         It should answer for whatever is built from numbers, `s0` and `s1` by `al.Add`, `al.Sub` and
         `al.Mul`. It should also know that a product is a multiple of {m} if either factor is, even
-        when the other is unknown. It may decline all else, and must never be wrong.
+        when the other is unknown. It may decline all else, and must never be wrong. The pattern
+        `al.Sym(name)` matches a symbol, and gives its name as text.
         """,
         given=f"""
             def try_known_remainder(expr):

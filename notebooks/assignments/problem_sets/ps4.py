@@ -18,8 +18,17 @@ def left_at(draw):
         "left_at",
         "say where two counters meet",
         f"""
-        This loop has two counters, which walk towards each other. It returns the exit value of the
-        one that falls. Give an affine expression in `{n}` for that, whenever `{n} >= {start}`.
+        This loop has two counters, which walk towards each other. The function below returns the exit
+        value of the one that falls, as this Python does:
+
+        ```python
+        low, high = {start}, {n}
+        while low < high:
+            low, high = low + {up}, high - {down}
+        return high
+        ```
+
+        Give an affine expression in `{n}` for that, whenever `{n} >= {start}`.
         """,
         given=[
             f"""

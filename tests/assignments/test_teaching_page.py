@@ -1,0 +1,44 @@
+"""The teaching page agrees with the lessons, the sets and the code."""
+
+import itertools
+import re
+import runpy
+
+import pytest
+
+import problem_sets
+from affine_lessons.classroom import handins, sandbox
+from affine_lessons.course import grading, marks
+from support.assignments import ROOT
+
+SYLLABUS = runpy.run_path(str(ROOT / "book" / "syllabus.py"))
+PAGE = SYLLABUS["PAGE"].read_text(encoding="utf-8")
+
+
+def test_the_syllabus_says_what_the_lessons_say():
+    assert SYLLABUS["page"]() == PAGE, "run `python book/syllabus.py`"
+
+
+@pytest.mark.parametrize("name", problem_sets.SETS)
+def test_a_set_needs_only_the_lesson_before_it_and_what_that_needs(name):
+    needs = {number: needed for _, number, _, needed, _ in SYLLABUS["lessons"]()}
+    known = re.findall(rf"\| \[(\w+)\..*`{name}` \|", PAGE)
+    for number in known:
+        known += [each for each in needs[number] if each not in known]
+    assert set(problem_sets.SETS[name].NEEDS) <= set(known)
+
+
+def test_the_limits_are_the_codes():
+    text = " ".join(PAGE.split())
+    assert f"{sandbox.Job.answer_seconds} seconds and {sandbox.Job.megabytes} MB" in text
+    assert f"{handins.MOST_BYTES // 10**6} MB or {handins.MOST_FILES:,} files" in text
+    assert f"above {handins.MOST_FILE_BYTES // 10**6} MB" in text
+
+
+@pytest.mark.parametrize(("answer", "points"), [("full", 2), ("'0 < ub and ub % tile == 0'", 0.75)])
+def test_the_example_task_works(answer, points):
+    *cells, checks = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    *setup, score, _ = checks.strip().split("\n")
+    names = {"grading": grading, "marks": marks, "itertools": itertools}
+    exec("\n".join([*cells, f"full = {answer}", *setup]), names)
+    assert eval(score, names) == points
