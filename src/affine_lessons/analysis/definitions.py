@@ -159,7 +159,8 @@ def define_extreme(scope: Scope, value: Value, kind: str, forms: Sequence[Poly |
     why = f"{value} is a {kind}"
     clauses = [clause for form in known for clause in compare(me, relation, form, why)]
     if len(known) == len(forms):
-        options = tuple(compare(me, "==", form, f"here {value} is {form}") for form in known)
+        told = (f"here {value} is its result number {k + 1}" for k in range(len(known)))
+        options = tuple(compare(me, "==", *pair) for pair in zip(known, told, strict=True))
         clauses.append(Cases(options, f"{value} equals one of its results"))
     else:
         met_limit("the results of a min or max that give facts")

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import index_width
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Const, Expr, Var
+from affine_lessons.ir.expr import Const, Expr, Var, variables
 from affine_lessons.ir.ops import Block, Op, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Roles
 from affine_lessons.progress import met_limit
-from affine_lessons.proof.poly import Poly, TooLarge
+from affine_lessons.proof.poly import REMEMBERED, Key, Poly, TooLarge
 from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed
 from affine_lessons.search.normal_form import normal_form
 from affine_lessons.search.prover import Proof, prove, refute
@@ -42,6 +43,21 @@ class Test(NamedTuple):
 
     def given(self, outcome: bool) -> tuple[Clause, ...]:
         return self.if_true if outcome else self.if_false
+
+
+# The passes meet the same bounds one after the other, so these two outlive a walk.
+@lru_cache(REMEMBERED)
+def _helper(name: str, owner: Value) -> Value:
+    return Value(name, types.INDEX)
+
+
+@lru_cache(REMEMBERED)
+def _normal_form(expr: Expr, *values: Key) -> Poly | None:
+    known = {var: Poly(dict(terms)) for var, terms in zip(variables(expr), values, strict=True)}
+    try:
+        return normal_form(expr, known.__getitem__)
+    except (TooLarge, Undefined):
+        return None
 
 
 class Scope:
@@ -85,10 +101,8 @@ class Scope:
         if isinstance(expr, Ref | Const):
             return self.value(expr.value) if isinstance(expr, Ref) else Poly.of(expr.value)
         if expr not in self._forms:
-            try:
-                self._forms[expr] = normal_form(expr, self.value_of)
-            except (TooLarge, Undefined):
-                self._forms[expr] = None
+            values = [self.value_of(var).key for var in variables(expr)]
+            self._forms[expr] = _normal_form(expr, *values)
         return self._forms[expr]
 
     def test(self, condition: Value) -> Test:
@@ -120,7 +134,7 @@ class Scope:
 
     def helper(self, name: str, owner: Value) -> Value:
         """A variable that the program does not name, such as a loop's trip number."""
-        value = Value(name, types.INDEX)
+        value = _helper(name, owner)
         self.owners[value] = owner
         return value
 

@@ -15,8 +15,9 @@ from affine_lessons.ir.refs import Ref
 from affine_lessons.passes.driver import Edit, Pass, apply_pass
 from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.result import Result
+from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.examples import find_example, value_at
+from affine_lessons.search.examples import Point, find_example, glance, value_at
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.normal_form import leaves
 from affine_lessons.search.prover import Proof, explain, refute
@@ -24,6 +25,7 @@ from affine_lessons.semantics.loops import LOOPS, Loop
 
 RULE = "fold-min"
 MOST_RIVALS = 12  # A result is compared with this many of the others.
+MOST_TOLD, MOST_VALUES = 3, 6  # Results that a refusal speaks of, and values in each example.
 _BINARY = {"arith.minsi": "min", "index.mins": "min", "arith.maxsi": "max", "index.maxs": "max"}
 
 
@@ -85,15 +87,21 @@ class _FoldMin(Pass):
         # Of two results that always tie, the one tried first goes. So try the dearest first.
         order = sorted(kept, key=lambda result: (result.cost, not isinstance(result, Const)))
         usable = {result: form for result in order if (form := forms[result]) is not None}
+        points: dict[Expr, Point | None] = {}  # Where each result is seen to win.
         for result in list(usable)[::-1]:
             wins = self._wins(kind, result, usable)
-            if wins and (proof := refute(self.scope.knowledge.around(wins))):
+            clauses = self.scope.knowledge.around(wins)
+            points[result] = glance(clauses)
+            if wins and points[result] is None and (proof := refute(clauses)):
                 del kept[result], usable[result]
                 rivals = " or ".join(map(str, list(usable)[:MOST_RIVALS]))
                 because += [f"{result} never beats {rivals}:", *self._told(result, usable, proof)]
+        if len(usable) > MOST_RIVALS + 1:
+            met_limit("the results that one result of a min is compared with")
         # A plain arith.minsi is more often data than a tile size, so its refusal is only noise.
         if len(kept) > 1 and "maps" in op.attributes:
-            reasons = [self._why_kept(kind, result, usable) for result in list(kept)[:3]]
+            told = list(kept)[:MOST_TOLD]
+            reasons = [self._why_kept(kind, result, usable, points.get(result)) for result in told]
             self.decline(op, f"no one result is always the {kind}: {'; '.join(reasons)}")
         return list(kept), because
 
@@ -122,13 +130,16 @@ class _FoldMin(Pass):
             for rival in itertools.islice(rivals, MOST_RIVALS)
         ]
 
-    def _why_kept(self, kind: str, result: Expr, forms: dict[Expr, Poly]) -> str:
+    def _why_kept(
+        self, kind: str, result: Expr, forms: dict[Expr, Poly], point: Point | None
+    ) -> str:
         if result not in forms:
             return f"{result} is undefined, or too large to reason about"
-        values = {value: self.scope.value(value) for value in values_in(*forms)[:6]}
-        mentions = [Fact(poly, "") for poly in values.values()]
-        clauses = self.scope.knowledge.around([*mentions, *self._wins(kind, result, forms)])
-        point = find_example(clauses[len(mentions) :])
+        values = {value: self.scope.value(value) for value in values_in(*forms)[:MOST_VALUES]}
+        if point is None or not point.keys() >= set(leaves(*values.values())):
+            mentions = [Fact(poly, "") for poly in values.values()]
+            clauses = self.scope.knowledge.around([*mentions, *self._wins(kind, result, forms)])
+            point = find_example(clauses[len(mentions) :])
         if point is None or not any(map(leaves, values.values())):
             return f"could not prove that {result} never wins"
         at = ", ".join(f"{value} = {value_at(poly, point)}" for value, poly in values.items())

@@ -35,14 +35,14 @@ def simplify_program(module: Module, conditions: Sequence[Condition]) -> Result[
     program = module
     steps: list[Step] = []
     while True:
-        result = _Simplify(program, conditions).run(all_dead=True)
+        result = (one_round := _Simplify(program, conditions)).run(all_dead=True)
         steps += result.steps
-        if result.program is program:
-            return replace(result, original=module, steps=tuple(steps))
         kept = {value for op in result.program.walk() for value in op.results}
         if dead := [value for op in program.walk() for value in op.results if value not in kept]:
             names = ", ".join(map(str, dead))
             steps.append(Step("remove-dead", names, "", ("nothing uses these any more",)))
+        if result.program is program or not one_round.leaves_work(result.program):
+            return replace(result, original=module, steps=tuple(steps))
         program = result.program
 
 
@@ -62,6 +62,15 @@ class _Simplify(Pass):
         self.uses = count_uses(module)
         self.own: Inlined = {}  # What each index is, in terms of its op's operands.
         self.expanded: Inlined = {}  # The same, composed through all that feeds it.
+        self.fed: set[Value] = set()  # The operands of the maps that were rewritten.
+        self.shared: set[Value] = set()  # Operands of maps, that did not die with them.
+
+    def leaves_work(self, program: Module) -> bool:
+        """Only a new operand, or one that has lost its other uses, can give a round more to do."""
+        if any(Ref(value) in self.own for value in self.fed):
+            return True
+        uses = count_uses(program) if self.shared else self.uses
+        return any(uses[value] == 1 for value in self.shared)
 
     def passed(self, op: Op) -> None:
         for result in op.results:
@@ -80,6 +89,7 @@ class _Simplify(Pass):
         else:
             edit = self._fold(op) if op.operands and row_of(op) else None
         if edit:  # Count the new uses, or a value that is now shared would seem about to die.
+            self.fed.update(v for new in edit.ops for v in new.operands)
             self.uses.update({v for new in edit.ops for v in new.operands} - set(op.operands))
             self.uses.update({new: self.uses[old] - 1 for old, new in edit.replaced.items()})
             self.uses.update(set(edit.replaced.values()) - set(op.operands))
@@ -136,7 +146,9 @@ class _Simplify(Pass):
         as_it_is = _Version(applied_maps(op), [])
         operands = [value for each in as_it_is.maps for value in each.operands]
         # A producer that only this op uses dies when it is composed, and so pays for itself.
-        only_ours = [Ref(v) for v in operands if self.uses[v] == 1 and self._is_applied(v)]
+        composable = [value for value in operands if self._is_applied(value)]
+        self.shared.update(value for value in composable if self.uses[value] != 1)
+        only_ours = [Ref(value) for value in composable if self.uses[value] == 1]
         dying: Inlined = {r: self.own[r] for r in only_ours if self.own[r].size <= LONGEST_CHAIN}
 
         def price(version: _Version) -> tuple[int, int, int]:
@@ -170,7 +182,7 @@ class _Simplify(Pass):
         """Substitute nothing, or what is near, or all that is known. Constants always go in."""
         refs = [ref for ref in map(Ref, op.operands) if ref.value.type == types.INDEX]
         seen: list[Inlined] = []
-        for source in ({}, near, self.expanded):
+        for source in ({}, near, self.expanded) if any(map(self.own.get, refs)) else [Inlined()]:
             pairs = ((ref, self._with_constants(source.get(ref, ref))) for ref in refs)
             way: Inlined = {ref: expr for ref, expr in pairs if expr is not ref}
             if way not in seen:
@@ -178,7 +190,8 @@ class _Simplify(Pass):
                 yield way
 
     def _with_constants(self, expr: Expr) -> Expr:
-        numbers = {value: self.scope.value(value).number for value in values_in(expr)}
+        values = [expr.value] if isinstance(expr, Ref) else values_in(expr)
+        numbers = {value: self.scope.value(value).number for value in values}
         known = {Ref(value): Const(n) for value, n in numbers.items() if n is not None}
         return (
             substitute(expr, {r: n for r, n in known.items() if n.is_writable}) if known else expr

@@ -9,6 +9,7 @@ from typing import Protocol
 
 LARGEST_PRODUCT = 256  # Terms. Multiplying out (a + b) * (c + d) * ... doubles them each time.
 HIGHEST_DEGREE = 12
+REMEMBERED = 2048  # Answers, in each cache.
 
 
 class TooLarge(Exception):
@@ -27,6 +28,7 @@ class Atom(Protocol):
 
 
 Monomial = tuple[Atom, ...]  # A product of atoms, in their order. The empty one is 1.
+Key = tuple[tuple[Monomial, int], ...]
 by_order = attrgetter("order")
 
 
@@ -142,6 +144,11 @@ class Poly:
     @property
     def size(self) -> int:
         return len(self.terms) + sum([atom.size for monomial in self.terms for atom in monomial])
+
+    @property
+    def key(self) -> Key:
+        """For a cache. Unlike `==` it minds the order of the terms, as a search may."""
+        return tuple(self.terms.items())
 
     def atoms(self) -> list[Atom]:
         return list({atom: None for monomial in self.terms for atom in monomial})

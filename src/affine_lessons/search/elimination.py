@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from affine_lessons.proof.poly import Monomial, TooLarge
 from affine_lessons.search.facts import Fact
@@ -50,8 +50,8 @@ class System:
         """Returns the fact as it was filed, if it said something new."""
         self.budget.spend(1 + len(fact.poly.terms) // 3)
         fact = tightened(fact)
-        constant = fact.poly.constant
-        key = frozenset([term for term in fact.poly.terms.items() if term[0]])
+        terms = fact.poly.terms.copy()
+        constant, key = terms.pop((), 0), frozenset(terms.items())
         if not key and constant < 0:
             raise Contradiction(fact)
         if not key or (key in self.rows and self.rows[key].poly.constant <= constant):
@@ -66,21 +66,23 @@ class System:
     def unknowns(self) -> list[Monomial]:
         return list({m: None for fact in self.rows.values() for m in fact.poly.terms if m})
 
-    def cheapest(self, among: Iterable[Monomial]) -> Monomial | None:
+    def cheapest(self, is_allowed: Callable[[Monomial], bool] = bool) -> Monomial | None:
         """The unknown to eliminate next. With coefficients of 1 on one side, nothing is lost."""
         self.budget.spend(len(self.rows) // 8)
-        signs: dict[Monomial, tuple[list[int], list[int]]] = {m: ([], []) for m in among}
+        # How many bounds each has below and above, and whether any there has another coefficient.
+        tally: dict[Monomial, list[int]] = {}
         for fact in self.rows.values():
             for monomial, c in fact.poly.terms.items():
-                if monomial in signs:
-                    signs[monomial][c < 0].append(abs(c))
-
-        def price(monomial: Monomial) -> tuple[bool, int]:
-            below, above = signs[monomial]
-            is_lossy = max(below, default=1) > 1 and max(above, default=1) > 1
-            return is_lossy, len(below) * len(above) - len(below) - len(above)
-
-        return min(signs, key=price, default=None)
+                counts = tally.get(monomial) or tally.setdefault(monomial, [0, 0, 0, 0])
+                counts[c < 0] += 1
+                if c != 1 and c != -1:
+                    counts[2 + (c < 0)] = 1
+        prices = {
+            monomial: (low and high, below * above - below - above)
+            for monomial, (below, above, low, high) in tally.items()
+            if monomial and is_allowed(monomial)
+        }
+        return min(prices, key=prices.__getitem__) if prices else None
 
     def eliminate(self, unknown: Monomial) -> tuple[list[Fact], list[Fact]]:
         """Put each lower bound against each upper bound. Returns the rows removed and added."""

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from math import inf
 
-from affine_lessons.proof.poly import Atom, Poly, TooLarge
+from affine_lessons.proof.atoms import Floor, Opaque
+from affine_lessons.proof.poly import Atom, Poly, TooLarge, by_order
 from affine_lessons.search.elimination import Budget, Contradiction, System
-from affine_lessons.search.facts import Cases, Clause, Fact
+from affine_lessons.search.facts import Cases, Clause, Fact, atoms_in, facts_in
 
 Point = dict[Atom, int]
 WORK = 2_000
+GLANCES = 24  # Values that `glance` may try, for all variables together.
+FAR = 64  # Past most tile sizes.
 SMALL_VALUES = (2, 1, 3, 4, 0, 8, -1)
 
 
@@ -23,7 +28,84 @@ def find_example(clauses: Sequence[Clause]) -> Point | None:
 
 
 def value_at(poly: Poly, point: Point) -> int:
-    return poly.substitute(lambda atom: Poly.of(point.get(atom, 0))).constant
+    total = 0
+    for monomial, product in poly.terms.items():
+        for atom in monomial:
+            product *= point.get(atom, 0)
+        total += product
+    return total
+
+
+def holds(clause: Clause, point: Point) -> bool:
+    if isinstance(clause, Fact):
+        return value_at(clause.poly, point) >= 0
+    return any(all(holds(each, point) for each in option) for option in clause.options)
+
+
+def glance(clauses: Sequence[Clause]) -> Point | None:
+    """Tries a few obvious points. Most claims that a pass wonders about fail at one of them.
+
+    The variables get their values in turn, the farthest from the question first.
+    """
+    atoms = atoms_in(clauses)[::-1]
+    turn = {atom: k for k, atom in enumerate(a for a in atoms if not isinstance(a, Opaque))}
+    stages: list[_Stage] = [(atom, [], []) for atom in turn]
+    for atom in sorted(atoms, key=by_order) if len(turn) < len(atoms) else ():
+        if isinstance(atom, Opaque):
+            if not (inner := atom.p.atoms() + atom.q.atoms()):
+                return None
+            turn[atom] = max(map(turn.__getitem__, inner))
+            stages[turn[atom]][1].append(atom)
+    for clause in clauses:
+        if own := [turn[a] for fact in facts_in([clause]) for m in fact.poly.terms for a in m]:
+            stages[max(own)][2].append(clause)
+        elif not holds(clause, {}):
+            return None
+    point: Point = {}
+    with suppress(TooLarge):
+        return point if _extend(point, stages, Budget(GLANCES)) else None
+    return None
+
+
+# A variable, then the quotients and the clauses that can be worked out once it has a value.
+_Stage = tuple[Atom, list[Opaque], list[Clause]]
+
+
+def _extend(point: Point, stages: Sequence[_Stage], budget: Budget) -> bool:
+    if not stages:
+        return True
+    atom, quotients, clauses = stages[0]
+    for value in _obvious_values(atom, clauses, point):
+        budget.spend(1)
+        point[atom] = value
+        for each in quotients:
+            p, q = value_at(each.p, point), value_at(each.q, point)
+            if isinstance(each, Floor) and q <= 0:
+                break
+            point[each] = p // q if isinstance(each, Floor) else min(p, q)
+        else:
+            if all(holds(c, point) for c in clauses) and _extend(point, stages[1:], budget):
+                return True
+    for each_atom in (atom, *quotients):
+        point.pop(each_atom, None)
+    return False
+
+
+def _obvious_values(atom: Atom, clauses: Sequence[Clause], point: Point) -> list[int]:
+    """A small value, then the two ends of what the facts leave."""
+    lows, highs = [], []
+    for fact in clauses:
+        if isinstance(fact, Fact) and all(a in point or a is atom for a in fact.poly.atoms()):
+            rest = value_at(fact.poly, point)  # It reads slope * atom + rest >= 0, if it is linear.
+            point[atom] = 1
+            slope = value_at(fact.poly, point) - rest
+            del point[atom]
+            lows += [-(rest // slope)] if slope > 0 else []
+            highs += [rest // -slope] if slope < 0 else []
+    low, high = max(lows, default=-inf), min(highs, default=inf)
+    small = int(min(max(2, low), high))
+    ends = [max(low, small - FAR) if lows else small + 1, min(high, small + FAR)]
+    return list(dict.fromkeys(map(int, [small, *ends]))) if low <= high else []
 
 
 def _search(clauses: Sequence[Clause], budget: Budget) -> Point | None:
@@ -60,7 +142,7 @@ def _solve_linear(facts: Sequence[Fact], budget: Budget) -> Point | None:
     stages = []
     try:
         system = System(facts, budget)
-        while unknown := system.cheapest(system.unknowns()):
+        while unknown := system.cheapest():
             stages.append((unknown[0], system.eliminate(unknown)[0]))
     except Contradiction:
         return None

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.expr import Expr, Var, nodes, substitute
 from affine_lessons.ir.logic import Comparison, Junction, Max, Min, relate
-from affine_lessons.proof.poly import Atom, Poly, TooLarge
+from affine_lessons.proof.poly import REMEMBERED, Atom, Poly, TooLarge
 from affine_lessons.search.normal_form import Floor, leaves, normal_form
 
 # For one question. Leaving a fact out can cost a proof, never soundness.
 MOST_FACTS = 60
 MOST_CHOICES = 6
 MOST_LINKED = 6  # Atoms whose definitions are learnt along with a condition.
+_COST = attrgetter("cost")  # A variable has none, and nothing inside it.
 
 
 class Fact(NamedTuple):
@@ -102,9 +105,15 @@ def facts_in(clauses: Iterable[Clause]) -> list[Fact]:
 
 
 def atoms_in(clauses: Iterable[Clause]) -> list[Atom]:
-    return list({atom: None for fact in facts_in(clauses) for atom in leaves(fact.poly)})
+    found: dict[Atom, None] = {}
+    for clause in clauses:
+        for fact in [clause] if isinstance(clause, Fact) else facts_in([clause]):
+            own = {atom: None for monomial in fact.poly.terms for atom in monomial}
+            found |= dict.fromkeys(leaves(fact.poly)) if any(map(_COST, own)) else own
+    return list(found)
 
 
+@lru_cache(REMEMBERED)
 def bounds_of(atom: Floor) -> list[Fact]:
     try:
         remainder = atom.p - atom.q * Poly.of(atom)

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from affine_lessons.proof.poly import Monomial, Poly, TooLarge, times
+from affine_lessons.proof.poly import REMEMBERED, Key, Monomial, Poly, TooLarge, times
 from affine_lessons.search.elimination import Budget, Contradiction, System
+from affine_lessons.search.examples import glance
 from affine_lessons.search.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
 
 WORK = 16_000
@@ -34,7 +36,8 @@ def prove(goal: Poly, knowledge: Knowledge, most_choices: int = MOST_CHOICES) ->
     opposite = Fact(-goal - 1, OPPOSITE)
     if goal.number is not None:
         return opposite if goal.number >= 0 else None
-    return refute(knowledge.around([opposite], most_choices))
+    clauses = knowledge.around([opposite], most_choices)
+    return refute(clauses) if glance(clauses) is None else None
 
 
 def refute(clauses: Sequence[Clause]) -> Proof | None:
@@ -69,10 +72,10 @@ def _derive(system: System) -> None:
     if in_products:
         _add_cuts(system, list(system.rows.values()))
         # Unknowns outside all products go first: they hide the rows that a cut can sharpen.
-        while unknown := system.cheapest(m for m in system.unknowns() if in_products.isdisjoint(m)):
+        while unknown := system.cheapest(in_products.isdisjoint):
             _add_cuts(system, system.eliminate(unknown)[1])
         _add_products(system)
-    while unknown := system.cheapest(system.unknowns()):
+    while unknown := system.cheapest():
         _add_cuts(system, system.eliminate(unknown)[1])
 
 
@@ -82,11 +85,15 @@ def _add_cuts(system: System, facts: Sequence[Fact]) -> None:
         if fact.poly.degree < 2:
             continue
         system.budget.spend(len(fact.poly.terms) ** 2 // 2)
-        for factor, multiple in _factorings(fact.poly):
-            for signed in (factor, -factor):
-                sharper = multiple - signed
-                if system.gone.isdisjoint(sharper.terms):
-                    system.add(Fact(sharper, "cut", (fact,), (signed,)))
+        for factor, sharper in _cuts(fact.poly.key):
+            if system.gone.isdisjoint(sharper.terms):
+                system.add(Fact(sharper, "cut", (fact,), (factor,)))
+
+
+@lru_cache(REMEMBERED)
+def _cuts(key: Key) -> list[tuple[Poly, Poly]]:
+    found = _factorings(Poly(dict(key)))
+    return [(q, multiple - q) for factor, multiple in found for q in (factor, -factor)]
 
 
 def _factorings(poly: Poly) -> Iterator[tuple[Poly, Poly]]:

@@ -22,7 +22,8 @@ from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.ir.roles import SCOPES
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.facts import Clause, Fact, assumed
+from affine_lessons.search.examples import holds
+from affine_lessons.search.facts import assumed
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.machine import Machine, index_bits, observed
 from affine_lessons.semantics.memory import Buffer
@@ -32,8 +33,8 @@ MOST_STEPS = 10_000  # In the functions that are called on the way.
 ROOMY = 2**31
 
 
-def _require(holds: object) -> None:
-    if not holds:
+def _require(condition: object) -> None:
+    if not condition:
         raise Error("the witness does not replay")
 
 
@@ -56,7 +57,7 @@ class Replay:
         for condition in self.scope.conditions:
             if named.keys() >= set(condition.names):
                 clauses = assumed(condition, lambda var: Poly.of(self._get(named[var.name])))
-                _require(all(map(_is_true, clauses)))
+                _require(all(holds(clause, {}) for clause in clauses))
         return {counter.name: self.held[counter] for counter in access.site.counters}
 
     def cell(self, op: Op) -> tuple[int, ...]:
@@ -140,9 +141,3 @@ class Replay:
         number, bits = self.guess(self.scope.value(value)), self.scope.bits(value.type)
         _require(bits and types.wrap(number, bits) == number)
         return number
-
-
-def _is_true(clause: Clause) -> bool:
-    if isinstance(clause, Fact):
-        return clause.poly.constant >= 0
-    return any(all(map(_is_true, option)) for option in clause.options)
