@@ -7,6 +7,7 @@ from affine_lessons.lessons.raising.roles import EXAMPLES
 
 def test_raising_turns_counters_into_dims():
     assert "scf.for ✗%j = ✗%next to ▲%n" in figures.explore_roles().text
+    assert "its operand `%i` is no symbol" in figures.explore_roles().text
     assert "%A[●%i, ●%j]" in figures.explore_roles(raised=True).text
 
 

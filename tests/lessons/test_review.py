@@ -183,8 +183,8 @@ def test_the_figures_of_the_faults():
 
 def test_the_workbench_shows_the_verdict_the_diff_and_the_steps():
     text = figures.workbench().text
-    assert text.startswith("tested") and "Step 1: fold-min" in text
-    assert "+     func.call @work(%number, %step)" in text
+    assert text.startswith("proved") and "Step 1: fold-min" in text
+    assert "-     %size = affine.min" in text
 
 
 def test_the_workbench_uses_an_assumption():
@@ -195,7 +195,10 @@ def test_the_workbench_uses_an_assumption():
 
 
 def test_an_assumption_may_name_a_value_that_a_pass_removes():
-    assert "Step 2" in figures.workbench(assume="size > 0", simplify=True).text
+    assert (
+        "Step 2"
+        in figures.workbench(text=EXAMPLES["a tiled loop"], assume="size > 0", simplify=True).text
+    )
 
 
 @pytest.mark.parametrize(
@@ -204,7 +207,7 @@ def test_an_assumption_may_name_a_value_that_a_pass_removes():
         ({"text": EXAMPLES["a mistake"]}, "IR:2:45: error: affine maps have no '/'"),
         ({"text": " \n"}, "Paste a program"),
         ({"assume": "stpe > 0"}, "there is no %stpe"),
-        ({"assume": "step > 0, step < 0"}, "contradict"),
+        ({"assume": "step > 0, step < 0", "text": EXAMPLES["a tiled loop"]}, "contradict"),
         ({"text": "d0 mod 4 mod 2"}, "Skipped, since this is not a program"),
     ],
 )

@@ -91,14 +91,24 @@ def roles(program: Module) -> View:
     printed = _read(text)
     found = verify(printed)
     defined = [value for op in printed.walk() for value in _defined_by(op) if _is_index(value)]
+    makers = {value: op for op in printed.walk() for value in op.results}
     groups = defaultdict(list)
     for value in defined:
-        groups[found[value], found.reason(value)].append(f"`{value}`")
+        groups[found[value], _reason(value, makers.get(value), found)].append(f"`{value}`")
     rows = [
         [_mark(role.value, role), ", ".join(names), f"It {reason}."]
         for (role, reason), names in groups.items()
     ]
     return stack(_listing(text, printed, found), table(["role", "value", "why"], rows))
+
+
+def _reason(value: Value, maker: Op | None, found: Roles) -> str:
+    """Arithmetic inside a loop may be a symbol. When it is not, an operand is to blame."""
+    if maker and maker.name.startswith("arith.") and found[value] is Role.NEITHER:
+        for operand in maker.operands:
+            if found[operand] is not Role.SYMBOL:
+                return f"comes from {maker.name}, and its operand `{operand}` is no symbol"
+    return found.reason(value)
 
 
 @widget(text=Text(EXAMPLES, label="program"), raised=Tick(label="raise it"))

@@ -22,6 +22,18 @@ from affine_lessons.views.view import View, panel, preformatted, show
 PASSES = {each.__name__: each for each in (uplift_while, fold_min, simplify, raise_affine)}
 
 EXAMPLES = {
+    "three full tiles": """\
+func.func private @work(index, index)
+func.func @tiles() {
+  %lb = arith.constant 0 : index
+  %ub = arith.constant 12 : index
+  %step = arith.constant 4 : index
+  scf.for %i = %lb to %ub step %step {
+    %size = affine.min affine_map<(i) -> (4, 12 - i)>(%i)
+    func.call @work(%i, %size) : (index, index) -> ()
+  }
+  return
+}""",
     "a tiled loop": """\
 func.func private @work(index, index)
 func.func @tiles(%count: index, %step: index) {
