@@ -20,6 +20,7 @@ _HOMES = {
     "semantics.evaluate": "evaluate",
     "semantics.interpreter": "run",
     "semantics.symbolic": "to_sympy",
+    "search.reasons": "normal_form",
     "search.verify": "verify",
     "passes.result": "Declined",
     "passes.rules": "rule rewrite",

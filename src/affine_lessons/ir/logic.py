@@ -29,6 +29,10 @@ class Extra(Binary):
         super()._fill(fields, parts)
         fields["is_writable"] = False
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        is_call = self.word in ("min", "max")
+        return super().__reduce__() if is_call else (relate, (self.lhs, self.word, self.rhs))
+
     def compute(self, a: Any, b: Any) -> Any:
         return b + (a < b if self.word in ("min", "and") else a > b) * (a - b)
 

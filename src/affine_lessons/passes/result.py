@@ -2,17 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar, cast
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from affine_lessons.ir.errors import Error, Place
-from affine_lessons.ir.expr import Expr
+from affine_lessons.ir.errors import Place
+from affine_lessons.ir.expr import Expr, divisors, variables
+from affine_lessons.ir.logic import relate
 from affine_lessons.ir.maps import AffineMap, results_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import as_subject
+from affine_lessons.proof.kernel import Invalid, Theorem
+from affine_lessons.proof.statement import Statement
+from affine_lessons.search.reasons import Reason, unfolded
+
+if TYPE_CHECKING:
+    from affine_lessons.search.feedback import Checked
 
 Subject = TypeVar("Subject", bound=Expr | AffineMap | Module)
+
+
+class Lines:
+    """A field for lines, or for a function that gives them. Most are never read."""
+
+    def __set__(self, step: Step, lines: Iterable[str] | Callable[[], Iterable[str]]) -> None:
+        vars(step)["_lines"] = lines
+
+    def __get__(self, step: Step | None, kind: type) -> tuple[Reason, ...]:
+        if step is None:
+            return ()  # The field's default.
+        if "_read" not in vars(step):
+            lines = vars(step)["_lines"]
+            vars(step)["_read"] = tuple(unfolded(lines() if callable(lines) else lines))
+        return cast(tuple[Reason, ...], vars(step)["_read"])
 
 
 @dataclass(frozen=True)
@@ -25,10 +48,53 @@ class Step:
     rule: str
     before: Expr | str
     after: Expr | str
-    because: tuple[str, ...] = ()
+    because: Lines = Lines()
     place: Place | None = None
     # Rebuilds the whole program as it stood after this step, so that `check` can judge the step.
     snapshot: Callable[[], Module] | None = field(default=None, compare=False, repr=False)
+    given: Sequence[Expr] = field(default=(), compare=False, repr=False, kw_only=True)
+
+    @property
+    def statement(self) -> Statement | None:
+        """What a step on an expression claims."""
+        if isinstance(self.before, str) or isinstance(self.after, str):
+            return None
+        names, own = set(variables(self.before, self.after)), divisors(self.before)
+        signs = [relate(divisor, ">", 0) for divisor in own]
+        given = [each for each in dict.fromkeys(self.given) if each not in signs]
+        for _ in given:  # Keep what is linked to the step by a chain of names.
+            names.update(*(used for each in given if names & (used := set(variables(each)))))
+        given = [each for each in given if names.intersection(variables(each))]
+        return Statement(given, [relate(self.before, "==", self.after)])
+
+    @cached_property
+    def theorems(self) -> tuple[Theorem, ...]:
+        """What the step rests on, as the kernel has checked it. A wrong step raises `Invalid`."""
+        from affine_lessons.search.find import find
+        from affine_lessons.search.replay import replay
+
+        found: list[Theorem] = []
+        for each in [line.evidence for line in self.because if line.evidence]:
+            found += each.theorems if isinstance(each, Step) else [replay(each)]
+        if self.statement:
+            if not (own := find(self.statement)):
+                raise Invalid(f"no proof was found that {self.before} is {self.after}")
+            found.append(own)
+        return tuple(found)
+
+    @cached_property
+    def proof(self) -> Checked | None:
+        """The written proof of a step on an expression, as `verify` returns it."""
+        from affine_lessons.search.writer import written
+
+        with suppress(Invalid):
+            return written(self.statement, self.theorems[-1]) if self.statement else None
+        return None
+
+    def as_line(self) -> str:
+        """This step, as a line of a larger one."""
+        says = f"{self.rule}: {self.before} = {self.after}"
+        return Reason(says, evidence=self, more=partial(getattr, self, "because"))
 
     def __str__(self) -> str:
         heading = f"{self.place}: {self.rule}" if self.place else self.rule
@@ -73,14 +139,6 @@ class Result(Generic[Subject]):
 
     def __repr__(self) -> str:
         return str(self.program)
-
-
-def affine_subject(given: Subject, what: str) -> Subject:
-    """An expression, a map or a set, from its text if need be."""
-    found = as_subject(given)
-    if not isinstance(found, Expr | AffineMap):
-        raise Error(f"{what} works on an expression, a map or a set, not on {type(found).__name__}")
-    return cast(Subject, found)
 
 
 def each_result(

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import overload
+from typing import cast, overload
 
 from affine_lessons.analysis.assumptions import require_consistent
 from affine_lessons.ir import limits
@@ -14,13 +14,13 @@ from affine_lessons.ir.conditions import Assume, conditions_on
 from affine_lessons.ir.errors import Error, LimitReached, require_type
 from affine_lessons.ir.expr import Expr, as_expr, fold, with_children
 from affine_lessons.ir.maps import inputs_of
+from affine_lessons.ir.syntax.parser import as_formula
 from affine_lessons.passes.patterns import Pattern, Side, Sides
 from affine_lessons.passes.result import (
     Declined,
     Result,
     Step,
     Subject,
-    affine_subject,
     each_result,
 )
 
@@ -113,20 +113,23 @@ def rewrite(subject: Subject, rules: Sequence[Rule], *, assume: Assume = None) -
 
     A stated rule fires where its guard can be proved, with the help of what is assumed.
     """
-    subject = affine_subject(subject, "rewrite")
+    subject = cast(Subject, as_formula(subject))
     conditions = conditions_on(inputs_of(subject), assume)
     require_consistent(conditions)
     chosen = [as_rule(each) for each in (rules if isinstance(rules, Iterable) else [rules])]
+    known = [each.tree for each in conditions]
     for at, each in enumerate(chosen):
         if isinstance(each, StatedRule):
-            function = partial(each.pattern.apply, known=[c.tree for c in conditions])
+            function = partial(each.pattern.apply, known=known)
             chosen[at] = replace(each, function=function)
     return each_result(
-        subject, lambda expr: _until_stable(expr, chosen), tuple(map(str, conditions))
+        subject, lambda expr: _until_stable(expr, chosen, known), tuple(map(str, conditions))
     )
 
 
-def _until_stable(expr: Expr, rules: Sequence[Rule]) -> tuple[Expr, list[Step], list[Declined]]:
+def _until_stable(
+    expr: Expr, rules: Sequence[Rule], known: Sequence[Expr] = ()
+) -> tuple[Expr, list[Step], list[Declined]]:
     steps: list[Step] = []
     declined: list[Declined] = []
 
@@ -135,7 +138,7 @@ def _until_stable(expr: Expr, rules: Sequence[Rule]) -> tuple[Expr, list[Step], 
         for each in rules:
             answer = each(node)
             if isinstance(answer, Expr):
-                steps.append(Step(each.name, node, answer, (each.statement,)))
+                steps.append(Step(each.name, node, answer, (each.statement,), given=known))
                 return answer
             if answer is not NOT_THIS_SHAPE:
                 declined.append(Declined(answer.reason, node, each.name))

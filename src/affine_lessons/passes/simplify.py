@@ -30,6 +30,7 @@ def simplify(subject: Subject, *, assume: Assume = None) -> Result[Subject]:
     if conditions:
         require_consistent(conditions)
         context = Context(Knowledge())
+        context.assumed = [each.tree for each in conditions]
         context.knowledge.learn(clause for each in conditions for clause in assumed(each))
 
     def rewrite(expr: Expr) -> tuple[Expr, list[Step], list[Declined]]:

@@ -7,7 +7,10 @@ form, and the new spelling is kept only if it is cheaper.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import (
@@ -16,6 +19,7 @@ from affine_lessons.ir.expr import (
     Const,
     Division,
     Expr,
+    FloorDiv,
     Mod,
     Mul,
     Sub,
@@ -23,14 +27,20 @@ from affine_lessons.ir.expr import (
     fold,
     with_children,
 )
+from affine_lessons.ir.logic import relate
 from affine_lessons.passes.result import Step
-from affine_lessons.proof.poly import ONE, Poly, TooLarge
+from affine_lessons.proof.atoms import Floor
+from affine_lessons.proof.poly import ONE, ZERO, Atom, Poly, TooLarge
+from affine_lessons.proof.statement import value
+from affine_lessons.search.normal_form import MOST_DIVISORS, floor, traced
 from affine_lessons.search.ranges import Context
+from affine_lessons.search.reasons import Reason, spelled, told
 from affine_lessons.search.spelling import Piece, Speller
 from affine_lessons.search.terms import collect, least_cost, write
 
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
-MOST_DIVISORS = 8  # That are remembered as positive.
+MOST_PINS = 8  # Of those that other divisions have, how many a step may cite.
+LONGEST_RUN = 16  # The largest divisor for which a run of quotients is added up.
 LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
 
 
@@ -49,13 +59,40 @@ def simplify_expr(expr: Expr, context: Context) -> tuple[Expr, list[Step]]:
     return expr, steps
 
 
+class _Pin(NamedTuple):
+    """The ranges leave a quotient or a remainder only one value."""
+
+    kind: type[Division]
+    dividend: Poly
+    divisor: Poly
+    number: int
+    lines: Sequence[str]
+
+    @property
+    def says(self) -> Expr:
+        x, is_plain = write(self.dividend), self.kind is FloorDiv and self.divisor == ONE
+        return relate(x if is_plain else self.kind(x, write(self.divisor)), "==", self.number)
+
+
 class _Round:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.speller = Speller()
         self.steps: list[Step] = []
         self.polished: dict[Expr, Expr] = {}
-        self.reasons: list[str] = []  # What ranges have shown, and no step has yet reported.
+        self.pins: list[_Pin] = []
+        self.pins_of: dict[Atom, list[_Pin]] = {}  # Those that a division's form rests on.
+        self.signs: dict[Expr, None] = {}  # The divisors, and their factors, known to be positive.
+
+    def _step(self, rule: str, before: Expr, after: Expr, pins: Sequence[_Pin] = ()) -> None:
+        assumed = self.context.assumed
+        if assumed is None:  # In a program, each range has a proof of its own among the reasons.
+            pins = [*pins, *self.pins[-MOST_PINS:]]
+        given = [*self.signs, *([pin.says for pin in pins] if assumed is None else assumed)]
+        lines = partial(
+            _because, before, after, self.speller.positive, pins or self.pins[-MOST_PINS:]
+        )
+        self.steps.append(Step(rule, before, after, lines, given=given))
 
     def visit(self, node: Expr, children: list[Expr]) -> Expr:
         if (
@@ -63,7 +100,9 @@ class _Round:
             and (pinned := self.context.value(node))
             and Const(pinned[0]).is_writable
         ):
-            self.steps.append(Step("known-range", node, Const(pinned[0]), tuple(pinned[1])))
+            self._step(
+                "known-range", node, Const(pinned[0]), [_Pin(FloorDiv, Poly.of(node), ONE, *pinned)]
+            )
             return Const(pinned[0])
         if not children:
             return node
@@ -77,7 +116,9 @@ class _Round:
             return self.polish(division)
         if type(node) is Mul:
             children = [self._polish_factor(child) for child in children]
-        return _unbracketed(with_children(node, children))
+        if (plain := _unbracketed(node := with_children(node, children))) is not node:
+            self._step("regroup", node, plain)
+        return plain
 
     def _polish_factor(self, factor: Expr) -> Expr:
         is_sum = type(factor) is Add or type(factor) is Sub
@@ -88,26 +129,30 @@ class _Round:
         if not expr.cost or expr in self.polished:
             return self.polished.get(expr, expr)
         best, step = expr, None
-        try:
-            for rule, candidate, form in self._candidates(expr):
+        with suppress(TooLarge):
+            for rule, candidate, pins in self._candidates(expr):
                 if candidate.cost < best.cost and candidate.is_writable:
-                    because = [*self.reasons, f"both have the normal form {form}"]
-                    best, step = candidate, Step(rule, expr, candidate, tuple(because))
-        except TooLarge:
-            pass
+                    best, step = candidate, (rule, pins)
         if step:
-            self.steps.append(step)
-            self.reasons = []
+            self._step(step[0], expr, best, step[1])
         self.polished[expr] = self.polished[best] = best
         return best
 
-    def _candidates(self, expr: Expr) -> Iterator[tuple[str, Expr, Poly]]:
+    def _candidates(self, expr: Expr) -> Iterator[tuple[str, Expr, list[_Pin]]]:
         terms = collect(expr)
         if not isinstance(expr, Division) and least_cost(terms) < expr.cost:
-            yield "collect-terms", write(terms), terms
-        form = self.speller.form(terms)
-        if form is not terms and least_cost(spelled := self.speller.spell(form)) < expr.cost:
-            yield "known-range" if self.reasons else "normal-form", write(spelled), form
+            yield "collect-terms", write(terms), []
+        if (form := self.speller.form(terms)) is terms:
+            return
+        pins = self._pins_under(terms)
+        if least_cost(spelt := self.speller.spell(form)) < expr.cost:
+            yield "known-range" if pins else "normal-form", write(spelt), pins
+        if (shorter := _without_runs(form)) is not form:
+            yield "sum-of-run", write(self.speller.spell(shorter)), pins
+
+    def _pins_under(self, *sums: Poly) -> list[_Pin]:
+        atoms = [atom for terms in sums for atom in terms.atoms()] if self.pins else []
+        return list({id(pin): pin for a in atoms for pin in self.pins_of.get(a, ())}.values())
 
     def _learn(self, node: Division) -> None:
         """Work out the node's normal form, and offer the speller ways to write it."""
@@ -122,6 +167,13 @@ class _Round:
             factors = [a for a in d.atoms() if d.degree > 1 and self.context.is_positive(a)]
             known = dict.fromkeys([*speller.positive, divisor, *map(Poly.of, factors)])
             speller.positive = list(known)[:MOST_DIVISORS]
+            if len(self.signs) < 2 * MOST_DIVISORS:
+                signs = [
+                    node.rhs,
+                    *(write(Poly.of(a)) for a in factors if self.context.assumed is None),
+                ]
+                self.signs.update({relate(each, ">", 0): None for each in signs})
+        inherited, start = self._pins_under(n, d), len(self.pins)
         numerator = n + d - 1 if isinstance(node, CeilDiv) else n
         if isinstance(node, Mod):
             n = numerator = self._without_known_multiples(n, d)
@@ -133,17 +185,19 @@ class _Round:
         if isinstance(node, CeilDiv):  # What rounding up adds to n is (-n) mod d.
             speller.offer(Piece(Mod, -n, d, divisor - 1 - remainder))
         if not isinstance(node, Mod) and (pinned := self.context.remainder(n, d)):
-            self.reasons += pinned[1]
+            self.pins.append(_Pin(Mod, n, d, *pinned))
             rest = Poly.of(pinned[0])
             if isinstance(node, CeilDiv):  # Adding d - 1 steps the remainder back by one.
                 rest = (rest or d) - 1
             speller.offer(Piece(None, rest, ONE, remainder))
+        if own := inherited + self.pins[start:]:
+            self.pins_of[node] = own
         if speller.floors(quotient):
             before = speller.offered
             speller.offer_fraction(coarse, d, quotient)
             speller.offer_relatives(coarse, d)
             # Only its own quotient and remainder are on offer, so there is nothing to search for.
-            if speller.offered == before + 2 and coarse is n and not self.reasons:
+            if speller.offered == before + 2 and coarse is n and len(self.pins) == start:
                 self.polished[node] = node
 
     def _without_known_multiples(self, n: Poly, d: Poly) -> Poly:
@@ -153,7 +207,8 @@ class _Round:
         single_terms = [Poly({monomial: c}) for monomial, c in n.terms.items() if monomial]
         for part in dict.fromkeys([n, *single_terms[:4]]):
             if n.number is None and (pinned := self.context.remainder(part, d)):
-                n, self.reasons = n - part + pinned[0], self.reasons + pinned[1]
+                self.pins.append(_Pin(Mod, part, d, *pinned))
+                n = n - part + pinned[0]
         return n
 
     def _without_small_part(self, n: Poly, d: Poly) -> Poly:
@@ -161,10 +216,10 @@ class _Round:
         if self.context.is_blank and not any(atom.cost for atom in n.atoms()):
             return n
         for g in self._factors(n, d):
-            for small, because in self._small_parts(n, g):
+            for small, pins in self._small_parts(n, g):
                 is_trivial = small.number is not None and g.number is not None
                 if not is_trivial and (pinned := self.context.quotient(small, g)):
-                    self.reasons += because + pinned[1]
+                    self.pins += [*pins, _Pin(FloorDiv, small, g, *pinned)]
                     return n - small + g * pinned[0]
         return n
 
@@ -182,7 +237,7 @@ class _Round:
     def _divides(self, g: Poly, d: Poly) -> bool:
         return not self.speller.floors(g) and d.exactly_over(g) is not None
 
-    def _small_parts(self, n: Poly, g: Poly) -> Iterator[tuple[Poly, list[str]]]:
+    def _small_parts(self, n: Poly, g: Poly) -> Iterator[tuple[Poly, list[_Pin]]]:
         """What is left of n without some multiples of g: visible ones, none, or known ones."""
         small = n.divide(g, whole_terms=True)[1]
         yield small, []
@@ -193,7 +248,46 @@ class _Round:
         for monomial, c in list(small.terms.items())[:4]:
             term = Poly({monomial: c})
             if monomial and term != small and (pinned := self.context.remainder(term, g)):
-                yield small - term + pinned[0], pinned[1]
+                yield small - term + pinned[0], [_Pin(Mod, term, g, *pinned)]
+
+
+def _because(
+    before: Expr, after: Expr, positive: Sequence[Poly], pins: Sequence[_Pin]
+) -> list[str]:
+    """The theorems that bring both sides to normal form, and the ranges that do the rest."""
+    if collect(before) == collect(after):
+        return [Reason(f"both multiply out to {write(collect(after))}", "by algebra")]
+    lines: list[str] = []
+    with suppress(TooLarge):
+        (old, new), uses = traced([value(before), value(after)], positive)
+        lines += told(uses)
+        if old == new:
+            return [*lines, f"both have the normal form {spelled(new)}"]
+        if _without_runs(old - new) != old - new:
+            lines.append("the quotients by n of n numbers in a row add up to the first number")
+    for pin in {pin.says: pin for pin in pins}.values():
+        is_small = pin.kind is FloorDiv and not pin.number
+        theorem = "" if pin.divisor == ONE else "by small" if is_small else "by quotient"
+        lines += [*pin.lines, Reason(f"so {pin.says}", theorem)]
+    return lines or ["both were spelled from one normal form, which is too large to show"]
+
+
+def _without_runs(form: Poly) -> Poly:
+    """floor(x/3) + floor((x + 1)/3) + floor((x + 2)/3) = x, and likewise for any divisor."""
+    runs: dict[tuple[Poly, int], list[int]] = {}
+    for monomial, c in form.terms.items() if len(form.terms) > 1 else ():
+        if (
+            len(monomial) == 1
+            and isinstance(a := monomial[0], Floor)
+            and 2 < (a.q.number or 0) <= LONGEST_RUN
+        ):
+            runs.setdefault((a.p - a.p.constant, a.q.constant), []).append(c)
+    for (x, n), scales in runs.items():
+        if (scale := max(scales, key=scales.count)) and (
+            len(scales) == n or 2 * scales.count(scale) > n
+        ):
+            form += (x - sum((floor(x + k, Poly.of(n)) for k in range(n)), ZERO)) * scale
+    return form
 
 
 def _unbracketed(expr: Expr) -> Expr:

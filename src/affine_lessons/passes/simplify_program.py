@@ -247,10 +247,7 @@ def _is_on_index(op: Op) -> bool:
 
 def _told(inlined: Inlined, steps: Sequence[Step]) -> list[str]:
     lines = [f"{ref} is {expr}" for ref, expr in inlined.items()]
-    for step in steps:
-        lines.append(f"{step.rule}: {step.before} = {step.after}")
-        lines += [f"  {line}" for line in step.because]
-    return lines
+    return lines + [step.as_line() for step in steps]
 
 
 def _without_parallel(exprs: list[Expr], is_max: bool) -> list[Expr]:

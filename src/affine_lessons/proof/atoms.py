@@ -31,6 +31,9 @@ class Opaque:
             atom.order = (depth + 1, "" if cls is Floor else "min", hash((_digest(p), _digest(q))))
         return atom
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.p, self.q)
+
     @classmethod
     def of(cls, p: Poly, q: Poly) -> Poly:
         """The atom as a polynomial; or its value, if both arguments are numbers."""

@@ -125,6 +125,9 @@ class Poly:
         self._hash = self._hash or hash(frozenset(self.terms.items()))
         return self._hash
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Poly, (self.terms,)
+
     def __bool__(self) -> bool:
         return bool(self.terms)
 

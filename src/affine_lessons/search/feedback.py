@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Literal, NamedTuple
 
 from affine_lessons.ir.conditions import Condition
-from affine_lessons.ir.expr import Const, Expr, FloorDiv, Mod, Sym, divisors
+from affine_lessons.ir.expr import CeilDiv, Const, Expr, FloorDiv, Mod, Sym, divisors, nodes
 from affine_lessons.ir.logic import comparisons, relate
 from affine_lessons.ir.text.formulas import opposite
 from affine_lessons.proof.atoms import Floor, leaves
@@ -19,11 +19,13 @@ from affine_lessons.proof.script import Line
 from affine_lessons.proof.statement import Statement, formula, inequalities, positive, value
 from affine_lessons.search import moves, wording
 from affine_lessons.search.algebra import Known, by_cases, poly_of, prove
+from affine_lessons.search.explore import explore
 from affine_lessons.search.moves import MOVES, Task
 from affine_lessons.search.samples import Point, example, samples
 from affine_lessons.semantics.solver import Query
 
 Status = Literal["proved", "unfinished", "refused", "unreadable"]
+TRUTH_WORK = 100_000
 Z3_EFFORT, Z3_MILLISECONDS = 150_000, 400
 
 
@@ -101,6 +103,7 @@ class Situation:
     supposed: Sequence[Expr]
     names: Mapping[Expr, Expr]  # The name that a `let` gave to each expression.
     known: Known
+    cases: Sequence[tuple[Line, Known]]  # Each with what is known at its end.
 
     def spell(self, poly: Poly) -> str:
         return str(wording.Names(self.names).expression(poly))
@@ -120,7 +123,10 @@ class Situation:
         conditions = [*self.supposed, *map(opposite, written)]
         formulas = [*self.statement.hypotheses, *positive(conditions), *map(formula, conditions)]
         names = self.statement.names
-        if (point := example(formulas)) is not None:
+        point = example(formulas, 60)
+        if point is None and self._is_provable(written):
+            return None, True
+        if (point := example(formulas) if point is None else point) is not None:
             return Point({name: point[name] for name in names}), False
         try:
             query = Query()
@@ -135,6 +141,13 @@ class Situation:
         return point if answer == "sat" and all(
             map(point.holds, formulas)
         ) else None, answer == "unsat"
+
+    def _is_provable(self, written: Sequence[Expr]) -> bool:
+        signs = [
+            relate(d, ">", 0) for e in (*self.statement.defined, *written) for d in divisors(e)
+        ]
+        givens = [*self.statement.givens, *signs, *self.supposed]
+        return bool(explore(Statement(givens, written or [relate(0, "==", 1)]), TRUTH_WORK))
 
     def _at(self, point: Point) -> dict[str, int]:
         at = {name.name: point[name] for name in self.statement.names}
@@ -185,6 +198,8 @@ class Situation:
             return f"What is missing is `{names.condition(missing)}`, which that theorem needs."
         if move not in MOVES:
             return f"It does not fit. Say what its names stand for: `by {move} with x = ...`."
+        if move == "cases" and self.cases:
+            return self._missing_case(task)
         floors = [atom for atom in task.atoms if isinstance(atom, Floor)]
         for atom in floors:
             if not moves.positive(self.known, atom.q):
@@ -205,8 +220,19 @@ class Situation:
                 return f"What is missing is a step towards `{rest}`, no sum of what is known."
         return ""
 
+    def _missing_case(self, task: Task) -> str:
+        for line, known in self.cases:
+            if not moves.cases(known, task):
+                return f"What is missing is a line that gives it in the case `{line.condition}`."
+        rest = " and ".join(
+            str(opposite(line.condition)) for line, _ in self.cases if line.condition
+        )
+        return f"What is missing is the case `{rest}`."
+
     def _missing_for_quotient(self, task: Task, atom: Floor) -> str:
-        x, n = self.spell(atom.p), self.spell(atom.q)
+        ceilings = [e for each in task.written for e in nodes(each) if isinstance(e, CeilDiv)]
+        sign = -1 if any(value(e) == -Poly.of(atom) for e in ceilings) else 1
+        x, n = self.spell(atom.p * sign), self.spell(atom.q)
         for guess in list(moves.guesses(self.known, atom, task))[:1]:
             rest = atom.p - atom.q * guess
             bounds = {
@@ -215,9 +241,10 @@ class Situation:
             }
             lacking = [text for bound, text in bounds.items() if not prove(self.known, bound)]
             if guess and lacking:
+                what = f"the quotient of {x} by {n}" + ", rounded up," * (sign < 0)
                 return (
-                    f"For the quotient of {x} by {n} to be {self.spell(guess)}, what is left over "
+                    f"For {what} to be {self.spell(guess * sign)}, what is left over "
                     f"must be in range. What is missing is {' and '.join(lacking)}."
                 )
-        factor = f"({n})" if " " in n else n
-        return f"What is missing is a line `{x} == {factor}*(...) + rest`, with `0 <= rest < {n}`."
+        form = f"{x} == {f'({n})' if ' ' in n else n}*(...) {'+' if sign > 0 else '-'} rest"
+        return f"What is missing is a line `{form}`, with `0 <= rest < {n}`."

@@ -15,6 +15,7 @@ from affine_lessons.proof.poly import REMEMBERED, Key, Monomial, Poly, TooLarge,
 from affine_lessons.search.elimination import Budget, Contradiction, System
 from affine_lessons.search.examples import glance
 from affine_lessons.search.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
+from affine_lessons.search.reasons import Reason
 
 WORK = 16_000
 DEEPEST_SPLIT = 8
@@ -149,22 +150,6 @@ def _rests_on(proof: Proof, option: Sequence[Clause]) -> bool:
         return nested or any(_rests_on(branch, option) for branch in proof.branches)
     own = {id(fact) for fact in facts_in(option)}
     return any(id(fact) in own for fact in ancestry(proof))
-
-
-class Reason(str):
-    """One line of a step's reasoning. It reads as text, and keeps the parts that it is made of."""
-
-    depth: int
-    says: str
-    source: str  # Where a premise came from, or the sum that gives a derived line.
-    proof: Proof | None  # On the line that ends a proof.
-
-    def __new__(
-        cls, says: str, source: str = "", depth: int = 0, proof: Proof | None = None
-    ) -> Reason:
-        line = super().__new__(cls, "  " * depth + says + (f"   [{source}]" if source else ""))
-        line.depth, line.says, line.source, line.proof = depth, says, source, proof
-        return line
 
 
 def explain(proof: Proof, indent: str = "") -> list[str]:

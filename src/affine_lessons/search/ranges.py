@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
 from affine_lessons.proof.poly import Atom, Poly
@@ -47,6 +47,8 @@ class Context:
 
     Answers are remembered, so each point of a program needs a context of its own.
     """
+
+    assumed: Sequence[Expr] | None = None  # All that is known, where a user has stated it.
 
     def __init__(
         self, knowledge: Knowledge | None = None, value_of: Callable[[Var], Poly] = Poly.of

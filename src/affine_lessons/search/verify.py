@@ -88,7 +88,7 @@ class _Scope:
     facts: list[str]  # As the student would write them.
     earlier: list[Expr] = field(default_factory=list)
     pending: list[tuple[Line, Floor]] = field(default_factory=list)  # Lets that wait for a sign.
-    has_cases: bool = False
+    cases: list[tuple[Line, Known]] = field(default_factory=list)
 
 
 class _Checker:
@@ -147,18 +147,21 @@ class _Checker:
 
     def _situation(self, scope: _Scope) -> Situation:
         self.budget.left = WORK // 2
-        return Situation(self.statement, scope.supposed, scope.names, scope.known)
+        return Situation(self.statement, scope.supposed, scope.names, scope.known, scope.cases)
 
     def _refuse(self, line: Line, scope: _Scope, why: feedback.Why) -> None:
         self._mark(line, False)
         where = f"Line {line.label}" if line.label else f"The line `{line.text}`"
         answer = self._answer("refused", f"{where} {why.message}")
+        if false := replace(self._situation(scope), supposed=(), names={}).false_claim():
+            answer = replace(answer, message=f"The claim {false.message}\n{answer.message}")
+            why = why if why.example else false
         known = () if why.example else tuple(scope.facts)
         raise _Refused(replace(answer, known=known, counterexample=why.example))
 
     def _conclude(self, scope: _Scope) -> Checked:
         statement, self.budget.left = self.statement, WORK
-        move = moves.cases if scope.has_cases else moves.algebra
+        move = moves.cases if scope.cases else moves.algebra
         found = [
             moves.positive(scope.known, gap + 1) or move(scope.known, Task(gap))
             for gap in statement.obligations
@@ -220,14 +223,15 @@ class _Checker:
             scope.known = scope.known.plus(shown[-1])
             self.by_label[line.label] = shown[-1]
             self._mark(line, True)
+        self._require_divisors(scope)
+        return shown
+
+    def _require_divisors(self, scope: _Scope) -> None:
         for line, atom in scope.pending:
             divisor = self._situation(scope).spell(atom.q)
-            self._refuse(
-                line,
-                scope,
-                feedback.Why(f"divides by {divisor}, so you must show `{divisor} > 0`."),
-            )
-        return shown
+            how = " It follows `by cancel`." if moves.cancel(scope.known, Task(atom.q - 1)) else ""
+            why = f"divides by {divisor}. What is missing is a line `{divisor} > 0`.{how}"
+            self._refuse(line, scope, feedback.Why(why))
 
     def _let(self, line: Line, scope: _Scope) -> None:
         exprs = [substitute(expr, line.names) for expr in line.values.values()]
@@ -264,7 +268,7 @@ class _Checker:
         self._mark(line, True)
         shown = kernel.both(supposed, *self._lines(line.lines, inner))
         other = negation(supposed.claim)
-        scope.has_cases = True
+        scope.cases.append((line, inner.known))
         if absurd := inner.known.refute():
             scope.facts.append(f"not ({line.condition})")
             return kernel.suppose(other, absurd)
@@ -311,6 +315,8 @@ class _Checker:
             self.uses |= lemma.uses
         if not isinstance(found, Theorem):
             why = self._situation(scope).refusal(task, _MOVE_OF.get(line.move, line.move), found)
+            if not why.example and any(atom in task.atoms for _, atom in scope.pending):
+                self._require_divisors(scope)
             self._refuse(line, scope, why)
         assert isinstance(found, Theorem)
         scope.earlier = [*scope.earlier, *written]

@@ -5,46 +5,63 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import reduce
 
-from affine_lessons.ir.expr import Const, Expr, Mod, Sym
+from affine_lessons.ir.expr import Const, Expr, Mod
 from affine_lessons.ir.logic import Max, Min, relate
-from affine_lessons.proof.atoms import Floor, Least, Opaque
+from affine_lessons.proof.atoms import Floor, Opaque
 from affine_lessons.proof.kernel import And, Formula, Or, negation, zero
-from affine_lessons.proof.poly import Atom, Poly
+from affine_lessons.proof.poly import Atom, Poly, by_order
 from affine_lessons.proof.statement import value
 from affine_lessons.search.terms import collect, write
+
+
+def is_flipped(atom: Opaque) -> bool:
+    """Does it read better as the negation of a `ceildiv`, or of a `max`?"""
+    sides = [atom.p] if isinstance(atom, Floor) else [atom.p, atom.q]
+    return max((c for side in sides for c in side.terms.values()), default=0) < 0
 
 
 class Names:
     """`names` says what to call some expressions, such as `q` for `x floordiv n`."""
 
     def __init__(self, names: Mapping[Expr, Expr]) -> None:
-        named = {value(expr): name for expr, name in names.items() if str(name) != "_"}
-        self.atoms = {
-            p.lead()[0]: name for p, name in named.items() if p.degree and p == Poly.of(p.lead()[0])
-        }
-        remainders = [
-            (value(e), name) for e, name in names.items() if isinstance(e, Mod) and str(name) != "_"
+        named = {expr: name for expr, name in names.items() if str(name) != "_"}
+        self.atoms: dict[Atom, Poly] = {}
+        for expr, name in named.items():
+            match list(value(expr).terms.items()):
+                case [((Opaque() as atom,), 1 | -1 as sign)]:
+                    self.atoms[atom] = Poly.of(name) * sign
+        self.remainders = [
+            (value(e.lhs), value(e), Poly.of(name))
+            for e, name in named.items()
+            if isinstance(e, Mod)
         ]
-        self.remainders = sorted(remainders, key=lambda pair: -pair[0].size)
 
     def expression(self, poly: Poly) -> Expr:
-        for remainder, name in self.remainders:
+        """Remainders go by their names, where that is no longer."""
+        short = expanded = poly
+        for _, remainder, name in sorted(self.remainders, key=lambda each: -each[1].size):
             if remainder.number is None:
-                newest = max(remainder.atoms(), key=lambda atom: atom.order)
-                times, _ = poly.cofactor(newest).divide(
-                    remainder.cofactor(newest), whole_terms=True
-                )
-                shorter = poly - (remainder - Poly.of(name)) * times
-                poly = shorter if len(shorter.terms) < len(poly.terms) else poly
-        return write(poly.substitute(self._atom))
+                newest = max(remainder.atoms(), key=by_order)
+                times = short.cofactor(newest).divide(remainder.cofactor(newest), whole_terms=True)[
+                    0
+                ]
+                shorter = short - (remainder - name) * times
+                short = shorter if len(shorter.terms) < len(short.terms) else short
+        for dividend, remainder, name in self.remainders:  # Put n*q + r for x.
+            for atom in [a for a in dividend.atoms() if remainder.cofactor(a).number == 1][:1]:
+                expanded -= (remainder - name) * expanded.cofactor(atom)
+        is_better = (len(expanded.terms), expanded.degree) < (len(short.terms), short.degree)
+        return write((expanded if is_better else short).substitute(self._atom))
 
-    def _atom(self, atom: Atom) -> Poly:
+    def _atom(self, atom: Atom) -> Poly | None:
         if atom in self.atoms or not isinstance(atom, Opaque):
-            return Poly.of(
-                self.atoms.get(atom) or (atom if isinstance(atom, Expr) else Sym(str(atom)))
+            return self.atoms.get(atom)
+        if is_flipped(atom):
+            x, y = (
+                self.expression(-atom.p),
+                self.expression(atom.q * (1 if isinstance(atom, Floor) else -1)),
             )
-        if isinstance(atom, Least) and max([*atom.p.terms.values(), *atom.q.terms.values()]) < 0:
-            return -Poly.of(Max(self.expression(-atom.p), self.expression(-atom.q)))
+            return -Poly.of(x.ceildiv(y) if isinstance(atom, Floor) else Max(x, y))
         p, q = self.expression(atom.p), self.expression(atom.q)
         return Poly.of(p // q if isinstance(atom, Floor) else Min(p, q))
 

@@ -15,13 +15,25 @@ from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.passes.result import Declined, Result, Step
 from affine_lessons.passes.rules import Rule, StatedRule
+from affine_lessons.search.reasons import NormalForm, Reason
 from affine_lessons.views.layout import source, stack, table
 from affine_lessons.views.listing import diff, listing
 from affine_lessons.views.proofs import Checked
 from affine_lessons.views.view import Tone, View, folded, panel, prose, show
 
 _IR = (Expr, AffineMap, Op, Module)
-RECORDS = (*_IR, Step, Declined, Result, Counterexample, Verdict, Rule, MlirRun, Checked)
+RECORDS = (
+    *_IR,
+    Step,
+    Declined,
+    Result,
+    Counterexample,
+    Verdict,
+    Rule,
+    MlirRun,
+    Checked,
+    NormalForm,
+)
 
 _SHOWN_AT_ONCE = 4
 _VERDICTS: dict[str, tuple[Tone, str]] = {
@@ -99,6 +111,13 @@ def _show_rule(rule: Rule) -> View:
     )
 
 
+@show.register
+def _show_normal_form(found: NormalForm) -> View:
+    reasons = View("".join(map(_reason, found.because)), "")
+    view = panel("plain", f"The normal form of {found.original}", show(found.form), reasons)
+    return replace(view, text=repr(found))
+
+
 def _step(step: Step, heading: str, tone: Tone = "plain") -> View:
     parts = [diff(str(step.before), str(step.after))]
     if step.because:
@@ -107,13 +126,11 @@ def _step(step: Step, heading: str, tone: Tone = "plain") -> View:
     return panel(tone, heading + _where(step.place), *parts)
 
 
-def _reason(line: str) -> str:
-    """One line of reasoning, indented as in the text. A fact's source goes beside it, dimmed."""
-    indent = (len(line) - len(line.lstrip())) * 0.6 + 1.5
-    fact, _, why = line.strip().partition("   [")
-    html = escape(fact)
-    if why:
-        html += f' <span style="opacity:.75;margin-left:1em">[{escape(why)}</span>'
+def _reason(line: Reason) -> str:
+    """One line of reasoning, indented as in the text. Its source goes beside it, dimmed."""
+    indent, html = line.depth * 1.2 + 1.5, escape(line.says)
+    if line.source:
+        html += f' <span style="opacity:.75;margin-left:1em">[{escape(line.source)}]</span>'
     return f'<div style="margin:2px 0;padding-left:{indent:g}em;text-indent:-1.5em">{html}</div>'
 
 
