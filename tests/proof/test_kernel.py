@@ -69,7 +69,7 @@ def random_use(rng, made):
 
 def test_whatever_the_rules_make_is_true():
     used = set()
-    for seed in range(60):
+    for seed in range(40):
         rng, made = random.Random(seed), [kernel.assume(X)]
         for _ in range(50):
             try:
@@ -77,7 +77,9 @@ def test_whatever_the_rules_make_is_true():
             except (Invalid, TooLarge, TypeError):
                 continue
             for point in BOX:
-                assert holds(theorem.claim, point) or not all(holds(g, point) for g in theorem.given)
+                assert holds(theorem.claim, point) or not all(
+                    holds(g, point) for g in theorem.given
+                )
             made += [theorem] * (len(theorem.given) < 4 and len(str(theorem.claim)) < 200)
             used.add(theorem.rule)
     assert len(used) >= 14

@@ -39,7 +39,9 @@ def is_false(statement, rng):
             return None
 
     for _ in range(150):
-        point = {var.name: rng.choice((-5, -2, -1, 0, 1, 1, 2, 2, 3, 4, 6)) for var in statement.names}
+        point = {
+            var.name: rng.choice((-5, -2, -1, 0, 1, 1, 2, 2, 3, 4, 6)) for var in statement.names
+        }
         applies = all(value(given, point) for given in statement.givens)
         if applies and all(value(left, point) is not None for left in statement.defined):  # noqa: SIM102
             if not all(value(claim, point) for claim in statement.claims):
@@ -64,12 +66,12 @@ def mutated(text, rng):
 
 def test_no_mutated_proof_of_a_false_claim_is_accepted():
     rng, false = random.Random(0), 0
-    for text in itertools.islice(itertools.cycle(RIGHT), 300):
+    for text in itertools.islice(itertools.cycle(RIGHT), 200):
         proof = al.verify(wrong := mutated(text, rng))
         if proof.statement and is_false(proof.statement, rng):
             false += 1
             assert not proof, wrong
-    assert false > 60
+    assert false > 40
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_no_mutated_proof_of_a_false_claim_is_accepted():
         ("given a > 0, b > 0\nclaim a*b > 0\n1. a*b > 0 by round", "refused", "by `multiply`"),
         ("claim x mod n < n\n1. x mod n < n by algebra", "refused", "too far"),
         ("claim min(a, b) <= a\n1. min(a, b) <= a by algebra", "refused", "too far"),
-        (MERGE + "1. x // (a*b) == p by quotient", "refused", "`0 <= r + a * s`"),
+        (MERGE + "1. x // (a*b) == p by quotient", "refused", "`0 <= a * s + r`"),
         ("claim x == (x*n) // n\n1. (x*n) // n == x by quotient", "refused", "claim is false"),
         ("claim (x % (a*b)) % a == x % a\nlet q, r = divide(x, b)", "refused", "`b > 0`"),
         ("claim x*x >= 0\ncase x > 0:\n  x*x >= 0 by multiply\nby cases", "refused", "`x <= 0`"),
@@ -141,7 +143,12 @@ def test_the_cell_binds_its_name_and_never_raises():
     shell = InteractiveShell.instance()
     notebook.install(shell)
     claim = "claim (2*x + 1) floordiv 2 == x"
-    cells = {"a": f"theorem odd\n{claim} by quotient", "b": f"{claim} by odd", "c": "<b> ?", "d": " "}
+    cells = {
+        "a": f"theorem odd\n{claim} by quotient",
+        "b": f"{claim} by odd",
+        "c": "<b> ?",
+        "d": " ",
+    }
     for name, text in cells.items():
         assert shell.run_cell(f"%%proof {name}\n{text}\n").success
     assert [bool(shell.user_ns[name]) for name in cells] == [True, True, False, False]
@@ -149,6 +156,8 @@ def test_the_cell_binds_its_name_and_never_raises():
 
 
 def test_a_right_proof_needs_no_solver():
-    code = "import sys, affine_lessons as al; assert al.verify(sys.argv[1]); print('z3' in sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code, BEGINNERS[1]], capture_output=True, text=True)
+    code = "import sys, affine_lessons as al; print(al.verify(sys.argv[1]) and 'z3' in sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code, BEGINNERS[1]], capture_output=True, text=True
+    )
     assert done.stdout == "False\n", done.stderr

@@ -69,7 +69,11 @@ def test_check_writes_a_proof_that_verify_accepts(tmp_path, capsys):
     a = "affine_map<(i)[a, b] -> ((i mod a) mod b, (i * a) floordiv b)>"
     b = "affine_map<(j)[m, n] -> (j mod n, j * (m floordiv n))>"
     assert main(["check", a, b, "--assume", "a mod b == 0", "--proof", str(out)]) == 0
-    assert [line.split()[0] for line in out.read_text().splitlines()[:3]] == ["given", "claim", "claim"]
+    assert [line.split()[0] for line in out.read_text().splitlines()[:3]] == [
+        "given",
+        "claim",
+        "claim",
+    ]
     assert main(["verify", str(out)]) == 0
     assert main(["check", a, b, "--proof", str(tmp_path / "none")]) == 1
     assert not (tmp_path / "none").exists()
@@ -84,7 +88,11 @@ def test_where_only_z3_has_a_proof_the_verdict_says_so(monkeypatch):
 
 def test_assumptions_take_the_guards_forms():
     expr = al.parse("d0 mod 8")
-    for assume in ["0 <= d0 < min(8, n)", "(d0 == 1 or d0 == 7) and n > 0", "d0 == 2*k, 0 <= k < 4"]:
+    for assume in [
+        "0 <= d0 < min(8, n)",
+        "(d0 == 1 or d0 == 7) and n > 0",
+        "d0 == 2*k, 0 <= k < 4",
+    ]:
         assert str(al.simplify(expr, assume=assume).program) == "d0"
         assert al.check(expr, "d0", assume=assume).status == "proved"
     for assume in ["0 <= d0 < max(8, n)", "d0 == 1 or d0 == 8"]:

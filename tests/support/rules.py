@@ -105,3 +105,28 @@ def false_rules(rules, each=1):
 def stated(rule):
     before, after, guard = (part.replace("up(", "ceildiv(") for part in rule)
     return al.rule("rule", before=before, after=after, guard=guard)
+
+
+def disguised_rules(count, seed=0):
+    """True rules with expressions put for their names, and wrapped in more. So they stay true."""
+    rng, rules = random.Random(seed), true_rules()
+    values = [
+        "{} + p",
+        "{} - p",
+        "-{}",
+        "{}*p",
+        "{} // p",
+        "{} % p",
+        "2*{} + 1",
+        "{}*p + q",
+        "min({}, p)",
+    ]
+    constants = ["{}*p", "2*{}", "{} + 1", "4", "6"]
+    wrappers = ["{}", "{}", "({}) // w", "({}) % w", "({} + v) // w", "({})*w + v", "max({}, v)"]
+    for _ in range(count):
+        rule = rng.choice(rules)
+        name = rng.choice(NAME.findall(rule[0]))
+        new = rng.choice(values if name in "xyzijk" else constants).format(name)
+        before, after, guard = (re.sub(rf"\b{name}\b", f"({new})", part) for part in rule)
+        wrapper = rng.choice(wrappers)
+        yield wrapper.format(before), wrapper.format(after), guard

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from affine_lessons.ir.errors import LimitReached
 from affine_lessons.ir.expr import (
@@ -25,14 +26,8 @@ from affine_lessons.ir.expr import (
     variables,
 )
 from affine_lessons.ir.maps import inputs_of
-from affine_lessons.passes.result import (
-    Declined,
-    Result,
-    Step,
-    Subject,
-    affine_subject,
-    each_result,
-)
+from affine_lessons.ir.syntax.parser import as_formula
+from affine_lessons.passes.result import Declined, Lines, Result, Step, Subject, each_result
 from affine_lessons.semantics.evaluate import evaluate
 
 LARGEST_INPUT = 1_000  # Nodes. The trace holds the whole stack at every step.
@@ -45,6 +40,7 @@ Visited = tuple[Row, str, str]  # A node's row, the rule's name, and what happen
 class FlattenStep(Step):
     """A step with the flattener's state after it. Each row of `stack` lines up with `columns`."""
 
+    because: Lines = Lines()
     columns: tuple[str, ...] = ()
     stack: tuple[tuple[int, ...], ...] = ()
     locals: tuple[tuple[str, Expr], ...] = ()
@@ -52,7 +48,7 @@ class FlattenStep(Step):
 
 def flatten(subject: Subject) -> Result[Subject]:
     """Flatten and rebuild an expression, or each result of a map. Each step has the table."""
-    subject = affine_subject(subject, "flatten")
+    subject = cast(Subject, as_formula(subject))
     return each_result(subject, lambda expr: Flattener(inputs_of(subject)).run(expr))
 
 

@@ -187,7 +187,7 @@ class Situation:
         hint = "Put a smaller step before it."
         with suppress(TooLarge):
             hint = self._missing(task, move, missing) or hint
-        if other and not missing:
+        if other and not missing and not (move == "cases" and self.cases):
             hint = f"What is missing is another move: it follows by `{other}`."
         verdict = "is true" if is_true else "may be true (no numbers were found that break it)"
         return Why(f"{verdict}, but too far for `{move}`. {hint}")

@@ -105,7 +105,7 @@ class _Writer:
         elif isinstance(note, Use):
             self._use(note, scope)
             scope.have.add(claim)
-        elif isinstance(note, tuple):
+        elif isinstance(note, tuple) and note[0] not in note[1].atoms():
             self._quotient(note[0], note[1], scope)
             scope.have.add(claim)
         elif not self._line(
@@ -182,7 +182,8 @@ class _Writer:
                 if MOVES[move](scope.known, task):
                     scope.known.budget.left = WORK
                     # What follows by algebra goes unsaid, unless it is an equation.
-                    if move != "algebra" or not (text or _is_bounds(claim)):
+                    is_plain = _is_bounds(claim) and algebra(scope.known, Task(claim))
+                    if move != "algebra" or not (text or is_plain):
                         self._step(scope, shown or "contradiction", move, claim)
                     self._tie(claim, scope)
                     return True

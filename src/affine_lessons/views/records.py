@@ -9,7 +9,7 @@ from typing import Any
 
 from affine_lessons.checker.mlir import MlirRun
 from affine_lessons.checker.verdict import Counterexample, Verdict
-from affine_lessons.ir.errors import Place
+from affine_lessons.ir.errors import Place, shown
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Module, Op
@@ -83,7 +83,7 @@ def _show_result(result: Result[Any]) -> View:
 
 @show.register
 def _show_counterexample(example: Counterexample) -> View:
-    values = [*example.inputs.values(), example.original, example.rewritten]
+    values = [*example.inputs.values(), *map(shown, (example.original, example.rewritten))]
     view = table([*example.inputs, "original gives", "rewrite gives"], [values])
     return replace(view, text=str(example))
 
@@ -139,7 +139,7 @@ def _where(place: Place | None) -> str:
 
 
 def _first_few(views: Sequence[View], plural: str) -> list[View]:
-    shown, rest = views[:_SHOWN_AT_ONCE], views[_SHOWN_AT_ONCE:]
+    first, rest = views[:_SHOWN_AT_ONCE], views[_SHOWN_AT_ONCE:]
     if len(rest) < 2:
         return list(views)
-    return [*shown, folded(f"{len(rest)} more {plural}", stack(*rest))]
+    return [*first, folded(f"{len(rest)} more {plural}", stack(*rest))]
