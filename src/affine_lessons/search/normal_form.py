@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
 from affine_lessons.proof.atoms import Floor as Floor
 from affine_lessons.proof.atoms import leaves as leaves
-from affine_lessons.proof.poly import ZERO, Atom, Monomial, Poly, TooLarge, by_order, rank
+from affine_lessons.proof.poly import REMEMBERED, ZERO, Atom, Key, Monomial, Poly, TooLarge, by_order, rank
 from affine_lessons.search.terms import collect
 
 LARGEST_ATOM = 200
@@ -45,6 +46,18 @@ def floor(p: Poly, q: Poly, positive: Collection[Poly] = (), trace: Trace = None
     """The normal form of `floor(p / q)` for `q > 0`. `positive` lists what else is known to be."""
     if q.number is not None and q.number <= 0:
         raise Undefined(f"an affine divisor must be positive, but it is {q}")
+    if trace is not None:
+        return _floor(p, q, positive, trace)
+    return _remembered_floor(p.key, q.key, *[each.key for each in positive])
+
+
+@lru_cache(REMEMBERED)
+def _remembered_floor(*keys: Key) -> Poly:
+    p, q, *positive = [Poly(dict(key)) for key in keys]
+    return _floor(p, q, positive, None)
+
+
+def _floor(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly:
     # Merge before reducing too: modulo 2, a coefficient of -1 would turn into 1.
     if q.number and (merged := _merged(p, q, positive, trace)) is not None:
         return merged
@@ -79,10 +92,10 @@ def _move_out(p: Poly, q: Poly, trace: Trace) -> tuple[Poly, Poly]:
 
 def _merged(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly | None:
     """floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q)), and -floor(a/b) is a floor too."""
-    alone = [m[0] for m, c in p.terms.items() if len(m) == 1 and abs(c) == 1]
-    inner = max([a for a in alone if type(a) is Floor], key=by_order, default=None)
-    if inner is None or q.number == 1:
+    alone = [a for m, c in p.terms.items() if len(m) == 1 and type(a := m[0]) is Floor and abs(c) == 1]
+    if not alone or q.number == 1:
         return None
+    inner = max(alone, key=by_order)
     sign, b = p.terms[inner,], inner.q
     a, r = inner.p if sign == 1 else b - inner.p - 1, p.plus(Poly.of(inner), -sign)
     if trace is not None:
@@ -121,14 +134,15 @@ def reduce_fraction(
 
 def cancel(p: Poly, q: Poly, positive: Collection[Poly]) -> tuple[Poly, Poly] | None:
     """Divide both sides by a positive factor: floor(p / (g*h)) = floor(floor(p/g) / h)."""
-    common = math.gcd(q.content, *[c for monomial, c in p.terms.items() if monomial])
+    content = q.content
+    common = content > 1 and math.gcd(content, *[c for m, c in p.terms.items() if m])
     if common > 1:
         return p.scaled_down(common), q.scaled_down(common)
     if q.number is not None:
         return None
-    for factor in (q.scaled_down(q.content), *positive):
-        smaller = q.exactly_over(factor) if factor.number is None else None
-        if smaller is not None and smaller.number != 1:
+    for factor in (q.scaled_down(content), *positive):
+        smaller = q.exactly_over(factor) if factor.number is None and factor != q else None
+        if smaller is not None:
             quotient, rest = p.divide(factor)
             if rest.number in (0, -1):  # floor(0/g) = 0 and floor(-1/g) = -1, whatever g is.
                 return quotient + rest, smaller

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from affine_lessons.ir.expr import Add, Const, Division, Expr, Mul, Neg, Sub
-from affine_lessons.proof.poly import Atom, Monomial, Poly, TooLarge, estimate, rank
+from affine_lessons.proof.poly import REMEMBERED, Atom, Monomial, Poly, TooLarge, estimate, rank
 
 DEEPEST_PRODUCT = 16
 MOST_TERMS_TO_FACTOR = 64
 
 
+@lru_cache(REMEMBERED)
 def collect(expr: Expr, depth: int = 0) -> Poly:
     """Multiply out and gather like terms. A product that would blow up stays one atom."""
     if not expr.children:
