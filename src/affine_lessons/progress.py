@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -37,6 +38,8 @@ def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
 def _line() -> Callable[[str], object]:
     """A line that can be written over: in a notebook, on a terminal, or else nowhere."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if os.environ.get("AFFINE_LESSONS_MEDIUM", "live") != "live":  # The outputs are to be kept.
+        return lambda text: None
     if hasattr(shell, "kernel"):
         display = sys.modules["IPython.display"].display
         output = display({"text/plain": ""}, raw=True, display_id=True)

@@ -15,7 +15,17 @@ from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod, Var, fold
 from affine_lessons.proof.atoms import Floor as Floor
 from affine_lessons.proof.atoms import leaves as leaves
-from affine_lessons.proof.poly import REMEMBERED, ZERO, Atom, Key, Monomial, Poly, TooLarge, by_order, rank
+from affine_lessons.proof.poly import (
+    REMEMBERED,
+    ZERO,
+    Atom,
+    Key,
+    Monomial,
+    Poly,
+    TooLarge,
+    by_order,
+    rank,
+)
 from affine_lessons.search.terms import collect
 
 LARGEST_ATOM = 200
@@ -92,7 +102,9 @@ def _move_out(p: Poly, q: Poly, trace: Trace) -> tuple[Poly, Poly]:
 
 def _merged(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly | None:
     """floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q)), and -floor(a/b) is a floor too."""
-    alone = [a for m, c in p.terms.items() if len(m) == 1 and type(a := m[0]) is Floor and abs(c) == 1]
+    alone = [
+        a for m, c in p.terms.items() if len(m) == 1 and type(a := m[0]) is Floor and abs(c) == 1
+    ]
     if not alone or q.number == 1:
         return None
     inner = max(alone, key=by_order)

@@ -10,15 +10,17 @@ A poor guess at a piece does no harm: its normal form is always computed, never 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import inf
 from typing import NamedTuple
 
 from affine_lessons.ir.expr import CeilDiv, Division, FloorDiv, Mod
-from affine_lessons.proof.atoms import Floor
+from affine_lessons.proof.atoms import Floor, leaves
 from affine_lessons.proof.poly import Atom, Poly, TooLarge, estimate
 from affine_lessons.search.normal_form import cancel, floor, reduce_fraction
 from affine_lessons.search.terms import collect, write
 
 MOST_FLOORS = 24
+CLOSE = 2  # A second option is followed up if its price is within this of the best.
 
 
 class Piece(NamedTuple):
@@ -45,7 +47,7 @@ class Speller:
     def __init__(self) -> None:
         self.positive: list[Poly] = []  # The normal forms of the symbolic divisors.
         self.forms: dict[Atom, Poly] = {}  # The normal form of each division.
-        self.pieces: dict[Floor, list[Piece]] = {}
+        self.pieces: dict[Floor, dict[Piece, None]] = {}
         self.age: dict[Floor, int] = {}
         self.offered = 0
         self.fractions: set[tuple[Poly, Poly]] = set()
@@ -58,15 +60,16 @@ class Speller:
 
     def floors(self, form: Poly) -> list[Floor]:
         """The `floor` atoms of a normal form, newest last."""
-        found = [atom for m in form.terms for atom in m if type(atom) is Floor]
+        found, age = [atom for m in form.terms for atom in m if type(atom) is Floor], self.age
         for atom in found:
-            self.age.setdefault(atom, len(self.age))
-        return sorted(set(found), key=self.age.__getitem__) if len(found) > 1 else found
+            if atom not in age:
+                age[atom] = len(age)
+        return sorted(set(found), key=age.__getitem__) if len(found) > 1 else found
 
     def offer(self, piece: Piece) -> None:
         self.offered += 1
         if found := self.floors(piece.form):
-            self.pieces.setdefault(found[-1], []).append(piece)
+            self.pieces.setdefault(found[-1], {}).setdefault(piece, None)
 
     def offer_fraction(self, n: Poly, d: Poly, quotient: Poly | None = None) -> None:
         """Offer the pieces that come from `floor(n / d)`."""
@@ -77,16 +80,18 @@ class Speller:
         remainder = self.form(n) - self.form(d) * quotient
         self.offer(Piece(FloorDiv, n, d, quotient))
         self.offer(Piece(Mod, n, d, remainder))
-        cost, has_minus = estimate(n), min(n.terms.values(), default=0) < 0
-        if n.constant or d.number is None:
-            for dividend, form in ((n - d + 1, quotient), (n + 1, quotient + 1)):
-                if estimate(dividend) < cost:
-                    self.offer(Piece(CeilDiv, dividend, d, form))
-        if has_minus and estimate(-n) <= cost:
-            self.offer(Piece(CeilDiv, -n, d, -quotient))
-        if has_minus and estimate(-n - 1) < cost:
-            self.offer(Piece(FloorDiv, -n - 1, d, -quotient - 1))
-            self.offer(Piece(Mod, -n - 1, d, self.form(d) - remainder - 1))
+        cost, constant = estimate(n), n.constant
+        # Another way to round is worth offering only where it takes a term away.
+        if (d.number is None or constant == d.number - 1) and estimate(n - d + 1) < cost:
+            self.offer(Piece(CeilDiv, n - d + 1, d, quotient))
+        if constant == -1 and estimate(n + 1) < cost:
+            self.offer(Piece(CeilDiv, n + 1, d, quotient + 1))
+        if n.terms and min(n.terms.values()) < 0:
+            if estimate(minus := -n) <= cost:
+                self.offer(Piece(CeilDiv, minus, d, -quotient))
+            if constant and estimate(mirrored := minus - 1) < cost:
+                self.offer(Piece(FloorDiv, mirrored, d, -quotient - 1))
+                self.offer(Piece(Mod, mirrored, d, self.form(d) - remainder - 1))
 
     def offer_relatives(self, n: Poly, d: Poly) -> None:
         """Offer other fractions that are likely to have the same `floor` in them."""
@@ -128,23 +133,34 @@ class Speller:
         options = sorted(self._options(form, found, depth), key=lambda option: option.price)
         # A price is a guess while floors are left, so in small sums follow up a close second too.
         first = options[0]
-        close = (o for o in options if o.price <= first.price + 2 and o.rest != first.rest)
-        rivals = [o for o in close if self.floors(o.rest)] if depth + len(found) <= 3 else []
-        tried = [first, *rivals[:1]]
-        rests = [(option, self.spell(option.rest, depth + 1)) for option in tried]
-        best, rest = min(rests, key=lambda pair: _price(pair[0].piece, pair[0].scale, pair[1]))
+        best, rest = first, self.spell(first.rest, depth + 1)
+        for rival in options[1:] if depth + len(found) <= 3 else ():
+            if (
+                rival.price <= first.price + CLOSE
+                and rival.rest != first.rest
+                and self.floors(rival.rest)
+            ):
+                other = self.spell(rival.rest, depth + 1)
+                if _price(rival.piece, rival.scale, other) < _price(first.piece, first.scale, rest):
+                    best, rest = rival, other
+                break
         return self._built(best.piece) * self.spell(best.scale, depth + 1) + rest
 
     def _options(self, form: Poly, found: list[Floor], depth: int) -> list[Option]:
         """Ways to remove the newest `floor`."""
         atom = found[-1]
-        wanted, options = form.cofactor(atom), []
+        wanted, options, least = form.cofactor(atom), [], inf
         for more in (self.pieces.get(atom, ()), self._remainders(form, found, depth)):
             for piece in more:
+                if _own_price(piece) > least + CLOSE:
+                    continue
                 own = piece.form.cofactor(atom)
-                if own and (scale := wanted.exactly_over(own)) is not None:
-                    options.append(_option(piece, scale, form - piece.form * scale))
-            if any(not option.rest and option.piece.kind is Mod for option in options):
+                if own.terms and (scale := wanted.exactly_over(own)) is not None:
+                    times = scale.number
+                    rest = form.plus(piece.form, -times) if times else form - piece.form * scale
+                    options.append(_option(piece, scale, rest))
+                    least = min(least, options[-1].price)
+            if any(not option.rest.terms and option.piece.kind is Mod for option in options):
                 break
         if options:
             return options
@@ -163,8 +179,13 @@ class Speller:
                 continue
             others = [Poly.of(other) for other in found if other is not atom]
             for r in dict.fromkeys([(form - factor * Poly.of(atom)) * sign, *others]):
-                is_new = r.number is None and (r, c) not in self.fractions and atom not in r.atoms()
-                if is_new and (quotient := floor(r, c, self.positive)).cofactor(atom):
+                inside = leaves(r)
+                is_new = atom not in inside and (r, c) not in self.fractions
+                if (
+                    is_new
+                    and all(a in inside for a in atom.p.atoms())
+                    and (quotient := floor(r, c, self.positive)).cofactor(atom)
+                ):
                     dividend, divisor = self.spell(r, depth + 1), self.spell(c, depth + 1)
                     yield Piece(Mod, dividend, divisor, r - c * quotient)
 
@@ -196,12 +217,16 @@ def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:
     return Option(piece, scale, rest, _price(piece, scale, rest))
 
 
+def _own_price(piece: Piece) -> int:
+    return estimate(piece.dividend) + (4 + estimate(piece.divisor) if piece.kind else 0)
+
+
 def _price(piece: Piece, scale: Poly, rest: Poly) -> int:
-    own = estimate(piece.dividend) + (piece.kind is not None) * (4 + estimate(piece.divisor))
     if piece.kind is None and not piece.dividend:
         return estimate(rest)
-    is_free = scale.number == 1 or (scale.number == -1 and bool(rest))
-    return own + (0 if is_free else 1 + estimate(scale)) + (1 + estimate(rest) if rest else 0)
+    price = _own_price(piece) + (1 + estimate(rest) if rest.terms else 0)
+    is_free = scale.number == 1 or (scale.number == -1 and rest.terms)
+    return price if is_free else price + 1 + estimate(scale)
 
 
 def _merged(n: Poly, d: Poly) -> Iterator[tuple[Poly, Poly]]:
