@@ -102,9 +102,8 @@ def _move_out(p: Poly, q: Poly, trace: Trace) -> tuple[Poly, Poly]:
 
 def _merged(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly | None:
     """floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q)), and -floor(a/b) is a floor too."""
-    alone = [
-        a for m, c in p.terms.items() if len(m) == 1 and type(a := m[0]) is Floor and abs(c) == 1
-    ]
+    lone = [m[0] for m, c in p.terms.items() if len(m) == 1 and abs(c) == 1]
+    alone = [atom for atom in lone if type(atom) is Floor]
     if not alone or q.number == 1:
         return None
     inner = max(alone, key=by_order)
