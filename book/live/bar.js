@@ -18,6 +18,8 @@
   const files = app.serviceManager.contents;
   await app.restored;
 
+  const SAVE_DELAY = 500; // Milliseconds.
+  const watched = new WeakSet();
   const started = new WeakSet(); // The kernels that have got as far as answering.
   const published = new Map(); // The site's own copy of each lesson, by its path.
   let fetching = ""; // What `in_browser.py` is downloading.
@@ -26,11 +28,31 @@
   const notebook = () => app.shell.currentWidget?.content?.model?.cells && app.shell.currentWidget;
   const edition = (metadata) => metadata?.affine_lessons?.edition;
 
+  // JupyterLab's own autosave, made this frequent, overlaps itself on a slow machine, and then
+  // reports that the file has changed on disk. So every save waits for the one before it.
+  function keepSaved({ context, model }) {
+    if (watched.has(context) || !context.isReady) return;
+    watched.add(context);
+    const save = context.save.bind(context);
+    let [queue, due] = [Promise.resolve(), false];
+    context.save = () => (queue = queue.catch(() => {}).then(save));
+    const saveSoon = async () => {
+      if (due) return;
+      due = true;
+      await Promise.allSettled([queue, new Promise((resolve) => setTimeout(resolve, SAVE_DELAY))]);
+      due = false;
+      if (!context.isDisposed) context.save().catch(() => {}); // JupyterLab reports a failure.
+    };
+    model.contentChanged.connect(saveSoon);
+    if (model.dirty) saveSoon();
+  }
+
   function refresh() {
     const panel = notebook();
     run.disabled = download.disabled = !panel;
     update.hidden = true;
     if (!panel) return say("Open a lesson from the list of files.");
+    keepSaved(panel);
     const kernel = panel.sessionContext.session?.kernel;
     if (kernel?.status === "idle") started.add(kernel);
     if (!kernel && panel.sessionContext.isReady) return say("Python is not running.");
@@ -53,6 +75,7 @@
 
   // As `affine-lessons update` does, and by the same function: the old copy is kept whole first.
   async function bringUpToDate({ context, sessionContext, model }) {
+    await context.save();
     const old = model.toJSON();
     const given = JSON.stringify([old, published.get(context.path), context.path]);
     const code = `__import__("in_browser").print_updated(${JSON.stringify(given)})`;
@@ -65,8 +88,8 @@
     let kept = context.path.replace(/ipynb$/, "old.ipynb");
     for (let n = 2; taken.includes(kept); n++) kept = context.path.replace(/ipynb$/, `old${n}.ipynb`);
     await files.save(kept, { type: "notebook", format: "json", content: old });
-    await files.save(context.path, { type: "notebook", format: "json", content: updated });
-    await context.revert();
+    model.fromJSON(updated);
+    await context.save();
     return `Updated. Your old copy is ${kept}.`;
   }
 

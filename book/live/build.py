@@ -23,7 +23,7 @@ KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 # Only these. Whatever else is installed, such as nbgrader's pages, would want a server.
 EXTENSIONS = [runtime.KERNEL, runtime.EXTENSIONS / "@jupyter-widgets" / "jupyterlab-manager"]
 SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosave": True, "autosaveInterval": 1},
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # `bar.js` saves.
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
 }
 

@@ -28,9 +28,9 @@ def site(page):
 
         page.context.on("request", note)
         yield server
-    # JupyterLite's service worker answers this itself, at the root of the same host.
-    heartbeat = server.url.replace("/some/path", "/api/service-worker-heartbeat")
-    assert set(outside) <= {heartbeat}
+    # Both are on the same host: the browser's own guess, and one that a service worker answers.
+    host = server.url.removesuffix("/some/path")
+    assert set(outside) <= {f"{host}/favicon.ico", f"{host}/api/service-worker-heartbeat"}
 
 
 def open_lesson(page, site, name):
@@ -135,11 +135,8 @@ def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
     page.get_by_role("button", name="Get the newer edition").click()
     expect(page.locator("#affine-bar")).to_contain_text("Your old copy is 01_min_folding.old.ipynb")
     expect(page.locator("#affine-update")).to_be_hidden()
-    old = notebook.do(
-        "return (await jupyterapp.serviceManager.contents.get(given, {content: true})).content",
-        "01_min_folding.old.ipynb",
-    )
-    assert old["cells"][at]["source"] == answer
+    assert notebook.saved_cells("01_min_folding.old.ipynb")[at]["source"] == answer
+    assert notebook.saved_cells(LESSON)[at + 1]["source"] == answer
 
     with page.expect_download() as download:
         page.get_by_role("button", name="Download", exact=True).click()

@@ -1,6 +1,8 @@
 """Drive JupyterLab in Chromium, whether a server is behind it or it is the browser edition."""
 
+import re
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -33,7 +35,7 @@ class Files(SimpleHTTPRequestHandler):
     def translate_path(self, path):
         if not path.startswith("/some/path/"):
             return ""
-        inside = path.removeprefix("/some/path")
+        inside = path.removeprefix("/some/path").partition("?")[0]
         self.server.asked.append(inside)
         return str(self.server.changed.get(inside) or super().translate_path(inside))
 
@@ -109,15 +111,22 @@ class Notebook:
             and any("evalue" in it or it.get("name") == "stderr" for it in cell.get("outputs", []))
         ]
 
+    def saved_cells(self, name):
+        fetch = "jupyterapp.serviceManager.contents.get(given, {content: true})"
+        return self.do(f"return (await {fetch}).content.cells", name)
+
     def wait_until_saved(self):
-        self.page.wait_for_function("!jupyterapp.shell.currentWidget.model.dirty", polling=100)
+        deadline = time.monotonic() + PATIENCE
+        while self.saved_cells(self.name) != self.cells():
+            assert time.monotonic() < deadline, "the notebook was not saved"
+            self.page.wait_for_timeout(300)
 
     def expect_saved_pictures(self):
         """No widget shows its error. Each shows its picture, and says how to go on."""
         outputs = [output for cell in self.cells() for output in cell.get("outputs", [])]
         widgets = sum(WIDGET in output.get("data", {}) for output in outputs)
-        errors = self.panel.get_by_text("Error displaying widget")
-        expect(errors).to_have_count(widgets)  # JupyterLab has given up on each.
+        errors = self.panel.get_by_text(re.compile("Error displaying widget|Loading widget"))
+        expect(errors).to_have_count(widgets)
         expect(errors.locator("visible=true")).to_have_count(0)
         pictures = self.panel.locator(".affine-stand-in:visible")
         expect(pictures.filter(has_text="Run All Cells")).to_have_count(widgets)
