@@ -20,7 +20,7 @@ from affine_lessons.semantics.loops import LOOPS
 FIRST_LOOK = 12_000, 3_000
 HUGE_INPUTS = 12_000, 300
 PROPOSALS = 8_000_000, 6_000_000
-LONG_SEARCH = 600_000, 30_000
+LONG_SEARCH = 300_000, 30_000
 LAST_RESORT = 1, 3_000_000  # One input, if all were too long.
 MOST_DOUBTS = 8
 EXHAUSTIVE_BITS = 10

@@ -56,7 +56,11 @@ def prove_by_instances(
     is_parallel: bool,
 ) -> None:
     """From the same memory, these events leave the same memory and make the same calls."""
-    old, new = (Sites(*each, fixed) for each in zip(events, values, strict=True))
+
+    def simplified(domain: Any, terms: Sequence[Any]) -> list[Any]:
+        return prover.simplified([*facts, domain], terms)
+
+    old, new = (Sites(*each, fixed, simplified) for each in zip(events, values, strict=True))
     proof = _Proof(prover, facts, old, new)
     for site in new.effects:
         proof.matches.append(proof.match(site))
@@ -77,10 +81,12 @@ class _Proof:
     def _given(self, side: Sites, nest: Sequence[Any], values: Values) -> Iterator[Any]:
         """What is known of one instance of a nest, if the original is defined."""
         for site in side.needs:
-            truth = F.implies(site.domain, site.values[0].term)
             is_about_it = site.nest == tuple(nest[: len(site.nest)]) and (site.nest or not nest)
             is_given = side is self.old or site.event.is_assumed
-            if is_about_it and is_given and free(truth) & side.unknowns <= set(values):
+            truth = (
+                F.implies(site.domain, site.values[0].term) if is_about_it and is_given else True
+            )
+            if free(truth) & side.unknowns <= set(values):
                 yield substitute(truth, values)
 
     def _around(self, match: Match) -> list[Any]:
@@ -197,7 +203,7 @@ class _Proof:
         """The truth that an instance runs, and its site and trips in each version."""
         mine = {name: variable(f"{tag} {depth}") for depth, name in enumerate(match.new.trips)}
         theirs = {name: substitute(term, mine) for name, term in match.trips.items()}
-        runs = F.all(match.new.domain, new.domain, substitute(match.old.domain, match.trips))
+        runs = F.all(*self._around(match), new.domain, substitute(match.old.domain, match.trips))
         return substitute(runs, mine), (old, theirs), (new, mine)
 
     def is_defined(self, need: Site) -> None:
@@ -227,5 +233,6 @@ class _Proof:
         twinned = {new for match in self.matches for _, new in match.sources}
         for site in self.new.all:
             is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
-            if isinstance(site.event, Load) and is_exposed and site not in twinned:
+            is_unsure = site not in twinned or free(site.event.guard) & self.new.unknowns
+            if isinstance(site.event, Load) and is_exposed and is_unsure:
                 raise NoProof(f"{line_of(site.event.op)} may race")

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from affine_lessons.checker.proving import smt
-from affine_lessons.checker.proving.terms import F, Term, free, is_kind, subterms, variable
+from affine_lessons.checker.proving.lemmas import WithLemmas
+from affine_lessons.checker.proving.terms import F, Term, decided, free, is_kind, subterms, variable
 from affine_lessons.ir.ops import Op
 from affine_lessons.semantics.solver import new_solver
 
 # In z3's own units of work, so that the same question gets the same answer.
 LINEAR_EFFORT, PRODUCT_EFFORT, VECTOR_EFFORT = 2_000_000, 400_000, 6_000_000
+LEMMA_ROUNDS = 30
 EFFORT_IN_ALL = 25_000_000
 SIZES_TO_PROPOSE = (3, 10, 40, 140, 1100, 70_000, 300_000)  # The smaller, the sooner it is run.
 
@@ -43,47 +45,96 @@ class Prover:
         return self.answers[against]
 
     def require(self, facts: Sequence[Any], goal: Any, complaint: str) -> None:
-        for part in (
-            goal.parts if is_kind(goal, "all") and not self._is_easy(facts, goal) else [goal]
-        ):
+        # Without products, z3 does as well on many goals at once as on each.
+        for part in goal.parts if is_kind(goal, "all") and _has_products(goal) else [goal]:
             if not self.holds(facts, part):
                 self.doubts.append([*facts, F.no(part)])
                 raise NoProof(complaint)
-
-    def _is_easy(self, facts: Sequence[Any], goal: Any) -> bool:
-        """Without products, z3 does as well on many goals at once as on each."""
-        return not any(map(_is_nonlinear, subterms(goal)))
 
     def _is_impossible(self, against: Term, goal: Any) -> bool:
         if self.effort > EFFORT_IN_ALL:
             raise NoProof("the solver's budget ran out")
         truths = _connected(against.parts if against.kind == "all" else [against], goal)
-        return any(self._solve(*way)[0] == "unsat" for way in self._ways(truths))
+        if self._solve(smt.Integers(_bounded(truths), is_linear=True), LINEAR_EFFORT)[0] == "unsat":
+            return True
+        if _has_products(*truths):
+            truths = self.simplified(truths, truths)
+            if self._with_lemmas(truths)()[0] == "unsat":
+                return True
+        is_exact = not _has_products(*truths) and not _has_bits(*truths)
+        return not is_exact and any(self._solve(*way)[0] == "unsat" for way in self._ways(truths))
 
-    def _ways(
-        self, truths: Sequence[Any], exact: bool = False
-    ) -> Iterator[tuple[smt.Integers, int]]:
-        """Each way to put the question, with the effort that it gets."""
-        terms = subterms(*truths)
-        bounded = [*truths, *smt.quotient_bounds(terms)]
-        has_bits = any(term.kind in ("bitwise", "power") for term in terms)
-        is_nonlinear = any(map(_is_nonlinear, terms))
-        if not exact or not (has_bits or is_nonlinear):
-            yield smt.Integers(bounded, is_linear=True), LINEAR_EFFORT
-        if is_nonlinear and not exact:
-            yield smt.Integers([*bounded, *smt.lemmas(bounded)], is_linear=True), LINEAR_EFFORT
-        if is_nonlinear and not (exact and has_bits):
-            yield smt.Integers(bounded, is_linear=False), PRODUCT_EFFORT
-        if has_bits or (is_nonlinear and any(term.kind == "wrap" for term in terms)):
+    def _with_lemmas(self, truths: Sequence[Any]) -> Callable[..., tuple[str, Any]]:
+        """A function that solves the truths, given that some variable is not some number."""
+        question = WithLemmas(_bounded(truths))
+        solver = self._solver(question, LINEAR_EFFORT)
+        watched = {name: self.z3.Int(name, self.context) for name in question.watched}
+
+        def constant(name: Term) -> Any:
+            return self.z3.Int(question.constant(name), self.context)
+
+        def solve(*others: tuple[Term, int]) -> tuple[str, Any]:
+            for _ in range(LEMMA_ROUNDS):
+                answer = self._check(solver, *(constant(name) != x for name, x in others))
+                if answer != "sat":
+                    return answer, None
+                model = solver.model()
+                values = {name: _number(model[each]) for name, each in watched.items()}
+                if not (lemmas := question.broken(values)):
+                    break
+                solver.from_string(" ".join(lemmas))
+            return answer, lambda name: _number(model[constant(name)])
+
+        return solve
+
+    def simplified(self, facts: Sequence[Any], terms: Sequence[Any]) -> list[Any]:
+        """Without the `if`s that the facts decide. A signed division by a symbol has several."""
+        tried: set[Term] = set()
+        while _has_products(*terms):
+            tests = {x.parts[0]: None for x in subterms(*terms) if x.kind == "if"}
+            # The innermost first: each that is decided makes those around it simpler.
+            tests = {t: None for t in tests if t not in tried}
+            tests = {t: None for t in tests if tests.keys().isdisjoint(subterms(*t.parts))}
+            if not tests:
+                break
+            tried.update(tests)
+            flags = {test: variable(f"test {k}", 1) for k, test in enumerate(tests)}
+            named = [F.equal(flag, F.choose(test, -1, 0)) for test, flag in flags.items()]
+            plain = [
+                fact
+                for fact in facts
+                if not any(x.kind == "if" and x.parts[0] in tests for x in subterms(fact))
+            ]
+            solve = self._with_lemmas([*plain, *named])
+            answer, value = solve()
+            guesses = {test: value(flag) for test, flag in flags.items()} if value else {}
+            known = {t: bool(x) for t, x in guesses.items() if solve((flags[t], x))[0] == "unsat"}
+            facts, terms = ([decided(each, known) for each in group] for group in (facts, terms))
+        return list(terms)
+
+    def _ways(self, truths: Sequence[Any]) -> Iterator[tuple[smt.Integers, int]]:
+        """The ways to put the question that leave the least out, each with its effort."""
+        has_products, has_bits = _has_products(*truths), _has_bits(*truths)
+        if has_products or not has_bits:
+            effort = PRODUCT_EFFORT if has_products else LINEAR_EFFORT
+            yield smt.Integers(_bounded(truths), is_linear=False), effort
+        if has_bits or (has_products and any(term.kind == "wrap" for term in subterms(*truths))):
             with contextlib.suppress(smt.Unbounded):
                 yield smt.Vectors(truths), VECTOR_EFFORT
 
-    def _solve(self, question: smt.Integers, effort: int) -> tuple[str, Any]:
+    def _solver(self, question: smt.Integers, effort: int) -> Any:
         solver = new_solver(self.context, effort, "QF_BV" * isinstance(question, smt.Vectors))
         solver.from_string("\n".join(question.lines))
-        answer = str(solver.check())
+        return solver
+
+    def _check(self, solver: Any, *given: Any) -> str:
+        answer = str(solver.check(*given))
         self.effort = solver.statistics().get_key_value("rlimit count")  # It counts on and on.
-        return answer, solver
+        return answer
+
+    def _solve(self, question: smt.Integers, effort: int) -> tuple[str, Any]:
+        solver = self._solver(question, effort)
+        return self._check(solver), solver
 
     def example(self, truths: Sequence[Any], inputs: Sequence[Term]) -> dict[Any, int] | None:
         """Values that z3 believes to make the truths hold, with the inputs as small as may be.
@@ -103,7 +154,8 @@ class Prover:
         applied = [term for term in subterms(*truths) if term.kind == "apply"]
         wanted = [*inputs, *applied, *(x for term in applied for x in term.parts)]
         shown = [F.equal(x, variable(f"shown {k}", 66)) for k, x in enumerate(wanted)]
-        for question, effort in self._ways([*truths, *shown], exact=True):
+        ways = list(self._ways([*truths, *shown]))
+        for question, effort in ways[::-1] if _has_bits(*truths) else ways:
             answer, solver = self._solve(question, effort)
             if answer == "unsat":
                 break
@@ -123,10 +175,21 @@ def _number(value: Any) -> int:
     return int(value.as_signed_long() if hasattr(value, "as_signed_long") else value.as_long())
 
 
-def _is_nonlinear(term: Term) -> bool:
-    if term.kind == "floor":
-        return isinstance(term.parts[1], Term)
-    return term.kind == "times" or (term.kind == "sum" and term.label[0][0] > 1)
+def _bounded(truths: Sequence[Any]) -> list[Any]:
+    return [*truths, *smt.quotient_bounds(subterms(*truths))]
+
+
+def _has_products(*terms: Any) -> bool:
+    return any(
+        isinstance(x.parts[1], Term)
+        if x.kind in ("floor", "times")
+        else x.kind == "sum" and x.label[0][0] > 1
+        for x in subterms(*terms)
+    )
+
+
+def _has_bits(*terms: Any) -> bool:
+    return any(term.kind in ("bitwise", "power") for term in subterms(*terms))
 
 
 def _connected(truths: Sequence[Term], goal: Any) -> list[Term]:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving.events import (
@@ -18,12 +19,14 @@ from affine_lessons.checker.proving.events import (
     Trips,
     Unknown,
     Val,
+    chosen,
 )
 from affine_lessons.checker.proving.prover import NoProof, line_of
 from affine_lessons.checker.proving.state import Contents
 from affine_lessons.checker.proving.terms import F, Term, free, substitute
 
 Values = Mapping[Term, Any]
+Simplify = Callable[[Any, Sequence[Any]], list[Any]]  # From a domain and terms to plainer terms.
 
 
 class Level(NamedTuple):
@@ -61,15 +64,21 @@ class Site:
 class Sites:
     """All the sites of some events. A load of `fixed` memory is a function of its subscripts."""
 
-    def __init__(self, events: Sequence[Event], values: Values, fixed: Mapping[Memory, Contents]):
+    def __init__(
+        self,
+        events: Sequence[Event],
+        values: Values,
+        fixed: Mapping[Memory, Contents],
+        simplified: Simplify,
+    ):
         self.known, self.fixed = dict(values), fixed
         self.private: dict[Memory, tuple[Term, ...]] = {}
-        self.loaded: dict[Load, frozenset[Term]] = {}
+        self.unknowns: set[Term] = set()  # What is loaded, or comes from a call.
         self.all: list[Site] = []
         self._gather(events, (), True)
+        self._simplify(simplified)
         self.effects = [site for site in self.all if isinstance(site.event, Store | Call)]
         self.needs = [site for site in self.all if isinstance(site.event, Need)]
-        self.unknowns = {name for site in self.all for each in site.results for name in each}
         for site in self.all:
             if not self.unknowns.isdisjoint(free(site.domain, *site.index)):
                 raise NoProof(f"{line_of(site.event.op)} depends on memory that the loops change")
@@ -93,20 +102,38 @@ class Sites:
                 if not event.memory.is_visible:
                     self.private[event.memory] = tuple(level.trip for level in nest)
             elif domain is not False:
-                self._add(event, nest, domain)
+                self._add(event, nest, outer)
+
+    def _simplify(self, simplified: Simplify) -> None:
+        for domain in dict.fromkeys(site.domain for site in self.all):
+            sites = [site for site in self.all if site.domain is domain]
+            terms = [x for site in sites for x in itertools.chain(site.index, *site.values)]
+            plain = iter(simplified(domain, terms))
+            for site in sites:
+                index = tuple(next(plain) for _ in site.index)
+                values = tuple(Val(next(plain), next(plain)) for _ in site.values)
+                self.all[site.number] = replace(site, index=index, values=values)
 
     def _(self, term: Any) -> Any:
         return substitute(term, self.known)
 
-    def _add(self, event: Any, nest: tuple[Level, ...], domain: Any) -> None:
+    def _add(self, event: Any, nest: tuple[Level, ...], outer: Any) -> None:
+        guard, when = self._(event.guard), True
+        if not self.unknowns.isdisjoint(free(guard)) and not any(each.is_parallel for each in nest):
+            guard, when = True, guard  # It is taken to run, and to do nothing unless `when` holds.
+        domain = F.all(outer, guard)
         index = tuple(map(self._, getattr(event, "index", ())))
         values, results = getattr(event, "operands", ()), getattr(event, "results", ())
-        if isinstance(event, Need | Store):
-            values = [Val(event.truth) if isinstance(event, Need) else event.value]
+        if isinstance(event, Need):
+            values = [Val(F.implies(when, event.truth))]
+        elif not isinstance(event, Load):
+            values = [*([event.value] if isinstance(event, Store) else values), Val(1)]
+            values = [chosen(when, val, Val(0)) for val in values]
         if isinstance(event, Load) and event.memory in self.fixed:
             self.known |= event.result.being(self.fixed[event.memory].read(event.memory, index))
             return
         results = (event.result,) if isinstance(event, Load) else results
+        self.unknowns.update(*results)
         private = self.private.get(event.memory) if isinstance(event, Access) else None
         if not (isinstance(event, Store) and event.memory.is_idle):
             values = tuple(val.at(self.known) for val in values)

@@ -7,14 +7,12 @@ bit-vectors it knows `and`, `xor` and shifts, but is slow to multiply and divide
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from affine_lessons.checker.proving.terms import F, Term, as_sum, long_division, subterms
+from affine_lessons.checker.proving.terms import F, Term, as_sum, subterms
 
-MOST_COFACTORS = 28  # The lemmas on a divisor or a step speak of this many of its multiples.
 WIDEST_VECTOR = 520
 TRUTHS = ("negative", "zero", "not", "all")
 
@@ -26,10 +24,14 @@ class Integers:
         self.is_linear = is_linear
         self.lines: list[str] = []
         self.name: dict[Any, str] = {}
-        for term in subterms(*truths):
-            self.name[term] = f"t{len(self.name)}"
-            self.lines.append(self.define(term, self.name[term], list(map(self.text, term.parts))))
-        self.lines += [f"(assert {self.text(truth)})" for truth in truths]
+        self.lines.append(f"(assert {self.named(F.all(*truths))})")
+
+    def named(self, x: Any) -> str:
+        for term in subterms(x):
+            if term not in self.name:
+                me = self.name[term] = f"t{len(self.name)}"
+                self.lines.append(self.define(term, me, list(map(self.text, term.parts))))
+        return self.text(x)
 
     def text(self, x: Any) -> str:
         if isinstance(x, Term):
@@ -59,7 +61,15 @@ class Integers:
     def product(self, parts: list[str]) -> str:
         if len(parts) < 2:
             return parts[0] if parts else "1"
-        return self.unknown("times", parts) if self.is_linear else f"(* {' '.join(parts)})"
+        if not self.is_linear:
+            return f"(* {' '.join(parts)})"
+        if (text := self.unknown("times", parts)) not in self.name:
+            self.name[text] = text
+            positive = " ".join(f"(<= 1 {part})" for part in parts)
+            below = " ".join(f"(<= {part} {text})" for part in parts)
+            self.lines.append(f"(assert (=> (and {positive}) (and {below})))")
+            self.lines += [f"(assert (=> (= {part} 0) (= {text} 0)))" for part in parts]
+        return text
 
     def formula(self, term: Term, parts: list[str]) -> tuple[str, int]:
         """The term's text, and the bits that it is known to fit if z3 must be told so."""
@@ -76,7 +86,7 @@ class Integers:
                 return f"(+ {' '.join(products)})", 0
             case "times":
                 return self.product(parts), 0
-            case "floor" if isinstance(term.parts[1], Term):  # `lemmas` says what it is.
+            case "floor" if isinstance(term.parts[1], Term):  # `quotient_bounds` says what it is.
                 return self.unknown("floor", parts), 0
             case "wrap":
                 half, (x,) = 1 << term.label - 1, parts
@@ -95,37 +105,6 @@ def quotient_bounds(terms: Sequence[Term]) -> Iterator[Any]:
     for q in terms:
         if q.kind == "floor" and isinstance(b := q.parts[1], Term):
             yield F.implies(F.less(0, b), F.within(q.parts[0] - b * q, 0, b - 1))
-
-
-def lemmas(truths: Sequence[Any]) -> Iterator[Any]:
-    """A multiple s*q of a positive s is 0, or else at least s away from 0, on the side of q.
-
-    z3 seldom finds this by itself, and it is all that most facts about tiles rest on. It is stated
-    for each step or divisor s, and each q that the question multiplies it by.
-    """
-    terms = subterms(*truths)
-    sums = [x.parts[0] if x.kind in ("negative", "zero") else x for x in terms]
-    sums = [x for x in dict.fromkeys(sums) if x.kind == "sum" and x.label[0][0] > 1]
-    factors = [f for x in sums for product in as_sum(x) if len(product) > 1 for f in product]
-    divisors = [x.parts[1] for x in terms if x.kind == "floor" and isinstance(x.parts[1], Term)]
-    # `s < 1` is how a question says that a step or a divisor must be positive.
-    tested = [x.parts[0] + 1 for x in terms if x.kind == "negative"]
-    steps = [s for s in tested if isinstance(s, Term) and len(set(as_sum(s)) - {()}) == 1]
-    steps = [s for s in steps if set(next(iter(as_sum(s)))) <= set(factors)]
-    for s in dict.fromkeys([*divisors, *steps]):
-        found = [long_division(x, s)[0] for x in sums]
-        found = [q for q in dict.fromkeys(found) if isinstance(q, Term)][:MOST_COFACTORS]
-        pairs = [(a - b, a + b) for a, b in itertools.combinations(found, 2)]
-        # Only a difference in which something cancels, or two single terms, says anything new.
-        new = [q for pair in pairs for q in pair if 0 < len(set(as_sum(q)) - {()}) <= 3]
-        for q in dict.fromkeys([*found, *new]):
-            yield F.implies(F.less(0, s), _sign_of_multiple(s, q))
-
-
-def _sign_of_multiple(s: Any, q: Any) -> Any:
-    product = s * q
-    above = F.either(F.less(q, 1), F.at_most(product, 0), F.at_most(s, product))
-    return F.all(above, F.either(F.less(q, 0), F.at_most(product, -s), F.at_most(0, product)))
 
 
 class Unbounded(Exception):

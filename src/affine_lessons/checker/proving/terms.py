@@ -24,25 +24,28 @@ _existing: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 class Term:
     """`kind` says what it is. `label` is all else that is no operand, such as a name or a width."""
 
-    __slots__ = ("__weakref__", "digest", "free", "kind", "label", "parts")
+    __slots__ = ("__weakref__", "digest", "free", "kind", "label", "parts", "sum")
     kind: str
     label: Any
     parts: tuple[Any, ...]
     free: frozenset[Term]  # The variables in it.
+    sum: Sum  # Only if it is one.
     digest: int  # A sort key that is the same in every run.
 
-    def __add__(self, other: Any) -> Any:
-        total = as_sum(self)
+    def __add__(self, other: Any, sign: int = 1) -> Any:
+        if other == 0:
+            return self
+        total = dict(as_sum(self))
         for product, factor in as_sum(other).items():
-            total[product] = total.get(product, 0) + factor
+            total[product] = total.get(product, 0) + sign * factor
         return from_sum(total)
 
     def __mul__(self, other: Any) -> Any:
+        if not isinstance(other, Term):
+            return self if other == 1 else from_sum({p: c * other for p, c in as_sum(self).items()})
         left, right = as_sum(self), as_sum(other)
         degree = sum(max(map(len, side), default=0) for side in (left, right))
-        if isinstance(other, Term) and (
-            len(left) * len(right) > MOST_PRODUCTS or degree > HIGHEST_DEGREE
-        ):
+        if len(left) * len(right) > MOST_PRODUCTS or degree > HIGHEST_DEGREE:
             return _make("times", None, *_sorted([self, other]))
         total: Sum = {}
         for a, x in left.items():
@@ -57,7 +60,7 @@ class Term:
         return self * -1
 
     def __sub__(self, other: Any) -> Any:
-        return self + other * -1
+        return self.__add__(other, -1)
 
     def __rsub__(self, other: Any) -> Any:
         return self * -1 + other
@@ -69,7 +72,8 @@ def _make(kind: str, label: Any, *parts: Any) -> Term:
         term.kind, term.label, term.parts = kind, label, parts
         term.free = frozenset([term]) if kind == "variable" else free(*parts)
         digests = [part.digest if isinstance(part, Term) else part for part in parts]
-        term.digest = hash((zlib.crc32(f"{kind}{label}".encode()), *digests))
+        tag = label if kind == "sum" else zlib.crc32(f"{kind}{label}".encode())
+        term.digest = hash((tag, *digests))
     return term
 
 
@@ -94,10 +98,7 @@ def apply(name: str, bits: int, *operands: Any) -> Term:
 def as_sum(x: Any) -> Sum:
     if not isinstance(x, Term):
         return {(): x} if x else {}
-    if x.kind != "sum":
-        return {(x,): 1}
-    parts = iter(x.parts)  # The label has the degree and the coefficient of each product.
-    return {tuple([next(parts) for _ in range(degree)]): factor for degree, factor in x.label}
+    return x.sum if x.kind == "sum" else {(x,): 1}
 
 
 def from_sum(total: Sum) -> Any:
@@ -109,7 +110,9 @@ def from_sum(total: Sum) -> Any:
     if len(products) == len(products[0]) == total[products[0]] == 1:
         return products[0][0]
     label = tuple((len(product), total[product]) for product in products)
-    return _make("sum", label, *(term for product in products for term in product))
+    found = _make("sum", label, *(term for product in products for term in product))
+    found.sum = {product: total[product] for product in products}
+    return found
 
 
 def long_division(a: Any, b: Any) -> tuple[Any, Any]:
@@ -179,7 +182,10 @@ class Formulas(Numbers):
         return _make("if", None, truth, a, b)
 
     def floor(self, a: Any, b: Any) -> Any:
-        if is_kind(b, "if"):  # z3 copes better with a choice of quotients than of divisors.
+        # If the divisor depends on a sign, z3 copes better with a choice between two quotients.
+        if is_kind(b, "if") and any(
+            self.less(x, 0) in (b.parts[0], self.no(b.parts[0])) for x in b.parts[1:]
+        ):
             truth, *divisors = b.parts
             tops = a.parts[1:] if is_kind(a, "if") and a.parts[0] is truth else (a, a)
             return self.choose(truth, *map(self.floor, tops, divisors))
@@ -271,9 +277,25 @@ def substitute(term: Any, values: Mapping[Term, Any]) -> Any:
     return fold(term, combine, below) if names else term
 
 
+def decided(term: Any, truths: Mapping[Term, bool]) -> Any:
+    """The term, with the right arm in place of each `if` on one of these truths."""
+    new: dict[Any, Any] = {}
+    for node in subterms(term):
+        parts = [new.get(part, part) for part in node.parts]
+        if node.kind == "if":
+            parts[0] = truths.get(node.parts[0], parts[0])
+        new[node] = node if tuple(parts) == node.parts else _rebuilt(node, parts)
+    return new.get(term, term)
+
+
 def subterms(*terms: Any) -> list[Term]:
     """Every distinct term in these, operands first."""
-    found: list[Any] = []
-    top: Any = _make("apply", ("", 0), *terms)
-    fold(top, lambda node, _: found.append(node), lambda node: getattr(node, "parts", ()))
-    return [node for node in found[:-1] if isinstance(node, Term)]
+    found: dict[Term, None] = {}
+    stack = [(term, False) for term in reversed(terms)]
+    while stack:
+        term, is_ready = stack.pop()
+        if is_ready:
+            found[term] = None
+        elif isinstance(term, Term) and term not in found:
+            stack += [(term, True), *[(part, False) for part in term.parts]]
+    return list(found)
