@@ -7,6 +7,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import beside_release  # noqa: E402
 import marking  # noqa: E402
+import judging  # noqa: E402
 import rules  # noqa: E402
 import speed  # noqa: E402
 import strength  # noqa: E402
@@ -15,6 +16,9 @@ TABLES = {
     "folds": strength.folds,
     "simplify": strength.simplifications,
     "rules": rules.table,
+    "proofs-of-passes": judging.own_passes,
+    "verdicts": judging.against_native_runs,
+    "public-verdicts": judging.public_programs,
     "reading": speed.reading,
     "passes": beside_release.passes,
     "scaling": speed.scaling,

@@ -1,0 +1,67 @@
+"""How often `check` proves, and whether it is ever wrong."""
+
+import os
+import time
+from collections import Counter
+
+import affine_lessons as al
+from support import mlir, pairs, verdicts
+from support.programs import PASSES, random_program
+from support.tilings import every_tiling
+
+FIRST_SEED = 5000  # Not ones that the tests use.
+CASES = int(os.environ.get("CASES", 210))
+HEADER = ["proved", "tested", "refuted"]
+
+
+def _seeds(count=CASES):
+    return range(FIRST_SEED, FIRST_SEED + count)
+
+
+def _row(name, statuses, *more):
+    counts = Counter(statuses)
+    return [f"{name}, of {counts.total()}", *(counts[status] for status in HEADER), *more]
+
+
+def own_passes():
+    texts = {"Tiled loops": [text for _, text in every_tiling()]}
+    texts["Random programs"] = list(map(random_program, _seeds()))
+    yield ["Changes by the four passes", *HEADER]
+    for name, programs in texts.items():
+        results = [each(program) for program in map(al.parse, programs) for each in PASSES]
+        found = [pairs.status(r.original, r.program) for r in results if r.program != r.original]
+        yield _row(name, [status for status in found if status != "never defined"])
+
+
+def against_native_runs():
+    yield ["Against native runs", *HEADER, "False verdicts"]
+    groups = {
+        "MLIR's loop passes": [verdicts.on_a_nest(seed, False) for seed in _seeds()],
+        "The same with a bound damaged": [verdicts.on_a_nest(seed, True) for seed in _seeds()],
+        "Random programs with a slip": list(map(verdicts.on_a_program, _seeds(2 * CASES))),
+    }
+    for name, outcomes in groups.items():
+        for differs in (False, True):
+            some = [each for each in outcomes if each and each.differs == differs]
+            label = f"{name}: {'wrong' if differs else 'no difference seen'}"
+            yield _row(label, [each.status for each in some], sum(each.is_false for each in some))
+
+
+def public_programs():
+    yield ["Public programs", *HEADER, "cannot tell", "Slowest"]
+    kernels = [
+        path.read_text() for path in mlir.public_inputs("mlir-tests/polybench").glob("*.mlir")
+    ]
+    groups = {"Pairs with a known truth": [pair[:3] for pair in pairs.every().values()]}
+    for size in (5, 32):
+        flag = f"--affine-loop-tile=tile-size={size}"
+        groups[f"PolyBench tiled by {size}"] = [
+            (text, mlir.opt(text, flag), {}) for text in kernels
+        ]
+    for name, cases in groups.items():
+        statuses, slowest = [], 0
+        for before, after, options in cases:
+            start = time.process_time()
+            statuses.append(pairs.status(before, after, **options))
+            slowest = max(slowest, time.process_time() - start)
+        yield _row(name, statuses, statuses.count("cannot tell"), f"{slowest:.1f} s")

@@ -1,0 +1,30 @@
+"""Programs before and after a rewrite, each with the truth in its header."""
+
+import re
+import shlex
+
+import affine_lessons as al
+from support import mlir
+
+
+def status(before, after, **options):
+    try:
+        return al.check(before, after, **options).status
+    except al.Error as error:
+        if "cannot tell" not in str(error) and "could not be compared" not in str(error):
+            raise
+        return "cannot tell" if "cannot tell" in str(error) else "never defined"
+
+
+def every():
+    """For each name: the two programs, the options for `check`, and the statuses that are right."""
+    found = {}
+    for path in sorted(mlir.public_inputs("pairs").glob("*.mlir")):
+        text = path.read_text()
+        flags = shlex.split("".join(re.findall("// flags: (.*)", text)))
+        assume = [fact for flag, fact in zip(flags, flags[1:], strict=False) if flag == "--assume"]
+        right = {"refuted"} if "// truth: differs" in text else {"proved", "tested"}
+        right |= {"cannot tell"} if "// outside the IR" in text else set()
+        options = {"assume": assume, "exact_index": "--exact-index" in flags}
+        found[path.stem] = (*text.split(mlir.BREAK), options, right)
+    return found
