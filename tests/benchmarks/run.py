@@ -6,8 +6,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import beside_release  # noqa: E402
-import marking  # noqa: E402
 import judging  # noqa: E402
+import marking  # noqa: E402
 import rules  # noqa: E402
 import speed  # noqa: E402
 import strength  # noqa: E402

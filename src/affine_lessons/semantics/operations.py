@@ -9,7 +9,7 @@ from typing import Any
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.memref import is_store
 from affine_lessons.ir.errors import Error, IndexOverflow, Undefined
-from affine_lessons.ir.expr import variables
+from affine_lessons.ir.expr import divisors, variables
 from affine_lessons.ir.ops import Op, applied_maps, plain_operands
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.floats import float_function
@@ -60,8 +60,8 @@ def _by_row(machine: Machine, op: Op, row: Row) -> Action:
                 observed(divisor)
             if row.undefined(INTEGERS, *[0 if type(x) is Poison else x for x in operands]):
                 sizes = op.attributes.get("basis", [None])
-                divisors = iter(operands[1:])
-                by = _listed([next(divisors) if size is None else size for size in sizes])
+                given = iter(operands[1:])
+                by = _listed([next(given) if size is None else size for size in sizes])
                 raise Undefined(f"{op.name} divides {shown(operands[0])} by {by}")
         if Poison in map(type, operands[:1] if row.selects else operands):
             return [_first_poison(operands)] * count
@@ -106,6 +106,12 @@ def _after_maps(op: Op, action: Action) -> Action:
             return action([*operands[:plain], function(inputs)], frame)
         if op.name not in ("affine.apply", "affine.min", "affine.max"):
             raise _first_poison(inputs).error
+        for var, value in zip(
+            found.inputs, inputs, strict=True
+        ):  # As in a row: see `Row.divisors`.
+            if var in variables(*(each for expr in found.results for each in divisors(expr))):
+                observed(value)
+        function([0 if type(value) is Poison else value for value in inputs])
         return [_first_poison(inputs)]
 
     return evaluate_then_act

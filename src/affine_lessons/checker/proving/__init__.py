@@ -6,7 +6,7 @@ from affine_lessons.checker.proving.cells import WithCells
 from affine_lessons.checker.proving.control import Run
 from affine_lessons.checker.proving.events import Trips, all_events
 from affine_lessons.checker.proving.lockstep import Lockstep
-from affine_lessons.checker.proving.prover import NoProof, Prover
+from affine_lessons.checker.proving.prover import NoProof, Prover, in_place_of
 from affine_lessons.checker.versions import Version
 
 METHODS = {
@@ -29,11 +29,12 @@ def prove(prover: Prover, original: Version, rewrite: Version) -> Lockstep:
     events = [run.everything() for run in runs]
     try:
         return Lockstep(prover, arguments).through(events[0], events[1])
-    except NoProof:
+    except NoProof as gap:
         if not any(isinstance(e, Trips) and e.carried for each in events for e in all_events(each)):
             raise
-        old, new = (WithCells(version).everything() for version in versions)
-        return Lockstep(prover, arguments).by_instances(old, new)
+        with in_place_of(gap):
+            old, new = (WithCells(version).everything() for version in versions)
+            return Lockstep(prover, arguments).by_instances(old, new)
 
 
 def in_words(proof: Lockstep) -> str:

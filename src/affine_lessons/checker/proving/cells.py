@@ -9,7 +9,7 @@ from typing import Any
 
 from affine_lessons.checker.proving.control import Body, Run
 from affine_lessons.checker.proving.events import Allocation, Load, Memory, Store, Val
-from affine_lessons.checker.proving.prover import NoProof
+from affine_lessons.checker.proving.prover import OutOfReach
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.semantics.floats import float_function
@@ -56,7 +56,7 @@ class WithCells(Run):
         if not initial:
             return super().nest(loop, ranges, counters, initial, inner)
         if loop.is_parallel:
-            raise NoProof("parallel reductions are proved only in lockstep")
+            raise OutOfReach("parallel reductions are proved only in lockstep")
         cells: list[Memory] = []
         for val, value in zip(initial, loop.initial, strict=True):
             cell = self._cell_of(val) if self.uses[value] == 1 else None

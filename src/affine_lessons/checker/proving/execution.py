@@ -16,7 +16,7 @@ from affine_lessons.checker.versions import Version, gpu_name
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
-from affine_lessons.ir.expr import Const, Division, Expr, Var, fold
+from affine_lessons.ir.expr import Const, Division, Expr, Var, divisors, fold
 from affine_lessons.ir.logic import Comparison, Extra
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import over_values
@@ -158,7 +158,8 @@ class Execution:
     def _affine(self, op: Op, poison: Any) -> Val:
         exprs = over_values(applied_maps(op)[0])
         terms, defined = self.evaluated(exprs, lambda ref: self.values[ref.value].term)
-        self.need(F.any(poison, defined))
+        self.subscripts([each for expr in exprs for each in divisors(expr)])
+        self.need(defined)
         fits = F.all(*(F.fits(term, self.version.index_bits) for term in terms))
         self.need(F.any(poison, fits), is_assumed=self.excuses(op.result))
         return Val(reduce(F.most if op.name == "affine.max" else F.least, terms), poison)

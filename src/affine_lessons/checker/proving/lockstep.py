@@ -29,7 +29,7 @@ from affine_lessons.checker.proving.events import (
     refines,
 )
 from affine_lessons.checker.proving.instances import prove_by_instances
-from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
+from affine_lessons.checker.proving.prover import NoProof, Prover, in_place_of, line_of
 from affine_lessons.checker.proving.state import Contents, Write
 from affine_lessons.checker.proving.terms import F, Term, substitute, variable
 
@@ -84,10 +84,11 @@ class Lockstep:
                     return new
                 new, (a, b) = new._next(*rests)
                 state = new
-            except NoProof:
+            except NoProof as gap:
                 if not may_match or not any(isinstance(event, Trips) for event in (*a, *b)):
                     raise
-                return state.by_instances(a, b)
+                with in_place_of(gap):
+                    return state.by_instances(a, b)
 
     def _straight(self, side: Side, events: Sequence[Event]) -> Sequence[Event]:
         """Take in the events up to the next call or loop, and return the rest."""
@@ -132,29 +133,24 @@ class Lockstep:
             raise NoProof(f"nothing in the other version pairs with {line_of((a or b)[0].op)}")
         try:
             return self.fork()._loop(first, second), (a[1:], b[1:])
-        except NoProof:
+        except NoProof as gap:
             if first.carried or second.carried:
                 raise
-            return self.by_instances([first], [second]), (a[1:], b[1:])
+            with in_place_of(gap):
+                return self.by_instances([first], [second]), (a[1:], b[1:])
 
     def _is_idle(self, side: Side, event: Event) -> bool:
         """Does it never happen? Or is it a loop that does nothing, which then is passed over?"""
         guard = side(event.guard)
         if not isinstance(event, Trips):
             return self.prover.holds(self.facts, F.no(guard))
-        start = copy(side)
-        start.values = side.values | {event.trip: 0}
-        for each in event.carried:
-            start.values |= each.current.being(each.initial.at(side.values))
-        if not all(isinstance(each, Need) for each in event.head):
-            return False
-        if self.prover.holds(self.facts, F.no(F.all(guard, start(event.test)))):
+        start = _first_trip(side, event)
+        if start and self.prover.holds(self.facts, F.no(F.all(guard, start(event.test)))):
             side.values = start.values
             self._straight(side, event.head)
             return True
-        return side is self.a and all(
-            isinstance(e, Need | Load | Trips) for e in all_events([event])
-        )
+        inner = all_events([event])
+        return side is self.a and all(isinstance(each, Need | Load | Trips) for each in inner)
 
     def require(self, goal: Any, complaint: str) -> None:
         self.prover.require(self.facts, goal, complaint)
@@ -209,6 +205,10 @@ class Lockstep:
     def _loop(self, a: Trips, b: Trips) -> Lockstep:
         if b.is_parallel and not a.is_parallel:
             raise NoProof(f"{line_of(b.op)} may race")
+        if start := _first_trip(self.a, a):  # A `while` makes its first test whatever happens.
+            self.facts += [
+                start(F.implies(e.guard, e.truth)) for e in a.head if isinstance(e, Need)
+            ]
         changing = self._changed_by([a, b])
         self.settle(changing, b)
         self.forget(changing)
@@ -255,6 +255,14 @@ class Lockstep:
         state.forget(changing)
         state.methods |= {"instances"}
         return state
+
+
+def _first_trip(side: Side, loop: Trips) -> Side | None:
+    """The side as it meets the loop's first test, unless the head does more than compute."""
+    values = side.values | {loop.trip: 0}
+    for each in loop.carried:
+        values |= each.current.being(each.initial.at(side.values))
+    return Side(values) if all(isinstance(event, Need) for event in loop.head) else None
 
 
 def _is_like(a: Call, b: Call) -> bool:

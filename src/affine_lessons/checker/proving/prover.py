@@ -23,6 +23,18 @@ class NoProof(Exception):
     """Says, in a student's words, what could not be shown."""
 
 
+class OutOfReach(NoProof):
+    """A method does not apply at all. What an earlier one could not show then says more."""
+
+
+@contextlib.contextmanager
+def in_place_of(first: NoProof) -> Iterator[None]:
+    try:
+        yield
+    except OutOfReach:
+        raise first from None
+
+
 def line_of(op: Op) -> str:
     return f"the {op.name} of line {op.place.line}" if op.place else f"a {op.name}"
 
@@ -129,7 +141,7 @@ class Prover:
 
     def _check(self, solver: Any, *given: Any) -> str:
         answer = str(solver.check(*given))
-        self.effort = solver.statistics().get_key_value("rlimit count")  # It counts on and on.
+        self.effort = getattr(solver.statistics(), "rlimit_count", self.effort)  # A running total.
         return answer
 
     def _solve(self, question: smt.Integers, effort: int) -> tuple[str, Any]:

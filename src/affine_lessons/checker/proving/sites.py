@@ -21,7 +21,7 @@ from affine_lessons.checker.proving.events import (
     Val,
     chosen,
 )
-from affine_lessons.checker.proving.prover import NoProof, line_of
+from affine_lessons.checker.proving.prover import OutOfReach, line_of
 from affine_lessons.checker.proving.state import Contents
 from affine_lessons.checker.proving.terms import F, Term, free, substitute
 
@@ -81,14 +81,16 @@ class Sites:
         self.needs = [site for site in self.all if isinstance(site.event, Need)]
         for site in self.all:
             if not self.unknowns.isdisjoint(free(site.domain, *site.index)):
-                raise NoProof(f"{line_of(site.event.op)} depends on memory that the loops change")
+                raise OutOfReach(
+                    f"{line_of(site.event.op)} depends on memory that the loops change"
+                )
 
     def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
         for event in events:
             domain = F.all(outer, self._(event.guard))
             if isinstance(event, Trips):
                 if event.counter is None or event.carried:
-                    raise NoProof(f"{line_of(event.op)} carries values, or does not count")
+                    raise OutOfReach(f"{line_of(event.op)} carries values, or does not count")
                 level = Level(
                     event.trip, self._(event.counter), self._(event.count), event.is_parallel
                 )
