@@ -1,6 +1,7 @@
 """`affine-lessons course`, and the way from its handouts to marks."""
 
 import functools
+import os
 import shutil
 
 import nbformat
@@ -9,7 +10,7 @@ from nbclient import NotebookClient
 
 import problem_sets
 from affine_lessons.cli import main
-from support.classroom import Work, feedback, need_nbgrader, put, sheet
+from support.classroom import Work, feedback, need_nbgrader, put, sheet, words
 
 pytestmark = pytest.mark.xdist_group("course")
 SEED = "a phrase for the tests"
@@ -24,7 +25,9 @@ def tasks(name):
 def course(tmp_path_factory):
     need_nbgrader()
     folder = put(tmp_path_factory.mktemp("own") / "my course", {"notes.txt": b"mine"})
-    assert main(["course", str(folder), "--seed", SEED]) == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", os.defpath)  # As when the environment has not been activated.
+        assert main(["course", str(folder), "--seed", SEED]) == 0
     return folder
 
 
@@ -89,6 +92,8 @@ def test_from_handouts_to_marks_with_a_written_review(course, tmp_path):
     assert (right["score"], right["review"]) == ("17", "")
     assert "but for the written part" in right["status"]
     assert near["order_proof"] == "2" and 0 < float(near["may_swap"]) < 3
+    report = words(course / "grades" / "ps6.html")
+    assert "It is in a later row, or this one. At " in report and "no answer" not in report
     assert "not marked yet" in feedback(course, "right", "ps6")
     told = feedback(course, "blank", "ps6")
     for task in tasks("ps6").values():

@@ -127,7 +127,7 @@ def test_each_claim_earns_by_itself():
         ("return al.divide_by_symbols(expr) and None", "may not call"),
         ("return 1 // 0", "raised ZeroDivisionError"),
         ("while True: pass", "did not finish"),
-        ("return 0", "At expr = s0:\nYours gives 0"),
+        ("return 0", "At expr = s0:\n    Yours gives 0"),
     ],
 )
 def test_feedback_says_what_went_wrong(body, told, monkeypatch):

@@ -109,3 +109,7 @@ def test_waiting_for_a_processor_is_not_charged():
             rival.kill()
             rival.wait()
     assert float(report["value"]) > 0.7
+
+
+def test_a_shadowed_function_is_back_for_an_answer_that_calls_it():
+    assert run("min, max = 3, 4", "min(max, 9)")[1]["value"] == "4"

@@ -35,7 +35,7 @@ def test_the_limits_are_the_codes():
     assert f"above {handins.MOST_FILE_BYTES // 10**6} MB" in text
 
 
-@pytest.mark.parametrize(("answer", "points"), [("full", 2), ("'0 < ub and ub % tile == 0'", 0.75)])
+@pytest.mark.parametrize(("answer", "points"), [("full", 2), ("'0 < ub and ub % tile == 0'", 0.5)])
 def test_the_example_task_works(answer, points):
     *cells, checks = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
     *setup, score, _ = checks.strip().split("\n")

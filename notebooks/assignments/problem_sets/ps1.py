@@ -48,7 +48,7 @@ def full_count(draw):
         examples=[reach + step, reach + 4 * step],
         kinds={
             "A window ends at the last cell": f"range({reach}, {reach + 20 * step}, {step})",
-            "No window does": f"[k for k in range({reach}, 120) if (k - {reach}) % {step}]",
+            "No window ends there": f"[k for k in range({reach}, 120) if (k - {reach}) % {step}]",
         },
     )
 
@@ -84,7 +84,7 @@ def in_line(draw):
         """,
         kinds={
             "The first read starts a line": f"({lb} + {header}) % line == 0 and {lb} >= 0",
-            "It starts elsewhere": f"({lb} + {header}) % line != 0 and {lb} >= 0",
+            "The first read starts inside a line": f"({lb} + {header}) % line != 0 and {lb} >= 0",
             "The counter starts below zero": f"{lb} < 0",
         },
     )
@@ -207,11 +207,11 @@ def extreme(draw):
             ends = {"[-1, -4]" if word == "least" else "[1, 4]"}
         """,
         kinds={
-            "The result moves the other way, or not at all": (
+            "The first trip decides": (
                 "loops([-ends[0], -ends[1], 0], [0, 3, -50], [1, 40])"
             ),
             "The step divides the distance": f"loops(ends, [0, 5, -50], [{step}, {step * 7}])",
-            "It does not": f"loops(ends, [0, 5], range({step + 1}, {2 * step}))",
+            "The step leaves a remainder": f"loops(ends, [0, 5], range({step + 1}, {2 * step}))",
             "One trip, or a start below zero": f"loops(ends, [-50, -{skip + 1}], [1, 2, {step + 2}])",
         },
     )

@@ -88,8 +88,8 @@ def cancelling(draw):
         """,
         kinds={
             "The constant is 0": "k == 0",
-            "It is positive": "k > 0",
-            "It is negative": "k < 0",
+            "The constant is positive": "k > 0",
+            "The constant is negative": "k < 0",
         },
     )
 

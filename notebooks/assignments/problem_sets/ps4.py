@@ -95,8 +95,8 @@ def same_trips_if(draw):
         """,
         kinds={
             "The loop runs": f"0 <= {lb} <= {ub} - {reach}",
-            "It runs from below zero": f"{lb} < 0 and {lb} <= {ub} - {reach}",
-            "It makes no trip": f"{lb} > {ub} - {reach}",
+            "The loop runs from below zero": f"{lb} < 0 and {lb} <= {ub} - {reach}",
+            "The loop makes no trip": f"{lb} > {ub} - {reach}",
         },
     )
 
@@ -168,7 +168,7 @@ def do_while(draw):
         ],
         kinds={
             "The step divides the distance": loops([step, 2 * step, 5 * step]),
-            "It does not": loops(f"range({step + 1}, {2 * step})"),
+            "The step leaves a remainder": loops(f"range({step + 1}, {2 * step})"),
             "The first test fails": loops([0, -1, -step, -90]),
         },
     )

@@ -45,8 +45,13 @@ class Cell:
 
     @cached_property
     def uses(self) -> set[str]:
-        nodes = ast.walk(self.tree) if self.tree else ()
-        return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        """The names that it reads and binds nowhere, not even inside a function."""
+        nodes = list(ast.walk(self.tree)) if self.tree else []
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        own |= {node.name for node in nodes if isinstance(node, ast.MatchAs) and node.name}
+        return {node.id for node in names} - own
 
 
 def plain(text: str) -> str:
@@ -58,8 +63,8 @@ def read(content: bytes) -> list[Cell]:
     try:
         found = json.loads(content)["cells"]
         cells = [_cell(each) for each in found]
-    except (ValueError, RecursionError) as error:
-        raise Error(f"it is not a notebook, or it is damaged ({str(error)[:80]})") from None
+    except (ValueError, RecursionError):
+        raise Error("it is not a notebook, or it is damaged") from None
     except (LookupError, TypeError, AttributeError):
         raise Error("it is JSON, but not a notebook") from None
     cells = [cell for cell in cells if cell.source.strip()]

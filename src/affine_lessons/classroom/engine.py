@@ -6,6 +6,7 @@ import contextlib
 import logging
 import os
 import shutil
+import sysconfig
 import warnings
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,9 @@ class ProblemSet:
                 self.config: Config = PyFileConfigLoader(str(settings)).load_config()
         except Exception as error:
             raise Error(f"{settings} fails: {type(error).__name__}: {error}") from None
+        # nbgrader runs `alembic` from the PATH, which lacks it unless the environment is active.
+        if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
+            os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
         plugins.configure(self.config)  # A course made before the plug-ins gains them too.
         self.config.CourseDirectory.root = str(self.root)
         self.folders = CourseDirectory(config=self.config)

@@ -185,7 +185,7 @@ class _Marking:
     def _grades(self, gradebook: Gradebook, student: str) -> list[Any]:
         with contextlib.suppress(MissingEntry):
             work = gradebook.find_submission_notebook(self.set.name, self.set.name, student)
-            return list(work.grades) if plugins.is_graded(work.grades) else []
+            return list(work.grades) if plugins.is_graded(work) else []
         return []
 
     def _graded(self, student: str) -> NotebookNode:

@@ -77,10 +77,14 @@ def told(cell: NotebookNode) -> str:
 
 
 def first_fault(cell: NotebookNode) -> str:
-    """The counterexample in a check's message if there is one, without the student's values."""
-    text = told(cell)
-    found = re.search(r"\bAt [^\n]*(?=:$)", text, re.MULTILINE) or re.search(r"(?<=✗ ).*", text)
-    return found[0][:200] if found else ""
+    """The first thing that a check found wrong. Students who fail alike get the same words."""
+    head, _, rest = told(cell).partition("✗ ")[2].partition("\n")
+    detail = rest.strip().partition("\n")[0]
+    if detail.startswith("At "):  # After the name of a kind of case.
+        head = f"{head.rpartition(': ')[0]}. {detail}"
+    elif head.endswith(":") and not head.startswith("At "):
+        head = f"{head} {detail}"
+    return "" if head.startswith("There is no answer") else head.rstrip(":")[:200]
 
 
 def feedback(notebook: NotebookNode, about: dict[str, Any]) -> str:

@@ -79,10 +79,10 @@ def forget_marks(gradebook: Gradebook, assignment: str, notebook: str, student: 
         gradebook.db.commit()
 
 
-def is_graded(grades: list[Any]) -> bool:
-    """Has every check been run? A written answer is a grade with no automatic score."""
-    checks = [grade for grade in grades if grade.cell_type == "code"]
-    return not checks or any(grade.auto_score is not None for grade in checks)
+def is_graded(work: Any) -> bool:
+    """Has every check of a submitted notebook been recorded? The rest is marked by hand."""
+    by_hand = {cell.name for cell in (*work.notebook.solution_cells, *work.notebook.task_cells)}
+    return all(grade.auto_score is not None for grade in work.grades if grade.name not in by_hand)
 
 
 class Rebuilding(NotebookExporter):
@@ -198,7 +198,7 @@ class Export(ExportPlugin):  # type: ignore[misc]
             ):
                 return known | {"status": "not graded"}
             return known | dict.fromkeys(self.COLUMNS[7:10], 0.0) | {"status": "no hand-in"}
-        if not all(is_graded(notebook.grades) for notebook in work.notebooks):
+        if not all(map(is_graded, work.notebooks)):
             return known | {"timestamp": work.timestamp, "status": "not graded"}
         return known | {
             "timestamp": work.timestamp,

@@ -14,6 +14,7 @@ import io
 import json
 import linecache
 import os
+import re
 import resource
 import select
 import signal
@@ -58,21 +59,30 @@ class Session:
         self.students.update(exit=sys.exit, quit=sys.exit)
         self.judges = dict(self.students)
         self.handouts = set(vars(builtins))  # The names that the judges never take from students.
+        self.answers = ""  # The text of those that have run.
 
     def run(self, kind: str, source: str, name: str) -> Report:
+        if kind == "answer":
+            self.answers += f"\n{source}"
+        self._unshadow()
         if kind in ("given", "check"):
             return self._run_handouts(kind, source, name)
-        before, library = vars(builtins) | self.students, _library()
+        library = _library()
         report = self._execute(source, name, self.students)
         for module, key, value in library:
             if vars(module).get(key) is not value:
                 setattr(module, key, value)
                 report["meddled"] = f"{module.__name__}.{key}"
-        if kind == "scratch":  # A passing `min = 3` should not break the next task's answer.
-            for key in self.handouts & before.keys() & self.students.keys():
-                if _is_tool(before[key]) and not _is_tool(self.students[key]):
-                    self.students[key] = before[key]
         return report
+
+    def _unshadow(self) -> None:
+        """After a passing `min = 3`, an answer that calls `min(...)` still means the function."""
+        for key in self.handouts & self.students.keys():
+            meant = self.judges.get(key, vars(builtins).get(key))
+            if _is_tool(meant) and not _is_tool(self.students[key]):
+                use = r"\(" if callable(meant) else r"\."
+                if re.search(rf"(?<![\w.]){key}{use}", self.answers):
+                    self.students[key] = meant
 
     def _run_handouts(self, kind: str, source: str, name: str) -> Report:
         self.judges.update({k: v for k, v in self.students.items() if k not in self.handouts})

@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout
 from fractions import Fraction
+from textwrap import indent
 from typing import Any
 
 from affine_lessons.checker.expressions import NeverDefined
@@ -77,7 +78,7 @@ def by_coverage(
         except Failed as failed:
             if failed.message == UNANSWERED:
                 raise
-            say(f"✗ {kind}: wrong, so this kind earns nothing. {failed.message}")
+            _tell(f"✗ {kind}: wrong, so this kind earns nothing.", failed.message)
             shares.append(Fraction(0))
             continue
         wanted = [case for case, outcome in outcomes.items() if outcome is not None]
@@ -89,7 +90,7 @@ def by_coverage(
         if missed:
             covered = f"covers {len(wanted) - len(missed):,} of {len(wanted):,} cases"
             where = grading.at_case(trial, missed[0])
-            say(f"✗ {kind}: {covered}. {where}:\nYour answer does no harm, but misses this case.")
+            _tell(f"✗ {kind}: {covered}.", f"{where}:\nYour answer does no harm, but misses this.")
         else:
             say(f"✓ {kind}: right in all {len(outcomes):,} cases.")
     return _rounded(sum(shares, Fraction(0)) / max(1, len(shares)), points)
@@ -99,7 +100,7 @@ def by_claims(answer: object, given: str, claims: Sequence[str], points: float) 
     """Each claim is worth the same, and is earned by a proof that cites no shipped theorem."""
     reasons = [_why_unproved(answer, given, claim) for claim in claims]
     for claim, reason in zip(claims, reasons, strict=True):
-        say(f"✗ Not proved: {claim}\n{reason}" if reason else f"✓ Proved: {claim}")
+        _tell(f"✗ Not proved: {claim}" if reason else f"✓ Proved: {claim}", reason)
     return _rounded(Fraction(reasons.count(""), len(claims)), points)
 
 
@@ -178,6 +179,10 @@ def _drafts(proof: Checked, claim: str) -> Iterator[Checked]:
             if not refused:
                 break
             lines[refused[0] - 1] = ""
+
+
+def _tell(verdict: str, detail: str) -> None:
+    say(f"{verdict}\n{indent(detail, '    ')}".rstrip())
 
 
 def _rounded(share: Fraction, points: float) -> float:
