@@ -207,9 +207,7 @@ def extreme(draw):
             ends = {"[-1, -4]" if word == "least" else "[1, 4]"}
         """,
         kinds={
-            "The first trip decides": (
-                "loops([-ends[0], -ends[1], 0], [0, 3, -50], [1, 40])"
-            ),
+            "The first trip decides": ("loops([-ends[0], -ends[1], 0], [0, 3, -50], [1, 40])"),
             "The step divides the distance": f"loops(ends, [0, 5, -50], [{step}, {step * 7}])",
             "The step leaves a remainder": f"loops(ends, [0, 5], range({step + 1}, {2 * step}))",
             "One trip, or a start below zero": f"loops(ends, [-50, -{skip + 1}], [1, 2, {step + 2}])",

@@ -82,7 +82,9 @@ def fill(notebook: NotebookNode, reports: list[dict[str, Any]]) -> list[str]:
     notes, students_ran = [], False
     for number, (cell, report) in enumerate(zip(_code(notebook), reports, strict=True), start=1):
         kind, task = cell.metadata.affine_lessons.kind, cell.metadata.affine_lessons.task
-        who = {"scratch": "a scratch cell", "check": f"the check of {task}"}.get(kind, f"a cell of {task}")
+        who = {"scratch": "a scratch cell", "check": f"the check of {task}"}.get(
+            kind, f"a cell of {task}"
+        )
         students_ran |= kind in ("answer", "scratch")
         error = report.get("error")
         if "stopped" in report:
