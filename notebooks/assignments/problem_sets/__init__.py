@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from nbformat import NotebookNode
 
 from affine_lessons.ir.errors import Error
@@ -34,20 +36,30 @@ def confirm(task: Task) -> None:
     faults = [f"the checker says {verdict}" for verdict in task.verdicts() if not verdict]
     if earned(task, task.model) != (task.points, True):
         faults.append("the model answer does not earn every point")
-    if earned(task, task.starter) != (0, False):
-        faults.append("the handout earns points as it is")
-    if task.near_miss and not 0 < earned(task, task.near_miss)[0] < task.points:
-        faults.append("a near miss earns all or nothing")
+    faults += _flaws(task)
     if faults:
         raise Error(f"the task '{task.name}' is faulty with this seed, so try another: {faults[0]}")
 
 
+@lru_cache(maxsize=16)
+def _flaws(task: Task) -> list[str]:
+    """With unlucky numbers, a planted fault does no harm on some kind of case, or on any."""
+    if earned(task, task.starter) != (0, False):
+        return ["the handout earns points as it is"]
+    if task.near_miss and not 0 < earned(task, task.near_miss)[0] < task.points:
+        return ["a near miss earns all or nothing"]
+    return []
+
+
+@lru_cache(maxsize=128)
 def _drawn(make, seed: str, names_seed: str) -> Task:
     """Draw until the numbers suit the task, and the public answer, renamed, earns nothing."""
     for attempt in range(MOST_DRAWS):
         try:
             task = make(Draw(f"{seed}/{attempt}", names_seed, make.__name__))
         except Unsuitable:
+            continue
+        if _flaws(task):
             continue
         if seed == PUBLIC or not earned(task, task.copied(_drawn(make, PUBLIC, names_seed)))[0]:
             return task

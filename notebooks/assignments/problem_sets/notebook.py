@@ -37,11 +37,9 @@ REVIEW = """\
 Write the comment that you would leave on the patch of task {patch}, in at most 150 words. A person
 marks it, with one point for each of these:
 
-| Point | The comment |
-|---|---|
-| Evidence | gives a failing input, with the right value and the patch's, so that the author can repeat it |
-| Cause | says which step of the author's reasoning fails, and for which inputs in general |
-| Remedy | proposes a change that is right for all inputs, and a test that would have caught the fault |"""
+- **Evidence:** a failing input, with the right value and the patch's, so that the author can repeat it.
+- **Cause:** which step of the author's reasoning fails, and for which inputs in general.
+- **Remedy:** a change that is right for all inputs, and a test that would have caught the fault."""
 
 CLOSING = """\
 ## Before you hand in

@@ -37,7 +37,7 @@ def handover(draw):
         examples=[start + group, start + 3 * group + step],
         kinds={
             "The step divides the distance": f"range({start}, {start + 5 * group}, {step})",
-            "The step leaves a remainder": f"[k for k in range({start}, {start + 3 * group}) if (k - {start}) % {step}]",
+            "The step leaves a remainder": f"[k for k in range({start}, {start + 90}) if (k - {start}) % {step}]",
         },
     )
 

@@ -12,7 +12,7 @@ import affine_lessons as al
 REVIEW_POINTS = 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Task:
     """`visible` is code that tries the examples. `hidden` is code that ends with the score."""
 
