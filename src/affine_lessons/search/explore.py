@@ -9,24 +9,29 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeVar
 
 from affine_lessons.proof import kernel
 from affine_lessons.proof.atoms import Floor, Least, leaves
 from affine_lessons.proof.kernel import And, Formula, Or, Theorem, zero
-from affine_lessons.proof.poly import ZERO, Poly, TooLarge, by_order, without
+from affine_lessons.proof.poly import ZERO, Poly, TooLarge, by_order
 from affine_lessons.proof.statement import Statement, inequalities
 from affine_lessons.search import moves, prover
 from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, rounded
 from affine_lessons.search.elimination import Budget
 from affine_lessons.search.facts import Fact
+from affine_lessons.search.guesses import factors, primitive, quotients
 from affine_lessons.search.replay import refutation
 from affine_lessons.search.samples import Point, samples
+
+A = TypeVar("A", Floor, Least)
 
 EXAMPLES = 80
 DEEPEST_SPLIT = 10
 WIDEST_SPLIT = 16  # The values that something may take, for each to be made a case.
-MOST_REWRITINGS = 40  # Of one polynomial, by one divisor.
+SIGN_SPLITS = 3  # The depth down to which a factor's sign is worth cases of its own.
 
 
 class _Untrue(Exception):
@@ -46,8 +51,8 @@ def explore(statement: Statement, work: int) -> Theorem | None:
 
 
 def each_part(goal: And, solve: Callable[[Formula], Theorem | None]) -> Theorem | None:
-    proved = list(itertools.takewhile(bool, map(solve, goal.parts)))
-    return kernel.both(*proved) if len(proved) == len(goal.parts) else None  # type: ignore[arg-type]
+    proved = [each for each in itertools.takewhile(bool, map(solve, goal.parts)) if each]
+    return kernel.both(*proved) if len(proved) == len(goal.parts) else None
 
 
 def lemma(known: Known, goal: Formula, thorough: bool = False) -> Theorem | None:
@@ -61,13 +66,14 @@ def lemma(known: Known, goal: Formula, thorough: bool = False) -> Theorem | None
             return absurd
         rows = [inner.rows[row] for row in inner.rows if len(row.terms) <= 12]
         in_products = {atom for row in inner.rows for m in row.terms if len(m) > 1 for atom in m}
-        factors = [each for each in rows if in_products.issuperset(poly_of(each).atoms())]
-        simple = [each for each in factors if sum(map(bool, poly_of(each).terms)) == 1]
-        for some in [simple, factors, *[rows] * thorough] if in_products else ():
+        bounds = [each for each in rows if in_products.issuperset(poly_of(each).atoms())]
+        signs = [each for each in bounds if sum(map(bool, poly_of(each).terms)) == 1]
+        for some in [signs, bounds, *[rows] * thorough] if in_products else ():
             pairs = {frozenset((a, b)): (a, b) for a in some for b in rows if moves.fits(a, b)}
-            inner.budget.spend(4 * len(pairs))
+            inner.budget.spend(8 * len(pairs))
             if absurd := inner.refute([product(a, b) for a, b in pairs.values()]):
                 return absurd
+        inner.budget.spend(thorough * prover.WORK // 4)
         if thorough and (found := prover.refute([Fact(row, "known") for row in inner.rows])):
             return refutation(found, dict(inner.rows.items()))
         return None
@@ -83,245 +89,205 @@ class _Case:
     known: Known
     supposed: Sequence[Formula]
     about: Sequence[Poly]
-    points: list[Point] = field(default_factory=list)
+    points: Sequence[Point] = ()
     divided: tuple[Floor, ...] = ()  # The quotients whose remainders are known to be in range.
     decided: tuple[object, ...] = ()  # The minima and the choices that need no more cases.
     depth: int = 0
 
     def __post_init__(self) -> None:
         self.tried: set[Formula] = set()
-        self.ranges: list[tuple[int, Poly]] = []  # Each takes only the values 0 .. n.
+        self.narrow: list[Poly] = []  # Each takes only a few values.
         self.is_sampled = False
 
     def solve(self, goal: Formula) -> Theorem | None:
-        if found := self._without_cases(goal):
+        found = self._without_cases(goal) or self._by_cases(goal)
+        if found:
             self.known = self.known.plus(found)
-            return found
-        if self.depth >= DEEPEST_SPLIT or not (choice := self._choice()):
-            return lemma(self.known, goal, thorough=True)
-        (theorem, subject), branches = choice, []
-        assert isinstance(theorem.claim, Or)
-        for option in theorem.claim.parts:
-            points = [point for point in self.points if point.holds(option)]
-            known, decided = self.known.plus(kernel.assume(option)), (*self.decided, subject)
-            inner = _Case(
-                known,
-                [*self.supposed, option],
-                self.about,
-                points,
-                self.divided,
-                decided,
-                self.depth + 1,
-            )
-            if not (branch := inner.solve(goal)) or option not in branch.given:
-                return branch
-            branches.append(branch)
-        return kernel.noted(kernel.cases(theorem, branches), "cases")
+        return found
 
     def _without_cases(self, goal: Formula) -> Theorem | None:
         """Learn one thing after another, the likeliest to help first, until the goal follows."""
         seen = None
         for _ in itertools.chain([None], self._lessons(goal)):
-            if seen is not (seen := self.known) and (
-                found := prove(self.known, goal, moves.whole_numbers)
-            ):
+            is_new, seen = seen is not self.known, self.known
+            if is_new and (found := prove(self.known, goal, moves.whole_numbers)):
                 return kernel.noted(found, "lemma")
-        return lemma(self.known, goal, thorough=not self._is_undecided())
+        return lemma(self.known, goal, thorough=not self._open_choice())
 
-    def _is_undecided(self) -> bool:
-        return any(isinstance(a, Least) and a not in self.decided for a in self.known.atoms)
+    def _by_cases(self, goal: Formula) -> Theorem | None:
+        choice = self._open_choice() or self._new_choice()
+        if self.depth >= DEEPEST_SPLIT or not choice:
+            return None
+        assert isinstance(choice.claim, Or)
+        branches = []
+        for option in choice.claim.parts:
+            inner = replace(
+                self,
+                known=self.known.plus(kernel.assume(option)),
+                supposed=[*self.supposed, option],
+                points=[point for point in self.points if point.holds(option)] or self.points,
+                decided=(*self.decided, choice.claim),
+                depth=self.depth + 1,
+            )
+            if not (branch := inner.solve(goal)) or option not in branch.given:
+                return branch
+            branches.append(branch)
+        return kernel.noted(kernel.cases(choice, branches), "cases")
 
     def _lessons(self, goal: Formula) -> Iterator[None]:
         self._divide()
         yield
-        if not self.is_sampled and len(self.points) < EXAMPLES // 2:
-            self.known.budget.spend(EXAMPLES * 40)
-            self.points += itertools.islice(
-                samples(self.supposed, 4 * EXAMPLES, self.about), EXAMPLES
-            )
-        self.is_sampled = True
-        if not all(point.holds(goal) for point in self.points):
+        if not self.is_sampled:
+            self._sample()
+        if any(not p.holds(goal) and p.holds(And(tuple(self.supposed))) for p in self.points):
             raise _Untrue
         while self.points and (self._equation() or self._minimum()):
             self._divide()
             yield
-        if not self._is_undecided():
-            yield from self._towards(goal)
+        if not self._open_choice():
+            yield from self._twins()
+            yield from self._bounds(goal)
 
-    def _towards(self, goal: Formula) -> Iterator[None]:
-        for sides in (2, 1):
-            for bound in self._bounds(goal, sides):
-                if self._learn(bound):
-                    self._divide()
-                    while self._equation():
-                        pass
-                    yield
+    def _sample(self) -> None:
+        """A case with no examples is likely absurd. Its parent's may still suggest why."""
+        own = [point for point in self.points if point.holds(And(tuple(self.supposed)))]
+        if len(own) < EXAMPLES // 2:
+            self.known.budget.spend(EXAMPLES * 50 * len(self.supposed))
+            own += itertools.islice(samples(self.supposed, 3 * EXAMPLES, self.about), EXAMPLES)
+        self.points, self.is_sampled = own or self.points, True
 
     def _learn(self, guess: Formula, thorough: bool = False) -> bool:
-        if guess in self.tried:
-            return False
+        found = None if guess in self.tried else lemma(self.known, guess, thorough)
         self.tried.add(guess)
-        if found := lemma(self.known, guess, thorough):
+        if found:
             self.known = self.known.plus(found)
         return bool(found)
 
-    def _divide(self) -> None:
-        for atom in sorted(self.known.atoms, key=by_order):
-            if isinstance(atom, Floor) and atom not in self.divided:
-                sign = moves.positive(self.known, atom.q) or lemma(self.known, atom.q - 1)
-                if sign:
-                    self.known = self.known.plus(
-                        sign, kernel.noted(kernel.divide(atom.p, sign), atom)
-                    )
-                    self.divided += (atom,)
+    def _atoms(self, kind: type[A]) -> list[A]:
+        return sorted([atom for atom in self.known.atoms if isinstance(atom, kind)], key=by_order)
 
     def _span(self, poly: Poly) -> tuple[int, int]:
-        self.known.budget.spend(len(poly.terms) * len(self.points) // 20)
+        self.known.budget.spend(len(poly.terms) * len(self.points) // 8)
         values = [point.value(poly) for point in self.points]
         return min(values, default=0), max(values, default=0)
+
+    def _constant(self, poly: Poly) -> int | None:
+        """The value that it has in every example, if there is one."""
+        if len({point.value(poly) for point in self.points[:6]}) != 1:
+            return None
+        low, high = self._span(poly)
+        return low if low == high else None
+
+    def _divide(self) -> None:
+        for atom in [atom for atom in self._atoms(Floor) if atom not in self.divided]:
+            if sign := moves.positive(self.known, atom.q) or lemma(self.known, atom.q - 1):
+                self.known = self.known.plus(sign, kernel.noted(kernel.divide(atom.p, sign), atom))
+                self.divided += (atom,)
 
     def _equation(self) -> bool:
         """Find a quotient that others fix, and prove that they do."""
         for atom in self.divided:
-            own = self.known.reduced(Poly.of(atom))
-            for guess in (
-                [ZERO, *self._quotients(atom.p, atom.q, but=atom)] if own.number is None else ()
-            ):
-                gap = own - guess
-                if not gap or len({point.value(gap) for point in self.points[:6]}) != 1:
+            own, others = self.known.reduced(Poly.of(atom)), [a for a in self.divided if a != atom]
+            guesses = quotients(self.known, others, atom.p, atom.q) if own.number is None else []
+            for guess in [ZERO, *guesses, *(self.known.reduced(Poly.of(a)) for a in others)]:
+                offset = self._constant(own - guess) if (own - guess).number is None else None
+                if offset is None or (equation := zero(own - guess - offset)) in self.tried:
                     continue
-                low, high = self._span(gap)
-                if low != high or (key := zero(gap - low)) in self.tried:
-                    continue
-                rest = atom.p - atom.q * (guess + low)
+                rest = atom.p - atom.q * (guess + offset)
                 if bounds := lemma(self.known, And((rest, atom.q - 1 - rest))):
-                    found = moves.fixed_by(atom, guess + low, bounds)
-                    self.known = self.known.plus(kernel.noted(found, (atom, guess + low)))
-                    self.tried.add(key)
+                    found = moves.fixed_by(atom, guess + offset, bounds)
+                    self.known = self.known.plus(kernel.noted(found, (atom, guess + offset)))
+                    self.tried.add(equation)
                     return True
-                if self._learn(key):
+                if self._learn(equation):
                     return True
         return False
 
-    def _quotients(self, p: Poly, q: Poly, but: Floor | None = None) -> list[Poly]:
-        """What long division gives, once parts of p are written as multiples and remainders."""
-        reduced = self.known.reduced
-        found: dict[Poly, None] = {}
-        q = reduced(q)
-        splits = [
-            (reduced(a.p), reduced(a.p - a.q * Poly.of(a))) for a in self.divided if a is not but
-        ]
-        todo = [(ZERO, reduced(p), frozenset[int]())] if q else []
-        for whole, rest, taken in itertools.islice(todo, MOST_REWRITINGS):  # The list grows.
-            self.known.budget.spend(10)
-            multiples, rest = rest.divide(q, whole_terms=True)
-            found[whole := whole + multiples] = None
-            for at, (dividend, remainder) in enumerate(splits):
-                scales = [
-                    Poly({factor: c // unit})
-                    for (term, c), (part, unit) in itertools.product(
-                        rest.terms.items(), remainder.terms.items()
-                    )
-                    if part
-                    and part in dividend.terms
-                    and at not in taken
-                    and c % unit == 0
-                    and (factor := without(term, part)) is not None
-                ]
-                for scale in dict.fromkeys(scales):
-                    if (new := (whole, rest - remainder * scale, taken | {at})) not in todo:
-                        todo.append(new)
-        return list(found)
+    def _twins(self) -> Iterator[None]:
+        """If two quotients seem to have equal dividends, or divisors, prove that first."""
+        for a, b in itertools.combinations(self.divided, 2):
+            gaps = [self.known.reduced(gap) for gap in (a.p - b.p, a.q - b.q)]
+            for gap in filter(None, gaps) if all(self._constant(gap) == 0 for gap in gaps) else ():
+                if (a, b) not in self.decided:
+                    self.decided += ((a, b),)
+                    self.solve(zero(gap))
+                    yield
 
-    def _bounds(self, goal: Formula, sides: int) -> Iterator[Poly]:
-        """Guesses at bounds: on both sides of what hardly varies, or else on one side."""
-        for guess in self._quantities(goal) if self.points else ():
-            low, high = self._span(guess)
-            values = [point.value(guess) for point in self.points]
-            if high - low <= 2 and sides == 2:
-                self.ranges.append((high - low, guess - low))
-            for bound, end in ((guess - low, low), (-guess + high, high)):
-                is_likely = (
-                    high - low <= 2 if sides == 2 else abs(end) <= 2 and values.count(end) > 1
-                )
-                if is_likely and bound not in self.tried and not prove(self.known, bound):
-                    yield bound
+    def _bounds(self, goal: Formula) -> Iterator[None]:
+        """Bound, on both sides, what hardly varies. Then bound the rest on one side."""
+        for is_narrow in (True, False):
+            for each in self._quantities(goal) if self.points else ():
+                low, high = self._span(each)
+                if is_narrow != (high - low <= 2):
+                    continue
+                self.narrow += [each] * is_narrow
+                for bound, end in ((each - low, low), (-each + high, high)):
+                    is_likely = is_narrow or (
+                        abs(end) <= 2 and sum(not p.value(bound) for p in self.points) > 1
+                    )
+                    is_new = is_likely and bound not in self.tried and not prove(self.known, bound)
+                    if is_new and self._learn(bound, thorough=low == high):
+                        self._divide()
+                        while self._equation():
+                            pass
+                        yield
 
     def _quantities(self, goal: Formula) -> list[Poly]:
         known = self.known
-        rows = [*map(known.reduced, inequalities(goal)), *known.rows]
-        factors = list({atom: None for row in rows for m in row.terms if len(m) > 1 for atom in m})
-        found = [*map(Poly.of, factors), *(known.reduced(Poly.of(a)) for a in self.divided)]
-        divisors = [known.reduced(a.q) for a in self.divided]
-        divisors += [d for d in map(Poly.of, factors) if self._span(d)[0] >= 0]
-        for row, d in itertools.product(rows, dict.fromkeys(divisors)):
-            found += self._quotients(row, d)
-        plain = [p - p.constant for p in found if p.number is None]
-        return list(
-            {p.scaled_down(p.content * (1 if p.terms[p.lead()] > 0 else -1)): None for p in plain}
-        )
+        goals = list(map(known.reduced, inequalities(goal)))
+        rows, multiplied = [*goals, *known.rows], factors([*goals, *known.rows])
+        divisors = [known.reduced(atom.q) for atom in self.divided]
+        divisors += [each for each in multiplied if self._span(each)[0] >= 0]
+        found = [*multiplied, *(known.reduced(Poly.of(atom)) for atom in self.divided)]
+        found += [each.divide(factor)[0] for each in goals for factor in multiplied]
+        for row, divisor in itertools.product(rows, dict.fromkeys(divisors)):
+            found += quotients(known, self.divided, row, divisor)
+        return primitive(found)
 
     def _minimum(self) -> bool:
         """Settle a minimum whose winner is the same in every example."""
-        for atom in sorted(self.known.atoms, key=by_order):
-            if isinstance(atom, Least) and atom not in self.decided:
-                for gap in (atom.q - atom.p, atom.p - atom.q):
-                    if self._span(gap)[0] >= 0 and gap not in self.tried and self._compare(gap):
-                        self._decide(atom, gap)
-                        return True
+        for atom in [atom for atom in self._atoms(Least) if atom not in self.decided]:
+            for winner, gap in ((atom.p, atom.q - atom.p), (atom.q, atom.p - atom.q)):
+                if self._span(gap)[0] >= 0 and self._compare(gap):
+                    inner = moves.with_minima(self.known, [atom])
+                    refute = partial(by_cases, choices=inner.choices[-1:], refuter=Known.refute)
+                    if found := prove(inner, zero(Poly.of(atom) - winner), refute):
+                        self.known = self.known.plus(kernel.noted(found, "min"))
+                    self.decided += (atom,)
+                    return True
         return False
 
     def _compare(self, gap: Poly) -> bool:
-        if self._learn(gap):
-            return True
-        is_near = any(prove(self.known, gap, moves.whole_numbers) for _ in self._towards(gap))
+        if gap in self.tried or self._learn(gap):
+            return bool(prove(self.known, gap))
+        is_near = any(prove(self.known, gap, moves.whole_numbers) for _ in self._bounds(gap))
         self.tried.discard(gap)
         return self._learn(gap, thorough=not is_near)
 
-    def _decide(self, atom: Least, gap: Poly) -> None:
-        winner = atom.p if gap == atom.q - atom.p else atom.q
-        goal = zero(Poly.of(atom) - winner)
-        inner = moves.with_minima(self.known, [atom])
-        found = prove(inner, goal, lambda k: by_cases(k, inner.choices[-1:], Known.refute))
-        self.known = self.known.plus(*[kernel.noted(found, "min")] if found else [])
-        self.decided += (atom,)
+    def _open_choice(self) -> Theorem | None:
+        """The cases of an `or` that is given, or of a minimum."""
+        choices = [*self.known.choices]
+        choices += [kernel.split(a.q - a.p) for a in self._atoms(Least) if a not in self.decided]
+        return next((each for each in choices if each.claim not in self.decided), None)
 
-    def _choice(self) -> tuple[Theorem, object] | None:
-        """Cases to split into, and what they decide."""
-        for choice in self.known.choices:
-            if choice.claim not in self.decided:
-                return choice, choice.claim
-        for atom in sorted(self.known.atoms, key=by_order):
-            if isinstance(atom, Least) and atom not in self.decided:
-                return kernel.split(atom.q - atom.p), None
-        remainders = [
-            self.known.reduced(a.p - a.q * Poly.of(a)) for a in self.divided if a.q.number
-        ]
-        for each in [
-            *(p for _, p in self.ranges),
-            *remainders,
-            *map(Poly.of, leaves(*self.known.rows)),
-        ]:
+    def _new_choice(self) -> Theorem | None:
+        """Cases on something that takes few values, or on the sign of a factor."""
+        numbered = [a for a in self.divided if 1 < (a.q.number or 0) <= WIDEST_SPLIT]
+        # A product's remainder by a small number depends only on its factors' remainders.
+        for atom in numbered if not self.depth else ():
+            new = [Floor.of(each, atom.q) for each in factors([self.known.reduced(atom.p)])]
+            self.known = self.known.plus(about=new)
+        self._divide()
+        remainders = [a.p - a.q * Poly.of(a) for a in self.divided if a.q.number]
+        remainders.sort(key=lambda each: each.degree)
+        for each in [*self.narrow, *remainders, *map(Poly.of, leaves(*self.known.rows))]:
             low, high = self._span(each)
-            if (
-                0 < high - low <= WIDEST_SPLIT
-                and prove(self.known, each - low)
-                and prove(self.known, -each + high)
-            ):
-                return kernel.split(-each + (low + high) // 2), None
-        return self._residues()
-
-    def _residues(self) -> tuple[Theorem, object] | None:
-        """A product's remainder by a small number depends only on its factors' remainders."""
-        for atom in self.divided:
-            factors = [a for m in self.known.reduced(atom.p).terms if len(m) > 1 for a in m]
-            for new in [
-                Floor(Poly.of(a), atom.q)
-                for a in factors
-                if 1 < (atom.q.number or 0) <= WIDEST_SPLIT
-            ]:
-                if new not in self.known.atoms:
-                    self.known = self.known.plus(about=[Poly.of(new)])
-                    self._divide()
-                    return kernel.split(new.q * Poly.of(new) - new.p), None
+            is_few = 0 < high - low <= WIDEST_SPLIT
+            if is_few and (found := lemma(self.known, And((each - low, -each + high)))):
+                self.known = self.known.plus(found)
+                return kernel.split(-each + (low + high) // 2)
+        for each in factors(self.known.rows) if self.depth < SIGN_SPLITS else ():
+            low, high = self._span(each)
+            if low <= 0 < high:
+                return kernel.split(each - 1)
         return None
