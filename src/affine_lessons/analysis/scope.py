@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -71,6 +71,7 @@ class Scope:
         self.path: list[Clause] = []  # What the parents and the assumptions say here.
         self.named: dict[str, Value] = {}  # The values that the assumptions speak of.
         self.index_bits = 64
+        self.proofs: list[Proof] = []  # Those found for the op at hand, which its step carries.
         # What has been passed.
         self.producers: dict[Value, Op] = {}
         self.definitions: dict[Value, Definition] = {}
@@ -159,10 +160,10 @@ class Scope:
 
     def prove(self, goal: Poly, given: Sequence[Clause] = ()) -> Proof | None:
         """Show that `goal >= 0` here."""
-        if not given:
-            return prove(goal, self.knowledge)
-        with self.supposing(given):
-            return prove(goal, self.knowledge)
+        with self.supposing(given) if given else nullcontext():
+            proof = prove(goal, self.knowledge)
+        self.proofs += [proof] if proof else []
+        return proof
 
     def always_fits(self, poly: Poly, type_: str) -> bool:
         return all(self.prove(fact.poly) for fact in self.fits(poly, type_))

@@ -15,6 +15,7 @@ from affine_lessons.ir.maps import AffineMap, results_of
 from affine_lessons.ir.ops import Module
 from affine_lessons.proof.kernel import Invalid, Theorem
 from affine_lessons.proof.statement import Statement
+from affine_lessons.search.prover import Proof
 from affine_lessons.search.reasons import Reason, unfolded
 
 if TYPE_CHECKING:
@@ -42,7 +43,8 @@ class Lines:
 class Step:
     """One rewrite: the rule's name, the part before and after, and the reasoning, line by line.
 
-    The parts are expressions, or the text of the operations concerned.
+    The parts are expressions, or the text of the operations concerned. A step on an expression
+    has what was `given`; one on a program has the prover's `proofs` of the bounds that it needs.
     """
 
     rule: str
@@ -53,6 +55,7 @@ class Step:
     # Rebuilds the whole program as it stood after this step, so that `check` can judge the step.
     snapshot: Callable[[], Module] | None = field(default=None, compare=False, repr=False)
     given: Sequence[Expr] = field(default=(), compare=False, repr=False, kw_only=True)
+    proofs: Sequence[Proof] = field(default=(), compare=False, repr=False, kw_only=True)
 
     @property
     def statement(self) -> Statement | None:
@@ -74,7 +77,8 @@ class Step:
         from affine_lessons.search.replay import replay
 
         found: list[Theorem] = []
-        for each in [line.evidence for line in self.because if line.evidence]:
+        evidence = [*self.proofs, *(line.evidence for line in self.because if line.evidence)]
+        for each in {id(each): each for each in evidence}.values():
             found += each.theorems if isinstance(each, Step) else [replay(each)]
         if self.statement:
             if not (own := find(self.statement)):

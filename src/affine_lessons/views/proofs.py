@@ -7,7 +7,8 @@ from dataclasses import replace
 from html import escape
 
 from affine_lessons.search.feedback import Checked as Checked
-from affine_lessons.views.layout import stack
+from affine_lessons.search.verify import shipped, theorem_texts
+from affine_lessons.views.layout import stack, table
 from affine_lessons.views.view import Tone, View, panel, preformatted, prose, show, tint
 
 _HEADINGS: dict[str, tuple[Tone, str]] = {
@@ -47,3 +48,23 @@ def _row(text: str, depth: int = 0, tone: Tone = "plain", mark: str = "") -> str
     style = f"font-family:monospace;padding-left:{2 + 1.5 * depth:g}em;text-indent:-1.5em{shade}"
     sign = f'<span style="display:inline-block;width:1.5em;text-indent:0">{mark}</span>'
     return f'<div style="{style}">{sign}{escape(" ".join(text.split()))}</div>'
+
+
+def theorem_table() -> View:
+    """The shipped theorems, as the kernel has just checked them."""
+    rows = []
+    for name, text in theorem_texts().items():
+        proof = shipped(name)
+        assert proof and proof.statement
+        meaning = text.splitlines()[0].partition("# ")[2]
+        rows.append(
+            (
+                f"`{name}`",
+                meaning,
+                *(
+                    ", ".join(f"`{each}`" for each in part)
+                    for part in (proof.statement.givens, proof.statement.claims)
+                ),
+            )
+        )
+    return table(["Theorem", "In words", "Given", "Claim"], rows)

@@ -112,6 +112,7 @@ class Pass:
         return self.subjects is None or op.name in self.subjects
 
     def _edited(self, op: Op) -> Sequence[Op]:
+        self.scope.proofs.clear()
         try:
             edit = self.rewrite(op)
             if edit is None:
@@ -131,7 +132,17 @@ class Pass:
             _replay, self.module, self.conditions, self.subjects, self.edits, len(self.edits)
         )
         before = print_ops([op], outline=True)
-        self.steps.append(Step(edit.rule, before, after, tuple(edit.because), op.place, snapshot))
+        self.steps.append(
+            Step(
+                edit.rule,
+                before,
+                after,
+                tuple(edit.because),
+                op.place,
+                snapshot,
+                proofs=tuple(self.scope.proofs),
+            )
+        )
         return edit.ops
 
     def _with_regions_rewritten(self, op: Op) -> Op:
