@@ -21,7 +21,7 @@ from affine_lessons.proof.poly import TooLarge
 from affine_lessons.proof.statement import Statement
 from affine_lessons.search.feedback import Checked
 from affine_lessons.search.find import WORK, find
-from affine_lessons.search.samples import example
+from affine_lessons.search.samples import example, samples
 from affine_lessons.search.writer import written
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.solver import Query
@@ -147,8 +147,12 @@ class Comparison:
         return query, terms, *query.values(self.left, self.inputs, terms)
 
     def _require_some_input(self) -> None:
+        with suppress(TooLarge):
+            if next(samples(self.statement.hypotheses, 100), None) is not None:
+                return
         query, _, _, defined = self._query()
-        if query.solve(defined, [])[0] == "unsat":
+        absurd = Statement(self.statement.givens, [relate(x, "!=", x) for x in self.left[:1]])
+        if query.solve(defined, [])[0] == "unsat" or (self.left and find(absurd, WORK // 10)):
             if self.conditions:
                 raise NeverDefined(
                     "the assumptions contradict each other, or leave no divisor positive"

@@ -4,70 +4,47 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import reduce
 
 from affine_lessons.ir.errors import Error, Place, Source
-from affine_lessons.ir.expr import Expr, Sym, Var, substitute, variables
+from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.logic import OPPOSITES, comparisons, operands, relate
 from affine_lessons.ir.text.formulas import Formulas, opposite
-from affine_lessons.ir.text.parse_affine import bare_variable
-from affine_lessons.proof.statement import Statement
+from affine_lessons.proof.lines import Line, Script, resolve
 
 DEEPEST_CASE = 40
-_COMMENT = re.compile(r"^\s*(?://|```|%%)|(?<!\w)#|#(?!\d)")
+_INFIX = r"(?:mod|floordiv|ceildiv|div|divides|and|or|by|from|using|then)\b"
+# `//` divides, unless it starts the line or is followed by words.
+_COMMENT = re.compile(
+    rf"^\s*(?://|```|%%)|(?<!\w)#|#(?!\d)|\s//\s*[^\W\d]\w*\s+(?!{_INFIX})[^\W\d]", re.IGNORECASE
+)
 _LABEL = re.compile(
-    r"""\s*(?:step\s+|line\s+)?
-    (?: [(\[]?(\d+(?:\.\d+)*[a-z]?)[)\]]?[.:)\]](?!\d)(?!\s*(?:[*+<>=%/]|-\s|mod\b))
-      | (\d+(?:\.\d+)+|\d+(?=\s+(?!mod\b|floordiv\b|ceildiv\b|div\b|divides\b)[^\W\d]))
-      | ([a-z]\d*)[:)]\s | [*•] )""",
+    rf"""\s*(?:(?:step|line)\s+)?
+    (?: (\d+(?:\.\d+)*[a-z]?)[.:)](?!\d)  |  [(\[](\d+[a-z]?)[)\]](?!\s*(?:[*+<>=%/]|-\s|{_INFIX}))
+      | (\d+(?:\.\d+)+|\d+(?=\s+(?!{_INFIX})[^\W\d]))  |  ([a-z]\d*)[:)]\s  |  [*•] )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_REASON = re.compile(r"[\s,(\[\u2014]*(?<![\w%])(?:by|from|using)\b", re.IGNORECASE)
+_REASON = re.compile(
+    r"(?<![\s,(\[:\u2014-])[\s,(\[:\u2014-]*(?<![\w%])(?:by|from|using)\b(?!\s*[-+*<>=])"
+    r"|(?<![\w%])(?:by|from)\b(?!\s*[-+*<>=])",
+    re.IGNORECASE,
+)
 _NAME = re.compile(r"[\s:]*([^\W\d][\w-]*)\s*[:.]?")
-_FILLER = "so then hence thus therefore now also and we have get know finally ∴ ⇒ , :"
+_FILLER = "so then hence thus therefore now also and we have get know finally proof ∴ ⇒ , :"
 _ABSURD = ("contradiction", "false", "absurd", "impossible", "⊥")
 _KEYWORDS = ("given", "claim", "let", "case", "suppose", "theorem", "contradiction")
+_DIVIDE = re.compile(r"\bdiv(ide|mod)\s*\(", re.IGNORECASE)
 _CITE = re.compile(r"\d+(\.\d+)*[a-z]?\b|[a-zA-Z]\d*\b")
 _NOISE = (
     "by from using use the theorem lemma rule of line lines and given givens let above previous"
 )
 
 
-@dataclass
-class Line:
-    """A `let`; a `case`, with its own lines; or a `step`, which has no condition if absurd."""
-
-    kind: str
-    place: Place
-    text: str
-    label: str = ""
-    condition: Expr | None = None
-    move: str = "algebra"
-    cites: list[str] = field(default_factory=list)
-    values: dict[str, Expr] = field(default_factory=dict)  # Of a let, or of a theorem's names.
-    split: Expr | None = None  # As in `by cases on x < 0`.
-    lines: list[Line] = field(default_factory=list)
-    names: dict[Expr, Expr] = field(default_factory=dict)  # What the names of lets stand for here.
-
-
-@dataclass
-class Script:
-    name: str = ""
-    givens: list[Expr] = field(default_factory=list)
-    claims: list[Expr] = field(default_factory=list)
-    lines: list[Line] = field(default_factory=list)
-    has_gap: bool = False  # It has a `...`, where something is still to be written.
-
-    @property
-    def statement(self) -> Statement:
-        return Statement(tuple(self.givens), tuple(self.claims))
-
-
 def read_scripts(source: Source) -> list[Script]:
     """One script for each `theorem` in the text."""
-    reader = _Reader(source)
+    wide = {ord(c): chr(ord(c) - 0xFEE0) for c in set(source.text) if "\uff01" <= c <= "\uff5e"}
+    reader = _Reader(source := Source(source.name, source.text.translate(wide)))
     for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
         comment = _COMMENT.search(text)
         code = text[: comment.start() if comment else None].rstrip()
@@ -82,7 +59,7 @@ def read_scripts(source: Source) -> list[Script]:
                 "there is no claim; add a line such as 'claim a == b'", script.lines[0].place
             )
         if script.claims:
-            _resolve(script.lines, {var: var for var in script.statement.names}, script.has_gap)
+            resolve(script.lines, {var: var for var in script.statement.names}, script.has_gap)
     return reader.scripts
 
 
@@ -91,6 +68,7 @@ class _Reader:
         self.source = source
         self.scripts = [Script()]
         self.open: list[tuple[Line, int, bool]] = []  # A case, its indent, are its lines indented?
+        self.bare: Line | None = None  # The last step, if its reason may be on the next line.
         self.last: Expr | None = None  # The right side of the last step.
 
     @property
@@ -99,51 +77,50 @@ class _Reader:
 
     def line(self, start: int, stop: int, indent: int) -> None:
         text, script = self.source.text, self.scripts[-1]
+        self._indent(indent)
+        label = _LABEL.match(text, start, stop)
+        reason = _REASON.search(text, first := label.end() if label else start, stop)
+        at = Formulas(self.source, first, reason.start() if reason else stop)
+        names = {var.name for var in script.statement.names} - {"given", "claim"}
+        while at.token in _FILLER.split() and at.raw not in names:
+            at.advance()
+        line = Line("step", Place(self.source, at.start), text[start:stop].strip())
+        line.label = (label[label.lastindex] if label and label.lastindex else "").lower()
+        word = "" if at.raw in names else at.token
+        if word in ("theorem", "lemma"):
+            return self._theorem(at, stop, indent)
+        if word in ("end", "qed", "done", "cases", "∎", "□") or not (at.token or reason):
+            return self._close_flat(word == "end")
+        if word in ("given", "givens") or (word in ("assume", "suppose") and not script.claims):
+            at = Formulas(self.source, at.end, stop)
+            at.accept(":", "that")
+            script.givens += operands(at.condition())
+        elif word in ("claim", "claims", "prove", "goal") and at.advance():
+            at.accept(":", "that")
+            script.claims.append(at.condition())
+            if reason:
+                self._step(replace(line, condition=script.claims[-1]), at.stop, stop)
+        elif word in ("case", "suppose", "assume", "if", "otherwise", "else") and at.advance():
+            self._case(line, at, indent)
+            return self.line(at.start, stop, indent + 1) if at.token else None
+        elif word in ("let", "write", "define") or _DIVIDE.search(text, at.start, at.stop):
+            at.accept("let", "write", "define")
+            self._let(line, at)
+        elif not at.token and self.bare and not label and "case" not in line.text.lower():
+            self._step(replace(self.lines.pop(), text=f"{self.bare.text} {line.text}"), start, stop)
+        else:
+            line.condition = self._condition(at, script)
+            self._step(line, at.stop, stop)
+        self.bare = line if not reason and self.lines[-1:] == [line] and line.condition else None
+        return at.unexpected("an operator, 'by', or the end of the line") if at.token else None
+
+    def _indent(self, indent: int) -> None:
         if self.open and not self.open[-1][0].lines and indent > self.open[-1][1]:
             self.open[-1] = (*self.open[-1][:2], True)
         while any(is_indented and indent <= own for _, own, is_indented in self.open):
             self.open.pop()
-        label = _LABEL.match(text, start, stop)
-        reason = _REASON.search(text, label.end() if label else start, stop)
-        at = Formulas(
-            self.source, label.end() if label else start, reason.start() if reason else stop
-        )
-        while (
-            at.token in _FILLER.split()
-            and Formulas(self.source, at.end, at.stop).token not in OPPOSITES
-        ):
-            at.advance()
-        line = Line("step", Place(self.source, at.start), text[start:stop].strip())
-        line.label = (label[label.lastindex] if label and label.lastindex else "").lower()
-        if at.token in ("theorem", "lemma"):
-            self._theorem(at, stop, indent)
-            return
-        if at.accept("given", "givens") or (not script.claims and at.accept("assume", "suppose")):
-            at.accept(":", "that")
-            script.givens += operands(at.condition())
-        elif at.accept("claim", "claims", "prove", "goal"):
-            at.accept(":", "that")
-            script.claims.append(claim := at.condition())
-            line.condition = claim
-            if reason:
-                self._step(line, reason.start(), stop)
-        elif at.accept("case", "suppose", "assume", "if", "otherwise", "else"):
-            self._case(line, at, indent)
-            if at.token:
-                self.line(at.start, stop, indent + 1)
-            return
-        elif at.accept("end", "qed", "proof", "done", "cases", "∎", "□"):
-            self._close_flat(line.text.lower().startswith("end"))
-            return
-        elif at.accept("let", "write", "define") or re.search(
-            r"(?i)\bdiv(ide|mod)\s*\(", text[at.start : at.stop]
-        ):
-            self._let(line, at)
-        else:
-            line.condition = self._condition(at, script)
-            self._step(line, at.stop, stop)
-        if at.token:
-            at.unexpected("an operator, 'by', or the end of the line")
+        if self.lines[-1:] != [self.bare]:
+            self.bare = None
 
     def _theorem(self, at: Formulas, stop: int, indent: int) -> None:
         if self.scripts[-1].name or self.scripts[-1].lines:
@@ -277,41 +254,3 @@ def plain_name(word: str) -> str:
 
 def _all(conditions: list[Expr]) -> Expr:
     return reduce(lambda a, b: relate(a, "and", b), conditions)
-
-
-def _resolve(lines: list[Line], outer: dict[Expr, Expr], is_draft: bool) -> None:
-    """Give each line the meaning of its names. A `let` holds throughout its case."""
-    names = dict(outer)
-    lets = [line for line in lines if line.kind == "let"]
-    while lets:
-        ready = [let for let in lets if set(variables(*let.values.values())) <= set(names)]
-        lets.remove(let := (ready or lets)[0])
-        put = _meanings(let, names, is_draft)
-        for name, expr in let.values.items():
-            var = bare_variable(name)
-            if name != "_" and names.setdefault(var, put(expr)) is not put(expr):
-                raise Error(f"the name {name} is taken already; choose another", let.place)
-    for line in lines:
-        _meanings(line, names, is_draft)
-        if line.lines:
-            _resolve(line.lines, names, is_draft)
-
-
-def _meanings(line: Line, names: dict[Expr, Expr], is_draft: bool) -> Callable[[Expr], Expr]:
-    used = variables(*[e for e in (line.condition, line.split, *line.values.values()) if e])
-    for var in used:
-        alike = [name for name in names if str(name).lower() == var.name.lower()]
-        if var not in names and len(alike) != 1 and not is_draft:
-            found = re.compile(rf"(?<![^\W\d]){re.escape(var.name)}(?!\w)").search(
-                line.place.source.text, line.place.offset
-            )
-            place = Place(line.place.source, found.start()) if found else line.place
-            raise Error(f"there is no name {var} here{_advice(var, names)}", place)
-        line.names[var] = names.get(var) or (names[alike[0]] if alike else var)
-    return lambda expr: substitute(expr, line.names)
-
-
-def _advice(var: Var, names: dict[Expr, Expr]) -> str:
-    if all(Sym(letter) in names for letter in var.name):
-        return f"; for a product, write {'*'.join(var.name)}"
-    return f"; the names are {', '.join(sorted(map(str, names))[:12]) or 'none'}"

@@ -14,8 +14,8 @@ from affine_lessons.ir.logic import comparisons, relate
 from affine_lessons.ir.text.formulas import opposite
 from affine_lessons.proof.atoms import Floor, leaves
 from affine_lessons.proof.kernel import Formula, Theorem
+from affine_lessons.proof.lines import Line
 from affine_lessons.proof.poly import Poly, TooLarge
-from affine_lessons.proof.script import Line
 from affine_lessons.proof.statement import Statement, formula, inequalities, positive, value
 from affine_lessons.search import moves, wording
 from affine_lessons.search.algebra import Known, by_cases, poly_of, prove
@@ -173,13 +173,14 @@ class Situation:
         a, b = (point.value(value(side)) for side in broken[0].children)
         return Why(f"is false. {self._where(at)}it says {a} {broken[0].word} {b}.", at)
 
+    def other_move(self, task: Task, tried: str) -> str | None:
+        with suppress(TooLarge):
+            return next((m for m in MOVES if m != tried and MOVES[m](self.known, task)), None)
+        return None
+
     def refusal(self, task: Task, move: str, missing: Formula | None) -> Why:
         """Why a move did not give a line."""
-        other = None
-        with suppress(TooLarge):
-            other = next(
-                (name for name in MOVES if name != move and MOVES[name](self.known, task)), None
-            )
+        other = self.other_move(task, move)
         point, is_true = (None, True) if other else self._breaking(task.written)
         if point is not None:
             return self._false(task.written, point)

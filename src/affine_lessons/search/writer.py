@@ -19,11 +19,12 @@ from affine_lessons.proof.kernel import FALSE, And, Formula, Or, Theorem, negati
 from affine_lessons.proof.poly import Poly, TooLarge, by_order
 from affine_lessons.proof.statement import Statement, formula, inequalities
 from affine_lessons.search.algebra import Known, poly_of
+from affine_lessons.search.checking import WORK
 from affine_lessons.search.elimination import Budget
 from affine_lessons.search.feedback import Checked
 from affine_lessons.search.moves import MOVES, Task, algebra, division
 from affine_lessons.search.normal_form import Use
-from affine_lessons.search.verify import WORK, shipped, verify
+from affine_lessons.search.verify import shipped, verify
 from affine_lessons.search.wording import Names
 
 REASON_COLUMN = 44

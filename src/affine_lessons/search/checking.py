@@ -1,0 +1,303 @@
+"""Goes through the lines of one proof, checking each by the one move that it names."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Expr, divisors, substitute
+from affine_lessons.ir.logic import operands
+from affine_lessons.proof import kernel
+from affine_lessons.proof.atoms import Floor, leaves
+from affine_lessons.proof.kernel import FALSE, And, Or, Theorem, negation
+from affine_lessons.proof.lines import Line, Script
+from affine_lessons.proof.poly import TooLarge
+from affine_lessons.proof.statement import formula, value
+from affine_lessons.search import feedback, moves
+from affine_lessons.search.algebra import Known
+from affine_lessons.search.elimination import Budget
+from affine_lessons.search.feedback import Checked, Marked, Situation
+from affine_lessons.search.matching import by_theorem
+from affine_lessons.search.moves import MOVES, OTHER_NAMES, Task
+
+WORK = 400_000  # For one line.
+_MOVE_OF = {
+    other: move for move, others in OTHER_NAMES.items() for other in [move, *others.split()]
+}
+
+
+class _Refused(Exception):
+    """Carries the answer out of the cases."""
+
+
+@dataclass
+class _Scope:
+    """The proof as it stands inside one case."""
+
+    known: Known
+    supposed: list[Expr]
+    names: dict[Expr, Expr]
+    facts: list[str]  # As the student would write them.
+    earlier: list[Expr] = field(default_factory=list)
+    pending: list[tuple[Line, Floor]] = field(default_factory=list)  # Lets that wait for a sign.
+    cases: list[tuple[Line, Known]] = field(default_factory=list)
+
+
+class Checker:
+    def __init__(self, script: Script, lemmas: Mapping[str, Callable[[], Checked]]) -> None:
+        self.script, self.statement, self.lemmas = script, script.statement, lemmas
+        self.budget = Budget(WORK)
+        self.marks: dict[int, Marked] = {}
+        self.by_label: dict[str, Theorem] = {}
+        self.uses: set[str] = set()
+        self.every = _flat(script.lines)
+        self.labels = {line.label for line, _ in self.every}
+
+    def run(self) -> Checked:
+        statement = self.statement
+        if not statement.claims:
+            return Checked(
+                "unfinished",
+                "There is no claim yet. Start with a line such as `claim x + x == 2*x`.",
+            )
+        try:
+            known = Known(self.budget).plus(*map(kernel.assume, statement.hypotheses))
+            signs = dict.fromkeys(
+                f"{d} > 0"
+                for e in statement.defined
+                for d in divisors(e)
+                if value(d).number is None
+            )
+            scope = _Scope(
+                known, [], {}, list(dict.fromkeys([*map(str, statement.givens), *signs]))
+            )
+            if feedback.is_vacuous(statement, known):
+                return self._answer(
+                    "refused",
+                    "The givens contradict each other, or leave no divisor positive.",
+                )
+            self._lines(self.script.lines, scope)
+            return self._conclude(scope)
+        except _Refused as refusal:
+            answer: Checked = refusal.args[0]
+            return answer
+        except TooLarge:
+            return self._answer(
+                "refused", "This is too large to check. Split it into smaller steps."
+            )
+
+    def _answer(self, status: feedback.Status, message: str) -> Checked:
+        lines = [
+            self.marks.get(id(line)) or Marked(line.place.line, depth, line.text, None)
+            for line, depth in self.every
+        ]
+        return Checked(
+            status, message, self.script.name, self.statement, tuple(lines), frozenset(self.uses)
+        )
+
+    def _mark(self, line: Line, is_right: bool) -> None:
+        depth = next(depth for each, depth in self.every if each is line)
+        self.marks[id(line)] = Marked(line.place.line, depth, line.text, is_right)
+
+    def _situation(self, scope: _Scope) -> Situation:
+        self.budget.left = WORK // 2
+        return Situation(self.statement, scope.supposed, scope.names, scope.known, scope.cases)
+
+    def _refuse(self, line: Line, scope: _Scope, why: feedback.Why) -> None:
+        self._mark(line, False)
+        where = f"Line {line.label}" if line.label else f"The line `{line.text}`"
+        answer = self._answer("refused", f"{where} {why.message}")
+        if false := replace(self._situation(scope), supposed=(), names={}).false_claim():
+            answer = replace(answer, message=f"The claim {false.message}\n{answer.message}")
+            why = why if why.example else false
+        elif self.script.has_gap and not why.example:
+            answer = replace(answer, status="unfinished")
+        known = () if why.example else tuple(scope.facts)
+        raise _Refused(replace(answer, known=known, counterexample=why.example))
+
+    def _conclude(self, scope: _Scope) -> Checked:
+        statement, self.budget.left = self.statement, WORK
+        move = moves.cases if scope.cases else moves.algebra
+        found = [
+            moves.positive(scope.known, gap + 1) or move(scope.known, Task(gap))
+            for gap in statement.obligations
+        ]
+        found += [move(scope.known, Task(formula(claim), [claim])) for claim in statement.claims]
+        if self.script.lines and not self.script.has_gap and all(found):
+            theorem = kernel.both(*[each for each in found if each])
+            if not statement.is_proved_by(theorem):
+                raise kernel.Invalid("the theorem is not the one that was stated")
+            return replace(self._answer("proved", ""), theorem=theorem)
+        situation = self._situation(scope)
+        if why := situation.false_claim():
+            return replace(
+                self._answer("refused", f"The claim {why.message}"), counterexample=why.example
+            )
+        wanted = [
+            *(f"{situation.spell(gap + 1)} > 0" for gap in statement.obligations),
+            *map(str, statement.claims),
+        ]
+        left = tuple(text for text, theorem in zip(wanted, found, strict=True) if not theorem)
+        message = "The claim does not yet follow from these lines by algebra."
+        claims = Task(And(tuple(map(formula, statement.claims))), statement.claims, scope.earlier)
+        if not self.script.has_gap and (other := situation.other_move(claims, "algebra")):
+            message += f" Write it as a last line, `by {other}`."
+        if not self.script.lines or not left:
+            message = (
+                "Fill in each `...`."
+                if self.script.lines
+                else "There are no steps yet. Write a line, with a move such as `by algebra`."
+            )
+        return replace(
+            self._answer("unfinished", message),
+            known=tuple(scope.facts),
+            left=left or tuple(wanted),
+        )
+
+    def _lines(self, lines: Sequence[Line], scope: _Scope) -> list[Theorem]:
+        """Check these lines, and return what they have shown."""
+        shown: list[Theorem] = []
+        for line in lines:
+            if line.kind == "let":
+                self._let(line, scope)
+        todo = [line for line in lines if line.kind != "let"]
+        while True:
+            shown += self._divisions(scope)
+            if not todo:
+                break
+            # A line waits for those that it cites.
+            ready = (
+                a
+                for a in todo
+                if not any(
+                    b.label in a.cites and b is not a and b.label not in self.by_label for b in todo
+                )
+            )
+            line = next(ready, todo[0])
+            todo = [other for other in todo if other is not line]
+            self.budget.left = WORK
+            shown.append(
+                self._case(line, scope) if line.kind == "case" else self._step(line, scope)
+            )
+            scope.known = scope.known.plus(shown[-1])
+            self.by_label[line.label] = shown[-1]
+            self._mark(line, True)
+        self._require_divisors(scope)
+        return shown
+
+    def _require_divisors(self, scope: _Scope) -> None:
+        for line, atom in scope.pending:
+            divisor = self._situation(scope).spell(atom.q)
+            how = " It follows `by cancel`." if moves.cancel(scope.known, Task(atom.q - 1)) else ""
+            why = f"divides by {divisor}. What is missing is a line `{divisor} > 0`.{how}"
+            self._refuse(line, scope, feedback.Why(why))
+
+    def _let(self, line: Line, scope: _Scope) -> None:
+        exprs = [substitute(expr, line.names) for expr in line.values.values()]
+        scope.names = scope.names | dict(zip(exprs, feedback.names_of(line), strict=True))
+        scope.pending += [
+            (line, a) for a in leaves(*map(value, exprs))[::-1] if isinstance(a, Floor)
+        ]
+        scope.facts += feedback.facts_of(line)
+        self._mark(line, True)
+
+    def _divisions(self, scope: _Scope) -> list[Theorem]:
+        """What the lets say, once their divisors are known to be positive."""
+        for each in scope.pending:
+            if found := moves.division(scope.known, each[1]):
+                scope.known, scope.pending = (
+                    scope.known.plus(found),
+                    [p for p in scope.pending if p[1] is not each[1]],
+                )
+                return [found, *self._divisions(scope)]
+        return []
+
+    def _case(self, line: Line, scope: _Scope) -> Theorem:
+        """That either the case does not arise, or all its lines hold."""
+        assert line.condition
+        condition = substitute(line.condition, line.names)
+        supposed = kernel.assume(formula(condition))
+        inner = _Scope(
+            scope.known.plus(supposed),
+            [*scope.supposed, condition],
+            scope.names,
+            [*scope.facts, str(line.condition)],
+            [*scope.earlier, condition],
+        )
+        self._mark(line, True)
+        shown = kernel.both(supposed, *self._lines(line.lines, inner))
+        other = negation(supposed.claim)
+        scope.cases.append((line, inner.known))
+        if absurd := inner.known.refute():
+            scope.facts.append(f"not ({line.condition})")
+            return kernel.suppose(other, absurd)
+        steps = [each.condition for each in line.lines if each.kind == "step" and each.condition]
+        scope.facts += [f"if {line.condition}, then {last}" for last in steps[-1:]]
+        choice = Or((shown.claim, other))
+        branches = [kernel.either(each, choice) for each in (shown, kernel.assume(other))]
+        return kernel.cases(kernel.split(supposed.claim), branches)
+
+    def _step(self, line: Line, scope: _Scope) -> Theorem:
+        for cite in line.cites:
+            if (
+                cite[0].isdigit()
+                and cite not in self.labels
+                and not (
+                    cite.isdigit()
+                    and "" in self.labels
+                    and int(cite[:9])
+                    <= sum(not each.label for each, _ in self.every if each.kind == "step")
+                )
+            ):
+                raise Error(f"there is no line {cite}", line.place)
+        written = [substitute(line.condition, line.names)] if line.condition else []
+        cited = [self.by_label[cite] for cite in line.cites if cite in self.by_label]
+        task = Task(formula(written[0]) if written else FALSE, written, scope.earlier, cited)
+        known = scope.known
+        if line.split:
+            known = known.plus(
+                *[
+                    kernel.split(formula(c))
+                    for c in operands(substitute(line.split, line.names), "or")
+                ]
+            )
+        found: Theorem | kernel.Formula | None
+        if line.move in _MOVE_OF:
+            found = MOVES[_MOVE_OF[line.move]](known, task)
+            if not found and line.move == "definition":
+                found = moves.minimum(known, task)
+        else:
+            lemma = self._lemma(line)
+            assert lemma.statement and lemma.theorem
+            values = {name: value(substitute(e, line.names)) for name, e in line.values.items()}
+            found = by_theorem(known, task, lemma.statement, lemma.theorem, values)
+            self.uses |= lemma.uses
+        if not isinstance(found, Theorem):
+            why = self._situation(scope).refusal(task, _MOVE_OF.get(line.move, line.move), found)
+            if not why.example and any(atom in task.atoms for _, atom in scope.pending):
+                self._require_divisors(scope)
+            self._refuse(line, scope, why)
+        assert isinstance(found, Theorem)
+        scope.earlier = [*scope.earlier, *written]
+        scope.facts.append(str(line.condition or "a contradiction"))
+        return found
+
+    def _lemma(self, line: Line) -> Checked:
+        if line.move not in self.lemmas:
+            near = difflib.get_close_matches(line.move, [*MOVES, "suppose", *self.lemmas], 1)
+            advice = f"did you mean {near[0]}?" if near else f"the moves are {', '.join(MOVES)}"
+            raise Error(f"there is no move or proved theorem '{line.move}'; {advice}", line.place)
+        lemma = self.lemmas[line.move]()
+        assert lemma.statement
+        names = [var.name for var in lemma.statement.names]
+        if wrong := [name for name in line.values if name not in names]:
+            raise Error(
+                f"{line.move} has no name {wrong[0]}; its names are {', '.join(names)}", line.place
+            )
+        return lemma
+
+
+def _flat(lines: Sequence[Line], depth: int = 0) -> list[tuple[Line, int]]:
+    return [each for line in lines for each in [(line, depth), *_flat(line.lines, depth + 1)]]
