@@ -30,7 +30,7 @@ from affine_lessons.checker.proving.sites import (
 from affine_lessons.checker.proving.state import Contents
 from affine_lessons.checker.proving.terms import F, free, substitute, subterms, variable
 
-MOST_GUESSES = 8  # For one pair of sites.
+MOST_GUESSES = 20  # For one pair of sites.
 
 
 class Match(NamedTuple):
@@ -38,6 +38,12 @@ class Match(NamedTuple):
     new: Site
     trips: Values  # The original's, in terms of the rewrite's.
     sources: tuple[tuple[Site, Site], ...]  # The loads and calls that feed the two, in pairs.
+
+    @property
+    def outline(self) -> tuple[Any, ...]:
+        """The same for two copies of an unrolled body, if both are taken for the same trip."""
+        names = {name: variable(f"trip {depth}") for depth, name in enumerate(self.new.trips)}
+        return self.old, *(substitute(self.trips[name], names) for name in self.old.trips)
 
     @property
     def values(self) -> Values:
@@ -102,7 +108,8 @@ class _Proof:
         guesses = [
             m for old in olds for m in itertools.islice(self._guesses(old, new), MOST_GUESSES)
         ]
-        guesses.sort(key=lambda guess: self._is_same(guess) is not True)
+        taken = {match.outline for match in self.matches}
+        guesses.sort(key=lambda guess: (self._is_same(guess) is not True, guess.outline in taken))
         for guess in guesses:
             if self.prover.holds([*self.facts, *self._around(guess)], self._is_in(guess)):
                 return guess
@@ -123,11 +130,7 @@ class _Proof:
         equations = [each for both in terms for each in matching.differences(*both)]
         unknowns = self.old.unknowns | self.new.unknowns
         equations = [each for each in equations if unknowns.isdisjoint(free(each))]
-        untold = [name for name in old.trips if name not in free(*equations)]
         for trips in matching.forward(old, new, equations, {}):
-            # A copy that differs in nothing from an earlier one was unrolled from the next trip.
-            while untold and any((m.old, m.trips) == (old, trips) for m in self.matches):
-                trips = {**trips, untold[-1]: trips[untold[-1]] + 1}
             found = dict(pairs)
             for source in theirs:  # The rewrite may load a cell once where the original did twice.
                 at = tuple(substitute(term, trips) for term in source.index)

@@ -22,6 +22,9 @@ from affine_lessons.checker.proving.terms import (
 )
 
 
+MOST_COPIES = 16  # Of a loop that was unrolled in full.
+
+
 def slope(term: Any, name: Term) -> Any:
     """c, if the term is `c * name + rest` and neither part holds the name. Otherwise 0."""
     total = {p: c for p, c in as_sum(term).items() if name in free(*p)}
@@ -60,20 +63,33 @@ def forward(old: Site, new: Site, equations: Sequence[Any], found: Values) -> It
             value = root(equation, *unknown)
             yield from forward(old, new, equations, {**found, next(iter(unknown)): value})
             return
-    # No subscript tells. Take a counter that the others have not: tile loops stand further out.
-    told = free(*found.values())
-    spare = [level for level in new.nest if level.trip not in told]
-    counter, at = substitute(left[0].counter, found), max(len(spare) - len(left), 0)
-    guesses = [level.counter for level in spare[at:] + spare[:at][::-1]]
-    guesses = [root(counter - guess, left[0].trip) for guess in guesses]
-    guesses[1:1] = [level.trip for level in spare[at : at + 1]]
-    if len(new.nest) < len(old.nest) and new.nest:  # It may have been coalesced.
-        depth = old.nest.index(left[0])
-        digit = F.floor(new.nest[-1].trip, _product(old.nest[depth + 1 :]))
-        guesses[:0] = [F.mod(digit, left[0].count) if depth else digit]
-    for guess in dict.fromkeys([*guesses, 0]):
-        if names.isdisjoint(free(guess)) and free(guess).isdisjoint(old.trips):
+    for guess in dict.fromkeys(_guesses(old, new, left, found)):
+        if free(guess).isdisjoint(old.trips):
             yield from forward(old, new, equations, {**found, left[0].trip: guess})
+
+
+def _guesses(old: Site, new: Site, left: list[Level], found: Values) -> Iterator[Any]:
+    """For a trip that no subscript tells. It may be that of any loop that is not spoken for."""
+    level, depth = left[0], old.nest.index(left[0])
+    if 0 < len(new.nest) < len(old.nest):  # Coalesced: it is one digit of the rewrite's trip.
+        digit = F.floor(new.nest[-1].trip, _product(old.nest[depth + 1 :]))
+        yield F.mod(digit, level.count) if depth else digit
+    spare = [each for each in new.nest if each.trip not in free(*found.values())]
+    at = max(len(spare) - len(left), 0)  # Tile loops stand further out, so they come last.
+    for each in spare[at:] + spare[:at][::-1]:
+        for tile in (tile.trip for tile in spare if tile.trip not in free(each.counter)):
+            # A tile that counts from 0 ends at `min(size, n - size * tile)`.
+            for size in (-slope(arm, tile) for arm in _arms(each.count, tile)):
+                yield from [each.trip + size * tile] * (size != 0 and _is_tile(each, size))
+        trip = root(substitute(level.counter, found) - each.counter, level.trip)
+        copies = slope(trip, each.trip)  # If it was unrolled, this may be any of the copies.
+        yield from (trip + k for k in range(copies if isinstance(copies, int) else 1))
+        yield from (trip, each.trip)
+    yield from range(MOST_COPIES if not spare else 1)
+
+
+def _is_tile(level: Level, size: Any) -> bool:
+    return any(size in term.parts[1:] for term in subterms(level.count) if term.kind == "if")
 
 
 def _product(nest: Sequence[Level]) -> Any:
