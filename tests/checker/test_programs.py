@@ -148,7 +148,7 @@ def test_a_failed_proof_finds_the_one_value_in_memory_that_matters():
     pick = "%is = arith.cmpi eq, %x, %odd : i32\n%o = arith.xori %x, %x : i32\n"
     pick += "%r = arith.select %is, %o, %x : i32\nreturn %r : i32"
     texts = [function(load + end, "%m: memref<4xi32>", "i32") for end in ("return %x : i32", pick)]
-    assert "memory held %m[2] = 123456" in al.check(*texts).detail
+    assert "say that %m[2] is 123456" in al.check(*texts).detail
 
 
 @pytest.mark.parametrize(

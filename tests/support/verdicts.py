@@ -143,7 +143,7 @@ def on_a_program(seed):
         verdict = al.check(before, after)
     except al.Error:
         return None
-    is_false = not verdict and _is_proved(before, after)
+    is_false = not verdict and is_proved(before, after)
     if "non-positive" in mlir.attempt(str(after), "--lower-affine").stderr:
         return Outcome("slip", not verdict, verdict.status, is_false)
     example, inputs = verdict.counterexample, list(random_inputs(seed, 12))
@@ -160,7 +160,7 @@ def on_a_program(seed):
     return Outcome("slip", expected != found, verdict.status, is_false)
 
 
-def _is_proved(before, after):
+def is_proved(before, after):
     try:
         prove(Prover(), *(Version(m, m.functions()["f"], m is before) for m in (before, after)))
     except NoProof:

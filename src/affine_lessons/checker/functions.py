@@ -10,6 +10,7 @@ from affine_lessons.checker.proving import in_words, prove
 from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
 from affine_lessons.checker.testing import Finding, Tester
 from affine_lessons.checker.testing.choosing import Inputs
+from affine_lessons.checker.testing.world import MOST_NOTED
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
@@ -52,12 +53,13 @@ class Judge:
 
     def _without_proof(self, gap: str) -> Verdict:
         tester, inputs = self.tester, self.inputs
-        every, tester.compared = inputs.every(EXHAUSTIVE_BITS), 0
+        every = (
+            inputs.every(EXHAUSTIVE_BITS) if unknowns.one_run_tells_all(*self.versions) else None
+        )
+        tester.compared = 0
         tester.dropped.clear()
         found = tester.search(every or inputs.likely(), *LONG_SEARCH)
-        is_whole = every and tester.compared + tester.dropped["undefined in the original"] == len(
-            every
-        )
+        settled = tester.compared + tester.dropped["undefined in the original"]
         if not found and not tester.compared and tester.dropped["too long to run"]:
             found = tester.search(inputs.likely(), *LAST_RESORT)
         if found := found or tester.search(inputs.huge(), *HUGE_INPUTS):
@@ -68,31 +70,33 @@ class Judge:
                 f"the two versions of {self.name} seem to differ ({example}), but that rests on "
                 f"{tester.doubtful.unsure}, whose meaning is not known. {unknowns.ADVICE}"
             )
+        if op := tester.guessed_at:
+            name = op.name.strip('"')
+            reason = f"no proof holds, as {gap}, and tests would rest on {name}, which is not known"
+            raise CannotTell(f"{reason}. {unknowns.ADVICE}", op.place)
         if not tester.compared:
-            raise Error(f"{self.name} could not be compared on any input: {tester.obstacle}")
-        if is_whole and not unknowns.meets_the_outside(*self.versions):
+            kind = CannotTell if tester.dropped["not to be judged"] else Error
+            raise kind(f"{self.name} could not be compared on any input: {tester.obstacle}")
+        if every and settled == len(every):
             return Verdict("proved", "by running both on every input" + self._overflow_note(False))
-        unknowns.require_tests_to_reach(*self.versions, tester.reached)
+        if not tester.endless:
+            unknowns.require_tests_to_reach(*self.versions, tester.reached)
         return Verdict(
             "tested", f"{self._coverage()}; no proof, as {gap}{self._overflow_note(False)}"
         )
 
     def _refuted(self, found: Finding) -> Verdict:
         parts = [f"the two versions of {self.name} differ", self.tester.blame(found)]
-        if 0 < len(found.world.read) < 4 and not parts[1]:
-            parts[1] = "memory held " + ", ".join(
-                f"{at} = {x}" for at, x in found.world.read.items()
-            )
+        if 0 < len(found.world.read) <= MOST_NOTED and not parts[1]:
+            parts[1] = "say that " + ", ".join(f"{at} is {x}" for at, x in found.world.read.items())
         return Verdict("refuted", ": ".join(filter(None, parts)), self.tester.example(found))
 
     def _overflow_note(self, is_proved: bool) -> str:
         """Says so if the verdict takes `index` not to overflow, with an input if that matters."""
         if self.versions[0].exact_index or not self.has_index:
             return ""
-        tester, has_loop = (
-            self.tester,
-            any(op.name in (*LOOPS, "scf.while") for op in self.inputs.ops),
-        )
+        tester = self.tester
+        has_loop = any(op.name in (*LOOPS, "scf.while") for op in self.inputs.ops)
         if is_proved and not tester.excused:
             tester.search(self.inputs.huge(), *HUGE_INPUTS)
         if is_proved and not tester.excused and not has_loop:
@@ -121,6 +125,4 @@ class Judge:
         for whose, version in zip(("original", "rewrite"), self.versions, strict=True):
             for op in unknowns.never_run(version, tester.reached)[:3]:
                 parts.append(f"in the {whose}, a part of {line_of(op)} never ran")
-        if tester.unknown:
-            parts.append(f"{tester.unknown} was not run, only compared")
         return "; ".join(parts)

@@ -44,16 +44,18 @@ def compare_programs(
 
 
 def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
-    """By name, unless each has only one. A private function may have gone."""
+    """By name, unless each has only one. A private one that nothing calls may have gone."""
     left, right = ({n: op for n, op in m.functions().items() if op.regions[0]} for m in (a, b))
     if not left:
         raise Error("there is no function with a body to compare")
     if len(left) == len(right) == 1:
         right = dict(zip(left, right.values(), strict=True))
+    # A private function is judged as a part of its callers, on the inputs that they give it.
+    public = [op for op in left.values() if op.attributes["visibility"] != "private"]
+    called = {callee for op in public for callee in Version(a, op, True).functions} - {*public}
+    left = {name: op for name, op in left.items() if op not in called}
     for name, op in left.items():
-        if name not in right and (
-            op.attributes["visibility"] != "private" or not left.keys() & right
-        ):
+        if name not in right and (op in public or not public):
             raise Error(f"the second program has no function @{name}")
     return {name: (op, right[name]) for name, op in left.items() if name in right}
 

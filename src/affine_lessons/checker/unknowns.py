@@ -8,10 +8,11 @@ from affine_lessons.checker.verdict import CannotTell
 from affine_lessons.checker.versions import Version, fast_math
 from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.floats import float_function
-from affine_lessons.semantics.loops import loop_of
+from affine_lessons.semantics.loops import PARALLEL, loop_of
 from affine_lessons.semantics.operations import HANDLERS
 from affine_lessons.semantics.rows import row_of
 
@@ -30,13 +31,15 @@ def is_opaque(op: Op) -> bool:
     return not (row_of(op) or float_function(op) or "upper_bound" in op.attributes)
 
 
-def meets_the_outside(*versions: Version) -> bool:
-    """Might a run depend on more than its arguments?"""
-    return any(
-        is_opaque(op) or (op.name == "func.call" and op.results and not version.callee(op))
-        for version in versions
-        for op in version.ops
+def one_run_tells_all(*versions: Version) -> bool:
+    """Does what they do depend on the arguments alone: on no answer, and no order of trips?"""
+    ops = [op for version in versions for op in version.ops]
+    calls = [op for v in versions for op in v.ops if op.name == "func.call" and not v.callee(op)]
+    is_free = any(op.name in PARALLEL and (calls or op.results) for op in ops)
+    is_told = any(
+        op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls
     )
+    return not (is_free or is_told or any(map(is_opaque, ops)))
 
 
 def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
@@ -51,7 +54,8 @@ def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
         yield [names.setdefault(value, len(names)) for value in op.operands]
         for number, region in enumerate(op.regions):
             for block in (block for block in region if only is None or block in only):
-                yield number, [names.setdefault(value, len(names)) for value in block.arguments]
+                yield number, block.label * (len(region) > 1), types_of(block.arguments)
+                yield [names.setdefault(value, len(names)) for value in block.arguments]
                 for inner in block.ops:
                     yield from parts(inner)
         yield [names.setdefault(value, len(names)) for value in op.results]
@@ -76,25 +80,31 @@ def require_same_ops(original: Version, rewrite: Version) -> None:
 
 def require_same_attributes(original: Version, rewrite: Version) -> None:
     """An attribute may be dropped. One that is added may be a promise that does not hold."""
-    old = set(_attributes(original))
-    for text, op in _attributes(rewrite).items():
-        if text not in old:
-            reason = f"only the rewrite has the attribute '{text}', whose meaning is not known"
+    old = _attributes(original)
+    for text, ops in _attributes(rewrite).items():
+        op, counts = (
+            ops[-1],
+            [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)],
+        )
+        is_copied = 0 < counts[0] < counts[1]  # As by unrolling.
+        if text not in old or (len(ops) > len(old[text]) and not is_copied):
+            reason = f"the rewrite adds the attribute '{text}', whose meaning is not known"
             raise CannotTell(f"{reason}. Put it on both sides, or on neither", op.place)
     if original.index_bits != rewrite.index_bits:
         raise CannotTell("the two data layouts give index different widths")
 
 
-def _attributes(version: Version) -> dict[str, Op]:
-    found = {}
+def _attributes(version: Version) -> dict[str, list[Op]]:
+    found: dict[str, list[Op]] = {}
     for op in (op for op in version.ops if op.name in KNOWN):
         noted = (*op.block_arguments, *op.attributes.get("outputs", ()))
         for value in (None, *(value for value in noted if value.note)):
             for name, text in attributes.dictionary(op, value).items() if op.extra or value else ():
                 if not (name == "alignment" and op.name in ("memref.alloc", "memref.alloca")):
                     text = types.plain(attributes.expand(text, op.aliases))
-                    found[f"{name} = {text}" if text else name] = op
-        found |= {f"fastmath<{flag}>": op for flag in fast_math(op)}
+                    found.setdefault(f"{name} = {text}" if text else name, []).append(op)
+        for flag in fast_math(op):
+            found.setdefault(f"fastmath<{flag}>", []).append(op)
     return found
 
 

@@ -78,6 +78,11 @@ class Version:
                     yield where, (condition, {name: named[name] for name in names})
 
 
+def is_math(op: Op) -> bool:
+    """Every op of this dialect is a function of its operands, whether or not we know which."""
+    return op.name.strip('"').startswith("math.") and len(op.results) == 1
+
+
 def fast_math(op: Op) -> set[str]:
     return set(FAST_MATH.split()).intersection(op.attributes.get("flags", ()))
 

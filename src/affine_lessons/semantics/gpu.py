@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from affine_lessons.ir import attributes
 from affine_lessons.ir.ops import Op
@@ -18,6 +19,10 @@ SIZE_OF = {
     "gpu.lane_id": "gpu.subgroup_size",
 }
 _KNOWN_SIZES = {"gpu.block_dim": "known_block_size", "gpu.grid_dim": "known_grid_size"}
+
+
+def without_bound(op: Op) -> Op:
+    return replace(op, attributes={**op.attributes, "upper_bound": None})
 
 
 def gpu_range(op: Op, parents: Sequence[Op]) -> tuple[int, int]:

@@ -58,7 +58,7 @@ def _by_row(machine: Machine, op: Op, row: Row) -> Action:
         if row.undefined:
             for divisor in operands[row.divisors or slice(0)]:
                 observed(divisor)
-            if row.undefined(INTEGERS, *[0 if type(x) is Poison else x for x in operands]):
+            if row.undefined(INTEGERS, *[low if type(x) is Poison else x for x in operands]):
                 sizes = op.attributes.get("basis", [None])
                 given = iter(operands[1:])
                 by = _listed([next(given) if size is None else size for size in sizes])
@@ -139,7 +139,7 @@ def _loop(machine: Machine, loop: Loop) -> Action:
     exprs = [expr for axis in loop.axes for expr in (*axis.lowers, *axis.uppers, axis.step)]
     inputs: list[Any] = variables(*exprs)
     bounds, body = as_function(exprs, inputs), loop.op.body
-    bits = bits_of(loop.axes[0].counter.type, machine.index_bits)
+    bits = bits_of(loop.axes[0].counter.type if loop.axes else types.INDEX, machine.index_bits)
     combiners = reductions(loop, machine.index_bits)
 
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
@@ -198,15 +198,16 @@ def _while(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Seque
 
 
 def _buffer(value: Any) -> Buffer:
-    if not isinstance(observed(value), Buffer):
-        raise Error("the interpreter handles only memrefs of known rank")
-    return value  # type: ignore[no-any-return]
+    if not isinstance(value, Buffer):
+        observed(value)
+        raise Error("the interpreter handles only memrefs of numbers, of known rank")
+    return value
 
 
 @handles("memref.load", "affine.load", "memref.store", "affine.store")
 def _access(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
     stores = is_store(op)
-    buffer = observed(operands[stores])
+    buffer = _buffer(operands[stores])
     index = tuple(
         operands[-1] if "maps" in op.attributes else map(observed, operands[stores + 1 :])
     )

@@ -26,7 +26,7 @@ class Row:
     """`value` is over unbounded integers; the result is that, wrapped to the result's type.
 
     An op with several results gives a list. `undefined` and `poison` are None for "never".
-    `undefined` is asked even if an operand is poison, with 0 in its place.
+    `undefined` is asked even if an operand is poison, with its type's least value in its place.
     """
 
     value: Formula

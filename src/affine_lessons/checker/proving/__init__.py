@@ -7,7 +7,10 @@ from affine_lessons.checker.proving.control import Run
 from affine_lessons.checker.proving.events import Trips, all_events
 from affine_lessons.checker.proving.lockstep import Lockstep
 from affine_lessons.checker.proving.prover import NoProof, Prover, in_place_of
+from affine_lessons.checker.unknowns import fingerprint
 from affine_lessons.checker.versions import Version
+from affine_lessons.ir.ops import Op
+from affine_lessons.semantics.loops import loop_of, reductions
 
 METHODS = {
     "lockstep": "in lockstep: the loops make the same trips, and each trip does the same",
@@ -24,17 +27,29 @@ def prove(prover: Prover, original: Version, rewrite: Version) -> Lockstep:
     has_identity = any(
         op.name == "affine.parallel" and op.results for v in versions for op in v.ops
     )
+    if not _combiners(rewrite) <= _combiners(original):
+        raise NoProof("the rewrite has a parallel reduction that may depend on how it is grouped")
     runs = [Run(version, has_identity) for version in versions]
     arguments = [memory for memory in runs[0].memories.values() if memory.is_argument]
     events = [run.everything() for run in runs]
     try:
-        return Lockstep(prover, arguments).through(events[0], events[1])
+        return Lockstep(prover, arguments, original.same_order).through(events[0], events[1])
     except NoProof as gap:
         if not any(isinstance(e, Trips) and e.carried for each in events for e in all_events(each)):
             raise
         with in_place_of(gap):
             old, new = (WithCells(version).everything() for version in versions)
-            return Lockstep(prover, arguments).by_instances(old, new)
+            return Lockstep(prover, arguments, original.same_order).by_instances(old, new)
+
+
+def _combiners(version: Version) -> set[str]:
+    """The parallel reductions that are not known to be associative and commutative."""
+    found = [how for loop in filter(None, map(loop_of, version.ops)) for how in reductions(loop)]
+    return {
+        repr(fingerprint(Op("scf.reduce", regions=((how.block,),))))
+        for how in found
+        if not how.kind
+    }
 
 
 def in_words(proof: Lockstep) -> str:

@@ -57,6 +57,12 @@ class Guesses:
         if step == 0 or (is_counter and free(step).isdisjoint(self.loops[side].unknowns)):
             formulas = [initial.term + self.trip * step]
             formulas += [F.wrap(formulas[0], moved.label)] if is_kind(moved, "wrap") else []
+        firsts = [refines(initial, Val(substitute(each, {self.trip: 0}))) for each in formulas]
+        formulas = [
+            x
+            for x, first in zip(formulas, firsts, strict=True)
+            if self.prover.holds(self.facts, first)
+        ]
         starts_sound = self.prover.holds(self.facts, F.no(initial.poison))
         for formula in [*formulas, None]:
             yield from [Guess(None, formula, True)] * starts_sound

@@ -13,6 +13,7 @@ from affine_lessons.checker.proving.execution import argument
 from affine_lessons.checker.proving.prover import NoProof
 from affine_lessons.checker.proving.terms import F, apply
 from affine_lessons.checker.versions import Version
+from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import over_values
 from affine_lessons.ir.syntax.printer import own_text
@@ -137,9 +138,10 @@ class Run(WithMemory):
         test = F.all(F.less(0, step), *(F.less(value, upper) for upper in uppers))
         count = -F.floor(start - reduce(F.least, uppers), step)
         carried = self._carried(loop.op.results, current, initial, following)
-        is_parallel = loop.is_parallel and not self.version.same_order
         self.events.append(
-            Trips(loop.op, self.guard, trip, head, test, body, carried, is_parallel, value, count)
+            Trips(
+                loop.op, self.guard, trip, head, test, body, carried, loop.is_parallel, value, count
+            )
         )
         return vals
 
@@ -179,5 +181,5 @@ class Run(WithMemory):
 
     def _region(self, block: Block) -> None:
         """Its last op may be no terminator, so it is run like the others."""
-        given = self.call("a region starts", (), block.arguments)
+        given = self.call(f"a region takes {types_of(block.arguments)}", (), block.arguments)
         self.run_block(replace(block, ops=(*block.ops, Op("end"))), given)

@@ -12,7 +12,7 @@ from typing import Any
 from affine_lessons.checker.proving.events import Call, Event, Need, Unknown, Val, chosen
 from affine_lessons.checker.proving.prover import NoProof
 from affine_lessons.checker.proving.terms import F, apply, free, variable
-from affine_lessons.checker.versions import Version, gpu_name
+from affine_lessons.checker.versions import Version, gpu_name, is_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
@@ -23,7 +23,7 @@ from affine_lessons.ir.refs import over_values
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.evaluate import operators
 from affine_lessons.semantics.floats import float_function
-from affine_lessons.semantics.gpu import SIZE_OF, gpu_range
+from affine_lessons.semantics.gpu import SIZE_OF, gpu_range, without_bound
 from affine_lessons.semantics.rows import Row, bits_of, row_of, values_of
 
 MOST_OPS = 20_000  # Counted with calls written out.
@@ -132,7 +132,7 @@ class Execution:
             return [self._affine(op, F.any(*(val.poison for val in operands)))]
         if op.name in GPU:
             return [self._gpu(op)]
-        if float_function(op) or op.name == "arith.constant":
+        if float_function(op) or op.name == "arith.constant" or is_math(op):
             return [self._uninterpreted(op, operands)]
         return self.call(own_text(op), operands, op.results)
 
@@ -142,8 +142,11 @@ class Execution:
             picked = chosen(F.equal(terms[0], 0), operands[2], operands[1])
             return [Val(row.value(F, *terms), F.any(operands[0].poison, picked.poison))]
         if row.undefined:
+            lowest = types.signed_range(self.bits(op.result))[0]
             self.need(F.no(F.any(*(val.poison for val in operands[row.divisors or slice(0)]))))
-            self.need(F.no(row.undefined(F, *(F.choose(v.poison, 0, v.term) for v in operands))))
+            self.need(
+                F.no(row.undefined(F, *(F.choose(v.poison, lowest, v.term) for v in operands)))
+            )
         poison = F.any(
             *(val.poison for val in operands), row.poison(F, *terms) if row.poison else False
         )
@@ -167,8 +170,9 @@ class Execution:
     def _gpu(self, op: Op) -> Val:
         term = variable(gpu_name(op), 64)
         self.need(F.within(term, *gpu_range(op, [self.version.function])))
-        unbounded = replace(op, attributes={**op.attributes, "upper_bound": None})
-        self.need(F.within(term, *gpu_range(unbounded, [self.version.function])), is_assumed=True)
+        self.need(
+            F.within(term, *gpu_range(without_bound(op), [self.version.function])), is_assumed=True
+        )
         if op.name in SIZE_OF:
             whole = variable(gpu_name(op).replace(op.name, SIZE_OF[op.name]), 64)
             self.need(F.less(term, whole), is_assumed=True)
@@ -181,7 +185,11 @@ class Execution:
             return self.float_constant(number, op.result.type)  # It has many spellings.
         if op.name in ("arith.addf", "arith.mulf"):  # MLIR moves a constant to the right.
             terms.sort(key=lambda term: not free(term))
-        may_fail = op.attributes.get("flags") or op.name in ("arith.fptosi", "arith.fptoui")
+        may_fail = (
+            op.attributes.get("flags")
+            or "fastmath" in name
+            or op.name in ("arith.fptosi", "arith.fptoui")
+        )
         fails = F.equal(apply(f"fails {name}", 1, *terms), 0) if may_fail else False
         poison = F.any(fails, *(val.poison for val in operands))
         return Val(apply(name, self.bits(op.result), *terms), poison)

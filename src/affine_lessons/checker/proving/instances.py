@@ -43,7 +43,8 @@ class Match(NamedTuple):
     def outline(self) -> tuple[Any, ...]:
         """The same for two copies of an unrolled body, if both are taken for the same trip."""
         names = {name: variable(f"trip {depth}") for depth, name in enumerate(self.new.trips)}
-        return self.old, *(substitute(self.trips[name], names) for name in self.old.trips)
+        terms = [self.new.domain, *(self.trips[name] for name in self.old.trips)]
+        return self.old, *(substitute(term, names) for term in terms)
 
     @property
     def values(self) -> Values:
@@ -121,9 +122,8 @@ class _Proof:
         theirs, mine = self.old.sources(old), self.new.sources(new)
         pairs = tuple(pairs_of(theirs, mine))
         twins = Match(old, new, {}, pairs).values
-        terms = [
-            both for a, b in [(old, new), *pairs] for both in zip(a.index, b.index, strict=False)
-        ]
+        alike = [(old, new), *pairs, *pairs_of(self.old.readings(old), self.new.readings(new))]
+        terms = [both for a, b in alike for both in zip(a.index, b.index, strict=False)]
         terms += [
             (substitute(a.term, twins), b.term) for a, b in zip(old.values, new.values, strict=True)
         ]
@@ -144,9 +144,8 @@ class _Proof:
         old, new, values = match.old, match.new, match.values
         truths = [refines(a.at(values), b) for a, b in zip(old.values, new.values, strict=True)]
         for a, b in [(old, new), *match.sources]:
-            if (
-                a.private is None
-            ):  # A private cell may be anywhere, as long as the same ones conflict.
+            # A private cell may be anywhere, as long as the same instances conflict.
+            if a.private is None:
                 truths += map(F.equal, [substitute(term, values) for term in a.index], b.index)
         return F.all(*truths)
 
@@ -237,5 +236,5 @@ class _Proof:
         for site in self.new.all:
             is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
             is_unsure = site not in twinned or free(site.event.guard) & self.new.unknowns
-            if isinstance(site.event, Load) and is_exposed and is_unsure:
+            if isinstance(site.event, Load) and site.results and is_exposed and is_unsure:
                 raise NoProof(f"{line_of(site.event.op)} may race")

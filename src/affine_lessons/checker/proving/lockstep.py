@@ -29,7 +29,7 @@ from affine_lessons.checker.proving.events import (
     refines,
 )
 from affine_lessons.checker.proving.instances import prove_by_instances
-from affine_lessons.checker.proving.prover import NoProof, Prover, in_place_of, line_of
+from affine_lessons.checker.proving.prover import NoProof, OutOfReach, Prover, in_place_of, line_of
 from affine_lessons.checker.proving.state import Contents, Write
 from affine_lessons.checker.proving.terms import F, Term, substitute, variable
 
@@ -56,8 +56,9 @@ class Side:
 class Lockstep:
     """The original is called `a` and the rewrite `b`."""
 
-    def __init__(self, prover: Prover, arguments: Iterable[Memory]) -> None:
+    def __init__(self, prover: Prover, arguments: Iterable[Memory], same_order: bool) -> None:
         self.prover, self.arguments = prover, list(arguments)
+        self.same_order = same_order
         self.a, self.b = Side(), Side()
         self.facts: list[Any] = []  # All that holds here, if the original is defined.
         self.owed: list[Need] = []  # What the rewrite needs, and has not yet been shown to have.
@@ -246,10 +247,14 @@ class Lockstep:
 
     def by_instances(self, a: Sequence[Event], b: Sequence[Event]) -> Lockstep:
         state, inner = self.fork(), list(all_events([*a, *b]))
+        if self.same_order and any(isinstance(e, Trips) and e.is_parallel for e in inner):
+            raise OutOfReach("instances let the trips of a parallel loop run in any order")
         changing = self._changed_by([*a, *b])
         used = [event.memory for event in inner if isinstance(event, Load)]
         state.settle(dict.fromkeys([*changing, *used]), (b or a)[0])
-        fixed = {memory: state.a.contents(memory) for memory in used if memory not in changing}
+        # In a parallel loop, other trips may change what these events do not.
+        unchanged = [memory for memory in used if memory not in changing and not self.is_parallel]
+        fixed = {memory: state.a.contents(memory) for memory in unchanged}
         values = state.a.values, state.b.values
         prove_by_instances(self.prover, state.facts, (a, b), values, fixed, self.is_parallel)
         state.forget(changing)

@@ -21,7 +21,6 @@ from affine_lessons.checker.proving.terms import (
     subterms,
 )
 
-
 MOST_COPIES = 16  # Of a loop that was unrolled in full.
 
 
@@ -72,8 +71,13 @@ def _guesses(old: Site, new: Site, left: list[Level], found: Values) -> Iterator
     """For a trip that no subscript tells. It may be that of any loop that is not spoken for."""
     level, depth = left[0], old.nest.index(left[0])
     if 0 < len(new.nest) < len(old.nest):  # Coalesced: it is one digit of the rewrite's trip.
-        digit = F.floor(new.nest[-1].trip, _product(old.nest[depth + 1 :]))
-        yield F.mod(digit, level.count) if depth else digit
+        whole, below = new.nest[-1].trip, _product(old.nest[depth + 1 :])
+        digits = [
+            F.mod(F.floor(whole, below), level.count),
+            F.floor(F.mod(whole, below * level.count), below),
+        ]
+        is_split_first = F.floor(whole, below * level.count) in subterms(*found.values())
+        yield digits[is_split_first] if depth else F.floor(whole, below)
     spare = [each for each in new.nest if each.trip not in free(*found.values())]
     at = max(len(spare) - len(left), 0)  # Tile loops stand further out, so they come last.
     for each in spare[at:] + spare[:at][::-1]:

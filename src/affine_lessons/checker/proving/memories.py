@@ -24,8 +24,12 @@ def memories(version: Version) -> dict[Value, Memory]:
     for each in placed:
         for operand in each[0].operands:
             users.setdefault(operand, []).append(each)
+    made = {op.result for op in version.ops if op.name == "memref.alloc"}
+    frees_others = any(
+        op.name == "memref.dealloc" and op.operands[0] not in made for op in version.ops
+    )
     for number, value in enumerate(body.arguments):
-        if _is_plain(value):
+        if _is_plain(value) and not frees_others:
             found[value] = Memory(f"argument {number}", *_cells(value, version), True, True)
     for op, block, parents in placed:
         uses = users.get(op.result, []) if op.name in ("memref.alloc", "memref.alloca") else None

@@ -101,28 +101,31 @@ class Prover:
 
     def simplified(self, facts: Sequence[Any], terms: Sequence[Any]) -> list[Any]:
         """Without the `if`s that the facts decide. A signed division by a symbol has several."""
-        tried: set[Term] = set()
+        known: dict[Term, bool | None] = {}
         while _has_products(*terms):
-            tests = {x.parts[0]: None for x in subterms(*terms) if x.kind == "if"}
+            tests = [test for test in _tests(*terms) if known.get(test, True) is not None]
             # The innermost first: each that is decided makes those around it simpler.
-            tests = {t: None for t in tests if t not in tried}
-            tests = {t: None for t in tests if tests.keys().isdisjoint(subterms(*t.parts))}
+            tests = [test for test in tests if set(tests).isdisjoint(subterms(*test.parts))]
             if not tests:
                 break
-            tried.update(tests)
-            flags = {test: variable(f"test {k}", 1) for k, test in enumerate(tests)}
-            named = [F.equal(flag, F.choose(test, -1, 0)) for test, flag in flags.items()]
-            plain = [
-                fact
-                for fact in facts
-                if not any(x.kind == "if" and x.parts[0] in tests for x in subterms(fact))
-            ]
-            solve = self._with_lemmas([*plain, *named])
-            answer, value = solve()
-            guesses = {test: value(flag) for test, flag in flags.items()} if value else {}
-            known = {t: bool(x) for t, x in guesses.items() if solve((flags[t], x))[0] == "unsat"}
-            facts, terms = ([decided(each, known) for each in group] for group in (facts, terms))
+            known |= self._decide(facts, [test for test in tests if test not in known])
+            sure = {test: truth for test, truth in known.items() if truth is not None}
+            facts, terms = ([decided(each, sure) for each in group] for group in (facts, terms))
         return list(terms)
+
+    def _decide(self, facts: Sequence[Any], tests: list[Term]) -> dict[Term, bool | None]:
+        """Whether the facts make each test true, or false, or neither."""
+        flags = {test: variable(f"test {k}", 1) for k, test in enumerate(tests)}
+        named = [F.equal(flag, F.choose(test, -1, 0)) for test, flag in flags.items()]
+        plain = [fact for fact in facts if flags.keys().isdisjoint(_tests(fact))]
+        solve = self._with_lemmas([*plain, *named]) if tests else None
+        value = solve and solve()[1]
+        return {
+            test: bool(value(flag))
+            if solve and value and solve((flag, value(flag)))[0] == "unsat"
+            else None
+            for test, flag in flags.items()
+        }
 
     def _ways(self, truths: Sequence[Any]) -> Iterator[tuple[smt.Integers, int]]:
         """The ways to put the question that leave the least out, each with its effort."""
@@ -165,7 +168,8 @@ class Prover:
     def _model(self, truths: Sequence[Any], inputs: Sequence[Term]) -> dict[Any, int] | None:
         applied = [term for term in subterms(*truths) if term.kind == "apply"]
         wanted = [*inputs, *applied, *(x for term in applied for x in term.parts)]
-        shown = [F.equal(x, variable(f"shown {k}", 66)) for k, x in enumerate(wanted)]
+        bits = 2 + max([64, *(term.label[1] for term in [*inputs, *applied])])
+        shown = [F.equal(x, variable(f"shown {k}", bits)) for k, x in enumerate(wanted)]
         ways = list(self._ways([*truths, *shown]))
         for question, effort in ways[::-1] if _has_bits(*truths) else ways:
             answer, solver = self._solve(question, effort)
@@ -175,7 +179,7 @@ class Prover:
                 model = solver.model()
                 values = {str(each): model[each] for each in model.decls() if not each.arity()}
                 return {
-                    x: _number(values.get(question.constant(variable(f"shown {k}", 66))))
+                    x: _number(values.get(question.constant(variable(f"shown {k}", bits))))
                     for k, x in enumerate(wanted)
                 }
         return None
@@ -185,6 +189,10 @@ def _number(value: Any) -> int:
     if value is None:
         return 0
     return int(value.as_signed_long() if hasattr(value, "as_signed_long") else value.as_long())
+
+
+def _tests(*terms: Any) -> list[Term]:
+    return list({term.parts[0]: None for term in subterms(*terms) if term.kind == "if"})
 
 
 def _bounded(truths: Sequence[Any]) -> list[Any]:

@@ -23,7 +23,7 @@ from affine_lessons.checker.proving.events import (
 )
 from affine_lessons.checker.proving.prover import OutOfReach, line_of
 from affine_lessons.checker.proving.state import Contents
-from affine_lessons.checker.proving.terms import F, Term, free, substitute
+from affine_lessons.checker.proving.terms import F, Term, free, substitute, subterms
 
 Values = Mapping[Term, Any]
 Simplify = Callable[[Any, Sequence[Any]], list[Any]]  # From a domain and terms to plainer terms.
@@ -45,7 +45,7 @@ class Site:
     nest: tuple[Level, ...]
     domain: Any  # The truth that it runs on these trips.
     index: tuple[Any, ...]
-    values: tuple[Val, ...]  # What it stores, or is called with. For a `Need`, its truth.
+    values: tuple[Val, ...]  # What it stores, is called with, needs, or reads of fixed memory.
     results: tuple[Unknown, ...]
     private: tuple[Term, ...] | None  # If the memref is made and used here only: on which trips.
 
@@ -132,9 +132,10 @@ class Sites:
             values = [*([event.value] if isinstance(event, Store) else values), Val(1)]
             values = [chosen(when, val, Val(0)) for val in values]
         if isinstance(event, Load) and event.memory in self.fixed:
-            self.known |= event.result.being(self.fixed[event.memory].read(event.memory, index))
-            return
-        results = (event.result,) if isinstance(event, Load) else results
+            values = [self.fixed[event.memory].read(event.memory, index)]
+            self.known |= event.result.being(values[0])
+        elif isinstance(event, Load):
+            results = (event.result,)
         self.unknowns.update(*results)
         private = self.private.get(event.memory) if isinstance(event, Access) else None
         if not (isinstance(event, Store) and event.memory.is_idle):
@@ -142,6 +143,13 @@ class Sites:
             self.all.append(
                 Site(event, len(self.all), nest, domain, index, values, results, private)
             )
+
+    def readings(self, site: Site) -> list[Site]:
+        """The loads of fixed memory that go into the site's values, the latest of each."""
+        terms = set(subterms(*(val.term for val in site.values)))
+        loads = [each for each in self.all[: site.number] if isinstance(each.event, Load)]
+        latest = {each.values[0].term: each for each in loads if each.values}
+        return sorted((latest[term] for term in terms & latest.keys()), key=lambda x: x.number)
 
     def sources(self, site: Site) -> list[Site]:
         """The loads and calls whose results go into the site's values."""

@@ -14,7 +14,7 @@ from affine_lessons.checker.testing.world import World
 from affine_lessons.checker.verdict import Counterexample
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir.errors import Error, IndexOverflow, LimitReached, Undefined
-from affine_lessons.ir.ops import Block
+from affine_lessons.ir.ops import Block, Op
 from affine_lessons.semantics.gpu import SIZE_OF
 
 STEPS_TO_SHRINK = 300_000
@@ -45,7 +45,7 @@ class Tester:
         self.reached: set[Block] = set()
         self.dropped = Counter[str]()
         self.obstacle = "no input that was tried meets the assumptions"
-        self.unknown = ""  # An op that was not run, but only compared.
+        self.guessed_at: Op | None = None  # An unknown op that was not run, but only compared.
         self.endless: Mapping[str, object] = {}  # An input on which only the original finished.
         self.excused: Finding | None = None  # One that rests on an overflow of index.
         self.doubtful: Finding | None = None  # One that rests on something unknown.
@@ -141,7 +141,7 @@ class Tester:
             self.obstacle = error.message
             return None
         self.compared += not found
-        for name, value in world.numbers.items() if not found else ():
+        for name, value in world.sizes() if not found else ():
             self.largest[name] = max(self.largest.get(name, value), value)
         return found
 
@@ -176,7 +176,7 @@ class Tester:
             self.endless = self.endless or ({} if overflow else a.world.inputs())
             raise LimitReached("the rewrite did not finish")
         self.reached |= {*a.plans, *b.plans}
-        self.unknown = self.unknown or unsure
+        self.guessed_at = self.guessed_at or a.guessed_at
         if b.order_shows and not backwards and (other := self._against(a, backwards=True)):
             return other._replace(where="the trips of its parallel loop may run last first")
         return None

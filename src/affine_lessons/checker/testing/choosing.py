@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from affine_lessons.checker.inputs import points
@@ -17,10 +18,11 @@ from affine_lessons.checker.versions import Version, gpu_name
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.expr import Const, nodes
-from affine_lessons.semantics.gpu import gpu_range
+from affine_lessons.semantics.gpu import gpu_range, without_bound
 from affine_lessons.semantics.rows import bits_of
 
 MOST_INPUTS = 800
+FILLINGS = 36  # Of memory and of calls' answers, for a function that takes no numbers.
 LARGEST_TILE = 300  # A larger constant is not taken for a step or a tile.
 HUGE = (2**63 - 1, -(2**63), 2**62, 2**61, 2**63 - 2, -(2**62) - 1, 2**32, 2**56, 200)
 
@@ -51,11 +53,15 @@ class Inputs:
                 numbers[name] = abs(numbers[name])
             elif term.label[1]:
                 numbers[name] = types.wrap(numbers[name], term.label[1])
-        for op in (op for op in self.original.ops if op.name in GPU):
+        for op in (op for op in self.ops if op.name in GPU):
+            op = (
+                op if op in self.original.ops else without_bound(op)
+            )  # The rewrite must keep its own.
             least, most = gpu_range(op, [self.original.function])
             numbers[gpu_name(op)] = max(least, min(numbers[gpu_name(op)], most))
-        return World(self.parameters, numbers, filling, cells or {})
+        return World(self.parameters, numbers, filling, cells or {}, self.landmarks)
 
+    @cached_property
     def landmarks(self) -> list[int]:
         exprs = [
             e for op in self.ops for each in op.attributes.get("maps", ()) for e in each.results
@@ -80,7 +86,7 @@ class Inputs:
 
     def likely(self) -> Iterator[World]:
         """Small ones, ones at the edge of each tile, and random ones, in turn."""
-        marks, count, rng = self.landmarks(), len(self.terms), random.Random(0)
+        marks, count, rng = self.landmarks, len(self.terms), random.Random(0)
         general = list(points(count, marks + list(ODD_FLOATS) * bool(self.floats), 31, MOST_INPUTS))
         rng.shuffle(general)
         tiles = [mark for mark in map(abs, marks) if 1 < mark <= LARGEST_TILE]
@@ -91,9 +97,10 @@ class Inputs:
             for large in range(count)
         ]
         alike = [[size] * count for size in (3, 5, 1, -1, 0, 2, -3, *sizes[:12])]
+        general *= FILLINGS if not count else 1
         mixed = [point for each in itertools.zip_longest(alike, general, edges) for point in each]
         for filling, point in enumerate(point for point in mixed if point is not None):
-            if count or filling < 6:
+            if count or filling < FILLINGS:
                 yield self.world(point, filling)
 
     def huge(self) -> Iterator[World]:

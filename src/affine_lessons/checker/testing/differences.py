@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -23,18 +24,25 @@ def difference(a: Trial, b: Trial, has_finished: bool = True) -> Difference | No
     found = _in_calls(a.seen if has_finished else a.seen[: len(b.seen)], b.seen, has_finished)
     if not has_finished:
         return next(found, None)
-    if not all(map(_refines, a.results, b.results)):
+    if not all(map(_refines, a.results, b.results)) or _repeats(a) != _repeats(b):
         return Difference(results_of(a), results_of(b))
     memrefs = zip(a.arguments + a.results, b.arguments + b.results, strict=True)
-    finals = [_in_cells(x, y) for x, y in memrefs if isinstance(x, Buffer)]
+    # A function that was given a memref may have kept it.
+    kept = [(x, y) for x, y in zip(a.shown, b.shown, strict=False) if x.made_by != "memref.alloca"]
+    finals = [_in_cells(x, y) for x, y in [*memrefs, *kept] if isinstance(x, Buffer)]
     return next(itertools.chain(found, *finals), None)
+
+
+def _repeats(trial: Trial) -> list[int]:
+    """Which of the memrefs that it returns are one and the same."""
+    return [trial.results.index(value) for value in trial.results if isinstance(value, Buffer)]
 
 
 def _refines(old: Any, new: Any) -> bool:
     if type(old) is Poison:
         return True
     if isinstance(old, Buffer) and isinstance(new, Buffer):
-        return old.shape == new.shape and (old.made_by or old.name) == (new.made_by or new.name)
+        return name_of(old) == name_of(new)
     return repr(old) == repr(new)  # By repr, NaN equals NaN, and 0.0 differs from -0.0.
 
 
@@ -44,11 +52,13 @@ def results_of(trial: Trial) -> object:
         name_of(value) if isinstance(value, Buffer) else shown(value, output.type)
         for value, output in zip(trial.results, outputs, strict=True)
     ]
+    values += ["with one memref twice"] * (len(set(_repeats(trial))) < len(_repeats(trial)))
     return values[0] if len(values) == 1 else tuple(values) or "no result"
 
 
 def _in_cells(a: Buffer, b: Any, when: str = "") -> Iterator[Difference]:
-    for cell in sorted(a.cells.keys() | b.cells.keys()) if isinstance(b, Buffer) else ():
+    is_alive = isinstance(b, Buffer) and not (a.is_freed or b.is_freed)
+    for cell in sorted(a.cells.keys() | b.cells.keys()) if is_alive else ():
         if not _refines(old := a.held(cell), new := b.held(cell)):
             yield Difference(*(f"{a}{list(cell)} = {shown(value)}{when}" for value in (old, new)))
 
@@ -63,13 +73,15 @@ def _text(seen: Seen | None) -> str:
 
 def _in_calls(old: list[Seen], new: list[Seen], has_finished: bool) -> Iterator[Difference]:
     start = 0
-    for within, group in itertools.groupby(old, lambda seen: seen.within):
+    for within, group in itertools.groupby(old, lambda seen: seen.within and seen.within[0][1]):
         mine = list(group)
         theirs, start = new[start : start + len(mine)], start + len(mine)
-        if within is not None:  # The calls of a parallel loop may come in any order.
+        if within:  # The calls of different trips of a parallel loop may come in any order.
             if not has_finished:
                 return
-            mine, theirs = _unpaired(mine, theirs)
+            rests = _unpaired(mine, theirs)
+            yield from _out_of_turn(mine, theirs) if not any(rests) else ()
+            mine, theirs = rests
         for x, y in itertools.zip_longest(mine, theirs):
             if not (x and y and _is_alike(x, y)):
                 yield Difference(_text(x), _text(y))
@@ -78,6 +90,20 @@ def _in_calls(old: list[Seen], new: list[Seen], has_finished: bool) -> Iterator[
                 yield from _in_cells(buffer, other, f" at {_text(x)}")
     for extra in new[start : start + 1]:
         yield Difference("nothing", _text(extra))
+
+
+def _out_of_turn(mine: list[Seen], theirs: list[Seen]) -> Iterator[Difference]:
+    """The calls of one trip must still come in their order."""
+    places: dict[str, list[int]] = {}
+    for number, seen in enumerate(theirs):
+        places.setdefault(_text(seen), []).append(number)
+    for _, calls in itertools.groupby(mine, lambda seen: [trip[1:] for trip in seen.within]):
+        at, last = -1, ""
+        for text in (text for text in map(_text, calls) if text in places and "poison" not in text):
+            if (later := bisect_right(places[text], at)) == len(places[text]):
+                yield Difference(f"{last} and then {text}", f"{text} first")
+                return
+            at, last = places[text][later], text
 
 
 def _is_alike(x: Seen, y: Seen) -> bool:
@@ -114,9 +140,8 @@ def blame(old: Sequence[Touch], new: Sequence[Touch]) -> str:
     if missing or max(were.values(), default=0) > 1:
         return ""
     number = {key: k for k, (key, _) in enumerate(before)}
-    latest: dict[
-        tuple[str, bool], int
-    ] = {}  # For each cell, the latest trip to read it, and to write.
+    # For each cell, the latest trip to read it, and to write it.
+    latest: dict[tuple[str, bool], int] = {}
     for key, touch in after:
         cells = [
             (touch.what if touch.kind == "store" else "", True),
@@ -126,7 +151,7 @@ def blame(old: Sequence[Touch], new: Sequence[Touch]) -> str:
             rival = max(
                 latest.get((cell, True), -1), latest.get((cell, False), -1) if writes else -1
             )
-            if rival > number[key]:
+            if rival > number[key] and before[rival][1].trips != before[number[key]][1].trips:
                 first, second = (describe(before[k][1].trips) for k in (number[key], rival))
                 reason = f"both touch {cell}" if cell else "both make calls"
                 return f"the rewrite reorders the trips ({first}) and ({second}), though {reason}"

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple, NoReturn
 
 from affine_lessons.checker.inputs import satisfied
 from affine_lessons.checker.testing.world import World, name_of
-from affine_lessons.checker.versions import Version, gpu_name
+from affine_lessons.checker.versions import Version, gpu_name, is_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.ops import Block, Op
+from affine_lessons.ir.ops import Block, Op, Value
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.gpu import gpu_range
 from affine_lessons.semantics.loops import Loop, reductions
@@ -25,6 +25,7 @@ from affine_lessons.semantics.machine import Action, Frame, Machine
 from affine_lessons.semantics.memory import Buffer, Index, Poison
 from affine_lessons.semantics.operations import prepare
 
+INDEPENDENT_IDS = {"gpu.thread_id", "gpu.block_dim", "gpu.block_id", "gpu.grid_dim"}
 STEPS_PER_CALL = 8  # About what it costs to write one down.
 REAL_DIALECTS = re.compile(r'"(affine|amdgpu|async|cf|gpu|llvm|memref|nv\w+|omp|rocdl|spirv)\.')
 Trip = tuple[Loop, int, Index]  # A loop, which run of it this is, and its counters.
@@ -41,7 +42,7 @@ class Seen(NamedTuple):
     values: tuple[Any, ...]
     text: str = ""  # All that an unknown op says.
     memory: tuple[Buffer, ...] = ()  # A copy of each memref that it could see.
-    within: int | None = None  # Which run of a parallel loop it is a part of.
+    within: tuple[Trip, ...] = ()  # The trips of parallel loops that it is a part of.
 
 
 class Touch(NamedTuple):
@@ -77,18 +78,18 @@ class Trial(Machine):
         self.inside: list[Trip] = []
         self.parallel: tuple[Trip, ...] = ()  # Those of `inside` that may run at the same time.
         self.touched: dict[tuple[Buffer, Index], list[tuple[bool, tuple[Trip, ...]]]] = {}
-        self.shown: dict[Buffer, None] = {}  # The memrefs that calls have been given.
+        self.shown: dict[Buffer, None] = {}  # The memrefs that calls were given, or gave.
         self.counts = Counter[Any]()
-        self.unsure = (
-            version.freedom
-        )  # Why this run does not tell what the program would really do.
+        # Why this run does not tell what the program would really do.
+        self.unsure = version.freedom
+        self.guessed_at: Op | None = None  # An unknown op whose results or effects were made up.
         self.order_shows = False  # Another order of parallel trips might look different.
 
     def run(self) -> None:
         self.results = self.run_block(self.version.function.body, {}, self.arguments)
         for value in self.results:
-            if isinstance(value, Buffer) and value.is_freed:
-                raise Undefined(f"{value} is returned after memref.dealloc")
+            if isinstance(value, Buffer) and (value.is_freed or value.made_by == "memref.alloca"):
+                raise Undefined(f"{value} is returned, but is freed or on the stack")
         visible = [*self.arguments, *self.results, *self.shown]
         self.seen = [s for s in self.seen if s.target != "store" or s.values[0] in visible]
 
@@ -105,8 +106,8 @@ class Trial(Machine):
 
     def trips(self, loop: Loop, points: Iterable[Index]) -> Iterator[Index]:
         run, outer = self.steps, self.parallel
-        is_parallel = loop.is_parallel and not self.version.same_order
-        for how in reductions(loop) if is_parallel and loop.op.results else ():
+        is_parallel = loop.is_parallel
+        for how in reductions(loop) if loop.op.results and not self.version.same_order else ():
             if not isinstance(how.start, int):
                 self.order_shows = True
                 self._doubt("a parallel reduction that may give another value in another order")
@@ -167,34 +168,54 @@ class Trial(Machine):
 
     def outside(self, op: Op, operands: Sequence[Any]) -> Sequence[Any]:
         if op.name in GPU:
-            least, most = gpu_range(op, [self.version.function])
-            if not least <= (value := self.world.numbers[gpu_name(op)]) <= most:
-                raise Undefined(f"{gpu_name(op)} is {value}, which is not from {least} to {most}")
-            return [value]
+            return [self._gpu_id(op)]
         is_call = op.name == "func.call"
         target = f"call @{op.attributes['callee']}" if is_call else op.name.strip('"')
         if not (is_call or _text_of(op) in self.announcements):
-            self.unsure = self.unsure or target
-        given = [
-            x for x, value in zip(operands, op.operands, strict=True) if types.memref(value.type)
-        ]
-        self.shown |= {buffer: None for buffer in given if isinstance(buffer, Buffer)}
+            self.unsure, self.guessed_at = self.unsure or target, self.guessed_at or op
+        label = f"{target}({', '.join(map(name_of, operands))})"
+        if not is_math(op):
+            self._be_seen(op, Seen(target, tuple(operands), "" if is_call else _text_of(op)), label)
+        seed = zlib.crc32(f"{label} {self.counts[label]}".encode())
+        results = self.world.answer(op, operands, seed)
+        for value in results[:1] if is_call else ():
+            self.world.note(label, list(value.shape) if isinstance(value, Buffer) else value)
+        self.shown |= dict.fromkeys(_memrefs(results, op.results))
+        return results
+
+    def _be_seen(self, op: Op, seen: Seen, label: str) -> None:
+        given = _memrefs(seen.values, op.operands)
+        if op.name != "memref.dealloc" and any(buffer.is_freed for buffer in given):
+            raise Undefined(f"{seen.target} is given a memref after memref.dealloc")
+        self.shown |= dict.fromkeys(given)
         memory = tuple(replace(buffer, cells=dict(buffer.cells)) for buffer in self.shown)
         self.spend(STEPS_PER_CALL + sum(2 + len(buffer.cells) // 8 for buffer in memory), op)
-        within = self.parallel[0][1] if self.parallel else None
-        self.order_shows |= within is not None
-        if within is not None and memory:
-            self._doubt("a call that sees memory while other trips change it")
-        self.seen.append(
-            Seen(target, tuple(operands), "" if is_call else _text_of(op), memory, within)
-        )
-        label = f"{target}({', '.join(map(name_of, operands))})"
+        within = () if self.version.same_order else self.parallel
+        self.order_shows |= bool(within)
+        if within and (memory or op.results):
+            self._doubt("a call that may depend on the order of parallel trips")
+        if (given or op.results) and Poison in map(type, seen.values):
+            self._doubt("what a call makes of poison")
+        self.seen.append(seen._replace(memory=memory, within=within))
+        self.counts[label] += 1
         if self.log is not None:
             self.log.append(Touch("call", label, tuple(self.inside)))
-        self.counts[label] += 1
-        if op.results and within is not None:
-            self._doubt("a call whose result may depend on the order of parallel trips")
-        return self.world.answer(op, operands, zlib.crc32(f"{label} {self.counts[label]}".encode()))
+
+    def _gpu_id(self, op: Op) -> int:
+        least, most = gpu_range(op, [self.version.function])
+        if not least <= (value := self.world.numbers[gpu_name(op)]) <= most:
+            raise Undefined(f"{gpu_name(op)} is {value}, which is not from {least} to {most}")
+        kinds = {name.split()[0] for name in self.world.numbers if name.startswith("gpu.")}
+        if len(kinds) > 1 and not kinds <= INDEPENDENT_IDS:
+            self.unsure = self.unsure or f"how {' and '.join(sorted(kinds))} are related"
+        return value
+
+
+def _memrefs(held: Sequence[Any], values: Sequence[Value]) -> list[Buffer]:
+    pairs = zip(held, values, strict=True)
+    return [
+        x for x, value in pairs if isinstance(x, Buffer) and not value.type.startswith("tensor")
+    ]
 
 
 def announcements_of(*versions: Version) -> set[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +16,8 @@ from affine_lessons.semantics.memory import Buffer, Index, layout_of
 
 # A float is drawn as a number of quarters. These numbers stand for the odd ones instead.
 ODD_FLOATS = {1001: math.nan, 1002: math.inf, -1002: -math.inf, 1003: -0.0}
-SIZE_OF_AN_ANSWER = 16  # For each '?' of a memref that a call returns.
+MOST_NOTED = 3  # A refutation lists the cells and answers that it used, if they are this few.
+SIZE_OF_AN_ANSWER = 14  # The least, for each '?' of a memref that a call returns.
 
 
 def shaped(value: Value) -> types.MemRef | None:
@@ -50,7 +52,8 @@ class World:
     numbers: dict[str, int]
     filling: int = 0  # Chooses what memory holds,
     cells: Mapping[tuple[int, Index], int] = field(default_factory=dict)  # but for these.
-    read: dict[str, Any] = field(default_factory=dict)  # The cells whose first value was used.
+    landmarks: Sequence[int] = ()  # Numbers near which a call's answer may matter.
+    read: dict[str, Any] = field(default_factory=dict)  # The cells and answers that were used.
     has_grown: bool = False
 
     def arguments(self) -> list[Any]:
@@ -69,20 +72,25 @@ class World:
                 held = self._drawn(found.element, hash((number, self.filling, *at)))
             else:
                 held = number_of(found.element, given)
-            if len(self.read) < 8:
-                self.read[f"{value}{list(at)}"] = shown(held, found.element)
+            self.note(f"{value}{list(at)}", shown(held, found.element))
             return held
 
         return Buffer(value.name, shape, initial=initial, layout=layout_of(value.type))
 
     def _drawn(self, type_: str, seed: int) -> Any:
-        """Mostly values of both signs that seldom collide; at times ones that can be subscripts."""
+        """Mostly of both signs, and seldom alike. At times fit for subscripts, or huge, or odd."""
         seed = (seed * 0x9E3779B97F4A7C15 >> 40) % 2**64
         if self.filling % 3 == 2:
             return number_of(type_, seed % 5)
+        if types.is_float(type_) and self.filling % 6 == 4 and seed % 2:
+            return list(ODD_FLOATS.values())[seed // 2 % len(ODD_FLOATS)]
         if types.is_float(type_):
             return rounded((seed % 1999 - 999) / 97, type_)
         return number_of(type_, seed if self.filling % 6 == 4 else seed % 199 - 99)
+
+    def note(self, what: str, value: object) -> None:
+        if len(self.read) <= MOST_NOTED:
+            self.read.setdefault(what, value)
 
     def grow(self, buffer: Buffer, index: Index) -> bool:
         """The original has gone past a '?' of an argument. Make that just large enough."""
@@ -107,13 +115,23 @@ class World:
 
     def _answer(self, result: Value, seed: int) -> Any:
         if found := shaped(result):
-            shape = tuple(SIZE_OF_AN_ANSWER if size is None else size for size in found.shape)
+            sizes = [
+                SIZE_OF_AN_ANSWER + (seed + self.filling + k) % 7 for k in range(len(found.shape))
+            ]
+            shape = tuple(
+                n if fixed is None else fixed for n, fixed in zip(sizes, found.shape, strict=True)
+            )
             return Buffer(
                 f"<result {seed % 10_000}>", shape, initial=self._filled(found.element, seed)
             )
-        return number_of(
-            result.type, (seed + self.filling * 7 + sum(self.numbers.values())) % 23 - 5
-        )
+        rng = random.Random(seed + self.filling)
+        near = rng.choice(self.landmarks or [0]) + rng.randint(-1, 1)
+        return number_of(result.type, rng.choice([rng.randint(-5, 17), rng.randint(0, 9), near]))
+
+    def sizes(self) -> list[tuple[str, int]]:
+        """The numbers that a loop might count to."""
+        others = [v.name for v in self.parameters if v.type == types.BOOL or types.is_float(v.type)]
+        return [(name, number) for name, number in self.numbers.items() if name not in others]
 
     def inputs(self, with_shapes: bool = False) -> dict[str, Any]:
         """As a student is shown them."""

@@ -1,0 +1,146 @@
+"""Details of ops that a verdict must not overlook. The prover is asked by itself too."""
+
+import pytest
+
+import affine_lessons as al
+from support import pairs, verdicts
+from support.programs import constants
+
+DECLARED = """func.func private @ask(i32) -> i32
+func.func private @open(index)
+func.func private @close(index)
+func.func private @fill(memref<i32>)
+func.func private @give() -> memref<i32>
+"""
+CELL = "memref<i32>"
+ARGUMENTS = "%x: i32, %y: i32, %n: index, %m: memref<?xi32>"
+ASK = "%r = func.call @ask(%v) : (i32) -> i32"
+FILL, FREE = f"func.call @fill(%t) : ({CELL}) -> ()", f"memref.dealloc %t : {CELL}"
+TOLD = "func.call @{}(%i) : (index) -> ()\n"
+RARE = f"{constants(77777)}\n%rare = arith.cmpi eq, %n, %c77777 : index\n"
+
+
+def program(body):
+    end = "return %r : i32" if "%r =" in body else "return %x : i32"
+    return f"{DECLARED}func.func @f({ARGUMENTS}) -> i32 {{\n{body}\n{end}\n}}"
+
+
+RIGHT = {
+    "a call's answer does not change as a '?' grows": (
+        f"%v = arith.addi %x, %y : i32\n{ASK}\naffine.store %r, %m[3] : memref<?xi32>",
+        ("%x, %y : i32", "%y, %x : i32"),
+    ),
+    "a call that was given poison": (
+        f"%v = arith.muli %x, %x overflow<nsw> : i32\n{ASK}",
+        ("overflow<nsw>", ""),
+    ),
+    "the stack serves as well as the heap": (
+        f"%t = memref.alloc() : {CELL}\n{FILL}\n%r = affine.load %t[] : {CELL}",
+        ("alloc(", "alloca("),
+    ),
+    "freed memory is not seen": (
+        f"%t = memref.alloc() : {CELL}\n{FILL}\naffine.store %x, %t[] : {CELL}\n{FREE}\n"
+        "%r = func.call @ask(%x) : (i32) -> i32",
+        ("store %x", "store %y"),
+    ),
+    "no launch has a size of 0": (
+        "%i = gpu.thread_id x\n%d = gpu.block_dim x\n%j = arith.addi %i, %i : index\n"
+        "%k = arith.subi %j, %i : index\n%r = arith.index_cast %k : index to i32",
+        ("subi %j, %i", "remui %i, %d"),
+    ),
+}
+WRONG = {
+    "calls within one parallel trip": (
+        f"affine.parallel (%i) = (0) to (1) {{\n{TOLD.format('open')}{TOLD.format('close')}}}",
+        (TOLD.format("open") + TOLD.format("close"), TOLD.format("close") + TOLD.format("open")),
+    ),
+    "a memref is freed before its use": (
+        f"%t = memref.alloc() : {CELL}\n{FILL}\n{FREE}",
+        (f"{FILL}\n{FREE}", f"{FREE}\n{FILL}"),
+    ),
+    "a store to a memref that a call gave": (
+        f"%t = func.call @give() : () -> {CELL}\naffine.store %x, %t[] : {CELL}",
+        ("store %x", "store %y"),
+    ),
+    "a call may answer any number": (
+        f"%a = func.call @ask(%x) : (i32) -> i32\n{constants(500, type_='i32')}\n"
+        "%r = arith.minsi %a, %c500 : i32",
+        ("%a, %c500", "%a, %a"),
+    ),
+    "a counter that wraps starts unwrapped": (
+        "%one = arith.constant 1 : i16\n"
+        "%r = affine.for %i = 0 to %n iter_args(%s = %x) -> i32 {\n"
+        "%t = arith.trunci %s : i32 to i16\n%u = arith.addi %t, %one : i16\n"
+        "%w = arith.extsi %u : i16 to i32\naffine.yield %w : i32\n}",
+        (
+            "%r = affine.for %i = 0 to %n iter_args(%s = %x)",
+            "%a = arith.trunci %x : i32 to i16\n%b = arith.extsi %a : i16 to i32\n"
+            "%r = affine.for %i = 0 to %n iter_args(%s = %b)",
+        ),
+    ),
+    "poison divided by -1": (
+        f"{constants(1, -1, type_='i32')}\n%p = arith.addi %x, %c1 overflow<nsw> : i32\n"
+        "%q = arith.divsi %p, %c1 : i32",
+        ("%p, %c1 :", "%p, %c-1 :"),
+    ),
+}
+UNCLEAR = {
+    "a region uses another value": (
+        "%r = scf.execute_region -> i32 {\nscf.yield %x : i32\n}",
+        ("yield %x", "yield %y"),
+    ),
+    "a store through a view": (
+        f"%t = memref.alloca() : {CELL}\n%v = memref.cast %t : {CELL} to {CELL}\n"
+        f"affine.store %x, %t[] : {CELL}\n%r = affine.load %v[] : {CELL}",
+        ("store %x", "store %y"),
+    ),
+    "an argument is used after it is freed": (
+        f"{RARE}%a = affine.load %m[0] : memref<?xi32>\nmemref.dealloc %m : memref<?xi32>\n// end",
+        ("// end", "scf.if %rare {\n%b = affine.load %m[0] : memref<?xi32>\n}"),
+    ),
+    "two blocks swap their labels": (
+        "%c = arith.cmpi slt, %x, %y : i32\ncf.cond_br %c, ^a, ^b\n^a:\nreturn %y : i32\n^b:",
+        ("^a:\nreturn %y : i32\n^b:", "^b:\nreturn %y : i32\n^a:"),
+    ),
+}
+
+
+def both(body, change):
+    assert change[0] in body
+    return al.parse(program(body)), al.parse(program(body.replace(*change)))
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_rewrite_is_not_refuted(name):
+    assert al.check(*both(*RIGHT[name]))
+
+
+@pytest.mark.parametrize("name", [*WRONG, *UNCLEAR])
+def test_a_wrong_rewrite_does_not_pass(name):
+    versions = both(*(WRONG | UNCLEAR)[name])
+    assert not verdicts.is_proved(*versions)
+    assert pairs.status(*versions) == ("refuted" if name in WRONG else "cannot tell")
+
+
+def test_a_private_function_is_judged_on_what_its_callers_give_it():
+    double = (
+        "func.func private @g(%a: i32) -> i32 {\n%d = arith.addi %a, %a : i32\nreturn %d : i32\n}\n"
+    )
+    text = double + program("%v = arith.constant 3 : i32\n" + ASK.replace("ask", "g"))
+    assert al.check(text, text.replace("addi %a, %a", "constant 6")).status == "proved"
+    assert al.check(text, text.replace("addi %a, %a", "constant 7")).status == "refuted"
+
+
+def test_the_stricter_meaning_still_refutes_a_race():
+    body = "%v = affine.load %m[%i] : memref<?xi32>\naffine.store %v, %m[%i + 1] : memref<?xi32>\n}"
+    loops = ("affine.for %i = 0 to 4 {\n", "affine.parallel (%i) = (0) to (4) {\n")
+    assert "a race" in str(al.check(*(program(loop + body) for loop in loops), same_order=True))
+
+
+def test_an_unknown_function_of_math_is_no_obstacle_to_a_swap():
+    body = """%v = affine.load %a[%i, %j] : memref<?x?xf32>
+    %w = math.erf %v : f32
+    affine.store %w, %a[%i, %j] : memref<?x?xf32>"""
+    text = "func.func @f(%a: memref<?x?xf32>, %n: index) {{\n{} {{\n{} {{\n{}\n}}\n}}\nreturn\n}}"
+    loops = ["affine.for %i = 0 to %n", "affine.for %j = 0 to %n"]
+    assert al.check(text.format(*loops, body), text.format(*loops[::-1], body)).status == "proved"
