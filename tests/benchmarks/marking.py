@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 import zipfile
-from itertools import permutations
 from pathlib import Path
 from statistics import mean
 
@@ -15,14 +14,15 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "notebooks" / "assi
 
 
 def copying():
-    """Each seed's model answers, handed in to each other seed's course. SEEDS says how many."""
+    """Each seed's model answers, handed in to three other seeds' courses. SEEDS says how many."""
     import problem_sets
     from problem_sets.notebook import earned
 
     def score(ours, theirs):
         return sum(earned(a, a.copied(b))[0] for a, b in zip(ours, theirs, strict=True))
 
-    seeds = [f"seed {number}" for number in range(int(os.environ.get("SEEDS", 12)))]
+    seeds = [f"seed {number}" for number in range(int(os.environ.get("SEEDS", 10)))]
+    pairs = [(seeds[at], seeds[at - back]) for at in range(len(seeds)) for back in (1, 2, 3)]
     yield "Answers", "Hand-ins", "Mean of 20", "Most", "Above 5"
     for label, names in (("as they are", None), ("renamed to fit", "shared")):
         public, other = [], []
@@ -30,7 +30,7 @@ def copying():
             drawn = {seed: problem_sets.tasks(name, seed, names) for seed in seeds}
             known = problem_sets.tasks(name, problem_sets.PUBLIC, names)
             public += [score(drawn[seed], known) for seed in seeds]
-            other += [score(drawn[a], drawn[b]) for a, b in permutations(seeds, 2)]
+            other += [score(drawn[a], drawn[b]) for a, b in pairs]
         for whose, scores in (("The public ones", public), ("Another seed's", other)):
             above = sum(each > 5 for each in scores)
             yield f"{whose}, {label}", len(scores), f"{mean(scores):.2f}", max(scores), above
