@@ -113,6 +113,22 @@ def test_a_condition_earns_what_it_covers(condition, points):
     assert earned(public("in_line"), f"in_line = {condition!r}")[0] == points
 
 
+@pytest.mark.parametrize(
+    ("formula", "points"),
+    [
+        ("(n - 39) // 8", 2),
+        ("max(0, (n - 47) // 8 + 1)", 2),
+        ("ceil((n - 46) / 8)", 2),
+        ("math.floor((2n - 94) / 16) + 1", 2),
+        ("(n - 47) ceildiv 8 + 1", 1),
+        ("(n - 39) / 8", 0),
+        ("(n - 39) // 8 or 1 == 1", 0),
+    ],
+)
+def test_a_formula_may_be_written_as_at_school(formula, points):
+    assert earned(public("full_count"), f"full_count = {formula!r}")[0] == points
+
+
 def test_each_claim_earns_by_itself():
     task = public("division_proof")
     head, steps = task.starter, task.model.removeprefix(task.starter).split("\n")[1:]

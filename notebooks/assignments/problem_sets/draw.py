@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 
 SIZES = ("n", "size", "length", "extent", "total", "count", "cells", "span", "items", "width")
-VALUES = ("x", "y", "z", "u", "v", "w", "pos", "idx", "off", "at")
+VALUES = ("x", "y", "z", "u", "v", "w", "pos", "idx", "off", "ix")
 DIVISORS = ("s", "t", "m", "g", "stride", "pitch", "block", "chunk", "lanes", "group")
 BOUNDS = (
     *(("lb", "ub"), ("lo", "hi"), ("low", "high"), ("start", "stop")),

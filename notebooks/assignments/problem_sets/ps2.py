@@ -93,14 +93,14 @@ def gap_rule(draw):
     if is_up:
         shape, story = (
             "(({a} + {k}) ceildiv {s}) * {s} - {a}",
-            "up to the first multiple of `s` from",
+            "up to the least multiple of `s` that is at least",
         )
         pattern = f"al.Sub(al.Mul(al.CeilDiv(al.Add(a, al.Const({k})), s), t), b)"
         right, wrong = f"(-a - {k}) % s + {k}", [f"(a + {k}) % s + {k}", f"(-a - {k}) % s"]
     else:
         shape, story = (
             "{a} - (({a} - {k}) floordiv {s}) * {s}",
-            "down to the last multiple of `s` by",
+            "down to the greatest multiple of `s` that is at most",
         )
         pattern = f"al.Sub(b, al.Mul(al.FloorDiv(al.Sub(a, al.Const({k})), s), t))"
         right, wrong = f"(a - {k}) % s + {k}", [f"(a - {k}) % s - {k}", f"(a - {k}) % s"]

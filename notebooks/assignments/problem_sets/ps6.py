@@ -8,7 +8,7 @@ from .draw import DIVISORS, SIZES, VALUES
 
 TITLE = "Reordering loops, and reviewing a patch"
 MOTTO = "A new order must make each trip, once, and no other, and keep conflicting trips in order."
-NEEDS = ("0", "0b", "0c", "7", "8")
+NEEDS = ("0", "0b", "0c", "5", "7", "8")
 
 
 def handover(draw):
@@ -135,7 +135,8 @@ def strips(draw):
         A patch tiles the inner loop of this nest by {tile}, and moves the loop over tiles to the
         outside. So the result finishes one strip of {tile} columns before it starts the next. The
         answer cell holds it. It should keep that order, and leave the array as the original does for
-        all sizes. A bound written `to min` is the least of its map's results.
+        all sizes. A lower bound may be a map too, and a bound written `to min` is the least of its
+        map's results.
         """,
         original=f"""
             {head}

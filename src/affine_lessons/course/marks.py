@@ -10,7 +10,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from fractions import Fraction
 from textwrap import indent
 from typing import Any
@@ -19,6 +19,8 @@ from affine_lessons.checker.expressions import NeverDefined
 from affine_lessons.course import grading
 from affine_lessons.course.grading import UNANSWERED, Failed, Trial, located, require, say
 from affine_lessons.course.judging import is_blank
+from affine_lessons.ir.conditions import read_conditions
+from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Division, Expr, nodes
 from affine_lessons.ir.ops import Module
 from affine_lessons.passes.result import Declined
@@ -29,6 +31,9 @@ from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
 
 SMALLEST_MARK = Fraction(1, 4)  # Marks are rounded down to this, so a token answer earns none.
+
+# `ceil(a / b)`, where each of a and b is one name, number or bracket.
+_ROUNDED = re.compile(r"(?:math\.)?(floor|ceil)\(\s*(\w+|\([^()]*\))\s*/\s*(\w+|\([^()]*\))\s*\)")
 
 _states: dict[str, str] = {}
 
@@ -114,7 +119,7 @@ def proves(answer: object, given: str, claims: Sequence[str]) -> None:
 
 def formula(answer: object, real: Callable[[int], int], *, divides: bool = True) -> Trial:
     """The trial of an expression in the one parameter of `real`."""
-    (name,), expr = grading.parameters(real), grading.expression(answer)
+    (name,), expr = grading.parameters(real), _as_formula(answer)
     is_plain = not any(isinstance(node, Division) for node in nodes(expr))
     require(divides or is_plain, "Leave out every floordiv, ceildiv and mod.")
 
@@ -151,6 +156,22 @@ def same_memory(original: Module, answer: object, *arguments: object) -> list[tu
             place, right, yours = f"{place}[{at}]", right[at], yours[at]
         require(right == yours, f"Yours leaves {yours} in cell {place}, and the original {right}.")
     return [effect.values[:-1] for effect in given.effects if effect.kind == "store"]
+
+
+def _as_formula(answer: object) -> Expr:
+    """One side of a comparison may be written as at school: `max(0, 3n - 1)`, `ceil(n / 4)`."""
+    try:
+        return grading.expression(answer)
+    except Failed:
+        with suppress(Error, ValueError):
+            (comparison,) = read_conditions(f"0 == {_ROUNDED.sub(_as_division, str(answer))}")
+            if isinstance(answer, str) and "..." not in answer:
+                return comparison.rhs
+        raise
+
+
+def _as_division(found: re.Match[str]) -> str:
+    return f"(({found[2]}) {found[1]}div {found[3]})"
 
 
 def _why_unproved(answer: object, given: str, claim: str) -> str:
