@@ -52,6 +52,7 @@ def filed(tmp_path, files):
         (["ada/ps1.ipynb", "ada/ps1 (1).ipynb", "ada/notes.pdf"], ["ada"]),
         (["ada/ps1/ps1.ipynb", "bo/ps2/ps2.ipynb"], ["ada"]),
         (["all/ada/ps1/ps1.ipynb", "all/bo/ps1/ps1.ipynb", "all/cy/ps2/ps2.ipynb"], ["ada", "bo"]),
+        (["ada/ps1.ipynb", "bo/ps2/ps1.ipynb"], ["ada", "bo"]),
         (["ada\\ps1.ipynb", "bo\\ps1.ipynb"], ["ada", "bo"]),
         (["ps1 (1).ipynb"], ["ps1 (1)"]),
     ],

@@ -61,6 +61,7 @@ class _Marking:
         self.fresh: set[str] = set()  # The students in this download.
         self.waiting: dict[str, NotebookNode] = {}
         self.problems: dict[str, str] = {}
+        self.unpaged: dict[str, str] = {}
 
     def take_in(self, found: list[handins.HandIn], force: bool) -> None:
         """File the hand-ins, and find whose marks are missing or out of date."""
@@ -123,7 +124,10 @@ class _Marking:
         """For everyone, since marks may have been given by hand since the last run."""
         for student in self.set.students():
             if self.set.notebook("autograded", student).exists():
-                self.set.write_feedback(student)
+                try:
+                    self.set.write_feedback(student)
+                except Error as error:
+                    self.unpaged[student] = f"no feedback page: {error.message}"
 
     def write_sheet(self, rows: list[Row]) -> None:
         tasks = list(dict.fromkeys(self.task_of.values()))
@@ -170,6 +174,8 @@ class _Marking:
                 row.notes.append(f"{task}: the mark given by hand is from before a regrade")
         if work.late_submission_penalty:
             row.notes.append(f"{work.late_submission_penalty:g} off for lateness")
+        if row.student in self.unpaged:
+            row.notes.append(self.unpaged[row.student])
         if row.student not in self.fresh:
             row.notes.append("from an earlier download")
         notebook = self._graded(row.student)

@@ -9,7 +9,6 @@ import io
 import re
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -50,7 +49,8 @@ def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[HandIn]:
         raise Error(f"there is no {path}")
     room = _Room(path.name)
     if path.is_dir():
-        files = [_on_disk(each, path) for each in sorted(path.rglob("*")) if not each.is_dir()]
+        inside = [each for each in path.rglob("*") if each.is_symlink() or not each.is_dir()]
+        files = [_on_disk(each, path) for each in sorted(inside)]
     elif path.suffix == ".ipynb":
         files = [_on_disk(path.resolve(), path.resolve().parent)]
     else:
@@ -60,7 +60,9 @@ def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[HandIn]:
             raise Error(f"{path} is neither a folder nor a zip that can be read") from None
     files = [file for file in files if not _is_litter(file.path)]
     # nbgrader's own layout is STUDENT/SET/FILE, with every set under each student.
-    files = [file for file in files if not _is_of(other_sets, file.path)]
+    files = [
+        file for file in files if problem_set in file.path.name or not _is_of(other_sets, file.path)
+    ]
     depth = _wrapping(files, problem_set)
     found: dict[tuple[str, str], HandIn] = {}
     for file in files:
@@ -157,7 +159,7 @@ def _in_zip(source: Path | io.BytesIO, room: _Room) -> Iterator[File]:
                     with archive.open(entry) as file:  # The stated size may be a lie.
                         content = file.read(entry.file_size)
                     yield File(name, content, entry.date_time)
-                except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError):
+                except Exception:  # Each kind of compression has errors of its own.
                     yield File(name, problem="it is damaged or locked with a password")
 
 
