@@ -4,6 +4,7 @@ parts:
   - caption: Lessons
     chapters:
       - glob: notebooks/0*
+      - file: engine
   - caption: Reference
     chapters:
       - glob: reference/*

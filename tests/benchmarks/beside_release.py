@@ -27,7 +27,7 @@ def workloads():
     from support.tilings import every_tiling
 
     rng, found = random.Random(0), {}
-    if (folder := mlir.SHARED / "mlir-tests/polybench").exists():
+    if (folder := mlir.INPUTS / "mlir-tests/polybench").exists():
         kernels = [file.read_text() for file in sorted(folder.glob("*.mlir"))]
         tile = "--affine-loop-tile=tile-size=32"
         found["PolyBench, tiled"] = mlir.opt_each(kernels, tile)

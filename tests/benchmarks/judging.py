@@ -52,7 +52,9 @@ def public_programs():
     kernels = [
         path.read_text() for path in mlir.public_inputs("mlir-tests/polybench").glob("*.mlir")
     ]
-    groups = {"Pairs with a known truth": [pair[:3] for pair in pairs.every().values()]}
+    groups = {}
+    if (mlir.INPUTS / "pairs").exists():
+        groups["Pairs with a known truth"] = [pair[:3] for pair in pairs.every().values()]
     for size in (5, 32):
         flag = f"--affine-loop-tile=tile-size={size}"
         groups[f"PolyBench tiled by {size}"] = [

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import beside_release  # noqa: E402
@@ -28,7 +30,11 @@ TABLES = {
 }
 
 for name in sys.argv[1:] or TABLES:
-    header, *rows = TABLES[name]()
+    try:
+        header, *rows = TABLES[name]()
+    except pytest.skip.Exception as missing:
+        print(f"{name}: left out, as it {missing.msg}\n")
+        continue
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)

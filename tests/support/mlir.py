@@ -1,5 +1,6 @@
 """Real MLIR 22, as a judge of syntax, of verification and of what a program computes."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -7,7 +8,8 @@ import pytest
 
 from support.tools import need
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+BESIDE_THE_CHECKOUT = Path(__file__).resolve().parents[3] / "shared"
+INPUTS = Path(os.environ.get("AFFINE_LESSONS_INPUTS", BESIDE_THE_CHECKOUT))
 BREAK = "// -----\n"
 LOWERING = [
     "--lower-affine",
@@ -20,10 +22,13 @@ LOWERING = [
 
 
 def public_inputs(relative):
-    """Public test files are kept beside the checkout, under their own licences."""
-    if not (SHARED / relative).exists():
-        pytest.skip(f"needs the public test inputs in ../shared/{relative}")
-    return SHARED / relative
+    """Public test files have their own licences, so they are kept outside the checkout."""
+    if not (INPUTS / relative).exists():
+        pytest.skip(
+            f"needs {relative} in the folder that AFFINE_LESSONS_INPUTS names; "
+            "book/reference/benchmarks.md says where to get it"
+        )
+    return INPUTS / relative
 
 
 def attempt(text, *flags):

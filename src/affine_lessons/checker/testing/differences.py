@@ -128,6 +128,12 @@ def _unpaired(mine: list[Seen], theirs: list[Seen]) -> tuple[list[Seen], list[Se
 def blame(old: Sequence[Touch], new: Sequence[Touch]) -> str:
     """Which trip is skipped, repeated, added or reordered, if that is all that is wrong."""
     before, after = _instances(old), _instances(new)
+    if not before and not after:
+        trips = [[touch.trips for touch in side if touch.kind == "trip"] for side in (old, new)]
+        if not trips[0] and trips[1]:
+            return f"the original makes no trip, and the rewrite adds ({describe(trips[1][0])})"
+        counts = "the original's innermost loops make {} trip(s), and the rewrite's {}"
+        return counts.format(*map(len, trips)) if len(trips[0]) != len(trips[1]) else ""
     were, are = (Counter(key for key, _ in side) for side in (before, after))
     missing, extra = were - are, are - were
     if missing and not extra:
@@ -166,7 +172,7 @@ def _instances(log: Sequence[Touch]) -> list[tuple[Any, Touch]]:
     for touch in log:
         if touch.kind == "load":
             loads.append(touch.what)
-        else:
+        elif touch.kind != "trip":
             found.append(((touch.what, tuple(sorted(set(loads)))), touch))
             loads = []
     return found

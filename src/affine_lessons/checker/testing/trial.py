@@ -17,10 +17,10 @@ from affine_lessons.checker.versions import Version, gpu_name, is_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.ops import Block, Op, Value
+from affine_lessons.ir.ops import Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.gpu import gpu_range
-from affine_lessons.semantics.loops import Loop, reductions
+from affine_lessons.semantics.loops import LOOPS, Loop, reductions
 from affine_lessons.semantics.machine import Action, Frame, Machine
 from affine_lessons.semantics.memory import Buffer, Index, Poison
 from affine_lessons.semantics.operations import prepare
@@ -46,7 +46,7 @@ class Seen(NamedTuple):
 
 
 class Touch(NamedTuple):
-    """A load, a store or a call, for telling a student which trip went wrong."""
+    """A load, a store, a call or an innermost trip, for telling which trip went wrong."""
 
     kind: str
     what: str
@@ -115,6 +115,8 @@ class Trial(Machine):
             points = list(itertools.islice(points, self.max_steps + 1))[::-1]
         for point in points:
             self.inside.append((loop, run, point))
+            if self.log is not None and sum(op.name in LOOPS for op in walk([loop.op])) == 1:
+                self.log.append(Touch("trip", "", tuple(self.inside)))
             self.parallel = (*outer, self.inside[-1]) if is_parallel else outer
             yield point
             self.inside.pop()
