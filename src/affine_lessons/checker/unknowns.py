@@ -13,7 +13,7 @@ from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.loops import PARALLEL, loop_of
-from affine_lessons.semantics.operations import HANDLERS
+from affine_lessons.semantics.operations import ACCESSES, HANDLERS
 from affine_lessons.semantics.rows import row_of
 
 ADVICE = (
@@ -24,7 +24,7 @@ ADVICE = (
 
 def is_opaque(op: Op) -> bool:
     """Is it an op that the interpreter does not run?"""
-    if op.name in TERMINATORS or op.name in HANDLERS or op.name == "func.func":
+    if op.name in TERMINATORS or op.name in (*HANDLERS, *ACCESSES) or op.name == "func.func":
         return False
     if loop_of(op):
         return op.name == "scf.forall" and bool(op.results)

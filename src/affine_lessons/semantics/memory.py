@@ -43,11 +43,8 @@ class Buffer:
         """The cell that these subscripts name."""
         if self.is_freed:
             raise Undefined(f"{self.name} is used after memref.dealloc")
-        if index in self.cells and not self.layout:
-            return index
-        for position, size in zip(index, self.shape, strict=True):
-            if not 0 <= position < size:
-                raise Undefined(f"{self.name}{list(index)} is outside its shape {list(self.shape)}")
+        if min(index, default=0) < 0 or not all(map(operator.lt, index, self.shape)):
+            raise Undefined(f"{self.name}{list(index)} is outside its shape {list(self.shape)}")
         return self.layout(index) if self.layout else index
 
     def held(self, cell: Index) -> Any:

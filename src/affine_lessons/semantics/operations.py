@@ -10,7 +10,7 @@ from affine_lessons.ir import types
 from affine_lessons.ir.dialects.memref import is_store
 from affine_lessons.ir.errors import Error, IndexOverflow, Undefined
 from affine_lessons.ir.expr import divisors, variables
-from affine_lessons.ir.ops import Op, applied_maps, plain_operands
+from affine_lessons.ir.ops import Op, applied_maps
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.loops import Loop, loop_of, reductions
@@ -21,6 +21,7 @@ from affine_lessons.semantics.rows import Row, bits_of, row_of
 
 Handler = Callable[[Machine, Op, list[Any], Frame], Sequence[Any]]
 HANDLERS: dict[str, Handler] = {}
+ACCESSES = ("memref.load", "affine.load", "memref.store", "affine.store")
 
 
 def handles(*names: str) -> Callable[[Handler], Handler]:
@@ -38,6 +39,8 @@ def prepare(machine: Machine, op: Op) -> Action:
         return _on_floats(op, compute)
     if (loop := loop_of(op)) and not (op.name == "scf.forall" and op.results):
         return _loop(machine, loop)
+    if op.name in ACCESSES:
+        return _access(machine, op)
     if op.name not in HANDLERS:
         return lambda operands, frame: machine.outside(op, operands)
     action = partial(HANDLERS[op.name], machine, op)
@@ -97,14 +100,14 @@ def _on_floats(op: Op, compute: Callable[..., Any]) -> Action:
 
 
 def _after_maps(op: Op, action: Action) -> Action:
-    """Hand the action its plain operands, then the list of its map's results."""
-    plain, found = len(plain_operands(op)), applied_maps(op)[0].map
+    """Hand the action the list of its map's results."""
+    found = applied_maps(op)[0].map
     function = as_function(found.results, found.inputs)
 
-    def evaluate_then_act(operands: list[Any], frame: Frame) -> Sequence[Any]:
-        if Poison not in map(type, inputs := operands[plain:]):
-            return action([*operands[:plain], function(inputs)], frame)
-        if op.name not in ("affine.apply", "affine.min", "affine.max"):
+    def evaluate_then_act(inputs: list[Any], frame: Frame) -> Sequence[Any]:
+        if Poison not in map(type, inputs):
+            return action([function(inputs)], frame)
+        if op.name == "affine.if":
             raise _first_poison(inputs).error
         for var, value in zip(
             found.inputs, inputs, strict=True
@@ -204,19 +207,25 @@ def _buffer(value: Any) -> Buffer:
     return value
 
 
-@handles("memref.load", "affine.load", "memref.store", "affine.store")
-def _access(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    stores = is_store(op)
-    buffer = _buffer(operands[stores])
-    index = tuple(
-        operands[-1] if "maps" in op.attributes else map(observed, operands[stores + 1 :])
-    )
-    if stores:
-        machine.store(buffer, index, operands[0], op.operands[0].type)
-        return ()
-    if type(loaded := machine.load(buffer, index)) is Poison:
-        loaded.error.place = loaded.error.place or op.place
-    return [loaded]
+def _access(machine: Machine, op: Op) -> Action:
+    """Most of a kernel's ops are these, so all that can be is worked out beforehand."""
+    stores, type_, maps = is_store(op), op.operands[0].type, op.attributes.get("maps")
+    subscripts: Callable[[Any], Any] = tuple
+    if maps and maps[0].results != maps[0].inputs:
+        subscripts = as_function(maps[0].results, maps[0].inputs)
+
+    def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
+        buffer, given = operands[stores], operands[stores + 1 :]
+        if type(buffer) is not Buffer or Poison in map(type, given):
+            buffer, given = _buffer(buffer), list(map(observed, given))
+        if stores:
+            machine.store(buffer, tuple(subscripts(given)), operands[0], type_)
+            return ()
+        if type(loaded := machine.load(buffer, tuple(subscripts(given)))) is Poison:
+            loaded.error.place = loaded.error.place or op.place
+        return (loaded,)
+
+    return act
 
 
 @handles("memref.copy")

@@ -16,7 +16,7 @@ from affine_lessons.semantics.solver import new_solver
 LINEAR_EFFORT, PRODUCT_EFFORT, VECTOR_EFFORT = 2_000_000, 400_000, 6_000_000
 LEMMA_ROUNDS = 30
 EFFORT_IN_ALL = 25_000_000
-SIZES_TO_PROPOSE = (3, 10, 40, 140, 1100, 70_000, 300_000)  # The smaller, the sooner it is run.
+SMALL_INPUT, TRIES_TO_SHRINK = 6, 14  # The smaller an input is, the sooner it is run.
 
 
 class NoProof(Exception):
@@ -158,11 +158,17 @@ class Prover:
         """
         if (best := self._model(truths, inputs)) is None:
             return None
-        largest = max((abs(best[term]) for term in inputs), default=0)
-        for size in (size for size in SIZES_TO_PROPOSE if size < largest):
+        too_small, size = 0, SMALL_INPUT
+        for _ in range(TRIES_TO_SHRINK):  # Raise the bound until there is an example, then bisect.
+            largest = max((abs(best[term]) for term in inputs), default=0)
+            size = min(size, (too_small + largest) // 2)
+            if largest <= max(too_small + 1, SMALL_INPUT):
+                break
             small = [F.within(term, -size, size) for term in inputs]
             if smaller := self._model([*truths, *small], inputs):
-                return smaller
+                best = smaller
+            else:
+                too_small, size = size, size * 4
         return best
 
     def _model(self, truths: Sequence[Any], inputs: Sequence[Term]) -> dict[Any, int] | None:

@@ -75,7 +75,8 @@ class Tester:
 
         def fails(point: tuple[int, ...]) -> bool:
             world = replace(found.world, numbers=dict(zip(names, point, strict=True)), read={})
-            other = self.compare(world, 2 * found.steps + 100) if self.steps < limit else None
+            is_affordable = self.steps + found.steps < limit
+            other = self.compare(world, 2 * found.steps + 100) if is_affordable else None
             is_alike = other and (bool(other.overflow), other.unsure) <= (
                 bool(found.overflow),
                 found.unsure,

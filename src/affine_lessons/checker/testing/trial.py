@@ -113,9 +113,10 @@ class Trial(Machine):
                 self._doubt("a parallel reduction that may give another value in another order")
         if is_parallel and self.backwards:
             points = list(itertools.islice(points, self.max_steps + 1))[::-1]
+        is_innermost = self.log is not None and sum(op.name in LOOPS for op in walk([loop.op])) == 1
         for point in points:
             self.inside.append((loop, run, point))
-            if self.log is not None and sum(op.name in LOOPS for op in walk([loop.op])) == 1:
+            if self.log is not None and is_innermost:
                 self.log.append(Touch("trip", "", tuple(self.inside)))
             self.parallel = (*outer, self.inside[-1]) if is_parallel else outer
             yield point

@@ -54,6 +54,7 @@ class World:
     cells: Mapping[tuple[int, Index], int] = field(default_factory=dict)  # but for these.
     landmarks: Sequence[int] = ()  # Numbers near which a call's answer may matter.
     read: dict[str, Any] = field(default_factory=dict)  # The cells and answers that were used.
+    drawn: dict[int, dict[Index, Any]] = field(default_factory=dict)  # Kept, so as to draw once.
     has_grown: bool = False
 
     def arguments(self) -> list[Any]:
@@ -67,13 +68,20 @@ class World:
             n if fixed is None else fixed for n, fixed in zip(sizes, found.shape, strict=True)
         )
 
+        drawn = self.drawn.setdefault(number, {})
+
         def initial(at: Index) -> Any:
-            if (given := self.cells.get((number, at))) is None:
-                held = self._drawn(found.element, hash((number, self.filling, *at)))
-            else:
-                held = number_of(found.element, given)
-            self.note(f"{value}{list(at)}", shown(held, found.element))
-            return held
+            if at not in drawn:
+                given, seed = self.cells.get((number, at)), hash((number, self.filling, *at))
+                is_free = given is None
+                drawn[at] = (
+                    self._drawn(found.element, seed)
+                    if is_free
+                    else number_of(found.element, given or 0)
+                )
+            if len(self.read) <= MOST_NOTED:
+                self.note(f"{value}{list(at)}", shown(drawn[at], found.element))
+            return drawn[at]
 
         return Buffer(value.name, shape, initial=initial, layout=layout_of(value.type))
 
