@@ -60,7 +60,7 @@ def limits_met() -> Iterator[dict[str, None]]:
         _limits_met.reset(token)
 
 
-def met_limit(*limits: str) -> None:
-    """Note that some work was left undone because of this, such as "12 rivals in a min"."""
-    if (met := _limits_met.get()) is not None:
-        met.update(dict.fromkeys(limits))
+def met_limit(limit: str | None) -> None:
+    """Note that work was left undone because of a limit on this, such as "the prover's work"."""
+    if limit and (met := _limits_met.get()) is not None:
+        met[limit] = None

@@ -68,7 +68,7 @@ def _counting(scope: Scope, loop: Loop, axis: Axis) -> list[Clause]:
     if any(span is not None and span <= 0 for span in spans):  # There is no second trip.
         scope.equate(counter, start)
     elif step.number != 1:
-        trips = Poly.of(Ref(scope.helper(f"k_{counter.name[1:]}", counter)))
+        trips = Poly.of(Ref(scope.helper(trips_name(counter), counter)))
         with suppress(TooLarge):
             scope.equate(counter, start + trips * step)
     value = scope.value(counter)
@@ -78,6 +78,11 @@ def _counting(scope: Scope, loop: Loop, axis: Axis) -> list[Clause]:
         clauses.append(Fact(trips, f"{counter} = {value}, after {trips} whole steps"))
     why = f"{counter} is below its upper bound"
     return clauses + [Fact(end - value - 1, why) for end in ends]
+
+
+def trips_name(counter: Value) -> str:
+    """What proofs call the number of trips that a loop has made so far."""
+    return f"k_{counter.name[1:]}"
 
 
 def counts_as_signed(scope: Scope, loop: Loop, axis: Axis) -> bool:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import index_width
 from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Const, Expr, Var, variables
 from affine_lessons.ir.ops import Block, Op, Value
@@ -20,6 +21,7 @@ from affine_lessons.proof.poly import REMEMBERED, Key, Poly, TooLarge
 from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed
 from affine_lessons.search.normal_form import normal_form
 from affine_lessons.search.prover import Proof, prove, refute
+from affine_lessons.search.ranges import Context
 from affine_lessons.semantics.loops import Loop, loop_of
 from affine_lessons.semantics.rows import bits_of
 
@@ -52,18 +54,17 @@ def _helper(name: str, owner: Value) -> Value:
 
 
 @lru_cache(REMEMBERED)
-def _normal_form(expr: Expr, *values: Key) -> Poly | None:
+def _normal_form(expr: Expr, *values: Key) -> Poly:
     known = {var: Poly(dict(terms)) for var, terms in zip(variables(expr), values, strict=True)}
-    try:
-        return normal_form(expr, known.__getitem__)
-    except (TooLarge, Undefined):
-        return None
+    return normal_form(expr, known.__getitem__)
 
 
-class Scope:
+class Scope(Context):
+    """The context of an op: its variables are the values of the program."""
+
     def __init__(self, conditions: Sequence[Condition] = ()) -> None:
+        super().__init__(Knowledge(), self._value_of)
         self.conditions = conditions
-        self.knowledge = Knowledge()
         self.roles = Roles()
         # Where we are.
         self.parents: list[Op] = []
@@ -93,17 +94,22 @@ class Scope:
                 self.knowledge.define(Ref(value), self.fits(self.polys[value], value.type))
         return self.polys[value]
 
-    def value_of(self, var: Var) -> Poly:
+    def _value_of(self, var: Var) -> Poly:
         assert isinstance(var, Ref)
         return self.value(var.value)
 
     def form(self, expr: Expr) -> Poly | None:
         """The normal form of an expression over values, unless it is too large or undefined."""
-        if isinstance(expr, Ref | Const):
-            return self.value(expr.value) if isinstance(expr, Ref) else Poly.of(expr.value)
+        if isinstance(expr, Ref):
+            return self.value(expr.value)
+        if isinstance(expr, Const):
+            return Poly.of(expr.value)
         if expr not in self._forms:
             values = [self.value_of(var).key for var in variables(expr)]
-            self._forms[expr] = _normal_form(expr, *values)
+            try:
+                self._forms[expr] = _normal_form(expr, *values)
+            except (TooLarge, Undefined):
+                self._forms[expr] = None
         return self._forms[expr]
 
     def test(self, condition: Value) -> Test:
@@ -122,7 +128,7 @@ class Scope:
     def equate(self, value: Value, poly: Poly | None) -> None:
         if poly is None:
             return
-        widest = max(map(abs, poly.terms.values()), default=0).bit_length()
+        widest = sum(map(abs, poly.terms.values())).bit_length()
         if poly.size <= LARGEST_DEFINITION and widest <= WIDEST_COEFFICIENT:
             self.polys[value] = poly
         else:
@@ -170,8 +176,10 @@ class Scope:
 
     def learn(self, clauses: Sequence[Clause]) -> None:
         """These hold from here to the end of the block."""
-        self.path += clauses
-        self.knowledge.learn(clauses)
+        if clauses:
+            self.path += clauses
+            self.knowledge.learn(clauses)
+            self.answers.clear()
 
     @contextmanager
     def supposing(self, clauses: Sequence[Clause]) -> Iterator[None]:
@@ -181,8 +189,10 @@ class Scope:
         try:
             yield
         finally:
-            self.knowledge.forget_since(mark)
-            del self.path[length:]
+            if len(self.path) > length:
+                self.knowledge.forget_since(mark)
+                del self.path[length:]
+                self.answers.clear()
 
     def promised(self, values: Sequence[Value]) -> list[Clause]:
         """What an op may count on, if poison in these operands would spoil it anyway."""
@@ -192,7 +202,8 @@ class Scope:
     def inside(self, parent: Op, block: Block, clauses: Sequence[Clause]) -> Iterator[None]:
         outer = self.named, self.index_bits
         self.named = dict(self.named)
-        self.index_bits = index_width(parent) or self.index_bits
+        if parent.name == "builtin.module" or parent.name not in KNOWN:
+            self.index_bits = index_width(parent) or self.index_bits
         self.parents.append(parent)
         self.blocks.append(block)
         self.roles.enter(parent, block)

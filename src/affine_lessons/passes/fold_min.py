@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 from affine_lessons.analysis.definitions import stated
+from affine_lessons.analysis.enclosing import trips_name
 from affine_lessons.analysis.scope import Definition
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume
@@ -21,6 +23,7 @@ from affine_lessons.search.examples import Point, find_example, glance, value_at
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.normal_form import leaves
 from affine_lessons.search.prover import Proof, explain, refute
+from affine_lessons.search.reasons import Reason
 from affine_lessons.semantics.loops import LOOPS, Loop
 
 RULE = "fold-min"
@@ -94,8 +97,7 @@ class _FoldMin(Pass):
             points[result] = glance(clauses)
             if wins and points[result] is None and (proof := refute(clauses)):
                 del kept[result], usable[result]
-                rivals = " or ".join(map(str, list(usable)[:MOST_RIVALS]))
-                because += [f"{result} never beats {rivals}:", *self._told(result, usable, proof)]
+                because.append(self._never_wins(result, list(usable)[:MOST_RIVALS], proof))
         if len(usable) > MOST_RIVALS + 1:
             met_limit("the results that one result of a min is compared with")
         # A plain arith.minsi is more often data than a tile size, so its refusal is only noise.
@@ -105,18 +107,10 @@ class _FoldMin(Pass):
             self.decline(op, f"no one result is always the {kind}: {'; '.join(reasons)}")
         return list(kept), because
 
-    def _told(self, result: Expr, rivals: Iterable[Expr], proof: Proof) -> list[str]:
-        """The proof, after the definitions that were substituted before it began."""
-        values = values_in(result, *itertools.islice(rivals, MOST_RIVALS))
-        defined = [v for v in values if str(self.scope.value(v)) != v.name]
-        lines = [f"  {value} = {self.scope.value(value)}{self._trips(value)}" for value in defined]
-        return lines + explain(proof, "  ")
-
-    def _trips(self, value: Value) -> str:
-        helpers = [a for a in self.scope.value(value).atoms() if isinstance(a, Ref)]
-        own = [a for a in helpers if self.scope.owners.get(a.value) is value]
-        counts = [a for a in own if a.name.startswith("k_")]
-        return f", where {counts[0]} counts the trips so far" if counts else ""
+    def _never_wins(self, result: Expr, rivals: list[Expr], proof: Proof) -> str:
+        values = {value: self.scope.value(value) for value in values_in(result, *rivals)}
+        says = f"{result} never beats {' or '.join(map(str, rivals))}:"
+        return Reason(says, more=partial(_told, values, proof))
 
     def _wins(self, kind: str, result: Expr, forms: dict[Expr, Poly]) -> Sequence[Fact]:
         """Facts that say that this result beats the others outright."""
@@ -144,3 +138,13 @@ class _FoldMin(Pass):
             return f"could not prove that {result} never wins"
         at = ", ".join(f"{value} = {value_at(poly, point)}" for value, poly in values.items())
         return f"nothing known stops {result} from winning at {at}"
+
+
+def _told(values: dict[Value, Poly], proof: Proof) -> list[str]:
+    """The proof, after the definitions that were substituted before it began."""
+    lines = []
+    for value, form in values.items():
+        trips = trips_name(value)
+        note = f", where {trips} counts the trips so far" * (trips in map(str, form.atoms()))
+        lines += [f"{value} = {form}{note}"] * (str(form) != value.name)
+    return lines + explain(proof)

@@ -13,6 +13,7 @@ from affine_lessons.ir.expr import Expr, divisors, variables
 from affine_lessons.ir.logic import relate
 from affine_lessons.ir.maps import AffineMap, results_of
 from affine_lessons.ir.ops import Module
+from affine_lessons.progress import limits_met
 from affine_lessons.proof.kernel import Invalid, Theorem
 from affine_lessons.proof.statement import Statement
 from affine_lessons.search.prover import Proof
@@ -136,10 +137,12 @@ class Result(Generic[Subject]):
     steps: tuple[Step, ...] = ()
     declined: tuple[Declined, ...] = ()
     assumed: tuple[str, ...] = ()
+    limits: tuple[str, ...] = ()  # Those that cut some work short.
 
     def explain(self) -> str:
         """Every step and every refusal, as text."""
-        return "\n".join(map(str, (*self.steps, *self.declined))) or "nothing to rewrite"
+        told = "\n".join(map(str, (*self.steps, *self.declined))) or "nothing to rewrite"
+        return "\n".join([told, *(f"stopped short at the limit on {each}" for each in self.limits)])
 
     def __repr__(self) -> str:
         return str(self.program)
@@ -151,12 +154,13 @@ def each_result(
     assumed: tuple[str, ...] = (),
 ) -> Result[Subject]:
     """Rewrite an expression, or each result of a map on its own."""
-    outcomes = [rewrite(expr) for expr in results_of(subject)]
+    with limits_met() as limits:
+        outcomes = [rewrite(expr) for expr in results_of(subject)]
     exprs = tuple(expr for expr, _, _ in outcomes)
     steps = tuple(step for _, taken, _ in outcomes for step in taken)
     declined = tuple(refusal for _, _, refusals in outcomes for refusal in refusals)
     new = subject.with_results(exprs) if isinstance(subject, AffineMap) else exprs[0]
-    return Result(subject, cast(Subject, new), steps, declined, assumed)
+    return Result(subject, cast(Subject, new), steps, declined, assumed, tuple(limits))
 
 
 def _indent(label: str, part: Expr | str) -> str:

@@ -97,7 +97,7 @@ class _Round:
     def visit(self, node: Expr, children: list[Expr]) -> Expr:
         if (
             isinstance(node, Var)
-            and (pinned := self.context.value(node))
+            and (pinned := self.context.pinned(node))
             and Const(pinned[0]).is_writable
         ):
             self._step(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from affine_lessons.analysis.definitions import define, stated
@@ -21,12 +22,12 @@ from affine_lessons.passes.driver.builder import Builder, constant
 from affine_lessons.passes.driver.cleanup import count_uses
 from affine_lessons.passes.result import Refusal, Result, Step
 from affine_lessons.passes.simplify_expr import simplify_expr
-from affine_lessons.search.ranges import Context
 from affine_lessons.search.terms import collect
 from affine_lessons.semantics.rows import row_of, word_of
 
 RULE = "simplify"
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
+_TIDIED = "what is unused, repeated or already decided is dropped"
 Inlined = dict[Expr, Expr]  # For some values, what is written in their place.
 
 
@@ -34,15 +35,19 @@ def simplify_program(module: Module, conditions: Sequence[Condition]) -> Result[
     """Dropping one use can let another chain compose, so go on until a round changes nothing."""
     program = module
     steps: list[Step] = []
+    limits: list[str] = []
     while True:
         result = (one_round := _Simplify(program, conditions)).run(all_dead=True)
         steps += result.steps
+        limits += result.limits
         kept = {value for op in result.program.walk() for value in op.results}
         if dead := [value for op in program.walk() for value in op.results if value not in kept]:
             names = ", ".join(map(str, dead))
             steps.append(Step("remove-dead", names, "", ("nothing uses these any more",)))
         if result.program is program or not one_round.leaves_work(result.program):
-            return replace(result, original=module, steps=tuple(steps))
+            return replace(
+                result, original=module, steps=tuple(steps), limits=(*dict.fromkeys(limits),)
+            )
         program = result.program
 
 
@@ -50,7 +55,8 @@ class _Version(NamedTuple):
     """One way to write an op's maps."""
 
     maps: list[Applied]
-    because: list[str]
+    inlined: Inlined
+    steps: list[Step]
 
 
 class _Simplify(Pass):
@@ -58,7 +64,6 @@ class _Simplify(Pass):
 
     def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
         super().__init__(module, conditions)
-        self.context = Context()
         self.uses = count_uses(module)
         self.own: Inlined = {}  # What each index is, in terms of its op's operands.
         self.expanded: Inlined = {}  # The same, composed through all that feeds it.
@@ -124,13 +129,12 @@ class _Simplify(Pass):
         """To linearize the digits of a number gives that number back, and the other way round."""
         new, because = Builder(self.names, op), []
         replaced: dict[Value, Value] = {}
-        self.context = Context(self.scope.knowledge, self.scope.value_of)
         used = [result for result in op.results if self.uses[result]]
         for result in filter(self.scope.definitions.__contains__, used):
             (own,) = self.scope.definitions[result].exprs
             for inlined in self._ways_to_compose(op, self.own):
                 with suppress(Undefined), self.scope.supposing(self.scope.promised(op.operands)):
-                    expr, steps = simplify_expr(substitute(own, inlined), self.context)
+                    expr, steps = simplify_expr(substitute(own, inlined), self.scope)
                     if isinstance(expr, Ref):
                         replaced[result] = expr.value
                     elif isinstance(expr, Const) and expr.is_writable:
@@ -142,8 +146,7 @@ class _Simplify(Pass):
         return Edit(RULE, kept + new.ops, because, replaced) if replaced else None
 
     def _rewrite_maps(self, op: Op) -> Edit | None:
-        self.context = Context(self.scope.knowledge, self.scope.value_of)
-        as_it_is = _Version(applied_maps(op), [])
+        as_it_is = _Version(applied_maps(op), {}, [])
         operands = [value for each in as_it_is.maps for value in each.operands]
         # A producer that only this op uses dies when it is composed, and so pays for itself.
         composable = [value for value in operands if self._is_applied(value)]
@@ -164,7 +167,11 @@ class _Simplify(Pass):
         best = min([as_it_is, *others], key=price) if others else as_it_is
         if stated(op) and (edit := self._as_one_value(op, best)):
             return edit
-        return None if best is as_it_is else Edit(RULE, [with_maps(op, best.maps)], best.because)
+        return (
+            None
+            if best is as_it_is
+            else Edit(RULE, [with_maps(op, best.maps)], partial(_why, best, _TIDIED))
+        )
 
     def _is_applied(self, value: Value) -> bool:
         return Ref(value) in self.own and self.scope.producers[value].name == "affine.apply"
@@ -173,10 +180,7 @@ class _Simplify(Pass):
         steps: list[Step] = []
         maps = [self._simplified(op, n, m, inlined, steps) for n, m in enumerate(applied_maps(op))]
         found = [each for each in maps if each]
-        because = _told(inlined, steps) or [
-            "what is unused, repeated or already decided is dropped"
-        ]
-        return _Version(found, because) if len(found) == len(maps) else None
+        return _Version(found, inlined, steps) if len(found) == len(maps) else None
 
     def _ways_to_compose(self, op: Op, near: Inlined) -> Iterator[Inlined]:
         """Substitute nothing, or what is near, or all that is known. Constants always go in."""
@@ -203,7 +207,7 @@ class _Simplify(Pass):
         written, exprs = over_values(applied), []
         for expr in written:
             simpler, taken = simplify_expr(
-                substitute(expr, inlined) if inlined else expr, self.context
+                substitute(expr, inlined) if inlined else expr, self.scope
             )
             exprs.append(simpler)
             steps += taken
@@ -236,13 +240,17 @@ class _Simplify(Pass):
     def _as_one_value(self, op: Op, version: _Version) -> Edit | None:
         if len(exprs := over_values(version.maps[0])) > 1:
             return None
-        because = version.because or ["the map has nothing to compute or to choose"]
+        because = partial(_why, version, "the map has nothing to compute or to choose")
         is_done = op.name == "affine.apply" and not isinstance(exprs[0], Const | Ref)
         return None if is_done else self.replace_by(op, exprs[0], version.maps[0], because)
 
 
 def _is_on_index(op: Op) -> bool:
     return all(value.type == types.INDEX for value in op.operands + op.results)
+
+
+def _why(version: _Version, otherwise: str) -> list[str]:
+    return _told(version.inlined, version.steps) or [otherwise]
 
 
 def _told(inlined: Inlined, steps: Sequence[Step]) -> list[str]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Protocol
 
+from affine_lessons.progress import met_limit
+
 LARGEST_PRODUCT = 256  # Terms. Multiplying out (a + b) * (c + d) * ... doubles them each time.
 HIGHEST_DEGREE = 12
 REMEMBERED = 2048  # Answers, in each cache.
@@ -14,6 +16,9 @@ REMEMBERED = 2048  # Answers, in each cache.
 
 class TooLarge(Exception):
     """Going on would blow up. Whoever catches this leaves that part as it was."""
+
+    def __init__(self, limit: str | None = "the size of an expression") -> None:
+        met_limit(limit)
 
 
 class Atom(Protocol):

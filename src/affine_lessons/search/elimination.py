@@ -19,13 +19,13 @@ class Contradiction(Exception):
 class Budget:
     """Counts work in place of time, so that every run gives the same answer."""
 
-    def __init__(self, work: int) -> None:
-        self.left = work
+    def __init__(self, work: int, name: str | None = None) -> None:
+        self.left, self.name = work, name  # With a name, a result says when it has run out.
 
     def spend(self, work: int) -> None:
         self.left -= work
         if self.left < 0:
-            raise TooLarge
+            raise TooLarge(self.name)
 
 
 def tightened(fact: Fact) -> Fact:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.expr import Expr, Var, nodes, substitute
 from affine_lessons.ir.logic import Comparison, Junction, Max, Min, relate
+from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import REMEMBERED, Atom, Poly, TooLarge
 from affine_lessons.search.normal_form import Floor, leaves, normal_form
 
@@ -185,5 +186,7 @@ class Knowledge:
             others = [other for other in atoms_in(new) if other not in seen]
             seen.update(others)
             queue.extend(others)
+        if any(id(clause) not in found for atom in queue for clause in self.about.get(atom, ())):
+            met_limit("the facts that one question is given")
         # Without its bounds a `floor` would be a free variable, and an example would be no example.
         return [*found.values(), *(f for a in queue if isinstance(a, Floor) for f in bounds_of(a))]

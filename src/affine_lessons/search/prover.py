@@ -44,7 +44,7 @@ def prove(goal: Poly, knowledge: Knowledge, most_choices: int = MOST_CHOICES) ->
 def refute(clauses: Sequence[Clause]) -> Proof | None:
     """Show that no integers satisfy all the clauses."""
     try:
-        return _refute(clauses, Budget(WORK), DEEPEST_SPLIT)
+        return _refute(clauses, Budget(WORK, "the prover's work"), DEEPEST_SPLIT)
     except TooLarge:
         return None
 

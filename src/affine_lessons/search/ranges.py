@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
 from affine_lessons.proof.poly import Atom, Poly
-from affine_lessons.search.examples import find_example, value_at
+from affine_lessons.search.examples import find_example, glance, value_at
 from affine_lessons.search.facts import Fact, Knowledge, facts_in
 from affine_lessons.search.normal_form import floor, normal_form
 from affine_lessons.search.prover import explain, prove
@@ -45,7 +45,7 @@ def _atom_interval(atom: Atom, depth: int) -> Interval | None:
 class Context:
     """What is known about an expression's variables. `value_of` looks through definitions.
 
-    Answers are remembered, so each point of a program needs a context of its own.
+    Answers are remembered. Whoever changes the knowledge must clear them.
     """
 
     assumed: Sequence[Expr] | None = None  # All that is known, where a user has stated it.
@@ -76,7 +76,7 @@ class Context:
             return False
         return prove(self.value_of(atom) - 1, self.knowledge) is not None
 
-    def value(self, var: Var) -> Pinned | None:
+    def pinned(self, var: Var) -> Pinned | None:
         """The one value of a variable, where an equation such as `n == 4` gives it."""
         if self.is_blank or not self._has_equation(self.value_of(var)):
             return None
@@ -114,8 +114,9 @@ class Context:
     def _has_equation(self, poly: Poly) -> bool:
         """Bounds alone seldom fix a remainder. It takes something like `n mod 8 == 0`."""
         near = [c for atom in poly.atoms() for c in self.knowledge.about.get(atom, ())[-16:]]
-        sides = {fact.poly for fact in facts_in(near)}
-        return any(-side in sides for side in sides)
+        sides = [fact.poly for fact in facts_in(near)] if near else ()
+        constants = {side.constant for side in sides}
+        return any(-side.constant in constants and -side in sides for side in sides)
 
     def _prove_quotient(self, p: Poly, q: Poly, sample: bool) -> Pinned | None:
         exact = floor(p, q)
@@ -128,8 +129,8 @@ class Context:
 
     def _sample(self, poly: Poly) -> int | None:
         """A value that `poly` takes somewhere. If it has only one, this is it."""
-        mention = Fact(poly, "")
-        point = find_example(self.knowledge.around([mention], CHOICES)[1:])
+        clauses = self.knowledge.around([Fact(poly, "")], CHOICES)[1:]
+        point = glance(clauses) or find_example(clauses)
         return None if point is None else value_at(poly, point)
 
     def _between(self, p: Poly, count: int, q: Poly) -> Pinned | None:

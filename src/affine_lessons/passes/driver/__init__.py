@@ -22,7 +22,9 @@ from affine_lessons.passes.driver.builder import Names, constant
 from affine_lessons.passes.driver.cleanup import clean_up, with_operands_replaced
 from affine_lessons.passes.driver.validity import Validity
 from affine_lessons.passes.result import Declined, Refusal, Result, Step
-from affine_lessons.progress import progress
+from affine_lessons.progress import limits_met, progress
+
+Because = Sequence[str] | Callable[[], Sequence[str]]  # Lines; or how to get them, if anyone asks.
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Edit:
 
     rule: str
     ops: Sequence[Op]
-    because: Sequence[str]
+    because: Because
     replaced: Mapping[Value, Value] = field(default_factory=dict)  # For all their uses.
     hoisted: Sequence[Op] = ()  # These go to the top level of the function.
 
@@ -61,9 +63,9 @@ class Pass:
         raise NotImplementedError
 
     def passed(self, op: Op) -> None:
-        """Called for each op of the new program, once the scope has taken it in."""
+        """Called for each op of the new program that has results, once the scope has taken it in."""
 
-    def replace_by(self, op: Op, expr: Expr, like: Applied, because: list[str]) -> Edit | None:
+    def replace_by(self, op: Op, expr: Expr, like: Applied, because: Because) -> Edit | None:
         """An edit that gives the op's result this value: as a constant, an operand or an apply."""
         if isinstance(expr, Const) and expr.is_writable:
             return Edit(self.name, [constant(op.result, expr.value, op)], because)
@@ -82,13 +84,14 @@ class Pass:
     def run(self, all_dead: bool = False) -> Result[Module]:
         outside = tuple(op for op in self.module.ops if op.name != "func.func")
         self.names = Names(outside, self.assumed_names)
-        with progress(self.name, len(self.validity.ops)) as self.tick:
+        with progress(self.name, len(self.validity.ops)) as self.tick, limits_met() as limits:
             ops = self._ops(self.module.ops, is_top_level=True)
         program = replace(self.module, ops=ops) if self.edits else self.module
         if self.edits or all_dead:
             program = clean_up(program, self.replaced, self.module, all_dead)
         assumptions = tuple(map(str, self.conditions))
-        return Result(self.module, program, tuple(self.steps), tuple(self.declined), assumptions)
+        steps, declined = tuple(self.steps), tuple(self.declined)
+        return Result(self.module, program, steps, declined, assumptions, tuple(limits))
 
     def _ops(self, ops: Sequence[Op], is_top_level: bool) -> tuple[Op, ...]:
         done: list[Op] = []
@@ -97,14 +100,15 @@ class Pass:
         for old in ops:
             self.tick()
             self.visited += 1
-            if self.edits:
+            if self.edits and old.operands:
                 old = self.validity.mended(with_operands_replaced(old, self.replaced))
             for op in self._edited(old) if self._is_subject(old) else [old]:
                 op = self._with_regions_rewritten(op) if op.regions else op
                 done.append(op)
-                define(self.scope, op)
-                self.validity.passed(op)
-                self.passed(op)
+                if op.results:
+                    define(self.scope, op)
+                    self.validity.passed(op)
+                    self.passed(op)
         self.top_level = outer
         return tuple(done)
 
@@ -112,7 +116,6 @@ class Pass:
         return self.subjects is None or op.name in self.subjects
 
     def _edited(self, op: Op) -> Sequence[Op]:
-        self.scope.proofs.clear()
         try:
             edit = self.rewrite(op)
             if edit is None:
@@ -132,17 +135,7 @@ class Pass:
             _replay, self.module, self.conditions, self.subjects, self.edits, len(self.edits)
         )
         before = print_ops([op], outline=True)
-        self.steps.append(
-            Step(
-                edit.rule,
-                before,
-                after,
-                tuple(edit.because),
-                op.place,
-                snapshot,
-                proofs=tuple(self.scope.proofs),
-            )
-        )
+        self.steps.append(Step(edit.rule, before, after, edit.because, op.place, snapshot))
         return edit.ops
 
     def _with_regions_rewritten(self, op: Op) -> Op:

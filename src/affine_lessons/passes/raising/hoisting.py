@@ -27,6 +27,7 @@ class Hoister:
 
     def __init__(self, walk: Pass, forms: AffineForms) -> None:
         self.walk, self.forms, self.scope = walk, forms, walk.scope
+        self.tidied: dict[Expr, Expr] = {}
         self.block: list[Op] = []
         self.made: dict[tuple[str, Value], Value] = {}
 
@@ -46,16 +47,22 @@ class Hoister:
         That division stays even if it would cancel: it records that the divisor is positive.
         """
         try:
-            tidy = [simplify_expr(expr, Context())[0] for expr in exprs]
+            tidy = list(map(self._tidy, exprs))
             if over is not None:
-                tidy = [expr.ceildiv(simplify_expr(over, Context())[0]) for expr in tidy]
+                tidy = [expr.ceildiv(self._tidy(over)) for expr in tidy]
         except Undefined as error:
             raise Refusal(error.message) from None
-        swap = {Ref(value): Ref(self._operand(value)) for value in values_in(*tidy)}
-        applied = bind([substitute(expr, swap) for expr in tidy], "affine.for", self.scope.roles)
+        swap = {Ref(v): Ref(new) for v in values_in(*tidy) if (new := self._operand(v)) is not v}
+        exprs = [substitute(expr, swap) for expr in tidy] if swap else tidy
+        applied = bind(exprs, "affine.for", self.scope.roles)
         if applied is None:
             raise Refusal(f"MLIR has no affine map for {', '.join(map(str, tidy))}")
         return applied
+
+    def _tidy(self, expr: Expr) -> Expr:
+        if expr not in self.tidied:
+            self.tidied[expr] = simplify_expr(expr, Context())[0]
+        return self.tidied[expr]
 
     def unsigned(self, value: Value) -> Expr:
         """A form for the value as an unsigned loop reads it."""
