@@ -51,6 +51,10 @@ def define(scope: Scope, op: Op) -> None:
         scope.shifted.update(op.results)
     if not scope.bits(op.result.type):
         pass
+    elif word_of(op) == "constant" and (number := op.attributes["value"]) is not None:
+        number = types.wrap(number, scope.bits(op.result.type))  # Half of all ops, so be quick.
+        scope.definitions[op.result] = Definition("is", (Const(number),))
+        scope.polys[op.result] = Poly.of(number)
     elif (definition := stated(op)) is not None:
         _record(scope, op.result, definition)
     elif row := row_of(op, scope.index_bits):
@@ -60,7 +64,8 @@ def define(scope: Scope, op: Op) -> None:
         define_size(scope, op)
     elif op.name in GPU:
         define_gpu_id(scope, op)
-    scope.introduce(op.results)
+    if scope.conditions:
+        scope.introduce(op.results)
 
 
 def stated(op: Op) -> Definition | None:

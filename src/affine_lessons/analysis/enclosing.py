@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 
 from affine_lessons.analysis.definitions import define_extreme
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir.expr import Division, divisors
-from affine_lessons.ir.ops import Block, Op, Region, Value, applied_maps, walk
+from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.proof.poly import ZERO, Poly, TooLarge
 from affine_lessons.search.facts import NEGATION, Cases, Clause, Fact, compare
@@ -17,24 +17,11 @@ from affine_lessons.semantics.loops import Axis, Loop
 MOST_DIVISORS = 8  # In one counter's bounds, that are noted as positive.
 
 
-@contextmanager
-def entering(scope: Scope, op: Op, region_number: int, block: Block) -> Iterator[None]:
+def entering(
+    scope: Scope, op: Op, region_number: int, block: Block
+) -> AbstractContextManager[None]:
     """Meanwhile, the scope holds what is known at the start of this block of the op."""
-    with scope.inside(op, block, _facts_inside(scope, op, region_number)):
-        if scope.conditions and block is not op.regions[region_number][0]:
-            scope.introduce(_defined_before(block, op.regions[region_number]))
-        yield
-
-
-def _defined_before(block: Block, region: Region) -> list[Value]:
-    """The first block runs before any other, and so does a block whose values this one uses."""
-    used = {value for op in walk(block.ops) for value in op.operands}
-    found: list[Value] = []
-    for other in region:
-        own = [*other.arguments, *(value for op in other.ops for value in op.results)]
-        if other is not block and (other is region[0] or not used.isdisjoint(own)):
-            found += own
-    return found
+    return scope.inside(op, block, _facts_inside(scope, op, region_number))
 
 
 def _facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:

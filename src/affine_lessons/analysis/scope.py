@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -13,7 +13,7 @@ from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Const, Expr, Var, variables
-from affine_lessons.ir.ops import Block, Op, Value
+from affine_lessons.ir.ops import Block, Op, Value, walk
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Roles
 from affine_lessons.progress import met_limit
@@ -27,6 +27,7 @@ from affine_lessons.semantics.rows import bits_of
 
 LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
 WIDEST_COEFFICIENT = 128  # Bits. Likewise, for a chain of products.
+_AS_IT_IS = nullcontext()
 
 
 class Definition(NamedTuple):
@@ -181,35 +182,41 @@ class Scope(Context):
             self.knowledge.learn(clauses)
             self.answers.clear()
 
+    def _forget(self, mark: int, length: int) -> None:
+        if len(self.path) > length:
+            self.knowledge.forget_since(mark)
+            del self.path[length:]
+            self.answers.clear()
+
     @contextmanager
     def supposing(self, clauses: Sequence[Clause]) -> Iterator[None]:
         """On the way out, these are forgotten, with all that was learnt since."""
-        mark, length = self.knowledge.mark(), len(self.path)
+        before = self.knowledge.mark(), len(self.path)
         self.learn(clauses)
         try:
             yield
         finally:
-            if len(self.path) > length:
-                self.knowledge.forget_since(mark)
-                del self.path[length:]
-                self.answers.clear()
+            self._forget(*before)
 
-    def promised(self, values: Sequence[Value]) -> list[Clause]:
-        """What an op may count on, if poison in these operands would spoil it anyway."""
-        return [clause for value in values for clause in self.promises.get(value, ())]
+    def trusting(self, values: Sequence[Value]) -> AbstractContextManager[None]:
+        """An op that poison in these operands would spoil anyway may count on their promises."""
+        promised = [clause for value in values for clause in self.promises.get(value, ())]
+        return self.supposing(promised) if promised else _AS_IT_IS
 
     @contextmanager
     def inside(self, parent: Op, block: Block, clauses: Sequence[Clause]) -> Iterator[None]:
-        outer = self.named, self.index_bits
+        outer, before = (self.named, self.index_bits), (self.knowledge.mark(), len(self.path))
         self.named = dict(self.named)
         if parent.name == "builtin.module" or parent.name not in KNOWN:
             self.index_bits = index_width(parent) or self.index_bits
         self.parents.append(parent)
         self.blocks.append(block)
         self.roles.enter(parent, block)
-        with self.supposing(clauses):
-            self.introduce(block.arguments)
-            yield
+        self.learn(clauses)
+        if self.conditions:
+            self.introduce([*block.arguments, *_defined_before(parent, block)])
+        yield
+        self._forget(*before)
         self.parents.pop()
         self.blocks.pop()
         self.named, self.index_bits = outer
@@ -228,3 +235,13 @@ class Scope(Context):
                         f"the assumption '{condition}' contradicts what else is known{hint}"
                     )
                 self.learn(self.knowledge.with_definitions(clauses))
+
+
+def _defined_before(parent: Op, block: Block) -> Iterator[Value]:
+    """The first block runs before any other, and so does a block whose values this one uses."""
+    region = next(region for region in parent.regions if block in region)
+    used = {value for op in walk(block.ops) for value in op.operands} if region[1:] else set()
+    for other in region if block is not region[0] else ():
+        own = [*other.arguments, *(value for op in other.ops for value in op.results)]
+        if other is not block and (other is region[0] or not used.isdisjoint(own)):
+            yield from own

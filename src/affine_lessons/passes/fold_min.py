@@ -48,7 +48,7 @@ class _FoldMin(Pass):
     def rewrite(self, op: Op) -> Edit | None:
         if loop := self.scope.loop(op):
             return self._fold_bounds(loop) if "maps" in op.attributes else None
-        with self.scope.supposing(self.scope.promised(op.operands)):
+        with self.scope.trusting(op.operands):
             if definition := stated(op):
                 return self._fold_op(op, definition)
             if op.result.type != types.INDEX:

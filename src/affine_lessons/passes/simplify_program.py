@@ -13,7 +13,7 @@ from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Const, Expr, substitute
-from affine_lessons.ir.maps import IntegerSet
+from affine_lessons.ir.maps import AffineMap, IntegerSet
 from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.passes.driver import Edit, Pass
@@ -133,7 +133,7 @@ class _Simplify(Pass):
         for result in filter(self.scope.definitions.__contains__, used):
             (own,) = self.scope.definitions[result].exprs
             for inlined in self._ways_to_compose(op, self.own):
-                with suppress(Undefined), self.scope.supposing(self.scope.promised(op.operands)):
+                with suppress(Undefined), self.scope.trusting(op.operands):
                     expr, steps = simplify_expr(substitute(own, inlined), self.scope)
                     if isinstance(expr, Ref):
                         replaced[result] = expr.value
@@ -148,6 +148,8 @@ class _Simplify(Pass):
     def _rewrite_maps(self, op: Op) -> Edit | None:
         as_it_is = _Version(applied_maps(op), {}, [])
         operands = [value for each in as_it_is.maps for value in each.operands]
+        if not stated(op) and all(map(self._is_bare, as_it_is.maps)):
+            return None
         # A producer that only this op uses dies when it is composed, and so pays for itself.
         composable = [value for value in operands if self._is_applied(value)]
         self.shared.update(value for value in composable if self.uses[value] != 1)
@@ -161,7 +163,7 @@ class _Simplify(Pass):
             results = [result for each in version.maps for result in each.map.results]
             return sum(e.cost for e in results + alive), len(alive), len(refs) + len(results)
 
-        with self.scope.supposing(self.scope.promised(operands)):
+        with self.scope.trusting(operands):
             versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
         others = [version for version in versions if version and version.maps != as_it_is.maps]
         best = min([as_it_is, *others], key=price) if others else as_it_is
@@ -172,6 +174,19 @@ class _Simplify(Pass):
             if best is as_it_is
             else Edit(RULE, [with_maps(op, best.maps)], partial(_why, best, _TIDIED))
         )
+
+    def _is_bare(self, applied: Applied) -> bool:
+        """Is it a subscript such as `[%i, %j]`, or a bound such as `%n`, with nothing behind it?"""
+        found, operands = applied
+        if not operands:
+            return (
+                len(found.results) == 1 and type(found) is AffineMap and not found.results[0].cost
+            )
+        is_plain = type(found) is AffineMap and found.results == found.inputs
+        values = {
+            v for v in operands if Ref(v) not in self.own and self.scope.value(v).number is None
+        }
+        return is_plain and len(values) == len(operands)
 
     def _is_applied(self, value: Value) -> bool:
         return Ref(value) in self.own and self.scope.producers[value].name == "affine.apply"

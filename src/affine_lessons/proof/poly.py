@@ -163,7 +163,11 @@ class Poly:
         return list({atom: None for monomial in self.terms for atom in monomial})
 
     def lead(self) -> Monomial:
-        return next(iter(self.terms)) if len(self.terms) == 1 else max(self.terms, key=rank)
+        if len(self.terms) == 1:
+            return next(iter(self.terms))
+        top = self.degree
+        highest = [monomial for monomial in self.terms if len(monomial) == top]
+        return highest[0] if len(highest) == 1 else max(highest, key=rank)
 
     def scaled_down(self, factor: int) -> Poly:
         """Each coefficient divided by `factor`, rounded down."""

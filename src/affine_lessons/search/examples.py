@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from math import inf
+from typing import NamedTuple
 
 from affine_lessons.proof.atoms import Floor, Opaque
 from affine_lessons.proof.poly import Atom, Poly, TooLarge, by_order
@@ -49,16 +50,22 @@ def glance(clauses: Sequence[Clause]) -> Point | None:
     """
     atoms = atoms_in(clauses)[::-1]
     turn = {atom: k for k, atom in enumerate(a for a in atoms if not isinstance(a, Opaque))}
-    stages: list[_Stage] = [(atom, [], []) for atom in turn]
+    stages = [_Stage(atom, [], [], []) for atom in turn]
     for atom in sorted(atoms, key=by_order) if len(turn) < len(atoms) else ():
         if isinstance(atom, Opaque):
             if not (inner := atom.p.atoms() + atom.q.atoms()):
                 return None
             turn[atom] = max(map(turn.__getitem__, inner))
-            stages[turn[atom]][1].append(atom)
+            stages[turn[atom]].quotients.append(atom)
     for clause in clauses:
-        if own := [turn[a] for fact in facts_in([clause]) for m in fact.poly.terms for a in m]:
-            stages[max(own)][2].append(clause)
+        facts = [clause] if isinstance(clause, Fact) else facts_in([clause])
+        if own := [atom for fact in facts for monomial in fact.poly.terms for atom in monomial]:
+            last, quotients, bounds, checks = stages[max(map(turn.__getitem__, own))]
+            is_linear = own.count(last) == 1 or all(m.count(last) < 2 for m in facts[0].poly.terms)
+            if isinstance(clause, Fact) and is_linear and not any(map(own.__contains__, quotients)):
+                bounds.append(clause)
+            else:
+                checks.append(clause)
         elif not holds(clause, {}):
             return None
     point: Point = {}
@@ -67,15 +74,20 @@ def glance(clauses: Sequence[Clause]) -> Point | None:
     return None
 
 
-# A variable, then the quotients and the clauses that can be worked out once it has a value.
-_Stage = tuple[Atom, list[Opaque], list[Clause]]
+class _Stage(NamedTuple):
+    """What can be worked out once one more variable has a value."""
+
+    atom: Atom
+    quotients: list[Opaque]
+    bounds: list[Fact]  # Those that are linear in it.
+    checks: list[Clause]
 
 
 def _extend(point: Point, stages: Sequence[_Stage], budget: Budget) -> bool:
     if not stages:
         return True
-    atom, quotients, clauses = stages[0]
-    for value in _obvious_values(atom, clauses, point):
+    atom, quotients, bounds, checks = stages[0]
+    for value in _obvious_values(atom, bounds, point):
         budget.spend(1)
         point[atom] = value
         for each in quotients:
@@ -84,28 +96,31 @@ def _extend(point: Point, stages: Sequence[_Stage], budget: Budget) -> bool:
                 break
             point[each] = p // q if isinstance(each, Floor) else min(p, q)
         else:
-            if all(holds(c, point) for c in clauses) and _extend(point, stages[1:], budget):
+            if all(holds(c, point) for c in checks) and _extend(point, stages[1:], budget):
                 return True
-    for each_atom in (atom, *quotients):
-        point.pop(each_atom, None)
     return False
 
 
-def _obvious_values(atom: Atom, clauses: Sequence[Clause], point: Point) -> list[int]:
+def _obvious_values(atom: Atom, facts: Sequence[Fact], point: Point) -> list[int]:
     """A small value, then the two ends of what the facts leave."""
-    lows, highs = [], []
-    for fact in clauses:
-        if isinstance(fact, Fact) and all(a in point or a is atom for a in fact.poly.atoms()):
-            rest = value_at(fact.poly, point)  # It reads slope * atom + rest >= 0, if it is linear.
-            point[atom] = 1
-            slope = value_at(fact.poly, point) - rest
-            del point[atom]
-            lows += [-(rest // slope)] if slope > 0 else []
-            highs += [rest // -slope] if slope < 0 else []
-    low, high = max(lows, default=-inf), min(highs, default=inf)
-    small = int(min(max(2, low), high))
-    ends = [max(low, small - FAR) if lows else small + 1, min(high, small + FAR)]
-    return list(dict.fromkeys(map(int, [small, *ends]))) if low <= high else []
+    low, high = -inf, inf
+    for fact in facts:
+        slope = rest = 0  # The fact reads slope * atom + rest >= 0.
+        for monomial, product in fact.poly.terms.items():
+            for factor in monomial:
+                product *= 1 if factor is atom else point[factor]
+            slope, rest = (slope + product, rest) if atom in monomial else (slope, rest + product)
+        if slope:
+            low, high = (
+                (max(low, -(rest // slope)), high)
+                if slope > 0
+                else (low, min(high, rest // -slope))
+            )
+        elif rest < 0:
+            return []
+    small = min(max(2, low), high)
+    ends = [small + 1 if low == -inf else max(low, small - FAR), min(high, small + FAR)]
+    return [int(x) for x in dict.fromkeys([small, *ends]) if low <= x <= high]
 
 
 def _search(clauses: Sequence[Clause], budget: Budget) -> Point | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 from affine_lessons.analysis.assumptions import conditions_for
 from affine_lessons.analysis.definitions import define
@@ -36,6 +37,26 @@ class Edit:
     because: Because
     replaced: Mapping[Value, Value] = field(default_factory=dict)  # For all their uses.
     hoisted: Sequence[Op] = ()  # These go to the top level of the function.
+
+
+def _outcome(edit: Edit) -> str:
+    swaps = (f"{new} in place of {old}" for old, new in edit.replaced.items())
+    return print_ops([*edit.hoisted, *edit.ops], outline=True) or ", ".join(swaps)
+
+
+def _printed_late(name: str) -> Any:
+    """A field that may hold a function in place of its text."""
+
+    def read(step: Step) -> object:
+        return text() if callable(text := vars(step)[name]) else text
+
+    return property(read, lambda step, text: vars(step).update({name: text}))
+
+
+class OpStep(Step):
+    """Most steps are never read, so their ops are printed only then."""
+
+    before, after = _printed_late("before"), _printed_late("after")
 
 
 class Pass:
@@ -129,13 +150,11 @@ class Pass:
         for hoisted in edit.hoisted:
             self.top_level.append(hoisted)
             self.scope.roles.define(hoisted, None)
-        after = print_ops([*edit.hoisted, *edit.ops], outline=True)
-        after = after or ", ".join(f"{new} in place of {old}" for old, new in edit.replaced.items())
         snapshot = partial(
             _replay, self.module, self.conditions, self.subjects, self.edits, len(self.edits)
         )
-        before = print_ops([op], outline=True)
-        self.steps.append(Step(edit.rule, before, after, edit.because, op.place, snapshot))
+        before, after = partial(print_ops, [op], outline=True), partial(_outcome, edit)
+        self.steps.append(OpStep(edit.rule, before, after, edit.because, op.place, snapshot))  # type: ignore[arg-type]
         return edit.ops
 
     def _with_regions_rewritten(self, op: Op) -> Op:
@@ -150,12 +169,13 @@ class Pass:
             blocks = []
             for block in region:
                 with entering(self.scope, op, number, block):
-                    blocks.append(
-                        Block(block.arguments, self._ops(block.ops, is_top_level), block.label)
-                    )
+                    ops = self._ops(block.ops, is_top_level)
+                blocks.append(
+                    block if ops == block.ops else Block(block.arguments, ops, block.label)
+                )
             regions.append(tuple(blocks))
         self.names = outer_names
-        return replace(op, regions=tuple(regions)) if self.edits else op
+        return op if tuple(regions) == op.regions else replace(op, regions=tuple(regions))
 
 
 class _Replay(Pass):

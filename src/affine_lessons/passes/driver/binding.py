@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from affine_lessons.ir.expr import Dim, Expr, Sym, Var, substitute, variables
-from affine_lessons.ir.maps import AffineMap
+from affine_lessons.ir.maps import AffineMap, IntegerSet
 from affine_lessons.ir.ops import Applied, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Role, Roles
@@ -46,9 +45,9 @@ def bind(
         if allowed and all(result.is_writable for result in results):
             dim_vars = tuple(var for var in inputs.values() if isinstance(var, Dim))
             symbol_vars = tuple(var for var in inputs.values() if isinstance(var, Sym))
-            found = replace(
-                like.map, dims=dim_vars, symbols=symbol_vars, results=results, alias=None
-            )
+            found = AffineMap(dim_vars, symbol_vars, results)
+            if isinstance(like.map, IntegerSet):
+                found = IntegerSet(dim_vars, symbol_vars, results, like.map.relations)
             return Applied(like.map if found == like.map else found, tuple(inputs))
     return None
 

@@ -95,7 +95,9 @@ class AffineForms:
                     self.obstacles[value] = str(refusal)
 
     def _learn(self, value: Value, kind: str, exprs: Sequence[Expr]) -> None:
-        if len(exprs) == 1:
+        if len(exprs) == 1 and isinstance(exprs[0], Const):
+            self.singles[value] = exprs[0]
+        elif len(exprs) == 1:
             self._note_extreme(value, exprs, ("min", "max"))
             self.singles[value] = self._composed(value, exprs[0])
         elif exprs:
@@ -170,7 +172,9 @@ class AffineForms:
         full = substitute(expr, {Ref(v): chosen.get(v) or self.single(v) for v in values_in(expr)})
         if full.size > LARGEST_FORM:
             raise Refusal(f"{value} is computed by an expression of more than {LARGEST_FORM} nodes")
-        for node in nodes(full):
+        for node in nodes(full) if expr.cost else ():
+            if not isinstance(node, Mul | Division) or isinstance(node.rhs, Const):
+                continue
             if isinstance(node, Mul) and self.has_dim(node.lhs) and self.has_dim(node.rhs):
                 raise Refusal(f"{value} multiplies two things that vary: {node}")
             if isinstance(node, Division) and self.has_dim(node.rhs):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Const, Expr, substitute
+from affine_lessons.ir.expr import Const, Expr, Sym, substitute, variables
 from affine_lessons.ir.ops import Applied, Op, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Role
@@ -17,9 +18,24 @@ from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.result import Refusal
 from affine_lessons.passes.simplify_expr import simplify_expr
-from affine_lessons.proof.poly import Poly
+from affine_lessons.proof.poly import REMEMBERED, Poly, by_order
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.ranges import Context
+
+
+def _tidy(expr: Expr) -> Expr:
+    """A program's bounds and subscripts come in a few shapes, so simplify each shape once."""
+    if not expr.cost:
+        return expr
+    names = {var: Sym(f"v{k:03}") for k, var in enumerate(sorted(variables(expr), key=by_order))}
+    return substitute(
+        _tidy_shape(substitute(expr, names)), {new: old for old, new in names.items()}
+    )
+
+
+@lru_cache(REMEMBERED)
+def _tidy_shape(expr: Expr) -> Expr:
+    return simplify_expr(expr, Context())[0]
 
 
 class Hoister:
@@ -27,7 +43,6 @@ class Hoister:
 
     def __init__(self, walk: Pass, forms: AffineForms) -> None:
         self.walk, self.forms, self.scope = walk, forms, walk.scope
-        self.tidied: dict[Expr, Expr] = {}
         self.block: list[Op] = []
         self.made: dict[tuple[str, Value], Value] = {}
 
@@ -47,9 +62,9 @@ class Hoister:
         That division stays even if it would cancel: it records that the divisor is positive.
         """
         try:
-            tidy = list(map(self._tidy, exprs))
+            tidy = list(map(_tidy, exprs))
             if over is not None:
-                tidy = [expr.ceildiv(self._tidy(over)) for expr in tidy]
+                tidy = [expr.ceildiv(_tidy(over)) for expr in tidy]
         except Undefined as error:
             raise Refusal(error.message) from None
         swap = {Ref(v): Ref(new) for v in values_in(*tidy) if (new := self._operand(v)) is not v}
@@ -58,11 +73,6 @@ class Hoister:
         if applied is None:
             raise Refusal(f"MLIR has no affine map for {', '.join(map(str, tidy))}")
         return applied
-
-    def _tidy(self, expr: Expr) -> Expr:
-        if expr not in self.tidied:
-            self.tidied[expr] = simplify_expr(expr, Context())[0]
-        return self.tidied[expr]
 
     def unsigned(self, value: Value) -> Expr:
         """A form for the value as an unsigned loop reads it."""
