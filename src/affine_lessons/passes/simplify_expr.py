@@ -35,8 +35,8 @@ from affine_lessons.proof.statement import value
 from affine_lessons.search.normal_form import MOST_DIVISORS, floor, traced
 from affine_lessons.search.ranges import Context
 from affine_lessons.search.reasons import Reason, spelled, told
-from affine_lessons.search.spelling import Piece, Speller
-from affine_lessons.search.terms import collect, least_cost, write
+from affine_lessons.search.spelling import Piece, Speller, least_cost_of_form
+from affine_lessons.search.terms import collect, collected, least_cost, write
 
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
 MOST_PINS = 8  # Of those that other divisions have, how many a step may cite.
@@ -140,9 +140,11 @@ class _Round:
 
     def _candidates(self, expr: Expr) -> Iterator[tuple[str, Expr, list[_Pin]]]:
         terms = collect(expr)
-        if not isinstance(expr, Division) and least_cost(terms) < expr.cost:
-            yield "collect-terms", write(terms), []
+        if not isinstance(expr, Division):
+            yield "collect-terms", collected(expr), []
         if (form := self.speller.form(terms)) is terms:
+            return
+        if not self.pins and expr.cost <= least_cost_of_form(form):
             return
         pins = self._pins_under(terms)
         if least_cost(spelt := self.speller.spell(form)) < expr.cost:
@@ -193,11 +195,8 @@ class _Round:
         if own := inherited + self.pins[start:]:
             self.pins_of[node] = own
         if speller.floors(quotient):
-            before = speller.offered
-            speller.offer_fraction(coarse, d, quotient)
-            speller.offer_relatives(coarse, d)
-            # Only its own quotient and remainder are on offer, so there is nothing to search for.
-            if speller.offered == before + 2 and coarse is n and len(self.pins) == start:
+            has_others = speller.offer_later(coarse, d, quotient)
+            if not has_others and coarse is n and len(self.pins) == start:
                 self.polished[node] = node
 
     def _without_known_multiples(self, n: Poly, d: Poly) -> Poly:

@@ -46,7 +46,9 @@ def rank(monomial: Monomial) -> tuple[int, list[tuple[int, str, int]]]:
 
 
 def times(a: Monomial, b: Monomial) -> Monomial:
-    return tuple(sorted(a + b, key=by_order)) if a and b else a or b
+    if not a or not b or a[-1].order <= b[0].order:
+        return a + b
+    return tuple(sorted(a + b, key=by_order))
 
 
 def without(monomial: Monomial, factor: Monomial) -> Monomial | None:
@@ -88,7 +90,7 @@ class Poly:
 
     def plus(self, other: Poly, scale: int) -> Poly:
         """`self + scale * other`."""
-        if not other.terms:
+        if not other.terms or not scale:
             return self
         terms = self.terms.copy()
         for monomial, coefficient in other.terms.items():
@@ -109,16 +111,19 @@ class Poly:
 
     def __mul__(self, other: Poly | int) -> Poly:
         scale = other if isinstance(other, int) else other.number
-        if scale == 1:
-            return self
         if scale is not None:
-            return Poly({monomial: c * scale for monomial, c in self.terms.items() if scale})
+            if scale in (0, 1):
+                return self if scale else ZERO
+            return Poly({monomial: c * scale for monomial, c in self.terms.items()})
         assert isinstance(other, Poly)
         if self.number is not None:
             return other * self.number
         too_long = len(self.terms) * len(other.terms) > LARGEST_PRODUCT
         if too_long or self.degree + other.degree > HIGHEST_DEGREE:
             raise TooLarge
+        if len(other.terms) == 1:  # No two of the products can be alike.
+            ((b, d),) = other.terms.items()
+            return Poly({times(a, b): c * d for a, c in self.terms.items()})
         return Poly.total(
             (times(a, b), c * d) for a, c in self.terms.items() for b, d in other.terms.items()
         )

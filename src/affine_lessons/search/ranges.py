@@ -101,8 +101,7 @@ class Context:
 
     def remainder(self, dividend: Poly, divisor: Poly) -> Pinned | None:
         """The one value of `dividend mod divisor`, if the facts leave it only one."""
-        atoms = dividend.atoms()
-        if not any(map(self.is_informed, atoms + divisor.atoms())):
+        if self.is_blank or not any(map(self.is_informed, dividend.atoms() + divisor.atoms())):
             return None
         p, q = self.normal(dividend), self.normal(divisor)
         rest = p - q * floor(p, q)

@@ -10,12 +10,13 @@ A poor guess at a piece does no harm: its normal form is always computed, never 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
-from affine_lessons.ir.expr import CeilDiv, Division, FloorDiv, Mod
+from affine_lessons.ir.expr import CeilDiv, Division, Expr, FloorDiv, Mod
 from affine_lessons.proof.atoms import Floor, leaves
-from affine_lessons.proof.poly import Atom, Poly, TooLarge, estimate
+from affine_lessons.proof.poly import REMEMBERED, Atom, Key, Poly, TooLarge, estimate
 from affine_lessons.search.normal_form import cancel, floor, reduce_fraction
 from affine_lessons.search.terms import collect, write
 
@@ -49,11 +50,13 @@ class Speller:
         self.forms: dict[Atom, Poly] = {}  # The normal form of each division.
         self.pieces: dict[Floor, dict[Piece, None]] = {}
         self.age: dict[Floor, int] = {}
-        self.offered = 0
+        self.waiting: list[
+            tuple[Poly, Poly, Poly, bool]
+        ] = []  # Fractions whose pieces nobody needs yet.
         self.fractions: set[tuple[Poly, Poly]] = set()
 
     def form(self, terms: Poly) -> Poly:
-        return terms.substitute(self.forms.get)
+        return terms.substitute(self.forms.get) if terms.number is None and self.forms else terms
 
     def floor(self, dividend: Poly, divisor: Poly) -> Poly:
         return floor(self.form(dividend), self.form(divisor), self.positive)
@@ -67,9 +70,15 @@ class Speller:
         return sorted(set(found), key=age.__getitem__) if len(found) > 1 else found
 
     def offer(self, piece: Piece) -> None:
-        self.offered += 1
         if found := self.floors(piece.form):
             self.pieces.setdefault(found[-1], {}).setdefault(piece, None)
+
+    def offer_later(self, n: Poly, d: Poly, quotient: Poly) -> bool:
+        """Says whether there is anything in the fraction to cancel, merge or round otherwise."""
+        is_flat = not any(atom.cost for atom in n.atoms())
+        is_reduced = is_flat and reduce_fraction(n, d, self.positive)[1] is n
+        self.waiting.append((n, d, quotient, is_reduced))
+        return not is_reduced or any(_other_roundings(n, d))
 
     def offer_fraction(self, n: Poly, d: Poly, quotient: Poly | None = None) -> None:
         """Offer the pieces that come from `floor(n / d)`."""
@@ -80,26 +89,13 @@ class Speller:
         remainder = self.form(n) - self.form(d) * quotient
         self.offer(Piece(FloorDiv, n, d, quotient))
         self.offer(Piece(Mod, n, d, remainder))
-        cost, constant = estimate(n), n.constant
-        # Another way to round is worth offering only where it takes a term away.
-        if (d.number is None or constant == d.number - 1) and estimate(n - d + 1) < cost:
-            self.offer(Piece(CeilDiv, n - d + 1, d, quotient))
-        if constant == -1 and estimate(n + 1) < cost:
-            self.offer(Piece(CeilDiv, n + 1, d, quotient + 1))
-        if n.terms and min(n.terms.values()) < 0:
-            if estimate(minus := -n) <= cost:
-                self.offer(Piece(CeilDiv, minus, d, -quotient))
-            if constant and estimate(mirrored := minus - 1) < cost:
-                self.offer(Piece(FloorDiv, mirrored, d, -quotient - 1))
-                self.offer(Piece(Mod, mirrored, d, self.form(d) - remainder - 1))
+        for kind, dividend, sign, shift in _other_roundings(n, d):
+            self.offer(Piece(kind, dividend, d, quotient * sign + shift))
+            if kind is FloorDiv:
+                self.offer(Piece(Mod, dividend, d, self.form(d) - remainder - 1))
 
     def offer_relatives(self, n: Poly, d: Poly) -> None:
         """Offer other fractions that are likely to have the same `floor` in them."""
-        if (
-            not any(atom.cost for atom in n.atoms())
-            and reduce_fraction(n, d, self.positive)[1] is n
-        ):
-            return
         stripped = self._without_multiples(n, d)
         fractions = [(n, d), (stripped, d)]
         for numerator in dict.fromkeys((n, stripped)):
@@ -125,9 +121,13 @@ class Speller:
 
     def spell(self, form: Poly, depth: int = 0) -> Poly:
         """Terms over division expressions that have this normal form."""
-        found = self.floors(form)
-        if not found:
+        if form.number is not None or not (found := self.floors(form)):
             return form
+        while self.waiting:
+            n, d, quotient, is_reduced = self.waiting.pop(0)
+            self.offer_fraction(n, d, quotient)
+            if not is_reduced:
+                self.offer_relatives(n, d)
         if depth + len(found) > MOST_FLOORS:
             raise TooLarge
         options = sorted(self._options(form, found, depth), key=lambda option: option.price)
@@ -171,7 +171,10 @@ class Speller:
 
     def _remainders(self, form: Poly, found: list[Floor], depth: int) -> Iterator[Piece]:
         """Recognise `r - c * floor(r / c)`, where r is all the rest, or one other `floor`."""
+        inside = leaves(form) if len(found) > 1 else form.atoms()
         for atom in found if len(found) <= 3 else ():
+            if not all(a in inside for a in atom.p.atoms()):
+                continue
             factor = form.cofactor(atom)
             sign = -1 if max(factor.terms.values()) > 0 else 1
             c = factor * -sign
@@ -179,13 +182,10 @@ class Speller:
                 continue
             others = [Poly.of(other) for other in found if other is not atom]
             for r in dict.fromkeys([(form - factor * Poly.of(atom)) * sign, *others]):
-                inside = leaves(r)
-                is_new = atom not in inside and (r, c) not in self.fractions
-                if (
-                    is_new
-                    and all(a in inside for a in atom.p.atoms())
-                    and (quotient := floor(r, c, self.positive)).cofactor(atom)
-                ):
+                own = leaves(r)
+                is_near = atom not in own and all(a in own for a in atom.p.atoms())
+                is_new = is_near and (r, c) not in self.fractions
+                if is_new and (quotient := floor(r, c, self.positive)).cofactor(atom):
                     dividend, divisor = self.spell(r, depth + 1), self.spell(c, depth + 1)
                     yield Piece(Mod, dividend, divisor, r - c * quotient)
 
@@ -198,9 +198,38 @@ class Speller:
     def _built(self, piece: Piece) -> Poly:
         if piece.kind is None:
             return piece.dividend
-        node = piece.kind(write(piece.dividend), write(piece.divisor))
+        node = piece.kind(_written(piece.dividend.key), _written(piece.divisor.key))
         self.forms.setdefault(node, piece.form)
         return Poly.of(node)
+
+
+@lru_cache(REMEMBERED)
+def _written(key: Key) -> Expr:
+    return write(Poly(dict(key)))
+
+
+def least_cost_of_form(form: Poly) -> int:
+    """A spelling needs a division for each `floor`, and an operator to join each variable."""
+    atoms = leaves(form)
+    divisors = [atom.q.number for atom in atoms if isinstance(atom, Floor)]
+    return 4 * len(divisors) + max(0, len(atoms) - len(divisors) - 1 - divisors.count(None))
+
+
+def _other_roundings(n: Poly, d: Poly) -> Iterator[tuple[type[Division], Poly, int, int]]:
+    """Each `(kind, m, sign, shift)` with `kind(m, d) = sign * floor(n/d) + shift`, m short."""
+    cost, constant = estimate(n), n.constant
+    may_cancel = (
+        not d.terms.keys().isdisjoint(n.terms) if d.number is None else constant == d.number - 1
+    )
+    if may_cancel and estimate(n - d + 1) < cost:
+        yield CeilDiv, n - d + 1, 1, 0
+    if constant == -1 and estimate(n + 1) < cost:
+        yield CeilDiv, n + 1, 1, 1
+    if n.terms and min(n.terms.values()) < 0:
+        if estimate(minus := -n) <= cost:
+            yield CeilDiv, minus, -1, 0
+        if constant and estimate(minus - 1) < cost:
+            yield FloorDiv, minus - 1, -1, -1
 
 
 def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:

@@ -51,9 +51,17 @@ def _product(node: Mul, depth: int) -> Poly:
 def least_cost(poly: Poly) -> int:
     """No way of factoring the terms costs less. This spares building most candidates."""
     if poly.degree > 1:
-        return 0
+        atoms = poly.atoms()
+        return len(atoms) - 1 + (() in poly.terms) + sum([atom.cost for atom in atoms])
     sizes = {abs(c) for monomial, c in poly.terms.items() if monomial} - {1}
     return max(len(poly.terms) - 1, 0) + len(sizes) + sum([atom.cost for atom in poly.atoms()])
+
+
+@lru_cache(REMEMBERED)
+def collected(expr: Expr) -> Expr:
+    """The expression with its terms collected, unless that cannot be cheaper."""
+    terms = collect(expr)
+    return write(terms) if least_cost(terms) < expr.cost else expr
 
 
 def write(poly: Poly) -> Expr:

@@ -84,7 +84,7 @@ class Pass:
         raise NotImplementedError
 
     def passed(self, op: Op) -> None:
-        """Called for each op of the new program that has results, once the scope has taken it in."""
+        """Called for each new op that has results, once the scope has taken it in."""
 
     def replace_by(self, op: Op, expr: Expr, like: Applied, because: Because) -> Edit | None:
         """An edit that gives the op's result this value: as a constant, an operand or an apply."""
