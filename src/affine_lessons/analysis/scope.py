@@ -64,7 +64,7 @@ class Scope(Context):
     """The context of an op: its variables are the values of the program."""
 
     def __init__(self, conditions: Sequence[Condition] = ()) -> None:
-        super().__init__(Knowledge(), self._value_of)
+        super().__init__(Knowledge())
         self.conditions = conditions
         self.roles = Roles()
         # Where we are.
@@ -95,7 +95,7 @@ class Scope(Context):
                 self.knowledge.define(Ref(value), self.fits(self.polys[value], value.type))
         return self.polys[value]
 
-    def _value_of(self, var: Var) -> Poly:
+    def value_of(self, var: Var) -> Poly:
         assert isinstance(var, Ref)
         return self.value(var.value)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
 from affine_lessons.proof.poly import Atom, Poly
@@ -43,20 +43,21 @@ def _atom_interval(atom: Atom, depth: int) -> Interval | None:
 
 
 class Context:
-    """What is known about an expression's variables. `value_of` looks through definitions.
+    """What is known about an expression's variables.
 
     Answers are remembered. Whoever changes the knowledge must clear them.
     """
 
     assumed: Sequence[Expr] | None = None  # All that is known, where a user has stated it.
 
-    def __init__(
-        self, knowledge: Knowledge | None = None, value_of: Callable[[Var], Poly] = Poly.of
-    ) -> None:
+    def __init__(self, knowledge: Knowledge | None = None) -> None:
         self.knowledge = knowledge or Knowledge()
-        self.value_of = value_of
         self.is_blank = knowledge is None
         self.answers: dict[tuple[Poly, Poly], Pinned | None] = {}
+
+    def value_of(self, var: Var) -> Poly:
+        """In a program, this looks through the variable's definition."""
+        return Poly.of(var)
 
     def normal(self, terms: Poly) -> Poly:
         return terms.substitute(lambda atom: normal_form(_as_expr(atom), self.value_of))

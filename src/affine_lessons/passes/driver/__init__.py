@@ -137,6 +137,7 @@ class Pass:
         return self.subjects is None or op.name in self.subjects
 
     def _edited(self, op: Op) -> Sequence[Op]:
+        self.scope.proofs.clear()
         try:
             edit = self.rewrite(op)
             if edit is None:
@@ -154,7 +155,8 @@ class Pass:
             _replay, self.module, self.conditions, self.subjects, self.edits, len(self.edits)
         )
         before, after = partial(print_ops, [op], outline=True), partial(_outcome, edit)
-        self.steps.append(OpStep(edit.rule, before, after, edit.because, op.place, snapshot))  # type: ignore[arg-type]
+        parts: tuple[Any, ...] = edit.rule, before, after, edit.because, op.place, snapshot
+        self.steps.append(OpStep(*parts, proofs=tuple(self.scope.proofs)))
         return edit.ops
 
     def _with_regions_rewritten(self, op: Op) -> Op:

@@ -53,7 +53,7 @@ class _Raise(Pass):
     def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
         super().__init__(module, conditions)
         self.forms = AffineForms(self.scope)
-        self.hoister = Hoister(self, self.forms)
+        self.hoister = Hoister(self.forms)
 
     def passed(self, op: Op) -> None:
         self.forms.learn(op)
@@ -62,7 +62,7 @@ class _Raise(Pass):
         for name in _AFFINE_ATTRIBUTES if op.extra else ():
             if attribute(op, name) is not None:
                 raise Refusal(f"it has an attribute '{name}', a name that affine ops need")
-        self.hoister.begin(op)
+        self.hoister.begin(op, self)
         raiser = {"raise-loop": self._loop, "raise-if": self._if, "raise-access": self._access}
         ops, because = raiser[RULES[op.name]](op)
         return Edit(RULES[op.name], ops, because, hoisted=self.hoister.commit())

@@ -41,15 +41,15 @@ def _tidy_shape(expr: Expr) -> Expr:
 class Hoister:
     """New ops wait here between `begin` and `commit`, so that a refusal leaves nothing behind."""
 
-    def __init__(self, walk: Pass, forms: AffineForms) -> None:
-        self.walk, self.forms, self.scope = walk, forms, walk.scope
+    def __init__(self, forms: AffineForms) -> None:
+        self.forms, self.scope = forms, forms.scope
         self.block: list[Op] = []
         self.made: dict[tuple[str, Value], Value] = {}
 
-    def begin(self, op: Op) -> None:
-        if self.block is not self.walk.top_level:
-            self.block, self.made = self.walk.top_level, {}
-        self.new = Builder(self.walk.names, op)
+    def begin(self, op: Op, walk: Pass) -> None:
+        if self.block is not walk.top_level:
+            self.block, self.made = walk.top_level, {}
+        self.new = Builder(walk.names, op)
         self.waiting: dict[tuple[str, Value], Value] = {}
 
     def commit(self) -> list[Op]:
@@ -111,11 +111,11 @@ class Hoister:
             return found
         if kind == "copy":
             producer = self.scope.producers[value]
-            result = self.walk.names.fresh(stem(value), value.type)
+            result = self.new.names.fresh(stem(value), value.type)
             operands = tuple(map(self._copy, producer.operands))
             self.new.ops.append(replace(producer, operands=operands, results=(result,)))
         else:
-            result = self.walk.names.fresh(f"{stem(value)}_index", types.INDEX)
+            result = self.new.names.fresh(f"{stem(value)}_index", types.INDEX)
             self.new.add(kind, result, self._copy(value))
         self.scope.roles.define(self.new.ops[-1], None)
         self.waiting[kind, value] = result
