@@ -109,9 +109,8 @@ def _after_maps(op: Op, action: Action) -> Action:
             return action([function(inputs)], frame)
         if op.name == "affine.if":
             raise _first_poison(inputs).error
-        for var, value in zip(
-            found.inputs, inputs, strict=True
-        ):  # As in a row: see `Row.divisors`.
+        # As in a row, a poison divisor might be zero, and a bad one is undefined come what may.
+        for var, value in zip(found.inputs, inputs, strict=True):
             if var in variables(*(each for expr in found.results for each in divisors(expr))):
                 observed(value)
         function([0 if type(value) is Poison else value for value in inputs])

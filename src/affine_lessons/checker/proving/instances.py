@@ -152,7 +152,7 @@ class _Proof:
     def _is_in(self, match: Match) -> Any:
         runs = [substitute(match.old.domain, match.trips)]
         for a, b in match.sources:
-            runs.append(F.either(b.domain, there := substitute(a.domain, match.trips), F.no(there)))
+            runs.append(F.alike(b.domain, substitute(a.domain, match.trips)))
         # A guess that divides means nothing unless the divisor is positive.
         sites = [match.new, *(new for _, new in match.sources)]
         own = [
@@ -180,9 +180,8 @@ class _Proof:
         """order and once, for each two accesses or calls, loads included."""
         links = [(match, *pair) for match in self.matches for pair in [match[:2], *match.sources]]
         for match, old, new in links:
-            if (
-                isinstance(new.event, Call) and new is not match.new
-            ):  # Its result must be the twin's.
+            # A call's result must come from the twin of the call that the original's comes from.
+            if isinstance(new.event, Call) and new is not match.new:
                 own = next(each for each in self.matches if each.new is new)
                 same = [F.equal(own.trips[name], match.trips[name]) for name in own.old.trips]
                 is_twin = own.old is old and F.all(*same)

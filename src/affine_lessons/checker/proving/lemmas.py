@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from affine_lessons.checker.proving.smt import Integers
-from affine_lessons.checker.proving.terms import Term, as_sum, long_division, subterms
+from affine_lessons.checker.proving.terms import Term, as_sum, degree, long_division, subterms
 
 MOST_STEPS, MOST_COFACTORS = 8, 24  # How many s the lemmas speak of, and how many q for each.
 LARGEST_BOUND = 16  # Of c.
@@ -29,7 +29,7 @@ def multiples(truths: Sequence[Any]) -> dict[Any, list[Term]]:
     """Each step or divisor s, with what the question multiplies it by, or bounds those by."""
     terms = subterms(*truths)
     sums = [x.parts[0] if x.kind in ("negative", "zero") else x for x in terms]
-    sums = [x for x in dict.fromkeys(sums) if x.kind == "sum" and x.label[0][0] > 1]
+    sums = [x for x in dict.fromkeys(sums) if degree(x) > 1]
     tested = [x.parts[0] for x in terms if x.kind == "negative" and _size(x.parts[0]) <= 3]
     tested = [x for x in tested if abs(as_sum(x).get((), 0)) <= LARGEST_OFFSET]
     factors = {f for x in sums for product in as_sum(x) if len(product) > 1 for f in product}
@@ -75,14 +75,13 @@ class WithLemmas(Integers):
 
     def broken(self, value: dict[str, int]) -> list[str]:
         """The plainest lemmas that these values of the watched constants break."""
-        found = [
-            (len(q) > 5, abs(c), f"(assert (=> (and (< 0 {s}) ({way} {q} {self.text(c)})) "
-             f"({way} {sq} (* {self.text(c)} {s}))))")
-            for s, singles in self.groups
-            if value[s] > 0
-            for q, sq, *numbers in _combined(singles, value)
-            for way, c in _gap(value[s], *numbers)
-        ]  # fmt: skip
+        found = []
+        for s, singles in (group for group in self.groups if value[group[0]] > 0):
+            for q, sq, *numbers in _combined(singles, value):
+                for way, c in _gap(value[s], *numbers):
+                    given = f"(and (< 0 {s}) ({way} {q} {self.text(c)}))"
+                    lemma = f"(assert (=> {given} ({way} {sq} (* {self.text(c)} {s}))))"
+                    found.append((q not in value, abs(c), lemma))
         return [lemma for *_, lemma in sorted(found)[:LEMMAS_AT_ONCE]]
 
 

@@ -40,9 +40,7 @@ Both = tuple[Sequence[Event], Sequence[Event]]
 class Side:
     """One version, at a point of the proof."""
 
-    values: dict[Term, Any] = field(
-        default_factory=dict
-    )  # What its unknowns have turned out to be.
+    values: dict[Term, Any] = field(default_factory=dict)  # Of its unknowns, so far.
     memory: dict[Memory, Contents] = field(default_factory=dict)
     touched: tuple[tuple[Access, Any, tuple[Any, ...]], ...] = ()  # Since the last call or loop.
 
@@ -51,6 +49,12 @@ class Side:
 
     def contents(self, memory: Memory) -> Contents:
         return self.memory.get(memory, Contents())
+
+    def write(self, memory: Memory, write: Write) -> None:
+        self.memory[memory] = self.contents(memory).after(write)
+
+    def fork(self) -> Side:
+        return Side(dict(self.values), dict(self.memory), self.touched)
 
 
 class Lockstep:
@@ -68,9 +72,7 @@ class Lockstep:
 
     def fork(self) -> Lockstep:
         other = copy(self)
-        other.a, other.b = (
-            Side(dict(s.values), dict(s.memory), s.touched) for s in (self.a, self.b)
-        )
+        other.a, other.b = self.a.fork(), self.b.fork()
         other.facts, other.owed = list(self.facts), list(self.owed)
         return other
 
@@ -104,21 +106,16 @@ class Lockstep:
             elif isinstance(event, Need):
                 self.owed.append(Need(event.op, guard, side(event.truth), False))
             elif isinstance(event, Allocation):
-                self._write(side, event.memory, Write(guard, None, Val(0, True)))
+                side.write(event.memory, Write(guard, None, Val(0, True)))
             elif isinstance(event, Access):
                 index = tuple(map(side, event.index))
                 side.touched += ((event, guard, index),)
                 if isinstance(event, Store):
-                    self._write(
-                        side, event.memory, Write(guard, index, event.value.at(side.values))
-                    )
+                    side.write(event.memory, Write(guard, index, event.value.at(side.values)))
                 elif isinstance(event, Load):
                     loaded = side.contents(event.memory).read(event.memory, index)
                     side.values |= event.result.being(loaded)
         return ()
-
-    def _write(self, side: Side, memory: Memory, write: Write) -> None:
-        side.memory[memory] = side.contents(memory).after(write)
 
     def _next(self, a: Sequence[Event], b: Sequence[Event]) -> tuple[Lockstep, Both]:
         """Pass the call or loop that each has come to, or one that only one of them has."""
@@ -158,13 +155,10 @@ class Lockstep:
 
     def settle(self, memories: Iterable[Memory], where: Event) -> None:
         """Show that the rewrite has been defined so far, and has left these as the original has."""
-        if not self.prover.holds(
-            self.facts, F.all(*(F.implies(n.guard, n.truth) for n in self.owed))
-        ):
-            for need in self.owed:
-                self.require(
-                    F.implies(need.guard, need.truth), f"{line_of(need.op)} may be undefined"
-                )
+        goals = [F.implies(need.guard, need.truth) for need in self.owed]
+        if not self.prover.holds(self.facts, F.all(*goals)):  # Then find the one to blame.
+            for need, goal in zip(self.owed, goals, strict=True):
+                self.require(goal, f"{line_of(need.op)} may be undefined")
         for memory in memories:
             old, new = self.a.contents(memory), self.b.contents(memory)
             if old != new:
@@ -193,9 +187,7 @@ class Lockstep:
             shown = [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
         self.settle(shown, b)
         guard, at = self.a(a.guard), line_of(b.op)
-        self.require(
-            F.either(guard, self.b(b.guard), F.no(self.b(b.guard))), f"{at} may not run alike"
-        )
+        self.require(F.alike(guard, self.b(b.guard)), f"{at} may run when its twin does not")
         for old, new in zip(a.operands, b.operands, strict=True):
             same = refines(old.at(self.a.values), new.at(self.b.values))
             self.require(F.implies(guard, same), f"{at} may be given another value")
@@ -204,6 +196,7 @@ class Lockstep:
         self.forget(shown)
 
     def _loop(self, a: Trips, b: Trips) -> Lockstep:
+        """Take any one trip, with memory unknown but alike. Try again if a guess was dropped."""
         if b.is_parallel and not a.is_parallel:
             raise NoProof(f"{line_of(b.op)} may race")
         if start := _first_trip(self.a, a):  # A `while` makes its first test whatever happens.
@@ -222,19 +215,15 @@ class Lockstep:
             state = state.through(a.head, b.head, may_match=False)
             state.settle(changing, b)
             goes_on, too = state.a(F.all(a.guard, a.test)), state.b(F.all(b.guard, b.test))
-            state.require(
-                F.either(goes_on, too, F.no(too)), f"{line_of(b.op)} may make other trips"
-            )
+            state.require(F.alike(goes_on, too), f"{line_of(b.op)} may make other trips")
             inside = state.fork()
             inside.facts += [goes_on, too]
             inside.is_parallel |= b.is_parallel
             inside = inside.through(a.body, b.body, may_match=not (a.carried or b.carried))
             inside.settle(changing, b)
             if guesses.still_hold(inside.a.values, inside.b.values, inside.facts):
-                state.facts += [
-                    F.no(goes_on),
-                    F.no(too),
-                ]  # What follows sees the first trip not made.
+                # What follows the loop sees the state before the first trip that is not made.
+                state.facts += [F.no(goes_on), F.no(too)]
                 state.methods = inside.methods | {"lockstep"}
                 return state
 

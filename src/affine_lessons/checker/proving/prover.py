@@ -8,7 +8,16 @@ from typing import Any
 
 from affine_lessons.checker.proving import smt
 from affine_lessons.checker.proving.lemmas import WithLemmas
-from affine_lessons.checker.proving.terms import F, Term, decided, free, is_kind, subterms, variable
+from affine_lessons.checker.proving.terms import (
+    F,
+    Term,
+    decided,
+    degree,
+    free,
+    is_kind,
+    subterms,
+    variable,
+)
 from affine_lessons.ir.ops import Op
 from affine_lessons.semantics.solver import new_solver
 
@@ -108,7 +117,8 @@ class Prover:
             tests = [test for test in tests if set(tests).isdisjoint(subterms(*test.parts))]
             if not tests:
                 break
-            known |= self._decide(facts, [test for test in tests if test not in known])
+            if new := [test for test in tests if test not in known]:
+                known |= self._decide(facts, new)
             sure = {test: truth for test, truth in known.items() if truth is not None}
             facts, terms = ([decided(each, sure) for each in group] for group in (facts, terms))
         return list(terms)
@@ -118,14 +128,12 @@ class Prover:
         flags = {test: variable(f"test {k}", 1) for k, test in enumerate(tests)}
         named = [F.equal(flag, F.choose(test, -1, 0)) for test, flag in flags.items()]
         plain = [fact for fact in facts if flags.keys().isdisjoint(_tests(fact))]
-        solve = self._with_lemmas([*plain, *named]) if tests else None
-        value = solve and solve()[1]
-        return {
-            test: bool(value(flag))
-            if solve and value and solve((flag, value(flag)))[0] == "unsat"
-            else None
-            for test, flag in flags.items()
-        }
+        solve, found = self._with_lemmas([*plain, *named]), dict.fromkeys(tests)
+        value = solve()[1]  # One way that each test can go. Is it the only way?
+        for test, flag in flags.items() if value else ():
+            if solve((flag, value(flag)))[0] == "unsat":
+                found[test] = bool(value(flag))
+        return found
 
     def _ways(self, truths: Sequence[Any]) -> Iterator[tuple[smt.Integers, int]]:
         """The ways to put the question that leave the least out, each with its effort."""
@@ -206,12 +214,9 @@ def _bounded(truths: Sequence[Any]) -> list[Any]:
 
 
 def _has_products(*terms: Any) -> bool:
-    return any(
-        isinstance(x.parts[1], Term)
-        if x.kind in ("floor", "times")
-        else x.kind == "sum" and x.label[0][0] > 1
-        for x in subterms(*terms)
-    )
+    found = subterms(*terms)
+    by_a_term = [isinstance(x.parts[1], Term) for x in found if x.kind in ("floor", "times")]
+    return any(by_a_term) or any(degree(x) > 1 for x in found)
 
 
 def _has_bits(*terms: Any) -> bool:

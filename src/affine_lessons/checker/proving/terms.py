@@ -44,8 +44,7 @@ class Term:
         if not isinstance(other, Term):
             return self if other == 1 else from_sum({p: c * other for p, c in as_sum(self).items()})
         left, right = as_sum(self), as_sum(other)
-        degree = sum(max(map(len, side), default=0) for side in (left, right))
-        if len(left) * len(right) > MOST_PRODUCTS or degree > HIGHEST_DEGREE:
+        if len(left) * len(right) > MOST_PRODUCTS or degree(self) + degree(other) > HIGHEST_DEGREE:
             return _make("times", None, *_sorted([self, other]))
         total: Sum = {}
         for a, x in left.items():
@@ -109,6 +108,7 @@ def from_sum(total: Sum) -> Any:
         return total.get((), 0)
     if len(products) == len(products[0]) == total[products[0]] == 1:
         return products[0][0]
+    # The longest product comes first. The label has the length and the coefficient of each.
     label = tuple((len(product), total[product]) for product in products)
     found = _make("sum", label, *(term for product in products for term in product))
     found.sum = {product: total[product] for product in products}
@@ -126,6 +126,11 @@ def long_division(a: Any, b: Any) -> tuple[Any, Any]:
                 others.remove(term)
             quotient[tuple(others)] = factor // size
     return from_sum(quotient), a - b * from_sum(quotient)
+
+
+def degree(term: Term) -> int:
+    """The most terms in any of its products."""
+    return len(next(iter(as_sum(term))))
 
 
 def is_kind(x: Any, kind: str) -> bool:
@@ -173,6 +178,10 @@ class Formulas(Numbers):
     def either(self, truth: Any, a: Any, b: Any) -> Any:
         """`choose`, between two truths."""
         return a if a is b else self.any(self.all(truth, a), self.all(self.no(truth), b))
+
+    def alike(self, a: Any, b: Any) -> Any:
+        """Both truths hold, or neither."""
+        return self.either(a, b, self.no(b))
 
     def choose(self, truth: Any, a: Any, b: Any) -> Any:
         if not isinstance(truth, Term) or a == b:

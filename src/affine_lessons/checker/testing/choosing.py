@@ -54,9 +54,8 @@ class Inputs:
             elif term.label[1]:
                 numbers[name] = types.wrap(numbers[name], term.label[1])
         for op in (op for op in self.ops if op.name in GPU):
-            op = (
-                op if op in self.original.ops else without_bound(op)
-            )  # The rewrite must keep its own.
+            if op not in self.original.ops:  # A bound in the rewrite is a claim to be tested.
+                op = without_bound(op)
             least, most = gpu_range(op, [self.original.function])
             numbers[gpu_name(op)] = max(least, min(numbers[gpu_name(op)], most))
         return World(self.parameters, numbers, filling, cells or {}, self.landmarks)
