@@ -3,7 +3,7 @@
 import time
 
 import affine_lessons as al
-from support.rules import breaks, false_rules, stated, true_rules
+from support.rules import breaks, disguised_rules, false_rules, stated, true_rules
 
 
 def judged(rule):
@@ -13,17 +13,22 @@ def judged(rule):
 
 
 def table():
-    rules = true_rules()
-    right, wrong = list(map(judged, rules)), [(rule, *judged(rule)) for rule in false_rules(rules)]
-    proved = sum(verdict.status == "proved" for verdict, _ in right)
-    written = sum(bool(v.proof and al.verify(v.proof.text)) for v, _ in right)
-    refuted = sum(not v and breaks(rule, v.counterexample.inputs) for rule, v, _ in wrong)
-    seconds = sorted(each[-1] for each in right + wrong)
-    yield "Stated rules", "Result"
-    yield "True, and proved", f"{proved} of {len(right)}"
-    yield "True, with a written proof that replays", f"{written} of {len(right)}"
-    yield "False, and refuted by numbers that Python confirms", f"{refuted} of {len(wrong)}"
     yield (
-        "CPU seconds a rule, median and most",
-        f"{seconds[len(seconds) // 2]:.2f}, {seconds[-1]:.1f}",
+        "Stated rules",
+        "Proved",
+        "With a proof that replays",
+        "Near misses refuted",
+        "CPU s a rule: median, most",
     )
+    for name, rules in (
+        ("As written", true_rules()),
+        ("With expressions put in", list(disguised_rules(200, seed=7))),
+    ):
+        right = list(map(judged, rules))
+        wrong = [(rule, *judged(rule)) for rule in false_rules(rules)]
+        proved = sum(verdict.status == "proved" for verdict, _ in right)
+        written = sum(bool(v.proof and al.verify(v.proof.text)) for v, _ in right)
+        refuted = sum(not v and breaks(rule, v.counterexample.inputs) for rule, v, _ in wrong)
+        seconds = sorted(each[-1] for each in right + wrong)
+        times = f"{seconds[len(seconds) // 2]:.2f}, {seconds[-1]:.1f}"
+        yield name, f"{proved} of {len(right)}", written, f"{refuted} of {len(wrong)}", times

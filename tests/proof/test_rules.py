@@ -118,6 +118,12 @@ def test_slips_in_a_call_are_accepted_or_named():
             call()
 
 
+def test_a_long_sum_is_proved_through_its_normal_form():
+    i, j = al.dims("d0 d1")
+    long = sum(((i * 8 * k + j + k) // 8 + (i + k * 16) % 4 for k in range(1, 40)), i)
+    assert al.check(long, al.simplify(long).program, proof=True).proof
+
+
 def test_huge_and_deep_inputs():
     huge = "d0" + f" * {2**63 - 1}" * 300
     verdict = al.check(huge, "d0")

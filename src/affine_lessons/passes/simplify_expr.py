@@ -29,10 +29,9 @@ from affine_lessons.ir.expr import (
 )
 from affine_lessons.ir.logic import relate
 from affine_lessons.passes.result import Step
-from affine_lessons.proof.atoms import Floor
-from affine_lessons.proof.poly import ONE, ZERO, Atom, Poly, TooLarge
+from affine_lessons.proof.poly import ONE, Atom, Poly, TooLarge
 from affine_lessons.proof.statement import value
-from affine_lessons.search.normal_form import MOST_DIVISORS, floor, traced
+from affine_lessons.search.normal_form import MOST_DIVISORS, runs, traced
 from affine_lessons.search.ranges import Context
 from affine_lessons.search.reasons import Reason, spelled, told
 from affine_lessons.search.spelling import Piece, Speller, least_cost_of_form
@@ -40,7 +39,6 @@ from affine_lessons.search.terms import collect, collected, least_cost, write
 
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
 MOST_PINS = 8  # Of those that other divisions have, how many a step may cite.
-LONGEST_RUN = 16  # The largest divisor for which a run of quotients is added up.
 LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
 
 
@@ -149,7 +147,8 @@ class _Round:
         pins = self._pins_under(terms)
         if least_cost(spelt := self.speller.spell(form)) < expr.cost:
             yield "known-range" if pins else "normal-form", write(spelt), pins
-        if (shorter := _without_runs(form)) is not form:
+        if found := runs(form):
+            shorter = sum((run * -scale for run, scale in found), form)
             yield "sum-of-run", write(self.speller.spell(shorter)), pins
 
     def _pins_under(self, *sums: Poly) -> list[_Pin]:
@@ -262,31 +261,13 @@ def _because(
         lines += told(uses)
         if old == new:
             return [*lines, f"both have the normal form {spelled(new)}"]
-        if _without_runs(old - new) != old - new:
+        if runs(old - new):
             lines.append("the quotients by n of n numbers in a row add up to the first number")
     for pin in {pin.says: pin for pin in pins}.values():
         is_small = pin.kind is FloorDiv and not pin.number
         theorem = "" if pin.divisor == ONE else "by small" if is_small else "by quotient"
         lines += [*pin.lines, Reason(f"so {pin.says}", theorem)]
     return lines or ["both were spelled from one normal form, which is too large to show"]
-
-
-def _without_runs(form: Poly) -> Poly:
-    """floor(x/3) + floor((x + 1)/3) + floor((x + 2)/3) = x, and likewise for any divisor."""
-    runs: dict[tuple[Poly, int], list[int]] = {}
-    for monomial, c in form.terms.items() if len(form.terms) > 1 else ():
-        if (
-            len(monomial) == 1
-            and isinstance(a := monomial[0], Floor)
-            and 2 < (a.q.number or 0) <= LONGEST_RUN
-        ):
-            runs.setdefault((a.p - a.p.constant, a.q.constant), []).append(c)
-    for (x, n), scales in runs.items():
-        if (scale := max(scales, key=scales.count)) and (
-            len(scales) == n or 2 * scales.count(scale) > n
-        ):
-            form += (x - sum((floor(x + k, Poly.of(n)) for k in range(n)), ZERO)) * scale
-    return form
 
 
 def _unbracketed(expr: Expr) -> Expr:

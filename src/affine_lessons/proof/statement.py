@@ -22,7 +22,7 @@ from affine_lessons.proof.atoms import Floor, Least
 from affine_lessons.proof.kernel import And, Formula, Or, Theorem, negation, zero
 from affine_lessons.proof.poly import Poly, TooLarge
 
-DEEPEST_ATOM = 60
+DEEPEST_ATOM = 120  # Divisions inside one another.
 LARGEST_NUMBER = 4096  # Bits.
 _MEANINGS: dict[type, Callable[..., Poly]] = {
     ir.Neg: lambda a: -a,

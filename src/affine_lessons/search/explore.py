@@ -28,6 +28,7 @@ from affine_lessons.search.samples import Point, samples
 
 A = TypeVar("A", Floor, Least)
 
+MOST_ATOMS = 32  # Quotients and minima. A goal with more is not explored.
 EXAMPLES = 80
 DEEPEST_SPLIT = 10
 WIDEST_SPLIT = 16  # The values that something may take, for each to be made a case.
@@ -38,15 +39,21 @@ class _Untrue(Exception):
     """An example breaks the goal."""
 
 
-def start(statement: Statement, work: int) -> Known:
-    hypotheses = map(kernel.assume, statement.hypotheses)
-    return Known(Budget(work)).plus(*hypotheses, about=inequalities(statement.goal))
+def start(hypotheses: Sequence[Formula], work: int) -> Known:
+    return Known(Budget(work)).plus(*map(kernel.assume, hypotheses))
 
 
 def explore(statement: Statement, work: int) -> Theorem | None:
-    with suppress(TooLarge, _Untrue):
-        case = _Case(start(statement, work), statement.hypotheses, inequalities(statement.goal))
-        return each_part(statement.goal, case.solve)
+    with suppress(TooLarge):
+        return solve(start(statement.hypotheses, work), statement.hypotheses, statement.goal)
+    return None
+
+
+def solve(known: Known, hypotheses: Sequence[Formula], goal: And) -> Theorem | None:
+    known = known.plus(about=inequalities(goal))
+    with suppress(_Untrue):
+        if len(known.atoms) <= MOST_ATOMS:
+            return each_part(goal, _Case(known, hypotheses, inequalities(goal)).solve)
     return None
 
 

@@ -2,39 +2,63 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.proof import kernel
-from affine_lessons.proof.kernel import And, Formula, Theorem
+from affine_lessons.proof.kernel import And, Formula, Theorem, zero
 from affine_lessons.proof.poly import Atom, Poly, TooLarge
 from affine_lessons.proof.statement import Statement, inequalities
 from affine_lessons.search.algebra import Known
-from affine_lessons.search.explore import each_part, explore, lemma, start
+from affine_lessons.search.explore import each_part, explore, lemma, solve, start
 from affine_lessons.search.matching import used
-from affine_lessons.search.normal_form import traced
+from affine_lessons.search.normal_form import Use, runs, traced
 from affine_lessons.search.verify import shipped
 
 WORK = 2_000_000
+SHORT = 50  # The cost of the claims.
 
 
 def find(statement: Statement, work: int = WORK) -> Theorem | None:
     """The statement as a theorem of the kernel, if a proof is found."""
-    found = None
-    with suppress(TooLarge, Undefined):
-        found = _by_normal_form(statement, start(statement, work))
-    found = found or explore(statement, work)
+    found = _by_normal_form(statement, work, explores=False)
+    # Exploring what is written gives the proof that reads best, but only while it is short.
+    methods: list[Callable[[Statement, int], Theorem | None]] = [
+        explore,
+        partial(_by_normal_form, explores=True),
+    ]
+    for method in methods[:: 1 if sum(c.cost for c in statement.claims) < SHORT else -1]:
+        found = found or method(statement, work)
     return found if found and statement.is_proved_by(found) else None
 
 
-def _by_normal_form(statement: Statement, known: Known) -> Theorem | None:
-    """Use, one by one, the theorems that the normal form says it uses."""
-    gaps = inequalities(And(statement.goal.parts[len(statement.obligations) :]))
-    signs = [gap + 1 for gap in statement.signs if all(a.order[0] == 1 for a in gap.atoms())]
-    forms, trace = traced([*gaps, *statement.obligations], signs)
-    if any(form.number is None for form in forms[: len(gaps)]):
-        return None
-    plain = known
+def _by_normal_form(statement: Statement, work: int, explores: bool) -> Theorem | None:
+    """Bring the claims to normal form. If that leaves something to show, perhaps explore it."""
+    with suppress(TooLarge, Undefined):
+        gaps = inequalities(And(statement.goal.parts[len(statement.obligations) :]))
+        signs = [gap + 1 for gap in statement.signs if all(a.order[0] == 1 for a in gap.atoms())]
+        forms, trace = traced([*gaps, *statement.obligations], signs)
+        left = [form for form in forms[: len(gaps)] if form.number is None]
+        if explores != bool(left) or (left and not trace):
+            return None
+        plain = start(statement.hypotheses, work)
+        shown = _equations(trace, plain)
+        zeros = [run for form in left for run, _ in runs(form)]
+        left = [sum((run * -scale for run, scale in runs(form)), form) for form in left]
+        goals: list[Formula] = [*map(zero, zeros), *left]
+        for goal in dict.fromkeys(goals):
+            if not (theorem := solve(plain, statement.hypotheses, And((goal,)))):
+                return None
+            shown.append(theorem)
+        known = plain.plus(*shown)
+        return each_part(statement.goal, lambda part: lemma(known, part))
+    return None
+
+
+def _equations(trace: Sequence[Use], plain: Known) -> list[Theorem]:
+    """The theorems that the normal form says it uses, at the values at which it uses them."""
     equations: list[Theorem] = []
     shown: dict[Formula, Theorem | None] = {}
 
@@ -47,8 +71,6 @@ def _by_normal_form(statement: Statement, known: Known) -> Theorem | None:
         named = shipped(use.theorem)
         assert named and named.statement and named.theorem
         values: dict[Atom, Poly] = {var: use.values[var.name] for var in named.statement.names}
-        if not isinstance(found := used(plain, named.theorem, values, show), Theorem):
-            return None
-        equations.append(kernel.noted(kernel.parts(found)[-1], use))
-    known = plain.plus(*equations)
-    return each_part(statement.goal, lambda part: lemma(known, part))
+        if isinstance(found := used(plain, named.theorem, values, show), Theorem):
+            equations.append(kernel.noted(kernel.parts(found)[-1], use))
+    return equations

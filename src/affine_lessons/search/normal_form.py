@@ -29,6 +29,7 @@ from affine_lessons.proof.poly import (
 from affine_lessons.search.terms import collect
 
 LARGEST_ATOM = 200
+LONGEST_RUN = 16  # The largest divisor for which a run of quotients is added up.
 MOST_DIVISORS = 8  # That are remembered as positive.
 
 
@@ -191,6 +192,21 @@ def normal_form(expr: Expr, value_of: Callable[[Var], Poly] = Poly.of) -> Poly:
         return collected[node].substitute(by_atom.get)
 
     return fold(expr, combine, parts)
+
+
+def runs(form: Poly) -> list[tuple[Poly, int]]:
+    """Zeros such as floor(x/3) + floor((x + 1)/3) + floor((x + 2)/3) - x, of which most is in
+    the form, and how many times."""
+    found: dict[tuple[Poly, Poly], list[int]] = {}
+    for monomial, c in form.terms.items() if len(form.terms) > 1 else ():
+        match monomial:
+            case (Floor() as atom,) if 2 < (atom.q.number or 0) <= LONGEST_RUN:
+                found.setdefault((atom.p - atom.p.constant, atom.q), []).append(c)
+    return [
+        (sum((floor(x + k, n) for k in range(n.constant)), -x), max(scales, key=scales.count))
+        for (x, n), scales in found.items()
+        if 2 * len(scales) > n.constant
+    ]
 
 
 def traced(polys: Sequence[Poly], positive: Sequence[Poly] = ()) -> tuple[list[Poly], list[Use]]:
