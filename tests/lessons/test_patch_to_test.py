@@ -34,6 +34,8 @@ def point(x, size, offset, block):
         ("regression", f"// CHECK-NOT: floordivsi\n// CHECK: constant -1 :{NEGATIVE}"),
         ("commenting", "At x=1, `(2*x + 7) // 8`: "
             "it should be `1` and I get `0`. Try `0 <= offset < size`?"),
+        ("commenting", "Hmm... `(x*size + offset) floordiv block` is off: `(x*4 + 5) floordiv 16` "
+            "at `x = 3` should give 1, but `x floordiv 4` gives 0. Use `*offset < *size`?"),
         ("patch_1", "let p, s = divide(x, n)\n(-1 - x) mod n == n - 1 - s by quotient"),
         ("patch_2", {"a": -1, "b": 4, "x": 2}),
         ("patch_3", {"n": 10, "stride": 4, "i": 1, "k": 6}),
@@ -54,6 +56,7 @@ def test_right_answers_in_other_spellings(name, answer):
         ("sides", {"before": "(x*size + offset) // block", "after": "x // block // size"}, "after"),
         ("sides", {"before": "(x*size + offset) / block", "after": "x"}, "Write `floordiv`"),
         ("sides", {"before": "(x*size + offset) // block", "after": "x // count"}, "Use only"),
+        ("sides", {"before": "(x*size + offset) // block", "after": "x*size // block"}, "after"),
         ("extracting", MENDED, "Write what the code does"),
         ("extracting", FILLS, "the C++ declines"),
         ("extracting", "size <= 0 or offset >= size", "when it does not fire"),

@@ -35,6 +35,7 @@ def tiled_with(stop=min, more=0, by_columns=False):
     [
         ("turning", lambda o, arrows: [a for a in arrows[::-1] if a[1] in o[: o.index(a[0])]]),
         ("swapping", lambda directions: all(inner != ">" for _, inner in directions)),
+        ("turning", lambda order, arrows: set(trips.turned_round(order, arrows))),
         ("tiling", tiled_with()),
         ("tiling", lambda *size: map(list, trips.tiled(*size))),
         ("culprits", [(3, 4), (2, 5)]),
@@ -61,6 +62,7 @@ def test_right_answers_in_other_spellings(name, answer):
         ("tiling", tiled_with(more=1), "repeats"),
         ("tiling", tiled_with(more=-1), "skips the trip (0, 1)"),
         ("tiling", tiled_with(by_columns=True), "place 5 should go to (0, 2)"),
+        ("tiling", lambda *size: [trips.tiled(*size)], "one flat list"),
         ("culprits", [(0, 2), (1, 1)], "in the tiles too"),
         ("culprits", [(0, 4), (1, 1)], "neither touches"),
         ("culprits", [(0, 0), (1, 1)], "no trip"),

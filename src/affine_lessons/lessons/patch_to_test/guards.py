@@ -42,8 +42,8 @@ def _judge_sides(answer: object) -> str:
         found = answers.expression(answer[side], writable=False)
         names = {each.name for each in variables(found)}
         require(names <= {"x", *NAMES}, f"Use only x, size, offset and block. {advice[side]}")
-        for x, size, offset, count in product([7, -5, 30], [4, 3], [1, 9, -2], [4, 1, 5]):
-            point = {"x": x, "size": size, "offset": offset, "block": size * count}
+        for x, size, offset, block in product([7, -5, 30], [4, 3], [1, 9, -2], [12, 24, 5]):
+            point = {"x": x, "size": size, "offset": offset, "block": block}
             yours = evaluate(found, **{name: point[name] for name in names})
             require(
                 yours == _sides(**point)[at],

@@ -25,8 +25,10 @@ def _rejection(given: str, claim: str, answer: Mapping[str, object]) -> str:
     point = {name: answers.whole_number(answer[name]) for name in names}
     require(satisfied(guards, point), "The patch does not apply there. Read its conditions again.")
     left, right = evaluate(claimed.lhs, **point), evaluate(claimed.rhs, **point)
-    require(not satisfied([claimed], point), f"All is well there: the two are {left} and {right}.")
-    return f"Rejected. The two are {left} and {right}."
+    require(
+        not satisfied([claimed], point), f"All is well there: the two sides are {left} and {right}."
+    )
+    return f"Rejected. The two sides are {left} and {right}."
 
 
 def _approval(statement: str, steps: str) -> object:

@@ -33,6 +33,7 @@ func.func @folds(%x: index) -> index {
   return %result : index
 }"""
 
+_STAR = re.compile(r"(^|[<>=&|(] *)\*")  # That of C++'s `*offset`, which does not multiply.
 _NEVER = "size < size"
 _MUTANTS = {
     "never fires": (_NEVER, Replacement()),
@@ -154,10 +155,15 @@ def _constants_of(example: str) -> dict[str, int]:
 
 
 def _judge_comment(answer: object) -> str:
-    comment = _finished(answer).replace("−", "-")
-    quoted = re.findall(r"`([^`]+)`", comment)
-    examples = [each for each in quoted if re.search(r"\bx\b.*(floordiv|//)", each)]
-    require(examples, "The author cannot try it yet. Give an expression, between backticks.")
+    require(isinstance(answer, str), "The answer should be text, between quotation marks.")
+    comment = _finished(re.sub(r"(?<=\w)\.\.\.", ".", str(answer))).replace("−", "-")
+    quoted = [_STAR.sub(r"\1", each) for each in re.findall(r"`([^`]+)`", comment)]
+    examples = [each for each in quoted if re.search(r"\bx\b.*\) *(floordiv|//) *\d", each)]
+    require(
+        examples,
+        "The author cannot try it yet. Give an expression such as `(x * 2 + 1) floordiv 8`, "
+        "between backticks.",
+    )
     constants = _constants_of(examples[0])
     size, offset, block = constants.values()
     require(

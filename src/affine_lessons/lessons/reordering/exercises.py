@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
@@ -29,7 +29,9 @@ def _judge_turned(answer: Any) -> str:
     return compare(
         answer,
         trips.turned_round,
-        same=lambda given, wanted: isinstance(given, list) and sorted(given) == sorted(wanted),
+        same=lambda given, wanted: (
+            isinstance(given, Collection) and sorted(given) == sorted(wanted)
+        ),
         mistakes={
             "You list the arrows that are kept.": lambda order, arrows: [
                 each for each in arrows if each not in trips.turned_round(order, arrows)
@@ -120,6 +122,9 @@ def _trips_of(answer: Any, rows: int, columns: int, tile: int) -> list[Trip]:
     made = answer(rows, columns, tile)
     if is_blank(made):
         raise Unanswered
+    made = list(made)
+    are_pairs = all(isinstance(each, list | tuple) and len(each) == 2 for each in made)
+    require(are_pairs, "Return one flat list, in which each trip is a pair `(i, j)`.")
     return [(i, j) for i, j in made]
 
 
