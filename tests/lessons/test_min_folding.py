@@ -256,3 +256,22 @@ def test_other_right_answers_pass():
     assert exercises.peel.check("n - (n - lb) % step")
     for split in ("lb + ((n - lb) floordiv step) * step", "n - (n - lb) mod step"):
         assert "proves that every tile is full" in repr(exercises.peel.check(split))
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "words"),
+    [
+        ("divides_step", eval("lambda lb, ub, step, tile, other: k % tile == 0"), "no `k` to try"),
+        ("divides_step", lambda lb, ub, step, tile, other: tile % other(lb) == 0, "`x % tile"),
+        (
+            "endpoint_step",
+            lambda lb, ub, step, tile, other: min(other(lb), other(ub - 1)) >= tile,
+            "jump over",
+        ),
+        ("break_endpoints", (3, 7, 1, 2, lambda i: i % 4), "as text"),
+        ("break_endpoints", (-2, 3, 1, 2, "i * i"), "No map can hold"),
+    ],
+)
+def test_a_beginners_slip_is_named(name, answer, words):
+    feedback = getattr(exercises, name).check(answer)
+    assert feedback.status == "wrong" and words in repr(feedback)

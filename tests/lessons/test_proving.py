@@ -101,9 +101,10 @@ def test_another_proof_is_right_and_a_slip_is_not(level):
         assert feedback.status == status, feedback
 
 
-def test_the_worked_proofs_check_but_for_the_two_refusals():
+def test_the_worked_proofs_check_but_for_the_three_refusals():
     proofs = [al.verify(cell.source) for cell in CELLS if cell.source.startswith("%%proof\n")]
-    false, too_far = (proof for proof in proofs if not proof)
+    false, too_far, false_claim = (proof for proof in proofs if not proof)
+    assert false_claim.counterexample
     assert false.counterexample and too_far.status == "refused" and not too_far.counterexample
 
 
@@ -116,3 +117,29 @@ def test_the_wrong_line_is_the_one_that_the_checker_refuses():
 
 def test_just_one_guess_is_the_quotient():
     assert [q for q in range(6) if "is the quotient" in figures.guess_the_quotient(q=q).text] == [3]
+
+
+@pytest.mark.parametrize(
+    ("guard", "words"),
+    [
+        ("x % n > 0", "Right"),
+        ("not n divides x", "Right"),
+        ("n * (x floordiv n) < x", "Right"),
+        ("x mod n == 0", "allows x = 8, n = 4"),
+        ("x mod n == 1", "leaves out x = 7"),
+        ("x > 0, x mod n != 0", "leaves out x = -1"),
+        ("x mod n != 0 or x == 100", "still be wrong"),
+    ],
+)
+def test_guards_for_one_more(guard, words):
+    assert words in repr(exercises.one_more.check(guard))
+
+
+def test_the_guarded_rewrite_is_proved_as_its_feedback_says():
+    assert al.verify("""
+        given x mod n != 0
+        claim x ceildiv n == x floordiv n + 1
+        let q, r = divide(x, n)
+        x == n*(q + 1) - (n - r)    by algebra
+        x ceildiv n == q + 1        by quotient
+    """)

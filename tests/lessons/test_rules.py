@@ -92,6 +92,8 @@ def value_with(cases):
         ("cancelling", cancel(lambda a, b, c: a if b == c == al.Const(4) else None), "declines"),
         ("cancelling", cancel(lambda a, b, c: (b * a) // c), "still divides"),
         ("cancelling", lambda expr: None, "@al.rule"),
+        ("cancelling", cancel(lambda a, b, c: a if b == c and c > 0 else None), "on a tree"),
+        ("assuming", "0 <= i < 4 or i == 50", "i = 50"),
         ("assuming", "i < 4", "allows i = -3"),
         ("assuming", "i >= 0", "allows i = 6"),
         ("assuming", "0 <= i <= 4", "allows i = 4"),
@@ -107,7 +109,7 @@ def value_with(cases):
         ("breaking", (3.5, 3, 2), "three integers"),
         ("guarding", "q mod p == 0", "allows p = 4, q = 8"),
         ("guarding", "p >= q", "allows p = 6, q = 4"),
-        ("guarding", "p == 2 * q", "leaves out"),
+        ("guarding", "p == 2 * q", "leaves out p = 12, q = 4"),
         ("guarding", "a < p", "there is no a"),
         ("guarding", "p mod q == 0 or p == 101", "not sound"),
         ("merging", without_const, "al.Const"),
@@ -143,3 +145,8 @@ def test_plausible_mistakes_are_named(name, answer, said):
 )
 def test_other_right_answers_pass(name, answer):
     assert getattr(exercises, name).check(answer)
+
+
+def test_an_equal_tree_of_another_shape_is_told_so():
+    assert "not quite the same tree" in repr(exercises.building.check((i + 3) // 4 * 4))
+    assert "not quite" not in repr(exercises.building.check("4 * ((i + 3) floordiv 4)"))

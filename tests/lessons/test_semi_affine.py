@@ -131,6 +131,7 @@ def with_case(pattern, result):
         ("sound_walk", changed("sound_walk", "return a % b", "return a % y"), "breaks the promise"),
         ("sound_walk", changed("sound_walk", "return x * b", "return None"), "`d0 * s0`"),
         ("sound_walk", with_case("al.FloorDiv() if a is not None", "a // y"), "breaks the promise"),
+        ("sound_walk", changed("sound_walk", "return a * y", "return a * b"), "there is `y`"),
         ("mixed", (3, 2, 1), "division by 1"),
         ("mixed", (2, 2, 2), "Both sides are 1"),
         ("mixed", (1, 0, 2), "must be positive"),
@@ -150,6 +151,16 @@ def with_case(pattern, result):
         ("peeled", peeled_with(peel, lambda x, y, s, divisor: x is y), "not sound"),
         ("peeled", peeled_with(lambda kind, x, s: kind(x // s * s, s)), "more than it needs"),
         ("peeled", as_rule(lambda expr: None), "should fire"),
+        (
+            "peeled",
+            peeled_with(peel, lambda x, y, s, divisor: x is y and s in (divisor, al.Const(4))),
+            "not sound",
+        ),
+        (
+            "split",
+            changed("split", "al.FloorDiv | al.CeilDiv", "al.Mul | al.FloorDiv"),
+            "not sound",
+        ),
         ("split", split_the_first_term_only, "should fire"),
         ("split", split_with_the_minus_outside, "not sound"),
     ],
@@ -218,6 +229,7 @@ def test_the_widget_runs_the_patch_that_it_is_given():
             "right",
         ),
         ("eggs", "(x ceildiv b) ceildiv s == x ceildiv (b*s) by merge", "wrong"),
+        ("eggs", "(x ceildiv b) ceildiv s == x ceildiv (b*s) by divide_twice", "wrong"),
         ("eggs", "let c = x ceildiv b; let d = c ceildiv s; x == b*s*d", "wrong"),
     ],
 )

@@ -64,7 +64,7 @@ early = Exercise(
 
         early_failure = Case(range(0, 8, 2), 2, i)
     """,
-    why="`i` is always even, so the rule folds to 2. But it starts at 0.",
+    why="A rising `other` can start at 0 or below, and be a multiple of `tile` all the same.",
 )
 
 

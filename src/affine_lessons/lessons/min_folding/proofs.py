@@ -8,16 +8,16 @@ unknown_step = ProofExercise(
     title="Prove the fold for an unknown step",
     hints=[
         "Line 1 says that `step` times something is positive. So what of that something?",
-        "Line 3 multiplies `step` by a number that is not negative. By line 2, `41 - k` is one.",
+        "Line 2 means `42 - k >= 1`. For line 3, multiply both sides of that by `step`.",
     ],
     solution="""
         given step >= 1, i == step*k, i < 42*step
         claim 42*step - i >= step
-        1. step*(42 - k) > 0    by algebra
-        2. 42 - k > 0           by cancel from 1
-        3. step*(41 - k) >= 0   by multiply from 2
+        1. step*(42 - k) > 0        by algebra
+        2. 42 - k > 0               by cancel from 1
+        3. step*(42 - k) >= step    by multiply from 2
     """,
-    why="Multiplied out, line 3 is `41*step - i >= 0`. Add `step` to both sides for the claim.",
+    why="So a whole tile is left on every trip, whatever the step.",
 )
 
 mended_rule = ProofExercise(
@@ -40,9 +40,9 @@ mended_rule = ProofExercise(
         1. n - i == tile*(a - b*k)    by algebra
         2. tile*(a - b*k) > 0         by algebra from 1
         3. a - b*k > 0                by cancel from 2
-        4. tile*(a - b*k - 1) >= 0    by multiply from 3
+        4. tile*(a - b*k) >= tile     by multiply from 3
     """,
-    why="Line 2 is the only one that uses `n - i > 0`. Without it, the proof stops there.",
+    why="Any proof must use `n - i > 0`, since your counterexample meets all the other givens.",
 )
 
 straight_line = ProofExercise(

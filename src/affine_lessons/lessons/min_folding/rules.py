@@ -66,7 +66,14 @@ def _judge_divides(answer: object) -> str:
         "The patch folds just when `tile` divides both `first` and `change`. Write it as it was, "
         "even if you can see how to improve it."
     )
-    return _as_described(answer, divides, _LINES, mistakes, advice)
+    try:
+        return _as_described(answer, divides, _LINES, mistakes, advice)
+    except NameError as error:
+        no_k = "The rule has no `k` to try. What must hold of `first` and of `change` alone?"
+        require(error.name != "k", no_k)
+        raise
+    except ZeroDivisionError:
+        raise Wrong("Yours divides by 0. `tile` divides `x` when `x % tile == 0`.") from None
 
 
 def _change(lb: int, step: int, other: Other) -> int:
@@ -206,6 +213,9 @@ def _judge_endpoints(answer: object) -> str:
         "The counter never reaches `ub`. Use its last value.": (
             lambda lb, ub, step, tile, other: min(other(lb), other(ub)) >= tile
         ),
+        "The counter moves in steps, so it may jump over `ub - 1`. Use its last value.": (
+            lambda lb, ub, step, tile, other: min(other(lb), other(ub - 1)) >= tile
+        ),
         "One end is not enough: both must be at least `tile`.": (
             lambda lb, ub, step, tile, other: max(other(lb), other(_last(lb, ub, step))) >= tile
         ),
@@ -235,10 +245,14 @@ def _any_case(answer: object) -> Case:
     if not isinstance(answer, tuple | list) or len(answer) != 5:
         raise Wrong('Give four numbers and an expression, such as `(0, 12, 4, 4, "12 - i")`.')
     lb, ub, step, tile = _numbers(answer[:4], "lb, ub, step, tile")
+    require(not callable(answer[4]), 'Give `other` as text, such as `"12 - i"`.')
     other = expression(answer[4])
     used = variables(other)
     require(all(var.name == "i" for var in used), "Write `other` with `i` and numbers only.")
-    return Case(range(lb, ub, step), tile, substitute(other, dict.fromkeys(used, i)))
+    other = substitute(other, dict.fromkeys(used, i))
+    no_map = f"No map can hold `{other}`: it may not multiply `i` by `i`, or divide by `i`."
+    require(other.is_writable, no_map)
+    return Case(range(lb, ub, step), tile, other)
 
 
 break_endpoints = Exercise(

@@ -28,6 +28,7 @@ from affine_lessons.lessons.proving.inequalities import (
     row_exists,
     smaller_quotient,
 )
+from affine_lessons.lessons.proving.unseen import one_more
 
 progress = Progress(
     odd_plus_odd,
@@ -50,6 +51,7 @@ progress = Progress(
     smaller_quotient,
     first_multiple,
     by_three,
+    one_more,
     mod_early,
     middle_digit,
     min_inside,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 
 from affine_lessons.course import (
@@ -16,6 +17,7 @@ from affine_lessons.course import (
     require,
 )
 from affine_lessons.course.answers import program, text
+from affine_lessons.ir.errors import Error
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.lessons.reading_ir.figures import HOUSE, WIDTH, screen
@@ -73,6 +75,8 @@ def _judge_ceildiv(answer: Callable[..., object]) -> str:
         "That rounds down.": lambda a, b: a // b,
         "That is right unless `b` divides `a`: then it is one too many.": lambda a, b: a // b + 1,
         "That rounds to the nearest integer.": lambda a, b: round(a / b),
+        "`/` does not round at all. Start from `//`.": lambda a, b: a / b,
+        "The size is right, but not the sign.": lambda a, b: -a // b,
     }
     compare(answer, meaning, mistakes=mistakes, a=range(5, 13), b=[4, 5])
     said = compare(answer, meaning, a=range(-12, 13), b=range(1, 7))
@@ -83,7 +87,7 @@ def _judge_ceildiv(answer: Callable[..., object]) -> str:
 
 
 def _draw_ceildiv(answer: Callable[[int, int], int]) -> Chart:
-    yours = {a: int(answer(a, 4)) for a in range(-9, 10)}
+    yours = {a: answer(a, 4) for a in range(-9, 10)}
     alt = f"From a = -9 upwards, yours gives {list(yours.values())}."
     chart = Chart("a ceildiv 4", x="a", y="value", alt=alt, height=130)
     chart.points([(a, -(-a // 4)) for a in yours], "right")
@@ -130,6 +134,14 @@ two_ops = NumberQuestion(
 )
 
 
+def _parses(source: str) -> bool:
+    try:
+        parse(source)
+    except Error:
+        return False
+    return True
+
+
 def _position(answer: object) -> Callable[[int, int, int], object]:
     module = program(answer)
 
@@ -140,7 +152,19 @@ def _position(answer: object) -> Callable[[int, int, int], object]:
     return position
 
 
+# What a first op most often lacks. The parser can say only what it expected next.
+_SLIPS = {
+    r"= *%": "Each line holds one op, such as `arith.addi`. There is no `+` or `*`.",
+    r"arith\.(add|sub|mul)i +(%\w+ *, *)?\d": "An op takes only values. For 1, write `%c1`.",
+    r"arith\.[^:]*$": "Each `arith` op ends with its type, `: index`.",
+}
+
+
 def _judge_position(answer: object) -> str:
+    for line in answer.splitlines() if isinstance(answer, str) else ():
+        for slip, advice in _SLIPS.items():
+            if re.search(slip, line.split("//")[0]) and not _parses(text(answer)):
+                raise Wrong(f"`{line.strip()}` was refused. {advice}")
     return compare(
         _position(answer),
         lambda row, column, width: row * (width + 1) + column,
@@ -200,6 +224,7 @@ def _judge_map(answer: object) -> str:
         "That is the picture unflipped.": lambda p, n: (p // n, p % n),
         "The last column is `n - 1`, not `n`.": lambda p, n: (p // n, n - p % n),
         "That is one column off. Column 0 must move too.": lambda p, n: (p // n, -p % n),
+        "That is right only for 4 columns. Use `n`.": lambda p, n: (p // n, 3 - p % 4),
         "The row comes first.": lambda p, n: meaning(p, n)[::-1],
     }
     compare(_place(answer), meaning, mistakes=mistakes, p=range(6, 16), n=[4, 5])
@@ -280,6 +305,10 @@ def _judge_reading(answer: Callable[..., object]) -> str:
         "The step is `%c2`.": lambda lb, ub: total(lb, ub, step=1),
         "The counter never reaches `%ub`.": lambda lb, ub: total(lb, ub + 1),
         "The map's `s0` is `%c1`, which is 1.": lambda lb, ub: total(lb, ub, less=0),
+        "You return after the first trip.": lambda lb, ub: total(lb, lb + 1),
+        "Each trip must hand its `%next` on, as the following trip's `%acc`.": (
+            lambda lb, ub: total(range(lb, ub, 2)[-1], ub)
+        ),
         "Keep the brackets: `i - 1 % 3` means `i - (1 % 3)`.": (
             lambda lb, ub: 1 + sum(counter - 1 for counter in range(lb, ub, 2))
         ),

@@ -15,7 +15,7 @@ from affine_lessons.course import (
     compare,
     require,
 )
-from affine_lessons.course.answers import condition, expression
+from affine_lessons.course.answers import condition, expression, text
 from affine_lessons.ir.expr import Const, Dim, Expr, FloorDiv, Sym, nodes, variables
 from affine_lessons.lessons.rules.figures import bracketed, tree
 from affine_lessons.lessons.rules.trial import try_rule
@@ -36,6 +36,7 @@ first_late = NumberQuestion(
     mistakes={
         21: "Try one minute earlier. Which hour does 10:00 belong to?",
         30: "That train is wrong, but the timetable does not list every minute.",
+        560: "That is the right train. Give just the minutes after 9 o'clock.",
     },
     hints=["The rewrite always answers 9. When does the real arrival first reach 10:00?"],
 )
@@ -65,6 +66,8 @@ def _judge_built(answer: object) -> str:
         yours, right = evaluate(found, i=at), 4 * ((at + 3) // 4)
         read = f"Yours is read as `{bracketed(found)}`."
         require(yours == right, f"{read} At i = {at} it gives {yours}, and should give {right}.")
+    if bracketed(found) != bracketed(4 * ((i + 3) // 4)):
+        return "Yours has the same values, though it is not quite the same tree. Compare them."
     return ""
 
 
@@ -223,7 +226,9 @@ def _judge_fact(answer: object) -> object:
     for at in range(4):
         said = f"That is safe, but it leaves out i = {at}, where the rewrite is right too."
         require(holds({"i": at}), said)
-    return check(i % 4, i, assume="0 <= i < 4")
+    verdict = check(i % 4, i, assume=text(answer))
+    require(verdict, "That allows an `i` for which the rewrite is wrong.", verdict)
+    return verdict
 
 
 assuming = Exercise(

@@ -9,9 +9,10 @@ from affine_lessons.course import Wrong, require
 from affine_lessons.ir.expr import Expr
 from affine_lessons.passes.rules import Rule
 
+_ONLY_CONST = "Only a name inside `al.Const(...)` is a plain integer"
 _NEVER_FIRES = (
-    " It fired on nothing that was tried. Check the pattern, and remember that only a name inside "
-    "`al.Const(...)` is a plain integer: on trees, `p % q == 0` is always false."
+    " It fired on nothing that was tried. Check the pattern and the guard. "
+    f"{_ONLY_CONST}: on trees, `p % q == 0` is always false."
 )
 
 
@@ -19,7 +20,12 @@ def try_rule(answer: object, wanted: Sequence[Expr], others: Sequence[Expr]) -> 
     """The rewrites that it makes. They must all be right, and cover `wanted`."""
     if not isinstance(answer, Rule):
         raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
-    made = {old: new for old in (*wanted, *others) if isinstance(new := answer(old), Expr)}
+    try:
+        made = {old: new for old in (*wanted, *others) if isinstance(new := answer(old), Expr)}
+    except TypeError as error:
+        if "not supported between" in str(error):
+            raise Wrong(f"Your rule uses `<` or `>` on a tree. {_ONLY_CONST}.") from None
+        raise
     for old, new in made.items():
         verdict = check(old, new)
         require(verdict, f"Your rule is not sound: it turns `{old}` into `{new}`.", verdict)

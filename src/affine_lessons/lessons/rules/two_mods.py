@@ -35,13 +35,13 @@ breaking = Exercise(
         "Try `a = p`, so that the original is 0.",
     ],
     solution="counterexample = (3, 3, 2)",
-    why="`(3 mod 3) mod 2` is 0, but `3 mod 2` is 1.",
+    why="The inner `mod` takes a multiple of `p` off `a`, and the outer one may notice.",
 )
 
 
 def _judge_guard(answer: object) -> object:
     holds = condition(answer, ["p", "q"])
-    pairs = [(8, 4), (6, 4), (4, 8), *product(range(24, 0, -1), repeat=2)]
+    pairs = [(8, 4), (6, 4), (4, 8), (12, 4), *product(range(24, 0, -1), repeat=2)]
     for p, q in pairs:
         said = f"That allows p = {p}, q = {q}. But at a = {p} the original gives 0, and the rewrite"
         require(p % q == 0 or not holds({"p": p, "q": q}), f"{said} gives {p % q}.")

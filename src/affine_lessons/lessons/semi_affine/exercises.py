@@ -6,7 +6,7 @@ from typing import Any
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Progress, Wrong
-from affine_lessons.course.answers import expression, sound_rule
+from affine_lessons.course.answers import expression
 from affine_lessons.history.semi_affine import Crash, as_landed
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Division, nodes, variables
@@ -20,6 +20,7 @@ from affine_lessons.lessons.semi_affine.questions import (
     new_case,
     review,
 )
+from affine_lessons.lessons.semi_affine.trial import sound_rule
 from affine_lessons.lessons.semi_affine.walks import S0, first_walk, second_walk, sound_walk
 from affine_lessons.passes.divisibility import RULES
 from affine_lessons.passes.rules import rewrite
@@ -108,8 +109,8 @@ mixed = Exercise(
         "Make `a floordiv b` zero while `(a * s) floordiv b` is not.",
     ],
     solution="mixed = (1, 2, 2)",
-    why="Take `(1, 2, 2)`. `2 floordiv 2` is 1, and `1 ceildiv 2` rounds that up to 1. "
-    "But `1 floordiv 2` is 0.",
+    why="The `ceildiv` rounds up a part that `a floordiv b` drops. So only divisions that round "
+    "the same way may swap.",
 )
 
 
@@ -148,8 +149,8 @@ sleeper = Exercise(
         "quotient really 0?",
     ],
     solution='sleeper = "((s0 floordiv 9) * 9) floordiv s0"',
-    why="Below 9 the inner quotient is 0, so the patch's 0 is right. At 9 the true value is 1. "
-    "A larger constant hides the fault from any fixed range of tests.",
+    why="The patch takes `s0 floordiv 9` for 0, and below 9 it is. A larger constant hides the "
+    "fault from any fixed range of tests.",
 )
 
 _PEELED = [

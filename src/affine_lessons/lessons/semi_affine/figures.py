@@ -11,6 +11,7 @@ from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import (
     Add,
     CeilDiv,
+    Const,
     Dim,
     Division,
     Expr,
@@ -222,7 +223,9 @@ def _rule_for(expr: Expr, symbol: Sym, kind: type[Division] | None) -> str:
             return "No quotient gets a ✓" + (" under a `mod`" if kind else "")
         case FloorDiv() | CeilDiv():
             return "A quotient needs a ✓ on its dividend, and must round as the outer one does"
-    return f"The only leaves that get a ✓ are `{symbol}` and 0"
+        case Const(0):
+            return "0 is a multiple of everything"
+    return f"A leaf gets a ✓ if it is `{symbol}`"
 
 
 def _really_a_multiple(expr: Expr, symbol: Sym) -> object:

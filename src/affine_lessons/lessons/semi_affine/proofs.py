@@ -1,14 +1,13 @@
 """The proofs that the reader of lesson 2 writes."""
 
 from affine_lessons.course import ProofExercise
-from affine_lessons.lessons.proving.inequalities import divide_twice
 
 scaled_remainder = ProofExercise(
     "scaled_remainder",
     title="Prove property 2",
     hints=[
         "Multiply `a == b*q + r` by `s`. What is left over after `(b*s)*q`?",
-        "`r` is at most `b - 1`, so `b - 1 - r` is not negative. Multiply that by `s`.",
+        "`r` is at most `b - 1`. Multiply both sides of that by `s`.",
     ],
     solution="""
         given s >= 1
@@ -17,7 +16,7 @@ scaled_remainder = ProofExercise(
         let q, r = divide(a, b)
         2. a*s == (b*s)*q + r*s         by algebra
         3. r*s >= 0                     by multiply
-        4. (b - 1 - r)*s >= 0           by multiply
+        4. r*s <= (b - 1)*s             by multiply
         5. (a*s) mod (b*s) == r*s       by quotient from 2, 3, 4
     """,
     why="So to divide such a remainder by `s`, divide its dividend and its divisor.",
@@ -26,7 +25,6 @@ scaled_remainder = ProofExercise(
 eggs = ProofExercise(
     "eggs",
     title="Prove property 3",
-    using=[divide_twice],
     hints=[
         "Name both packings: `let boxes = x ceildiv b`, and `let crates = boxes ceildiv s`. Then "
         "`x <= b*boxes < x + b`, by `divide`. Write the same for the crates.",

@@ -9,7 +9,7 @@ from typing import Any
 from affine_lessons.course import Exercise, Wrong, require
 from affine_lessons.course.answers import expression
 from affine_lessons.history import semi_affine as patch
-from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, FloorDiv, Mod, Sym, as_expr
 from affine_lessons.lessons.semi_affine.figures import marked_tree
 from affine_lessons.semantics.evaluate import evaluate
@@ -52,7 +52,7 @@ def _advice(on: Mapping[str, str], shape: str) -> str:
 
 def _judge_divisible(answer: Any) -> str:
     advice = {
-        "product": "A product gets a yes if either factor does, whichever side that is on.",
+        "product": "A product gets a yes if either factor does. Ask `divisible` about each.",
         "sum": "A sum or a difference gets a yes only if both of its terms do.",
         "quotient": "A quotient gets a yes if its dividend does, and it rounds as `word` says.",
     }
@@ -174,7 +174,12 @@ second_walk = Exercise(
 
 def _judge_quotient(answer: Any) -> str:
     shapes = [expr for _, expr in _shapes()] + [S0 // 2 * S0]
-    found = {expr: answer(expr, S0) for expr in shapes}
+    try:
+        found = {expr: answer(expr, S0) for expr in shapes}
+    except Error as error:
+        no_quotient = "It does arithmetic on a quotient that is `None`. If only `x` is a multiple, "
+        require("None" not in error.message, f"{no_quotient}there is no `b`, but there is `y`.")
+        raise
     for expr, given in found.items():
         if given is not None and (fault := _first_difference(expr, _returned(given, expr) * S0)):
             point, wanted, product_there = fault

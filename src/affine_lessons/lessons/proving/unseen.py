@@ -1,0 +1,37 @@
+"""The last task of lesson 0c, in which the reader is not told what to prove."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from affine_lessons.checker.judge import check
+from affine_lessons.course import Exercise, require
+from affine_lessons.course.answers import condition, text
+
+
+def _judge_guard(answer: object) -> object:
+    holds = condition(answer, ["x", "n"])
+    points = [(8, 4), (7, 4), *product((*range(13), *range(-1, -13, -1)), range(1, 7))]
+    for x, n in points:
+        said = f"That allows x = {x}, n = {n}, where the original gives {x // n}"
+        require(x % n or not holds({"x": x, "n": n}), f"{said} and the rewrite {x // n + 1}.")
+    for x, n in points:
+        said = f"That is safe, but it leaves out x = {x}, n = {n}, where the rewrite is right too."
+        require(x % n == 0 or holds({"x": x, "n": n}), said)
+    verdict = check("x ceildiv n", "x floordiv n + 1", assume=text(answer))
+    require(verdict, "With that guard the rewrite can still be wrong.", verdict)
+    return "That allows just the inputs on which the rewrite is right."
+
+
+one_more = Exercise(
+    "guard",
+    title="Find what must be given",
+    judge=_judge_guard,
+    hints=[
+        "Work out both sides for `n = 4`, and each `x` from 4 to 9. Where do they differ?",
+        "Rounding up adds 1 only if there is something to round. Say that with `mod`.",
+    ],
+    solution='guard = "x mod n != 0"',
+    why="Now make it the `given` of a proof, in a cell of your own. Name the division of `x` by "
+    "`n`, write `x` as `n*(q + 1)` less some empty places, and finish by `quotient`.",
+)

@@ -1,0 +1,48 @@
+"""Trying a rule of lesson 2 on every small division of a sum."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from affine_lessons.course import Wrong
+from affine_lessons.course.answers import expression
+from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.expr import Add, CeilDiv, Const, Dim, Expr, FloorDiv, Mod, Mul, Sub, Sym
+from affine_lessons.lessons.rules.trial import try_rule
+from affine_lessons.passes.rules import Rule
+from affine_lessons.semantics.evaluate import evaluate
+
+d0, d1, s0, s1 = Dim("d0"), Dim("d1"), Sym("s0"), Sym("s1")
+_TERMS = [d0, d1, Const(3), s0, d0 * s0, d0 * s1, d0 * 4, s0 // 2, d0 % s0, d0 % s1, d0 % 4]
+_POINTS = [
+    {"d0": 7, "d1": 2, "s0": 5, "s1": 3},
+    {"d0": -9, "d1": -5, "s0": 2, "s1": 7},
+    {"d0": 0, "d1": 12, "s0": 3, "s1": 1},
+]
+
+
+def sound_rule(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> Rule:
+    """The answer, if it is a rule that fires on each of `wanted` and is never caught out."""
+    if not isinstance(answer, Rule):
+        raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
+    # A proof for each of these would take seconds, so numbers pick out the ones to judge.
+    suspects = [old for old in _shapes() if _differs(old, answer(old))]
+    others = [*map(expression, near_misses), *suspects[:1]]
+    try_rule(answer, [expression(each) for each in wanted], others)
+    return answer
+
+
+def _shapes() -> Iterator[Expr]:
+    roots, divisors = (FloorDiv, CeilDiv, Mod, Mul), (s0, s1, Const(4))
+    for root, divisor, join, x, y in product(roots, divisors, (Add, Sub), _TERMS, _TERMS):
+        yield root(join(x, y), divisor)
+
+
+def _differs(old: Expr, new: object) -> bool:
+    try:
+        return isinstance(new, Expr) and any(
+            evaluate(old, **point) != evaluate(new, **point) for point in _POINTS
+        )
+    except Undefined:  # Each divisor in `old` is positive, so the fault is in `new`.
+        return True
