@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -143,8 +143,16 @@ def blame(old: Sequence[Touch], new: Sequence[Touch]) -> str:
         return (
             f"the rewrite {'repeats' if were[key] else 'adds'} {_named(_last(after, key), 'its')}"
         )
-    if missing or max(were.values(), default=0) > 1:
-        return ""
+    return "" if missing else _reordered(*map(_numbered, (before, after)))
+
+
+def _numbered(instances: list[tuple[Any, Touch]]) -> list[tuple[Any, Touch]]:
+    """A loop over time does the same again and again. Tell those apart by counting them."""
+    counts: dict[Any, Iterator[int]] = defaultdict(itertools.count)
+    return [((*key, next(counts[key])), touch) for key, touch in instances]
+
+
+def _reordered(before: list[tuple[Any, Touch]], after: list[tuple[Any, Touch]]) -> str:
     number = {key: k for k, (key, _) in enumerate(before)}
     # For each cell, the latest trip to read it, and to write it.
     latest: dict[tuple[str, bool], int] = {}
