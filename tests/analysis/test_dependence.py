@@ -109,12 +109,12 @@ def compare_with_runs(program, size, tally):
     """Returns whether the directions given were exactly those seen at this size."""
     answers = al.dependences(program)
     counters = [axis.counter for op in program.walk() if loop_of(op) for axis in loop_of(op).axes]
-    seen, pairs = defaultdict(set), []
+    seen, pairs = defaultdict(set), {}
     for common, a, b, _ in real_conflicts(program, lambda name: size):
         vector = tuple("<=>"[(x >= y) + (x > y)] for x, y in zip(a[: len(common)], b, strict=False))
         if "<" in vector:
             seen[common[vector.index("<")]].add(vector)
-            pairs.append((common, a, b))
+            pairs[(*common, *vector)] = common, a, b  # One pair for each direction will do.
 
     @cache
     def witnesses(symbols):
@@ -138,7 +138,7 @@ def compare_with_runs(program, size, tally):
             continue
         swap, tile = outer.can_swap(inner), outer.can_tile(inner)
         tally.update([swap.status, tile.status])
-        for common, a, b in pairs:
+        for common, a, b in pairs.values():
             if y in common:
                 m, n = common.index(x), common.index(y)
                 order = [n if k == m else m if k == n else k for k in range(len(common))]

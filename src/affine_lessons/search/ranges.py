@@ -15,6 +15,7 @@ from affine_lessons.search.terms import collect
 Pinned = tuple[int, list[str]]  # The one value, and the reasoning.
 Interval = tuple[int, int]
 CHOICES = 3  # Every division is asked about, mostly in vain, so look through only a few mins.
+NEAREST = 16  # The facts about one variable that are searched for an equation.
 LARGEST_QUESTION = 40  # Atoms and terms. The prover is slow on more, and seldom succeeds.
 
 
@@ -112,9 +113,17 @@ class Context:
         return None if guess is None else self._between(rest, guess, Poly.of(1))
 
     def _has_equation(self, poly: Poly) -> bool:
-        """Bounds alone seldom fix a remainder. It takes something like `n mod 8 == 0`."""
-        near = [c for atom in poly.atoms() for c in self.knowledge.about.get(atom, ())[-16:]]
-        sides = [fact.poly for fact in facts_in(near)] if near else ()
+        """Bounds alone seldom fix a remainder. It takes something like `n mod 8 == 0`.
+
+        A variable that is simply added needs an equation of its own, or it moves the whole sum.
+        """
+        added = [m[0] for m in poly.terms if len(m) == 1 and not m[0].cost]
+        if added:
+            return all(map(self._is_in_equation, added))
+        return any(map(self._is_in_equation, poly.atoms()))
+
+    def _is_in_equation(self, atom: Atom) -> bool:
+        sides = [fact.poly for fact in facts_in(self.knowledge.about.get(atom, ())[-NEAREST:])]
         constants = {side.constant for side in sides}
         return any(-side.constant in constants and -side in sides for side in sides)
 

@@ -24,7 +24,7 @@ ACCESSES = ("memref.load", "memref.store", "affine.load", "affine.store")
 _ALLOCATIONS = ("memref.alloc", "memref.alloca")
 
 
-class Site(NamedTuple):
+class Position(NamedTuple):
     """A place in the program: the blocks around it, outermost first, and what holds there."""
 
     blocks: tuple[tuple[Op, Block], ...]
@@ -32,14 +32,14 @@ class Site(NamedTuple):
     named: dict[str, Value]  # The values that the assumptions speak of.
 
 
-class Access(NamedTuple):
+class Touch(NamedTuple):
     """A read or a write. To hand a value on to the next trip counts as writing it."""
 
     op: Op
     target: Value | None  # None: any memory.
     writes: bool
     cell: tuple[Poly, ...] | None  # Equal for two accesses to one cell. None if it is not known.
-    site: Site
+    site: Position
     clauses: list[Clause]
 
 
@@ -54,9 +54,9 @@ class Survey:
 
     def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
         self.module, self.scope = module, Scope(conditions)
-        self.loops: dict[Value, tuple[Op, Site]] = {}  # By counter, in reading order.
+        self.loops: dict[Value, tuple[Op, Position]] = {}  # By counter, in reading order.
         self.uncounted: dict[Value, str] = {}  # For a `while` that has no counter, the reason.
-        self.accesses: dict[Value, list[Access]] = {}
+        self.accesses: dict[Value, list[Touch]] = {}
         self.depth: dict[Value, int] = {}  # With how many counters a value can vary.
         # Memrefs that overlap no other of these: new ones, and then the arguments.
         self.separate = {op.result for op in module.walk() if op.name in _ALLOCATIONS}
@@ -70,7 +70,7 @@ class Survey:
         scope = self.scope
         loops = filter(None, map(scope.loop, scope.parents))
         counters = tuple(axis.counter for loop in loops for axis in loop.axes)
-        site = Site(
+        site = Position(
             tuple(zip(scope.parents, scope.blocks, strict=True)), counters, dict(scope.named)
         )
         depth = len(counters)
@@ -88,7 +88,7 @@ class Survey:
                 self.accesses[counter].append(access)
         if counters and op is scope.blocks[-1].ops[-1] and (carried := self._handed_on(op)):
             clauses = scope.knowledge.around(scope.path)
-            self.accesses[counters[-1]].append(Access(op, carried, True, (), site, clauses))
+            self.accesses[counters[-1]].append(Touch(op, carried, True, (), site, clauses))
 
     def _note_inputs(self, op: Op) -> None:
         """In a loop, a write that stands below a load can still run before it."""
@@ -102,7 +102,7 @@ class Survey:
             ):
                 self.inputs.add(op)
 
-    def _note_loop(self, op: Op, site: Site) -> None:
+    def _note_loop(self, op: Op, site: Position) -> None:
         if op.name == "scf.while":
             try:
                 self.scope.loops[op] = as_loop(op, self.scope)
@@ -143,7 +143,7 @@ class Survey:
             (v for v, new in zip(loop.carried, end.operands, strict=True) if v is not new), None
         )
 
-    def _access(self, op: Op, target: Value | None, writes: bool, site: Site) -> Access:
+    def _access(self, op: Op, target: Value | None, writes: bool, site: Position) -> Touch:
         scope, clauses, cell = self.scope, list(self.scope.path), None
         forms = list(map(scope.form, subscripts_of(op))) if op.name in ACCESSES else [None]
         if target and None not in forms:
@@ -155,7 +155,7 @@ class Survey:
                 room = size_of(scope, target, axis) - subscripts[axis]
                 clauses += [Fact(subscripts[axis], why), Fact(room - 1, why)]
             cell = _cell(target, subscripts)
-        return Access(op, target, writes, cell, site, scope.knowledge.around(clauses))
+        return Touch(op, target, writes, cell, site, scope.knowledge.around(clauses))
 
 
 def _cell(buffer: Value, subscripts: list[Poly]) -> tuple[Poly, ...] | None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from affine_lessons.analysis.dependence.accesses import ACCESSES, Access, Survey
+from affine_lessons.analysis.dependence.accesses import ACCESSES, Survey, Touch
 from affine_lessons.analysis.dependence.replay import Replay
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Error
@@ -24,7 +24,7 @@ from affine_lessons.search.prover import refute
 
 MOST_PAIRS = 2_000
 MOST_DIRECTIONS = 6  # In one vector, from the loop that carries it inward. The others are "*".
-Pair = tuple[Access, Access]
+Pair = tuple[Touch, Touch]
 # For each loop from one inward, how the first trip's counter compares with the second's:
 # "<", "=", ">", or "*" for any of these.
 Directions = tuple[str, ...]
@@ -198,7 +198,7 @@ class Conflicts:
         return Witness(story, trips[0], trips[1], replay.given, cell)
 
 
-def _is_value(access: Access) -> bool:
+def _is_value(access: Touch) -> bool:
     """Is it the handing on of a value to the next trip, and no access to memory?"""
     return access.cell == () and access.op.name not in ACCESSES
 

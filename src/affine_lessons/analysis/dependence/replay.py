@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from affine_lessons.analysis.dependence.accesses import ACCESSES, Access, Survey, subscripts_of
+from affine_lessons.analysis.dependence.accesses import ACCESSES, Survey, Touch, subscripts_of
 from affine_lessons.analysis.sizes import SIZE_OPS, shape_of, size_of
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
@@ -47,7 +47,7 @@ class Replay:
         self.given: dict[str, int] = {}  # What the run takes from its caller, by name.
         self.memory: dict[tuple[Value, tuple[int, ...]], int] = {}
 
-    def reach(self, access: Access, guess: Callable[[Poly], int]) -> Mapping[str, int]:
+    def reach(self, access: Touch, guess: Callable[[Poly], int]) -> Mapping[str, int]:
         """Go to the access. `guess` proposes the counters, and all that the caller chooses."""
         self.guess = guess
         self.held: dict[Value, Any] = {c: guess(self.scope.value(c)) for c in access.site.counters}

@@ -19,7 +19,7 @@ from affine_lessons.ir.roles import SCOPES
 from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.ir.syntax.printer import print_ops
 from affine_lessons.passes.driver.binding import bind
-from affine_lessons.passes.driver.builder import Names, constant
+from affine_lessons.passes.driver.builder import Namer, constant
 from affine_lessons.passes.driver.cleanup import clean_up, with_operands_replaced
 from affine_lessons.passes.driver.validity import Validity
 from affine_lessons.passes.result import Declined, Refusal, Result, Step
@@ -70,7 +70,7 @@ class Pass:
         self.scope = Scope(conditions)
         # A new value must not take a name that an assumption speaks of.
         self.assumed_names = [name for condition in conditions for name in condition.names]
-        self.names = Names(())
+        self.names = Namer(())
         self.validity = Validity(module, self.scope)
         self.replaced: dict[Value, Value] = {}
         self.top_level: list[Op] = []
@@ -104,7 +104,7 @@ class Pass:
 
     def run(self, all_dead: bool = False) -> Result[Module]:
         outside = tuple(op for op in self.module.ops if op.name != "func.func")
-        self.names = Names(outside, self.assumed_names)
+        self.names = Namer(outside, self.assumed_names)
         with progress(self.name, len(self.validity.ops)) as self.tick, limits_met() as limits:
             ops = self._ops(self.module.ops, is_top_level=True)
         program = replace(self.module, ops=ops) if self.edits else self.module
@@ -165,7 +165,7 @@ class Pass:
             # A function with no work in it is skipped, unless there are assumptions to check.
             if not self.conditions and not any(map(self._is_subject, walk([op]))):
                 return op
-            self.names = Names((op,), self.assumed_names)
+            self.names = Namer((op,), self.assumed_names)
         regions = []
         for number, region in enumerate(op.regions):
             blocks = []

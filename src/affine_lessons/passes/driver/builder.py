@@ -12,7 +12,7 @@ from affine_lessons.ir.dialects.writer import fresh_name
 from affine_lessons.ir.ops import Applied, Op, Value, walk
 
 
-class Names:
+class Namer:
     def __init__(self, ops: tuple[Op, ...], reserved: Iterable[str] = ()) -> None:
         self.ops, self.reserved = ops, reserved
         self.counts: Counter[str] = Counter()
@@ -44,7 +44,7 @@ def stem(value: Value) -> str:
 class Builder:
     """Collects the ops that replace `origin`."""
 
-    def __init__(self, names: Names, origin: Op) -> None:
+    def __init__(self, names: Namer, origin: Op) -> None:
         self.names, self.origin = names, origin
         self.ops: list[Op] = []
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.passes.driver.builder import Builder, Names, stem
+from affine_lessons.passes.driver.builder import Builder, Namer, stem
 from affine_lessons.passes.result import Refusal
 from affine_lessons.semantics.loops import Loop
 from affine_lessons.semantics.rows import word_of
@@ -42,7 +42,7 @@ def reduction_kinds(loop: Loop, scope: Scope) -> tuple[str, ...]:
     return tuple(kinds)
 
 
-def combine_with_start(loop: Op, starts: Sequence[Value], names: Names) -> list[Op]:
+def combine_with_start(loop: Op, starts: Sequence[Value], names: Namer) -> list[Op]:
     """affine.parallel starts from the identity, and reduces no `index`: use i64 for that."""
     inside, after = Builder(names, loop), Builder(names, loop)
     end = loop.body.ops[-1]

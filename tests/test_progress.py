@@ -1,0 +1,65 @@
+import io
+import sys
+
+import pytest
+
+import affine_lessons as al
+from affine_lessons import progress
+from support.programs import function, use
+from support.tilings import tiling
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("stream", "quiet_seconds", "medium", "is_shown"),
+    [
+        (Terminal, 0, "live", True),
+        (Terminal, 60, "live", False),
+        (io.StringIO, 0, "live", False),
+        (Terminal, 0, "book", False),
+    ],
+)
+def test_long_work_shows_on_a_terminal_and_then_goes(
+    monkeypatch, set_medium, stream, quiet_seconds, medium, is_shown
+):
+    set_medium(medium)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr(sys, "stderr", stream())
+    al.fold_min(al.parse(tiling("n tiles", "4")))
+    shown = sys.stderr.getvalue()
+    assert (
+        (shown.startswith("\rfold-min: 1 of ") and shown.endswith("\r\x1b[K"))
+        if is_shown
+        else not shown
+    )
+
+
+def test_long_work_shows_in_a_notebook_and_then_goes():
+    from jupyter_client.manager import run_kernel
+
+    code = f"""import affine_lessons as al, affine_lessons.progress as progress
+progress.QUIET_SECONDS = 0
+folded = al.fold_min(al.parse({tiling("n tiles", "4")!r}))"""
+    messages = []
+    with run_kernel() as kernel:
+        kernel.execute_interactive(code, output_hook=messages.append, timeout=120)
+    updates = [m["content"]["data"] for m in messages if m["msg_type"] == "update_display_data"]
+    assert (
+        updates[0]["text/plain"].startswith("fold-min: 1 of ") and updates[-1]["text/plain"] == ""
+    )
+
+
+def test_a_result_names_the_limits_that_it_met():
+    results = ", ".join(f"(s0 + {k}) mod 19" for k in range(18))
+    body = f"%m = affine.min affine_map<()[s0] -> ({results})>()[%n]\n{use('%m')}"
+    folded = al.fold_min(al.parse(function(body)))
+    assert any("compared with" in limit for limit in folded.limits)
+    assert "stopped short at the limit on" in folded.explain()
+    assert al.fold_min(al.parse(tiling("n tiles", "t"))).limits == ()
+    product = " * ".join(f"(a{k} + b{k})" for k in range(12))
+    assert al.simplify(al.parse(product)).limits == ("the size of an expression",)
+    assert al.simplify(al.parse(product)).limits, "the second time too"
