@@ -103,6 +103,10 @@ def test_no_mutated_proof_of_a_false_claim_is_accepted():
         (CLAIM + "1. x / n == x", "unreadable", "2:6: error: integers have no '/'"),
         (CLAIM + "1. x == x from 7", "unreadable", "no line 7"),
         (CLAIM + "let x, r = divide(y, n)", "unreadable", "taken"),
+        ("claim x > 1\nsuppose x > 2:\n  given x > 2\n  1. x > 1", "unreadable", "inside a case"),
+        ("claim bx == bx - by\n1. bx == bx", "refused", "claim is false"),
+        ("claim x*n == x*n // n for n > 0\n1. x == x", "unreadable", "found 'for'"),
+        ("given x*x < 0\nclaim x == 7\n1. x*x >= 0 by multiply", "refused", "contradict"),
         ("clam x == x", "unreadable", "did you mean 'claim'"),
         ("claim " + "(" * 500 + "x", "unreadable", "brackets"),
     ],
@@ -111,6 +115,12 @@ def test_what_the_writer_is_told(text, status, words):
     proof = al.verify(text)
     assert not proof and proof.status == status and words in repr(proof), proof
     assert "<div" in show(proof).html
+
+
+def test_a_divisor_under_or_is_said_to_be_taken_positive():
+    assert "taking n > 0" in repr(al.verify("claim n > 0 or x mod n == 77 by algebra"))
+    assert "taking x > 0" in al.check("x*y", "y", assume="x == 0 or y mod x == 0, x <= 1").detail
+    assert "taking" not in repr(al.verify(BEGINNERS[1]))
 
 
 def test_the_numbers_break_the_line():

@@ -18,7 +18,6 @@ SLIPS = [
     (" - 1", ""),
     (" + 1", ""),
     ("0 <= ", "-1 <= "),
-    (", ", " or "),
     ("min(", "max("),
     ("a % b", "b % a"),
     ("b % a", "a % b"),
@@ -86,11 +85,9 @@ def near_misses(rule):
     """The rule with a slip in its guard, with a part of its guard left out, or a slip after."""
     before, after, guard = rule
     parts = re.split(r", (?![^(]*\))", guard) if guard else []
-    guards = [guard.replace(old, new, 1) for old, new in SLIPS if old != ", " or parts[1:]]
+    guards = [guard.replace(old, new, 1) for old, new in SLIPS] + [" or ".join(parts)]
     guards += [", ".join(parts[:at] + parts[at + 1 :]) for at in range(len(parts))]
-    afters = [after.replace(old, new, 1) for old, new in SLIPS[5:] if old != ", "] + [
-        f"{after} + 1"
-    ]
+    afters = [after.replace(old, new, 1) for old, new in SLIPS[5:]] + [f"{after} + 1"]
     misses = [(before, after, each) for each in guards] + [(before, each, guard) for each in afters]
     names = set(NAME.findall(after)) - set(NAME.findall(before))
     return [m for m in misses if m != rule and names <= set(NAME.findall(m[2]))]

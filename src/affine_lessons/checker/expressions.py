@@ -61,6 +61,12 @@ class Comparison:
         )
 
     def verdict(self, use_z3: bool = True) -> Verdict:
+        found, signs = self._verdict(use_z3), ""
+        with suppress(TooLarge):
+            signs = self.statement.hidden_signs if self.conditions else ""
+        return replace(found, detail=f"{found.detail}, {signs}") if found and signs else found
+
+    def _verdict(self, use_z3: bool) -> Verdict:
         if (failing := self._first_failing(300)) is not None:
             return self._refuted(failing)
         if not self.compared:

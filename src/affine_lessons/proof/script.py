@@ -15,19 +15,18 @@ from affine_lessons.proof.lines import Line, Script, resolve
 
 DEEPEST_CASE = 40
 _INFIX = r"(?:mod|floordiv|ceildiv|div|divides|and|or|by|from|using|then)\b"
-# `//` divides, unless it starts the line or is followed by words.
-_COMMENT = re.compile(
-    rf"^\s*(?://|```|%%)|(?<!\w)#|#(?!\d)|\s//\s*[^\W\d]\w*\s+(?!{_INFIX})[^\W\d]", re.IGNORECASE
-)
+_COMMENT = re.compile(r"^\s*(?://|```|%%)|(?<!\w)#|#(?!\d)")
+# `//` divides, unless words follow it and the first of them is no name.
+_REMARK = re.compile(rf"\s//\s*([^\W\d]\w+)\s+(?!{_INFIX})[^\W\d]", re.IGNORECASE)
 _LABEL = re.compile(
     rf"""\s*(?:(?:step|line)\s+)?
     (?: (\d+(?:\.\d+)*[a-z]?)[.:)](?!\d)  |  [(\[](\d+[a-z]?)[)\]](?!\s*(?:[*+<>=%/]|-\s|{_INFIX}))
       | (\d+(?:\.\d+)+|\d+(?=\s+(?!{_INFIX})[^\W\d]))  |  ([a-z]\d*)[:)]\s  |  [*•] )""",
     re.VERBOSE | re.IGNORECASE,
 )
+# `by` may also be a name, as in `bx - by`. It starts the reason only if a word follows.
 _REASON = re.compile(
-    r"(?<![\s,(\[:\u2014-])[\s,(\[:\u2014-]*(?<![\w%])(?:by|from|using)\b(?!\s*[-+*<>=])"
-    r"|(?<![\w%])(?:by|from)\b(?!\s*[-+*<>=])",
+    rf"(?:(?<![\s,(\[:\u2014-])[\s,(\[:\u2014-]*)?(?<![\w%])(?:by|from|using)\b[\s:(]*+(?!{_INFIX})\w",
     re.IGNORECASE,
 )
 _NAME = re.compile(r"[\s:]*([^\W\d][\w-]*)\s*[:.]?")
@@ -48,6 +47,10 @@ def read_scripts(source: Source) -> list[Script]:
     for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
         comment = _COMMENT.search(text)
         code = text[: comment.start() if comment else None].rstrip()
+        names = {var.name for var in reader.scripts[-1].statement.names}
+        if (remark := _REMARK.search(code)) and remark[1] not in names:
+            before = code[: remark.start()]
+            code = code if remark[1] in re.findall(r"\w+", before) else before.rstrip()
         if "..." in code or "…" in code:
             reader.scripts[-1].has_gap = True
         elif code:
@@ -92,6 +95,8 @@ class _Reader:
         if word in ("end", "qed", "done", "cases", "∎", "□") or not (at.token or reason):
             return self._close_flat(word == "end")
         if word in ("given", "givens") or (word in ("assume", "suppose") and not script.claims):
+            if self.open:
+                at.fail("a given holds in the whole proof, so it cannot stand inside a case")
             at = Formulas(self.source, at.end, stop)
             at.accept(":", "that")
             script.givens += operands(at.condition())

@@ -17,7 +17,7 @@ from affine_lessons.ir.expr import (
     fold,
     variables,
 )
-from affine_lessons.ir.logic import Comparison, Junction, Max, Min, comparisons
+from affine_lessons.ir.logic import Comparison, Junction, Max, Min, comparisons, operands
 from affine_lessons.proof.atoms import Floor, Least
 from affine_lessons.proof.kernel import And, Formula, Or, Theorem, negation, zero
 from affine_lessons.proof.poly import Poly, TooLarge
@@ -113,6 +113,18 @@ class Statement:
     @property
     def names(self) -> list[Var]:
         return variables(*self.claims, *self.givens)
+
+    @property
+    def hidden_signs(self) -> str:
+        """A divisor on one side of an `or` is positive on the other too, which may surprise."""
+        parts = [part for each in (*self.givens, *self.claims) for part in operands(each)]
+        plain = [
+            p if p in self.givens else p.children[0] for p in parts if isinstance(p, Comparison)
+        ]
+        evident = positive(plain)
+        new = [d for e in self.defined for d in divisors(e) if value(d) - 1 not in evident]
+        names = ", ".join(dict.fromkeys(f"{d} > 0" for d in new if value(d).number is None))
+        return names and f"taking {names}, as for every divisor"
 
     def is_proved_by(self, theorem: object) -> bool:
         """The last word on every proof."""

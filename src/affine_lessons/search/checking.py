@@ -73,12 +73,11 @@ class Checker:
             scope = _Scope(
                 known, [], {}, list(dict.fromkeys([*map(str, statement.givens), *signs]))
             )
-            if feedback.is_vacuous(statement, known):
-                return self._answer(
-                    "refused",
-                    "The givens contradict each other, or leave no divisor positive.",
-                )
-            self._lines(self.script.lines, scope)
+            if not (is_vacuous := feedback.is_vacuous(statement, known)):
+                self._lines(self.script.lines, scope)
+            if is_vacuous or feedback.is_vacuous(statement, scope.known):  # The lines may show it.
+                why = "The givens contradict each other, or leave no divisor positive."
+                return self._answer("refused", why)
             return self._conclude(scope)
         except _Refused as refusal:
             answer: Checked = refusal.args[0]

@@ -13,13 +13,13 @@ from affine_lessons.ir.expr import CeilDiv, Const, Expr, FloorDiv, Mod, Sym, div
 from affine_lessons.ir.logic import comparisons, relate
 from affine_lessons.ir.text.formulas import opposite
 from affine_lessons.proof.atoms import Floor, leaves
-from affine_lessons.proof.kernel import Formula, Theorem
+from affine_lessons.proof.kernel import FALSE, Formula, Theorem
 from affine_lessons.proof.lines import Line
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.proof.statement import Statement, formula, inequalities, positive, value
 from affine_lessons.search import moves, wording
 from affine_lessons.search.algebra import Known, by_cases, poly_of, prove
-from affine_lessons.search.explore import explore
+from affine_lessons.search.explore import explore, lemma
 from affine_lessons.search.moves import MOVES, Task
 from affine_lessons.search.samples import Point, example, samples
 from affine_lessons.semantics.solver import Query
@@ -60,6 +60,8 @@ class Checked:
         if self.status == "unreadable":
             return self.message
         claims = "; ".join(map(str, self.statement.claims)) if self.statement else ""
+        if self.statement and self.statement.hidden_signs:
+            claims += f"; {self.statement.hidden_signs}"
         name = f" {self.name}" if self.name else ""
         out = [*map(repr, self.earlier), f"{self.status}{name}: {self.message or claims}"]
         out += [f"  line {m.number}: {m.text}" for m in self.lines if m.is_right is False]
@@ -92,7 +94,8 @@ def is_vacuous(statement: Statement, known: Known) -> bool:
         if isinstance(atom, Floor) and (found := moves.division(known, atom)):
             known = known.plus(found)
     known = moves.with_minima(known, list(known.atoms))
-    return bool(by_cases(known, known.choices, moves.whole_numbers))
+    refuter = moves.whole_numbers
+    return bool(by_cases(known, known.choices, refuter) or lemma(known, FALSE, thorough=True))
 
 
 @dataclass
@@ -218,8 +221,17 @@ class Situation:
         for gap in inequalities(task.goal):
             if gap.number is None and not prove(self.known, gap):
                 rest = names.condition(self.known.reduced(gap))
-                return f"What is missing is a step towards `{rest}`, no sum of what is known."
+                return f"What is missing is `{rest}`: adding up what is known does not give it."
         return ""
+
+    def _shortest(self, poly: Poly) -> Poly:
+        """With known equations put in, where that makes it easier to read."""
+        names = wording.Names(self.names)
+        for equation in [poly_of(row) for row, _ in self.known.solved.values()]:
+            units = [(a, c) for a in poly.atoms() if (c := equation.cofactor(a).number) in (1, -1)]
+            forms = [poly - equation * poly.cofactor(a) * (c or 0) for a, c in units]
+            poly = min(poly, *forms, poly, key=lambda each: names.expression(each).cost)
+        return poly
 
     def _missing_case(self, task: Task) -> str:
         for line, known in self.cases:
@@ -235,7 +247,7 @@ class Situation:
         sign = -1 if any(value(e) == -Poly.of(atom) for e in ceilings) else 1
         x, n = self.spell(atom.p * sign), self.spell(atom.q)
         for guess in list(moves.guesses(self.known, atom, task))[:1]:
-            rest = atom.p - atom.q * guess
+            rest = self._shortest(atom.p - atom.q * guess)
             bounds = {
                 rest: f"`0 <= {self.spell(rest)}`",
                 atom.q - 1 - rest: f"`{self.spell(rest)} < {n}`",

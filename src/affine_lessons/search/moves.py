@@ -176,7 +176,7 @@ def division(known: Known, atom: Floor) -> Theorem | None:
 
 def divide(known: Known, task: Task) -> Theorem | None:
     """Division leaves a remainder that is at least 0, and less than the divisor."""
-    for atom in task.atoms[::-1]:
+    for atom in dict.fromkeys([*task.atoms[::-1], *list(known.atoms)[::-1]]):
         if isinstance(atom, Floor) and (found := division(known, atom)):
             known = known.plus(found)
     return algebra(known, task)
@@ -185,7 +185,8 @@ def divide(known: Known, task: Task) -> Theorem | None:
 def quotient(known: Known, task: Task) -> Theorem | None:
     """x == n*q + r and 0 <= r < n make q the quotient, and r the remainder."""
     known = known.plus(about=inequalities(task.goal))
-    for atom in task.atoms[::-1]:
+    floors = [atom for atom in task.atoms[::-1] if isinstance(atom, Floor)]
+    for atom in floors or known.atoms:  # A given may have named it.
         if isinstance(atom, Floor):
             for guess in dict.fromkeys(guesses(known, atom, task)):
                 if found := is_quotient(known, atom, guess):
@@ -287,7 +288,7 @@ OTHER_NAMES = {
     "algebra": "arithmetic substitution substituting expanding adding assumption",
     "round": "rounding integers",
     "divide": "division definition",
-    "quotient": "remainder uniqueness mod floordiv ceildiv",
+    "quotient": "remainder uniqueness",
     "multiply": "multiplying multiplication",
     "cancel": "cancelling canceling cancellation",
     "min": "max minimum maximum",

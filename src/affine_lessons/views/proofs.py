@@ -33,6 +33,7 @@ def _show_checked(proof: Checked) -> View:
         if not proof:  # The cell above shows the lines of a proof that is right.
             rows += [_row(m.text, m.depth, *_MARKS[m.is_right]) for m in proof.lines]
         parts = [View("".join(rows), ""), prose(proof.message)]
+        parts += [prose(proof.statement.hidden_signs)] if proof and proof.statement else []
         parts += _listed("Known", proof.known) + _listed("Left to show", proof.left)
     own = panel(tone, f"{heading}: {proof.name}" if proof.name else heading, *parts)
     return replace(stack(*proof.earlier, own), text=repr(proof))

@@ -76,6 +76,7 @@ def _show_result(result: Result[Any]) -> View:
     return stack(
         *change,
         *([f"Assuming {'; '.join(result.assumed)}."] if result.assumed else []),
+        *(f"It stopped short at the limit on {limit}." for limit in result.limits),
         *_first_few(steps, "steps"),
         *_first_few([show(each) for each in result.declined], "refusals"),
     )

@@ -20,8 +20,10 @@ from affine_lessons.ir.text.parse_affine import OPERATORS, bare_variable
 DEEPEST_BRACKET = 60
 HIGHEST_POWER = 8
 _TOKEN = re.compile(
-    r"""[\s\u200b\ufeff]*+ ( %[\w$.]+(?:\#\d+)? | 0x[0-9a-fA-F]+ | [0-9]+ | [²³]
-    | [^\W\d](?:[^\W²³]|['$])* | [<>=!:/]= | =< | <> | // | \*\* | && | \|\| | \.\.\. | . | \Z )""",
+    r"""[\s\u200b\ufeff]*+
+    ( %(?:[\w$.]|-(?=[A-Za-z_]))+(?:\#\d+)? | 0x[0-9a-fA-F]+ | [0-9]+ | [²³]
+    | [^\W\d](?:[^\W²³]|['$]|\.(?=\w))*
+    | [<>=!:/]= | =< | <> | // | \*\* | && | \|\| | \.\.\. | . | \Z )""",
     re.VERBOSE,
 )
 _SPELLINGS = {
@@ -46,7 +48,7 @@ _ROUNDED = {"floor": ("floordiv", ")"), "ceil": ("ceildiv", ")")}
 _ROUNDED |= {"⌊": ("floordiv", "⌋"), "⌈": ("ceildiv", "⌉")}
 _OF_TWO: dict[str, Callable[[Expr, Expr], Expr]] = {"min": Min, "max": Max, **OPERATORS}
 _FUNCTIONS = ("min", "max", "abs", "floor", "ceil", "floordiv", "ceildiv", "mod")
-_RESERVED = {*OPERATORS, "and", "or", "not", "divides", "by"}
+_RESERVED = {*OPERATORS, "and", "or", "not", "divides"}
 
 
 class Formulas:
@@ -94,7 +96,7 @@ class Formulas:
     def condition(self) -> Expr:
         """Conditions with commas between them, all of which hold."""
         found = self._truth(self._either())
-        while self.accept(",", ";") and self.token not in ("", "by"):
+        while self.accept(",", ";") and self.token:
             self.accept("and")
             found = relate(found, "and", self._truth(self._either()))
         return found
@@ -190,7 +192,7 @@ class Formulas:
             found = self._inside(word)
             self.depth -= 1
             return found
-        if not self.at_name():
+        if not self.at_name() and self.raw not in ("div", "divides"):
             self.unexpected("a name or a number")
         return self.variable()
 
