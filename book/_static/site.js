@@ -1,4 +1,4 @@
-// Mends to the theme: downloads, search hits, and the menus on a small screen.
+// Mends to the theme: downloads, search hits, and menus and tables on a small screen.
 
 // From disk, a browser shows a notebook's JSON instead of saving it. So each page has its notebook
 // in a script too, which a page on disk may load, and which calls this.
@@ -46,16 +46,38 @@ function passOnSearchWords({ target }) {
   hit.href = address;
 }
 
+// On a phone, see `.stacked` in lessons.css. A grid of numbers keeps its shape, and scrolls.
+function stackWideTables() {
+  const SENTENCE = 16; // Characters.
+  for (const table of document.querySelectorAll(".bd-article table.table:has(thead)")) {
+    const cells = [...table.querySelectorAll("td")];
+    const fits = table.offsetWidth <= table.parentElement.clientWidth + 1;
+    if (fits || cells.every((cell) => cell.textContent.length < SENTENCE)) continue;
+    for (const cell of cells) {
+      cell.dataset.heading = table.tHead.rows[0].cells[cell.cellIndex]?.textContent ?? "";
+    }
+    table.classList.add("stacked");
+  }
+}
+
+window.addEventListener("resize", stackWideTables);
+document.addEventListener("toggle", stackWideTables, true); // One that was folded had no width.
 document.addEventListener("mousedown", passOnSearchWords);
 document.addEventListener("click", passOnSearchWords);
 window.addEventListener("load", markSearchWords);
 document.addEventListener("DOMContentLoaded", () => {
+  stackWideTables();
   document.querySelectorAll("a.btn-download-source-button[href$='.ipynb']").forEach(offerDownload);
   // The menu would stay open over the section that was chosen in it.
   const contents = document.getElementById("pst-secondary-sidebar-modal");
   contents?.addEventListener("click", ({ target }) => {
     if (target.closest("a[href^='#']")) contents.close();
   });
+  // After a menu closes, its button's tip would cover the buttons beside it.
+  for (const button of document.querySelectorAll(".sidebar-toggle")) {
+    button.setAttribute("aria-label", button.title || button.dataset.bsOriginalTitle);
+    window.bootstrap?.Tooltip.getOrCreateInstance(button).disable();
+  }
   if (location.protocol === "file:") {
     for (const note of document.querySelectorAll(".run-live span")) {
       note.textContent = "It needs a web server. In the site's folder, run: python -m http.server";

@@ -172,8 +172,9 @@ def test_tables_can_be_read_on_a_phone(page, lesson):
             while (box && !/auto|scroll/.test(getComputedStyle(box).overflowX)) {
                 box = box.parentElement;
             }
-            const cutOff = !box && cell.getBoundingClientRect().right > innerWidth;
-            return cutOff || (cell.innerText.length > 24 && cell.offsetWidth < 130);
+            const beyond = cell.getBoundingClientRect().right > innerWidth;
+            const isSentence = cell.innerText.length > 24 && !cell.closest(".affine-frame");
+            return (beyond && (!box || isSentence)) || (isSentence && cell.offsetWidth < 130);
         }).map(cell => cell.innerText)"""
     )
     assert faults == []

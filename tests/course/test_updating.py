@@ -155,7 +155,9 @@ def first_release(tmp_path):
     for path in FIRST_EDITION:
         notebook = read(path)
         for name, cell in answer_cells(notebook).items():
-            cell.source = f"mine = exercises.{name}.model_answer()\nexercises.{name}.check(mine)"
+            given = cell.source.partition(f"exercises.{name}.check(")[0]  # It must still run.
+            answer = f"mine = exercises.{name}.model_answer()\nexercises.{name}.check(mine)"
+            cell.source = given + answer
         nbformat.write(notebook, folder / path.name)
     return folder
 

@@ -19,8 +19,9 @@ Notebook = dict[str, Any]
 Cell = dict[str, Any]
 
 STAMP = "affine_lessons"  # The key in a notebook's metadata.
-# The first release stamped nothing. These are the cells that its stamps would have listed.
-_UNSTAMPED = Path(__file__).with_name("first_edition.json")
+# The first release stamped nothing. This has the cells that its stamps would have listed, and the
+# lines that it put in answer cells but that no longer run.
+_FIRST = json.loads(Path(__file__).with_name("first_edition.json").read_bytes())
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def carry_over(old: Notebook, new: Notebook, name: str) -> Carried:
             added.discard(at)
             # The new cell's id and metadata are how the lesson knows its answer.
             shell = blank if cells[at] is best else cells[at] | {"id": f"yours-{len(result)}"}
-            result.append(_not_yet_run(shell | {"source": cells[at]["source"]}))
+            result.append(_not_yet_run(shell | {"source": _without_retired_lines(cells[at])}))
     dropped = [exercise for exercise in attempts if exercise not in answers]
     others = written.difference(*attempts.values())
     return Carried(new | {"cells": result}, answers, dropped, len(others))
@@ -95,7 +96,7 @@ def carry_over(old: Notebook, new: Notebook, name: str) -> Carried:
 def _cells_as_given(notebook: Notebook, name: str) -> list[tuple[str, str]]:
     """The id and the digest of each cell, before the learner began."""
     stamp = notebook["metadata"].get(STAMP)
-    listed = stamp["cells"] if stamp else json.loads(_UNSTAMPED.read_bytes()).get(name, "")
+    listed = stamp["cells"] if stamp else _FIRST["cells"].get(name, "")
     return [entry.partition(":")[::2] for entry in listed.split()]
 
 
@@ -110,6 +111,13 @@ def _with_neighbours(at: int, added: set[int]) -> list[int]:
     """An answer may call a helper in a cell above it, or have notes below."""
     above = takewhile(added.__contains__, count(at - 1, -1))
     return [*above, at, *takewhile(added.__contains__, count(at + 1))]
+
+
+def _without_retired_lines(cell: Cell) -> list[str]:
+    source = _source(cell)
+    for line in _FIRST["retired lines"]:
+        source = source.replace(line, "")
+    return source.splitlines(keepends=True)
 
 
 def _not_yet_run(cell: Cell) -> Cell:
