@@ -10,16 +10,20 @@ from affine_lessons.ir.expr import Add, Const, Division, Expr, Mul, Neg, Sub
 from affine_lessons.proof.poly import REMEMBERED, Atom, Monomial, Poly, TooLarge, estimate, rank
 
 DEEPEST_PRODUCT = 16
+SMALL = 24  # Nodes. Such a sum meets no limit, so remembering it hides none.
 MOST_TERMS_TO_FACTOR = 64
 
 
-@lru_cache(REMEMBERED)
 def collect(expr: Expr, depth: int = 0) -> Poly:
     """Multiply out and gather like terms. A product that would blow up stays one atom."""
     if not expr.children:
         return Poly.of(expr.value if type(expr) is Const else expr)
     if isinstance(expr, Division):
         return Poly.of(expr)
+    return _remembered_terms(expr, depth) if expr.size < SMALL else _terms(expr, depth)
+
+
+def _terms(expr: Expr, depth: int) -> Poly:
     terms: list[tuple[Monomial, int]] = []
     stack: list[tuple[Expr, int]] = [(expr, 1)]
     while stack:
@@ -37,6 +41,9 @@ def collect(expr: Expr, depth: int = 0) -> Poly:
         else:
             terms += (_product(node, depth) * scale).terms.items()
     return Poly.total(terms)
+
+
+_remembered_terms = lru_cache(REMEMBERED)(_terms)
 
 
 def _product(node: Mul, depth: int) -> Poly:
