@@ -121,7 +121,7 @@ class Statement:
         plain = [
             p if p in self.givens else p.children[0] for p in parts if isinstance(p, Comparison)
         ]
-        evident = positive(plain)
+        evident = [*positive(plain), *(formula(p) for p in parts if p in self.givens)]
         new = [d for e in self.defined for d in divisors(e) if value(d) - 1 not in evident]
         names = ", ".join(dict.fromkeys(f"{d} > 0" for d in new if value(d).number is None))
         return names and f"taking {names}, as for every divisor"
