@@ -25,7 +25,7 @@ CALLS = {
     **dict.fromkeys(["Dim", "Sym", "dims", "symbols", "parse"], ("d0",)),
     **dict.fromkeys(["fold_min", "uplift_while", "raise_affine", "dependences"], (PROGRAM,)),
     **dict.fromkeys(["simplify", "flatten", "divide_by_symbols", "to_sympy", "Neg"], (i + i,)),
-    **dict.fromkeys(["simplify", "flatten", "divide_by_symbols", "normal_form", "Neg"], (i + i,)),
+    "normal_form": (i + i,),
     "Const": (1,),
     "evaluate": (al.Const(1),),
     "run": (PROGRAM, "f", 3),
