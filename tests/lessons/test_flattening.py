@@ -245,3 +245,18 @@ def test_a_row_is_spelt_with_its_value_whatever_its_order():
 def test_other_proofs(name, lines, status):
     exercise = getattr(exercises, name)
     assert exercise.check(rewritten(exercise, lines)).status == status
+
+
+def test_the_order_of_the_alphabet_is_not_the_order_of_the_keys():
+    feedback = exercises.mended_rebuild.check(spell)
+    assert not feedback and "sort by the keys" in repr(feedback)
+
+
+def test_a_key_in_a_list_is_told_to_be_a_tuple():
+    key_of = exercises.key_step.model_answer()
+    assert "Use a tuple" in repr(exercises.key_step.check(lambda term: list(key_of(term))))
+
+
+def test_a_collision_that_the_real_patch_escapes_is_said_to_be_one():
+    assert "escapes" in repr(exercises.collision.check("d0 mod 4"))
+    assert "escapes" not in repr(exercises.collision.check(exercises.collision.model_answer()))

@@ -152,7 +152,7 @@ def chain_by(combine):
         (exercises.broken_zoom, (3, -2), "0 to 11"),
         (exercises.sign_guard, "b > 0", "`divsi` gives -3 and `floordiv` -4"),
         (exercises.sign_guard, "a >= 0", "divisor is positive"),
-        (exercises.sign_guard, "a >= 0 and b >= 0", "`b = 0`"),
+        (exercises.sign_guard, "a >= 0 and b != 0", "`floordiv` is undefined"),
         (exercises.sign_guard, "a > 0 and b > 0", "turns down `a = 0`"),
         (exercises.sign_guard, "0 <= a < 5000 and b > 0", "turns down"),
         (exercises.sign_guard, "b > 0 and (a >= 0 or a == -91)", "`a = -91`"),
@@ -213,3 +213,28 @@ def test_recipes_lead_back_to_counters_and_arguments():
     recipes = figures.recipes(exercises.BACKWARDS)
     assert str(exercises.chain.model_answer()("%from", recipes)) == "n - i"
     assert (recipes["%i"], recipes["%n"]) == (*al.dims("i"), *al.symbols("n"))
+
+
+def test_a_guard_may_allow_a_divisor_at_which_the_original_is_undefined():
+    feedback = exercises.sign_guard.check("a >= 0 and b >= 0")
+    assert feedback and "0 unsafe" in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("affine_map<()[s0] -> (s0 + 1)>()[%n]", "%n + 1", "needs a map"),
+        ("floordiv", "divsi", "A subscript has no `divsi`"),
+        ("step 3", "stop 3", "^"),
+    ],
+)
+def test_slips_in_spelling_a_raised_loop_are_named(old, new, advice):
+    feedback = exercises.by_hand.check(exercises.by_hand.model_answer().replace(old, new))
+    assert not feedback and advice in repr(feedback)
+
+
+def test_a_call_that_forgets_the_recipes_is_told_so():
+    def as_affine(name, recipes):
+        return as_affine(recipes[name][1])
+
+    assert "takes a name and `recipes`" in repr(exercises.chain.check(as_affine))

@@ -319,3 +319,34 @@ def test_wrong_shifts(wrong):
 def test_wrong_reports(change, message):
     feedback = exercises.report.check(exercises.report.model_answer() | change)
     assert feedback.status == "wrong" and message in repr(feedback)
+
+
+def test_a_review_may_cite_the_lesson_on_proofs():
+    assert exercises.patch_a.check(f"1. {PATCHES['A'].claim} by middle_digit")
+    assert not exercises.patch_b.check(f"1. {PATCHES['B'].claim} by divide_twice")
+
+
+def test_a_maker_that_never_lowers_its_depth_is_told_to():
+    def grow(rng, depth):
+        return grow(rng, depth) + 1
+
+    assert "Pass `depth - 1`" in repr(exercises.growing.check(grow))
+
+
+def test_an_oracle_must_treat_the_sides_differently_and_catch_undefined():
+    right = exercises.oracle.model_answer()
+    alike = exercises.oracle.check(lambda a, b, at: right(a, b, at) or right(b, a, at))
+    assert "two sides alike" in repr(alike)
+    bare = exercises.oracle.check(lambda a, b, at: al.evaluate(a, **at) != al.evaluate(b, **at))
+    assert "Catch it" in repr(bare)
+
+
+def test_unrolling_loses_a_call_unless_the_bound_is_even():
+    proof = """
+    claim 0 <= i floordiv 2 < n floordiv 2
+    let q, r = divide(i, 2)
+    let p, s = divide(n, 2)
+    1. 0 <= q < p    by round
+    """
+    assert al.verify(f"given 0 <= i < n{proof}").counterexample["n"] % 2 == 1
+    assert al.verify(f"given 0 <= i < n, n mod 2 == 0{proof}")

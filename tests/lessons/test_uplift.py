@@ -200,3 +200,22 @@ def test_other_proofs(exercise, old, new, is_right):
 
 def test_a_program_with_a_gap_is_unanswered():
     assert exercises.count_down.check("func.func @f() { ... }").status == "unanswered"
+
+
+def test_a_theorem_of_the_lesson_on_proofs_may_be_cited():
+    statement = "given step >= 1, lb >= ub\nclaim (ub - lb + step - 1) floordiv step < 1"
+    line = "1. (ub - lb + step - 1) floordiv step < 1 by row_exists"
+    assert exercises.empty_loop.check(f"{statement}\n{line}")
+
+
+@pytest.mark.parametrize(
+    ("exercise", "answer", "diagnosis"),
+    [
+        (exercises.mending, lambda lb, ub, step: ub, "jump over `ub`"),
+        (exercises.wrapping, lambda n: n - 256 if n > 127 else n, "under -128 wraps too"),
+        (exercises.safe_bound, lambda step: 127, "jump past it"),
+    ],
+)
+def test_first_guesses_are_diagnosed(exercise, answer, diagnosis):
+    feedback = exercise.check(answer)
+    assert not feedback and diagnosis in repr(feedback)

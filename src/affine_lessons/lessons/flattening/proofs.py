@@ -1,11 +1,12 @@
 """The proofs that the reader of lesson 3 writes."""
 
 from affine_lessons.course import ProofExercise
-from affine_lessons.lessons.proving.inequalities import divide_twice
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 common_factor = ProofExercise(
     "common_factor",
     title="Prove that a common factor cancels",
+    using=EARLIER,
     hints=[
         "Divide the smaller dividend, `x + 2`, by 3. Then double the equation that this gives.",
         "`r` is at most 2, so `2*r` is a proper remainder for a division by 6.",
@@ -22,7 +23,7 @@ common_factor = ProofExercise(
 two_digits = ProofExercise(
     "two_digits",
     title="Prove what flattening misses",
-    using=[divide_twice],
+    using=EARLIER,
     hints=[
         "Follow the left side. Divide `x` by 4, and then divide that quotient by 2.",
         "With `x == 4*q + r` and `q == 2*p + t`, write `x` as 8 times something, plus the rest.",
@@ -34,5 +35,5 @@ two_digits = ProofExercise(
         1. x == 8*p + (4*t + r)    by algebra
         2. x mod 8 == 4*t + r      by quotient from 1
     """,
-    why="Line 2 needs `4*t + r` to be below 8. A row holds no such fact about its locals.",
+    why="The proof needs a remainder to be in range. A row holds no such fact about its locals.",
 )

@@ -68,8 +68,8 @@ poor_key = Question(
 
 normalising = NumberQuestion(
     "The normal form by hand",
-    "Take the same steps with `(d0 floordiv 3 + 10) floordiv 2 - d0 floordiv 6`. Which number is "
-    "left?",
+    "Bring `(d0 floordiv 3 + 10) floordiv 2 - d0 floordiv 6` to normal form by hand. Which number "
+    "is left?",
     5,
     why="10 moves out of the division by 2 as 5. The two divisions merge into `d0 floordiv 6`, "
     "which cancels.",

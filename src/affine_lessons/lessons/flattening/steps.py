@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
+from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, require
 from affine_lessons.course.answers import expression
 from affine_lessons.history.flattening import as_submitted, sort_key
@@ -25,6 +26,8 @@ def _same_row(answer: Any, names: str, case: tuple[Any, ...], wanted: object, ad
     if given != wanted:
         if isinstance(given, dict) and {k: c for k, c in given.items() if c} == wanted:
             advice = "Leave out each column whose coefficient is 0, as `add` and `scale` do."
+        elif isinstance(given, list) and tuple(given) == wanted:
+            advice = "The numbers are right, but a list cannot be a dictionary's key. Use a tuple."
         cells = [f"`{each!r}`" for each in (*case, given, wanted)]
         raise Wrong(advice, table([*names.split(), "yours gives", "should give"], [cells]))
 
@@ -82,7 +85,10 @@ def _judge_local(answer: Any) -> str:
     for dividend, divisor in product(dividends, (4, 3)):
         local = spell(dividend) // divisor
         wanted = {
-            "floordiv": ({local: 1}, "A quotient is one of its own local, and nothing else."),
+            "floordiv": (
+                {local: 1},
+                "A quotient's row has one column, `local`, with a 1 in it.",
+            ),
             "mod": (
                 add(dividend, {local: -divisor}),
                 "A remainder is the whole dividend, less `divisor` times the quotient's local.",
@@ -173,9 +179,9 @@ def _judge_collision(answer: object) -> str:
     require(shared, "Once that is flattened, no two of its terms share a key, so none is lost.")
     key, (first, second, *_) = next(iter(shared.items()))
     found = f"`{first}` and `{second}` share the key {key}. One is written twice, and one is lost."
-    if collect(as_submitted(expr).program - expr).terms:
+    if not check(expr, as_submitted(expr).program):
         return found
-    return f"{found} The real patch escapes on this input by luck, as you will see below."
+    return f"{found} The real patch escapes on this input, for a reason that you will see below."
 
 
 collision = Exercise(
@@ -206,8 +212,13 @@ def _judge_sorted(answer: Callable[[Row], object]) -> str:
         if collect(as_expr(given) - spell(row)).terms:
             evidence = table(["row", "yours gives"], [[f"`{row}`", given]])
             raise Wrong("That has another value: a term is lost, repeated or changed.", evidence)
-    tidy = add_up([(D0, 3), (D0 * S0, 1), (S0, 2)])
-    require(answer(dict(rows[0])) is tidy, f"Nothing is lost, but sort by the keys: `{tidy}`.")
+    in_order: Row = {D0: 3, D0 * S0: 1, S0: 2, D1: 1}  # By the alphabet, d1 would precede s0.
+    given, tidy = answer(dict(reversed(in_order.items()))), add_up(in_order.items())
+    require(
+        given is tidy,
+        f"Nothing is lost, but sort by the keys: `{given}` should be `{tidy}`. `place` takes a "
+        "term alone, without its coefficient.",
+    )
     return "It kept every term, and put them in the order of their keys."
 
 

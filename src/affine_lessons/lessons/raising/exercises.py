@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Progress, Wrong, answers, compare, require
 from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
-from affine_lessons.ir.errors import Undefined
+from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import variables
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.verifier import verify
@@ -102,8 +103,21 @@ naming_roles = Exercise(
 )
 
 
+# What beginners write, and the parser can only call unexpected.
+_SLIPS = {
+    r"\bto +\(?%\w+ *[-+*]": "A bound with arithmetic needs a map, as on the card.",
+    r"\[[^]\n]*\bdivsi\b": "A subscript has no `divsi`. Would `floordiv` give the same here?",
+}
+
+
 def _judge_by_hand(answer: object) -> str:
-    program = answers.program(answer)
+    try:
+        program = answers.program(answer)
+    except Error as error:
+        advice = next((said for slip, said in _SLIPS.items() if re.search(slip, str(answer))), "")
+        if not advice:
+            raise
+        raise Wrong(f"Your answer was refused: {error.message}. {advice}") from None
     for op in program.walk():
         if op.name.startswith(("scf.", "memref.")):
             raise Wrong(f"It still uses `{op.name}`. Each such op has an `affine` twin.")
@@ -149,7 +163,7 @@ by_hand = Exercise(
         }
         """
     ''',
-    why="Every `arith` op has moved into a map. The lower bound is what makes `floordiv` right.",
+    why="`floordiv` may stand for `divsi` here, because `%i` starts at 1 and is never negative.",
 )
 
 
@@ -175,7 +189,7 @@ def _judge_remainder(answer: object) -> str:
 
 remainder = Exercise(
     "negative_remsi",
-    title="`remsi` below zero",
+    title="Optional: `remsi` below zero",
     judge=_judge_remainder,
     hints=[
         "For `a` = 0, -1, -2, -3, -4 you want 0, -1, -2, -3, 0.",
@@ -244,7 +258,7 @@ def _judge_mirror(answer: Any) -> str:
 
 mirror_test = Exercise(
     "mirror_carries",
-    title="Write a dependence test",
+    title="Optional: write a dependence test",
     judge=_judge_mirror,
     hints=[
         "Trips `p` and `q` meet when `p * step == total - q * step`. They must be different trips.",

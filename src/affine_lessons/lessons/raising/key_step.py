@@ -40,6 +40,8 @@ def _judge_chain(answer: Any) -> str:
             given = answer(name, dict(_RECIPES))
         except TypeError as error:
             advice = "An operand is only a name, such as `'%i'`. Turn it into an expression first."
+            if "argument" in str(error):
+                advice = "`as_affine` takes a name and `recipes`. A twin takes two expressions."
             raise Wrong(f"For `{name}` it raised TypeError: {error}. {advice}", recipes) from None
         if given is None:
             raise Unanswered
@@ -112,8 +114,10 @@ def _judge_guard(answer: object) -> str:
     sizes = answers.telling_numbers(answer)
     pairs = [(7, 2), (-7, 2), (7, -2), (-7, -2), *product(sizes, sizes)]
     for a, b in (pair for pair in pairs if holds({"a": pair[0], "b": pair[1]})):
+        if b == 0:  # `divsi` is undefined too, so the rewrite may do anything.
+            continue
         allows = f"It allows `a = {a}`, `b = {b}`"
-        require(b > 0, f"{allows}. `floordiv` is undefined unless its divisor is positive.")
+        require(b > 0, f"{allows}, where `divsi` has a value and `floordiv` is undefined.")
         if divsi(a, b) != a // b:
             raise Wrong(f"{allows}, where `divsi` gives {divsi(a, b)} and `floordiv` {a // b}.")
     for a, b in (pair for pair in pairs if pair[0] >= 0 and pair[1] > 0):
@@ -126,7 +130,7 @@ def _draw_guard(answer: object) -> Chart:
     holds = answers.condition(answer, ["a", "b"])
     kinds: dict[Colour, list[tuple[int, int]]] = {"green": [], "red": [], "grey": []}
     for a, b in product(range(-8, 9), range(-3, 5)):
-        is_safe = b > 0 and divsi(a, b) == a // b
+        is_safe = b == 0 or (b > 0 and divsi(a, b) == a // b)
         kinds["grey" if not holds({"a": a, "b": b}) else "green" if is_safe else "red"] += [(a, b)]
     alt = f"It allows {len(kinds['green'])} safe pairs and {len(kinds['red'])} unsafe ones."
     chart = Chart("What your guard allows", x="a", y="b", alt=alt, height=170)

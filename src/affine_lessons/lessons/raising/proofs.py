@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from affine_lessons.course import ProofExercise
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 one_lower = ProofExercise(
     "one_lower",
     title="Prove how far apart the two divisions are",
+    using=EARLIER,
     hints=[
         "`quotient` needs a remainder from 0 to `b - 1`, and `r` is negative. What can you add?",
         "Add `b` to the remainder, and take one `b` out of `b*q` to pay for it.",
@@ -23,6 +25,7 @@ one_lower = ProofExercise(
 no_trip_lost = ProofExercise(
     "no_trip_lost",
     title="Prove that counting trips loses none",
+    using=EARLIER,
     hints=[
         "Name the quotient `q` and the remainder `r` of the bound's division.",
         "`step*q` is at least `ub - lb`, which is more than `step*k`.",
@@ -41,6 +44,7 @@ no_trip_lost = ProofExercise(
 rows_apart = ProofExercise(
     "rows_apart",
     title="Prove that two rows share no cell",
+    using=EARLIER,
     hints=[
         "There is no division here. The later row starts at least `n` cells further on. Why?",
         "`k - i - 1` is not negative, and nor is `n`. So `multiply` them.",

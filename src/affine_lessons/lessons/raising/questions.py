@@ -56,7 +56,7 @@ trips = NumberQuestion(
 )
 
 branch = Question(
-    "A test as an `affine_set`",
+    "Optional: a test as an `affine_set`",
     "Which of these says the same as `i < n`, for whole numbers?",
     {
         "`n - i >= 0`": "That also holds at `i = 5`, `n = 5`, where `i < n` does not.",

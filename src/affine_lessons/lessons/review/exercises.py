@@ -15,7 +15,13 @@ from affine_lessons.history.submissions import PATCHES, Patch, growth, multiplie
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Division, nodes
 from affine_lessons.lessons.review.fuzzer import fuzzing, growing, oracle, shrinking
-from affine_lessons.lessons.review.questions import best_point, cause, evidence, no_failures
+from affine_lessons.lessons.review.questions import (
+    best_point,
+    cause,
+    evidence,
+    no_failures,
+    stating,
+)
 from affine_lessons.lessons.review.reviews import (
     even_part,
     judge_rejection,
@@ -112,7 +118,7 @@ def judge_condition(answer: Any) -> str:
 
 condition = Exercise(
     "condition",
-    title="Give a patch its missing guard",
+    title="Optional: give a patch its missing guard",
     judge=judge_condition,
     hints=[
         "Keep the inputs where both sides are defined. Leave out those where only the original is.",
@@ -150,7 +156,7 @@ def judge_least_shift(answer: Any) -> str:
 
 least_shift = Exercise(
     "least_shift",
-    title="Divide by multiplying",
+    title="Optional: divide by multiplying",
     judge=judge_least_shift,
     hints=[
         "Try each shift from 0 upwards. The multiplier is `-(-(2**shift) // divisor)`.",
@@ -197,7 +203,7 @@ def judge_report(answer: Any) -> str:
 
 report = Exercise(
     "report",
-    title="Find the blind spot",
+    title="Optional: find the blind spot",
     judge=judge_report,
     hints=[
         "List what `grow` can never build. Think about its constants.",
@@ -218,7 +224,7 @@ report = Exercise(
 )
 
 progress = Progress(
-    *(evidence, even_part, patch_a, patch_b, patch_c, patch_d, patch_e),
+    *(evidence, even_part, patch_a, patch_b, patch_c, patch_d, patch_e, stating),
     *(growing, oracle, fuzzing, no_failures, shrinking, cause, best_point),
     *(report, condition, peel_fits, least_shift),
 )

@@ -109,7 +109,7 @@ def explore_multiplier(shift: int) -> list[object]:
         x_ticks={x: str(x) for x in range(0, limit, 20_000)},
         y_ticks={n: f"{n}/7" if n else "0" for n in range(top + 1)},
     )
-    chart.segments([[(0, 0), (end, end * slope)]], "overshoot", "orange")
+    chart.arrows([((0, 0), (end, end * slope))], "overshoot", "orange")
     chart.guide(y=1, label="enough to change a quotient")
     if wrong:
         chart.points([(wrong[0], wrong[0] * slope)], "first wrong answer", "red")

@@ -44,7 +44,10 @@ def _depth(expr: Expr) -> int:
 
 
 def _judge_grow(answer: Any) -> str:
-    made = [answers.expression(_called(answer, Random(seed), 4)) for seed in range(_SAMPLES)]
+    try:
+        made = [answers.expression(_called(answer, Random(seed), 4)) for seed in range(_SAMPLES)]
+    except RecursionError:
+        raise Wrong("It calls itself without end. Pass `depth - 1` down.") from None
     for expr in sorted(made, key=lambda expr: expr.size):
         require({var.name for var in variables(expr)} <= {"d0", "s0"}, "Use only `d0` and `s0`.")
         require(_depth(expr) <= 4, f"`{expr}` is deeper than `depth`. Pass `depth - 1` down.")
@@ -120,7 +123,18 @@ def judge_oracle(answer: Any) -> str:
         f"The two sides are the wrong way round. {free}": _oracle(True, False),
     }
     right = _oracle(False, True)
-    return compare(answer, right, mistakes=mistakes, before=sides, after=sides, point=points)
+
+    def caught(before: Expr, after: Expr, point: Mapping[str, int]) -> object:
+        try:
+            return answer(before, after, point)
+        except Undefined:
+            raise Wrong("`al.evaluate` raised `al.Undefined`. Catch it, and decide.") from None
+
+    mistakes[f"It treats the two sides alike. {free}"] = lambda before, after, point: (
+        right(before, after, point) or right(after, before, point)
+    )
+    tried = caught if callable(answer) else answer
+    return compare(tried, right, mistakes=mistakes, before=sides, after=sides, point=points)
 
 
 oracle = Exercise(

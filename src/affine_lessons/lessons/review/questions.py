@@ -20,6 +20,24 @@ evidence = Question(
     },
 )
 
+stating = Question(
+    "Write a patch's claim",
+    "Which statement says that the new loop loses no call to `work`?",
+    {
+        "Given `0 <= i < n`, claim `i == 2*(i floordiv 2) + i mod 2`": "That says which trip would "
+        "make the call. It does not say that the new loop gets as far as that trip.",
+        "Given `0 <= p < n floordiv 2`, claim `2*p < n`": "That starts from a trip of the new "
+        "loop. A lost call is one that only the old loop makes, so start from there.",
+        "Given `0 <= i < n`, claim `0 <= i floordiv 2 < n floordiv 2`": Right(
+            "`work(i)` belongs to trip `i floordiv 2` of the new loop, and that trip must happen. "
+            "Whether it always does is for you to settle."
+        ),
+        "Given `0 <= i < n`, claim `0 <= i floordiv 2 < n`": "`n` is the old loop's bound. Where "
+        "does the new loop stop?",
+    },
+    hints=["Which trip `p` of the new loop would call `work(7)`? For which `n` is there one?"],
+)
+
 no_failures = Question(
     "What a clean run shows",
     "Your fuzzer found nothing in `al.simplify`. What does that establish?",

@@ -11,6 +11,7 @@ from affine_lessons.checker.inputs import satisfied
 from affine_lessons.course import Exercise, ProofExercise, Wrong, answers, require
 from affine_lessons.history.submissions import PATCHES, Patch
 from affine_lessons.ir.conditions import read_conditions
+from affine_lessons.lessons.proving.theorems import EARLIER
 from affine_lessons.lessons.review import figures
 from affine_lessons.search.feedback import Checked
 from affine_lessons.search.verify import settles, verify
@@ -19,6 +20,7 @@ from affine_lessons.views import stack
 even_part = ProofExercise(
     "even_part",
     title="Warm up with a proof",
+    using=EARLIER,
     hints=[
         "`x + x mod 2` is `2*q + r + r`. What is half of that?",
         "Line 2 needs what is left of `x + 1` after `2*(q + r)`. Check that it is 0 or 1.",
@@ -69,7 +71,8 @@ def _proof(statement: str, steps: str) -> Checked:
     """Only a real attempt gets the checker's numbers, or a bare approval would be a free search."""
     steps = dedent(steps)
     has_claim = re.search(r"^\s*claim\b", steps, re.MULTILINE)
-    proof = verify(steps if has_claim else f"{statement}\n{steps}")
+    theorems = [each.theorem for each in EARLIER]
+    proof = verify(steps if has_claim else f"{statement}\n{steps}", theorems)
     if proof:
         settled = settles(proof, statement)
         require(settled, settled.reason)
@@ -173,7 +176,8 @@ patch_e = _review(
 
 peel_fits = ProofExercise(
     "peel_fits",
-    title="Prove a rescued patch",
+    title="Optional: prove a rescued patch",
+    using=EARLIER,
     hints=[
         "Name the quotient `q` of `ub - lb`. The claim then says that `tile*q >= 0`.",
         "Get `q >= 0` first: `tile*(q + 1)` is more than `ub - lb`, so it is positive.",

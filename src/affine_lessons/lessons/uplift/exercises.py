@@ -67,7 +67,10 @@ def _on_loops(answer: Any, reference: _OfLoop, mistakes: Mapping[str, _OfLoop]) 
     try:
         compare(answer, reference, lb=(-1000, 0, 999), ub=(-(10**18), 10**18 + 1), step=(1, 7, 500))
     except Wrong as wrong:
-        advice = "It is right near zero, but not far away. If you used `/`, that rounds: use `//`."
+        advice = (
+            "It is right near zero, but not far away. If you used `/`, that gives a float, which "
+            "loses digits. `divsi` and `//` keep them all."
+        )
         raise Wrong(advice, *wrong.evidence) from None
     return "It is right on every loop that was tried: short, long and empty."
 
@@ -113,6 +116,9 @@ mending = Exercise(
         _exit,
         {
             "That is the counter of the last trip, one step short.": uplift.old,
+            "The counter moves in whole steps, so it may jump over `ub`.": lambda lb, ub, step: max(
+                lb, ub
+            ),
             "An empty loop makes 0 trips, never fewer.": lambda lb, ub, step: (
                 uplift.without_minus_one(lb, ub, step)
             ),
@@ -177,7 +183,7 @@ def _judge_overshoot(answer: Any) -> str:
 
 overshoot = Exercise(
     "overshoot",
-    title="How far past the bound",
+    title="Optional: how far past the bound",
     judge=_judge_overshoot,
     hints=[
         "Deal with the loop that makes no trips first. Where does its counter stop?",
@@ -207,7 +213,7 @@ def _judge_inclusive(answer: Any) -> str:
 
 inclusive_exit = Exercise(
     "inclusive_exit",
-    title="An inclusive bound",
+    title="Optional: an inclusive bound",
     judge=_judge_inclusive,
     hints=[
         "On whole numbers, `i <= ub` is the same test as `i < ub + 1`.",
@@ -218,7 +224,8 @@ inclusive_exit = Exercise(
             trips = max((ub - lb) // step + 1, 0)
             return lb + trips * step
     """,
-    why="This needs `//`. With `divsi`, an `ub` just under `lb` would count as one trip.",
+    why="It is the exit value of `while i < ub + 1`. Our solution needs `//`: with `divsi`, an "
+    "`ub` just under `lb` would count as one trip.",
 )
 
 

@@ -30,6 +30,7 @@ def _judge_wrap(answer: Any) -> str:
         "You move the result down by 128, but never moved it up.": lambda n: n % 256 - 128,
         "The hand does not stick at the end. It goes on round.": lambda n: max(-128, min(n, 127)),
         "A whole turn is 256 places.": lambda n: (n + 128) % 255 - 128,
+        "A number under -128 wraps too.": lambda n: n - 256 * (n > 127),
         "A number may be many turns away.": lambda n: n - 256 * (n > 127) + 256 * (n < -128),
     }
     for numbers in ((5, 130, 200, -200), range(-1000, 1001)):
@@ -60,6 +61,7 @@ def _judge_safe_bound(answer: Any) -> str:
 
     mistakes: dict[str, Callable[[int], int]] = {
         "That is safe, but `ub` itself fails the test, so there is room.": lambda step: 127 - step,
+        "`ub` fits, but the counter may jump past it.": lambda step: 127,
         "That takes `lb` to be 0, but it may be anything.": lambda step: 127 // step * step,
     }
     compare(answer, largest, mistakes=mistakes, step=range(10, 20))
@@ -119,7 +121,8 @@ breaking_loop = Exercise(
         "Wrapping takes 256 off the dividend. If the step divides 256, that may cancel later.",
     ],
     solution="breaking_loop = (-100, 100, 3)",
-    why="`ub - lb - 1` is 199, which wraps to -57. Only an unsigned division reads it as 199.",
+    why="Both bounds fit in `i8`, but the distance between them need not. It wraps to a negative "
+    "number, and `divsi` divides that.",
 )
 
 
@@ -160,7 +163,7 @@ def _require_result(program: Module, loop: tuple[int, int, int], real: int) -> N
 
 count_down = Exercise(
     "count_down",
-    title="Count down in eight bits",
+    title="Optional: count down in eight bits",
     judge=_judge_count_down,
     hints=[
         "Mirror the sound version: the span now runs from `arith.minsi` of the bounds up to `%lb`.",

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from affine_lessons.course import ProofExercise
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 some_trips = ProofExercise(
     "some_trips",
     title="Prove that the clamp spares a loop that runs",
+    using=EARLIER,
     hints=[
         "`step*q` is the dividend less `r`. The dividend is at least `step`, and `r` is less.",
         "Line 1 says that `step*q` is positive. Which move drops a positive factor?",
@@ -24,6 +26,7 @@ some_trips = ProofExercise(
 empty_loop = ProofExercise(
     "empty_loop",
     title="Prove that an empty loop gets no trips",
+    using=EARLIER,
     hints=[
         "Begin as before, by naming the quotient `q` and the remainder.",
         "The dividend is now less than `step`, and so is `step*q`.",
@@ -42,6 +45,7 @@ empty_loop = ProofExercise(
 whole_turns = ProofExercise(
     "whole_turns",
     title="Prove that whole turns do no harm",
+    using=EARLIER,
     hints=[
         "Write the dividend as 256 times something, plus a remainder from 0 to 255.",
         "The remainder is `exit + 128`, which the given puts in that range. Use `quotient`.",
