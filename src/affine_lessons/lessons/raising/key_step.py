@@ -117,7 +117,8 @@ def _judge_guard(answer: object) -> str:
         if b == 0:  # `divsi` is undefined too, so the rewrite may do anything.
             continue
         allows = f"It allows `a = {a}`, `b = {b}`"
-        require(b > 0, f"{allows}, where `divsi` has a value and `floordiv` is undefined.")
+        undefined = "`floordiv` is undefined unless its divisor is positive."
+        require(b > 0, f"{allows}. `divsi` has a value there, but {undefined}")
         if divsi(a, b) != a // b:
             raise Wrong(f"{allows}, where `divsi` gives {divsi(a, b)} and `floordiv` {a // b}.")
     for a, b in (pair for pair in pairs if pair[0] >= 0 and pair[1] > 0):
