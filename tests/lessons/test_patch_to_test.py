@@ -62,6 +62,22 @@ def test_right_answers_in_other_spellings(name, answer):
         ("extracting", "size <= 0 or offset >= size", "when it does not fire"),
         ("breaking", point(3, 4, 4, 16), "declines"),
         ("breaking", point(1, 4, -1, 16), "both sides give 0"),
+        ("breaking", point(1, 4, -1, 16), "Another `x`"),
+        ("breaking", point(-1, 4, 1, 16), "other constants"),
+        ("breaking", point(0, 4, -1, 18), "do not fill"),
+        ("breaking", point(0, 4, 4, 16), "too far away"),
+        ("mending", "0 <= offset < size", "keep its tests"),
+        ("strong_test", CHECKS.replace("CHECK: return", "CHECK return"), "colon"),
+        ("strong_test", CHECKS.replace("// ", ""), "Put `//`"),
+        ("strong_test", CHECKS.replace("%[[X]]", "%X"), "write `%[[X]]`"),
+        ("strong_test", CHECKS.replace("%[[X]]", "%[X]"), "write `%[[X]]`"),
+        ("strong_test", CHECKS.replace("2 : index", "2"), "1 of the 6"),
+        ("patch_2", {"x": 1, "a": -6, "b": 4, "count": -1}, "no other name"),
+        ("patch_2", {"x": 1, "a": 6, "b": 4}, "one of its `if`s"),
+        ("patch_2", "let q, r = divide(x*a, b)", "claim (x*a) floordiv b == x*count"),
+        ("patch_3", {"n": 6, "stride": 2, "i": 0, "k": 3}, "needs `n mod stride != 0`"),
+        ("patch_3", {"n": 6, "stride": 0, "i": 0, "k": 3}, "does not apply"),
+        ("patch_4", "let c = x ceildiv count", "b == a*count"),
         ("mending", SUBMITTED, "offset = -1"),
         ("mending", SECOND, "offset = 4"),
         ("mending", "offset >= 0", "lets in"),
@@ -105,6 +121,11 @@ def test_right_answers_in_other_spellings(name, answer):
 def test_wrong_answers_are_diagnosed(name, answer, said):
     feedback = getattr(exercises, name).check(answer)
     assert feedback.status == "wrong" and said in repr(feedback)
+
+
+def test_a_second_capture_is_pointed_out():
+    assert "twice" not in repr(exercises.strong_test.check(CHECKS))
+    assert "`TWO` twice" in repr(exercises.strong_test.check(CHECKS.replace("TWO]]", "TWO:.*]]")))
 
 
 def test_a_bare_approval_does_not_tell_right_patches_from_wrong():

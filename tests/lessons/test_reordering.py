@@ -36,6 +36,7 @@ def tiled_with(stop=min, more=0, by_columns=False):
         ("turning", lambda o, arrows: [a for a in arrows[::-1] if a[1] in o[: o.index(a[0])]]),
         ("swapping", lambda directions: all(inner != ">" for _, inner in directions)),
         ("turning", lambda order, arrows: set(trips.turned_round(order, arrows))),
+        ("turning", lambda order, arrows: list(map(list, trips.turned_round(order, arrows)))),
         ("tiling", tiled_with()),
         ("tiling", lambda *size: map(list, trips.tiled(*size))),
         ("culprits", [(3, 4), (2, 5)]),
@@ -56,6 +57,12 @@ def test_right_answers_in_other_spellings(name, answer):
         ("turning", lambda o, xs: [x for x in xs if o.index(x[0]) < o.index(x[1])], "are kept"),
         ("turning", lambda _, arrows: [(a, b) for a, b in arrows if a > b], "their places"),
         ("swapping", lambda directions: ("<", ">") in directions, "when the swap is wrong"),
+        ("turning", lambda *given: [x[::-1] for x in trips.turned_round(*given)], "as it was"),
+        ("turning", lambda *given: trips.turned_round(*given) * 2, "should give"),
+        ("swapping", lambda directions: ">" not in directions, "is a pair"),
+        ("swapping", lambda directions: directions != [("<", ">")], "not alone"),
+        ("tiling", tiled_with(by_columns=True), "Your tiled(4, 6, 2)"),
+        ("tiling", tiled_with(stop=lambda end, _: end), "Your tiled(4, 6, 3)"),
         ("swapping", lambda directions: not directions, "does no harm"),
         ("swapping", lambda directions: all(a == "<" != b for a, b in directions), "should give"),
         ("tiling", tiled_with(stop=lambda end, _: end), "adds the trip (4, 0)"),
@@ -116,6 +123,13 @@ def test_the_picture_of_the_sweeps_is_the_order_that_mlir_chose():
     al.run(tiled, "smooth", [0] * 8, watch=note)
     assert order == figures.sweeps_in_tiles()
     assert al.check(smooth, tiled).status == "refuted"
+
+
+def test_the_guard_that_the_feedback_offers_rescues_the_peeling():
+    rest = program("rest")
+    peeled = mlir_22(rest, "--scf-for-loop-peeling").program
+    assert 'assume="n >= 1"' in repr(exercises.extra_trip.check({"n": 0, "i": -3}))
+    assert al.check(rest, peeled, assume="n >= 1").status == "proved"
 
 
 @pytest.mark.parametrize("n", range(-6, 12))

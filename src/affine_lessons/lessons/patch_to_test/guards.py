@@ -10,7 +10,14 @@ from affine_lessons.course import Exercise, Wrong, answers, require
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.course.judging import is_blank
 from affine_lessons.ir.expr import variables
-from affine_lessons.lessons.patch_to_test.pattern import AFTER, BEFORE, MENDED, NAMES, SUBMITTED
+from affine_lessons.lessons.patch_to_test.pattern import (
+    AFTER,
+    BEFORE,
+    FILLS,
+    MENDED,
+    NAMES,
+    SUBMITTED,
+)
 from affine_lessons.passes.rules import rule
 from affine_lessons.semantics.evaluate import evaluate
 
@@ -35,10 +42,15 @@ def _judge_sides(answer: object) -> str:
         raise Wrong('Give a dict with the text of an expression for "before" and for "after".')
     advice = {
         "before": "Start at `op`, and follow each `getDefiningOp` inwards.",
-        "after": "Look at what `replaceOpWithNewOp` is given, and how `count` is made.",
+        "after": "Write just what is built, whatever the guard says: look at what "
+        "`replaceOpWithNewOp` is given, and how `count` is made.",
     }
     for at, side in enumerate(advice):
-        require("/" not in str(answer[side]).replace("//", ""), "Write `floordiv` for C++'s `/`.")
+        require(
+            "/" not in str(answer[side]).replace("//", ""),
+            "Write `floordiv`: an expression has no `/`. C++'s `/` truncates, but this one sees "
+            "only positive numbers, where the two agree.",
+        )
         found = answers.expression(answer[side], writable=False)
         names = {each.name for each in variables(found)}
         require(names <= {"x", *NAMES}, f"Use only x, size, offset and block. {advice[side]}")
@@ -98,9 +110,16 @@ def _judge_counterexample(answer: object) -> str:
     if is_blank(dict(answer)):
         raise Unanswered
     point = {name: answers.whole_number(value) for name, value in answer.items()}
-    require(answers.condition(SUBMITTED, NAMES)(point), "The pattern declines those constants.")
+    reason = "the byte is too far away"
+    if not answers.condition(FILLS, NAMES)(point):
+        reason = "records do not fill a block"
+    require(
+        answers.condition(SUBMITTED, NAMES)(point),
+        f'The pattern declines those constants, and says "{reason}".',
+    )
     before, after = _sides(**point)
-    require(before != after, f"The pattern fires, but both sides give {before} at that `x`.")
+    advice = "Another `x` does break it." if point["offset"] < 0 else "Try other constants."
+    require(before != after, f"The pattern fires, but both sides give {before} there. {advice}")
     return f"The original gives {before}, and the rewrite gives {after}."
 
 
@@ -120,9 +139,12 @@ breaking = Exercise(
 def require_mended(guard: object) -> object:
     """The verdict on a guard that is sound, and that gives up none of the right folds."""
     yours, ours = answers.condition(guard, NAMES), answers.condition(MENDED, NAMES)
+    fills = answers.condition(FILLS, NAMES)
     # `arith` may divide by a negative number. A rule may not, so `check` would never try one.
     for at in filter(lambda at: at["block"] and yours(at), _constants()):
         lets_in = f"The guard lets in {_said(at)}."
+        if not fills(at):
+            lets_in += " The C++ declines that, so keep its tests too."
         require(at["size"] and at["block"] // at["size"], f"{lets_in} That divides by zero.")
         for x in sorted(range(-24, 25), key=abs):
             before, after = _sides(x, **at)

@@ -49,10 +49,10 @@ SECOND_CPP = CPP.replace("*offset >= *size", "*offset < 0 || *offset >= *block")
 
 NAMES = ("size", "offset", "block")
 BEFORE, AFTER = "(x * size + offset) floordiv block", "x floordiv (block floordiv size)"
-_FILLS = "size > 0 and block > 0 and block mod size == 0"
-SUBMITTED = f"{_FILLS} and offset < size"
-MENDED = f"{_FILLS} and 0 <= offset < size"
-SECOND = f"{_FILLS} and 0 <= offset < block"
+FILLS = "size > 0 and block > 0 and block mod size == 0"
+SUBMITTED = f"{FILLS} and offset < size"
+MENDED = f"{FILLS} and 0 <= offset < size"
+SECOND = f"{FILLS} and 0 <= offset < block"
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ remainder = NumberQuestion(
     why="`-7 / 4` is -1, and `-7 == 4*(-1) + (-3)`.",
     mistakes={
         1: "That is Python's answer. C++ rounds the quotient towards zero, to -1.",
+        -1: "That is the quotient, `-7 / 4`. What is left over?",
         3: "Check it against `a == b*q + r`, with `q` equal to -1.",
     },
 )

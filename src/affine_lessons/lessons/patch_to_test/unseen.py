@@ -18,12 +18,17 @@ from affine_lessons.views import stack
 _THEOREMS = (pull_out, keeps_order, divide_twice, enough_boxes)
 
 
-def _rejection(given: str, claim: str, answer: Mapping[str, object]) -> str:
+def _rejection(given: str, claim: str, answer: Mapping[str, object], is_cpp: bool) -> str:
     guards, (claimed,) = read_conditions(given), read_conditions(claim)
     names = sorted({name for each in (*guards, claimed) for name in each.names})
-    require(set(answer) == set(names), f"Give a whole number for each of: {', '.join(names)}.")
+    require(
+        set(answer) == set(names),
+        f"Give a whole number for each of these, and for no other name: {', '.join(names)}.",
+    )
     point = {name: answers.whole_number(answer[name]) for name in names}
-    require(satisfied(guards, point), "The patch does not apply there. Read its conditions again.")
+    for guard in guards:  # To read a guard out of C++ is the reader's task, so that is not shown.
+        reason = "one of its `if`s declines" if is_cpp else f"it needs `{guard}`"
+        require(satisfied([guard], point), f"The patch does not apply there: {reason}.")
     left, right = evaluate(claimed.lhs, **point), evaluate(claimed.rhs, **point)
     require(
         not satisfied([claimed], point), f"All is well there: the two sides are {left} and {right}."
@@ -39,7 +44,11 @@ def _approval(statement: str, steps: str) -> object:
         return stack("Approved.", proof)
     require(re.search(r"\b(let|by)\b", lines), "To approve it, give the lines of a proof.")
     if proof.status != "unreadable" and all(line.is_right for line in proof.lines):
-        raise Wrong("No line is wrong, but the claim does not follow from them by algebra.")
+        raise Wrong(
+            "No line is wrong, but the claim does not follow from them by algebra. You have "
+            + " and ".join(f"`{line}`" for line in statement.splitlines())
+            + "."
+        )
     raise Wrong("That does not prove it yet.", proof)
 
 
@@ -57,7 +66,7 @@ def _review(
 
     def judge(answer: object) -> object:
         if isinstance(answer, Mapping):
-            return _rejection(given, claim, answer)
+            return _rejection(given, claim, answer, is_cpp=bool(to_prove))
         require(isinstance(answer, str), "Give a dict to reject it, or a proof to approve it.")
         return _approval(to_prove or f"given {given}\nclaim {claim}", answers.text(answer))
 

@@ -52,7 +52,26 @@ def _finished(answer: object) -> str:
     return written
 
 
+def _require_well_spelt(checks: str) -> None:
+    """FileCheck passes over these slips in silence, or reports only that it found nothing."""
+    for line in map(str.strip, checks.splitlines()):
+        require(
+            not re.match(r"(//)? *CHECK[A-Z-]*( |$)", line),
+            f"FileCheck skips `{line}`: a check needs a colon straight after its first word.",
+        )
+        require(
+            not line.startswith("CHECK"),
+            f"Put `//` before `{line}`, or `mlir-opt` would try to read it as IR.",
+        )
+        for name in re.findall(r"\[\[(\w+):", checks) if "CHECK" in line else []:
+            require(
+                not re.search(rf"%({name}\b|\[{name}\])", line),
+                f"In `{line}`, write `%[[{name}]]` to use what `{name}` captured.",
+            )
+
+
 def _require_passes(checks: str, output: str) -> None:
+    _require_well_spelt(checks)
     if not (outcome := file_check(checks, output)):
         raise Wrong(f"It should pass on the mended pattern. {outcome.failure}", listing(output))
     renamed = re.sub(r"%(arg|c)?(-?\d+)", lambda name: f"%v{name[1] or ''}{name[2]}", output)
@@ -64,15 +83,21 @@ def _require_passes(checks: str, output: str) -> None:
 def _judge_checks(answer: object) -> str:
     checks = _finished(answer)
     _require_passes(checks, run_pattern(FOLDS, MENDED))
-    for caught, (fault, mutant) in enumerate(_MUTANTS.items()):
-        output = run_pattern(FOLDS, *mutant)
-        require(
-            not file_check(checks, output),
-            f"It passes on the mended pattern, and catches the first {caught} of {len(_MUTANTS)} "
-            f"mutants. But it also passes on one that {fault}, and prints this.",
-            listing(output),
+    outputs = {fault: run_pattern(FOLDS, *mutant) for fault, mutant in _MUTANTS.items()}
+    if missed := [fault for fault, output in outputs.items() if file_check(checks, output)]:
+        raise Wrong(
+            f"It passes on the mended pattern, but also on {len(missed)} of the {len(_MUTANTS)} "
+            f"mutants. Here is the output of one that {missed[0]}.",
+            listing(outputs[missed[0]]),
         )
-    return f"It passes on the mended pattern, and fails on all {len(_MUTANTS)} mutants."
+    remark = f"It passes on the mended pattern, and fails on all {len(_MUTANTS)} mutants."
+    names = re.findall(r"\[\[(\w+):", checks)
+    if twice := [name for name in names if names.count(name) > 1]:
+        remark += (
+            f" But you capture `{twice[0]}` twice, and the second capture takes any value at all. "
+            f"To require the same value, write `%[[{twice[0]}]]`."
+        )
+    return remark
 
 
 strong_test = Exercise(

@@ -24,15 +24,23 @@ from affine_lessons.lessons.reordering.trips import Trip
 from affine_lessons.views import Chart, stack
 
 
+def _same_arrows(given: Any, wanted: Any) -> bool:
+    if not isinstance(given, Collection):
+        return False
+    found = [tuple(each) if isinstance(each, list) else each for each in given]
+    return len(found) == len(wanted) and all(each in found for each in wanted)
+
+
 def _judge_turned(answer: Any) -> str:
     square = trips.by_rows(2, 2)
     return compare(
         answer,
         trips.turned_round,
-        same=lambda given, wanted: (
-            isinstance(given, Collection) and sorted(given) == sorted(wanted)
-        ),
+        same=_same_arrows,
         mistakes={
+            "Those are the right arrows, but leave each as it was given.": lambda order, arrows: [
+                (second, first) for first, second in trips.turned_round(order, arrows)
+            ],
             "You list the arrows that are kept.": lambda order, arrows: [
                 each for each in arrows if each not in trips.turned_round(order, arrows)
             ],
@@ -76,6 +84,12 @@ def _judge_swap(answer: Any) -> str:
             ),
             "One bad direction spoils the swap, whatever the others are.": lambda found: any(
                 each != ("<", ">") for each in found
+            ),
+            'You allow every swap. Each item of the list is a pair, such as `("=", "<")`.': (
+                lambda _: True
+            ),
+            "A bad direction spoils the swap also when it is not alone.": lambda found: (
+                found != [("<", ">")]
             ),
             "A dependence does no harm if its arrows are kept.": lambda found: not found,
             "An arrow along a row is kept too: the columns run from left to right.": lambda found: (
@@ -143,7 +157,9 @@ def _judge_tiled(answer: Any) -> str:
 
 
 def _draw_tiled(answer: Any) -> Chart:
-    return figures.trip_map("Your tiled(4, 6, 3)", _trips_of(answer, 4, 6, 3))
+    """The size that the judge's message speaks of, if that is one of its first two."""
+    tile = 3 if _trips_of(answer, 4, 6, 2) == trips.tiled(4, 6, 2) else 2
+    return figures.trip_map(f"Your tiled(4, 6, {tile})", _trips_of(answer, 4, 6, tile))
 
 
 tiling = Exercise(
@@ -172,7 +188,10 @@ def _judge_culprits(answer: Any) -> object:
     order = figures.sweeps_in_tiles()
     is_pair = isinstance(answer, list | tuple) and len(answer) == 2
     if not is_pair or not all(isinstance(each, list | tuple) for each in answer):
-        raise Wrong("Give two trips, each as `(t, i)`: `[(0, 1), (3, 6)]`, say.")
+        raise Wrong(
+            "Give two trips by their counters `(t, i)`, not by the numbers in their boxes: "
+            "`[(0, 1), (3, 6)]`, say."
+        )
     if any(map(is_blank, answer)):
         raise Unanswered
     for trip in answer:
@@ -181,7 +200,8 @@ def _judge_culprits(answer: Any) -> object:
     require(first != second, "That is one trip, twice.")
     require(
         order.index(first) > order.index(second),
-        f"{first} runs before {second} in the original, and in the tiles too.",
+        f"{first} runs before {second} in the original, and in the tiles too. Look for a trip "
+        "whose box has a lower number than a box in the row above.",
     )
     require(
         abs(first[1] - second[1]) == 1,
@@ -233,10 +253,12 @@ extra_trip = Exercise(
     title="Review MLIR 22's peeling",
     judge=_judge_extra,
     hints=[
-        "The split is `n - (n - 1) mod 4`. Think of patch E in lesson 6.",
+        "Can the split lie before the start of the loop? Think of patch E in lesson 6.",
         "Take an `n` for which the original makes no trip. `mod` is never negative.",
     ],
     solution='extra_call = {"n": 0, "i": -3}',
+    why="The guard `lb <= ub` would rescue it. To see that proved, add a cell with "
+    '`al.check(rest, peeled, assume="n >= 1")`.',
 )
 
 

@@ -32,7 +32,7 @@ def trip_map(
     rows, columns = (sorted({trip[axis] for trip in order}) for axis in (0, 1))
     alt = f"The trips run in the order {', '.join(map(str, order[:8]))}, and so on."
     if arrows:
-        alt += f" Of {len(arrows)} arrows, {len(turned)} are turned round."
+        alt += f" Arrows turned round: {len(turned)} of {len(arrows)}."
     chart = Chart(
         title,
         x=counters[1],

@@ -81,8 +81,8 @@ last_writer = Question(
 
 skew = NumberQuestion(
     "Skew a nest",
-    "A nest has the distances `(0, 1)`, `(1, -1)` and `(2, -5)`. Its inner counter `i` is replaced "
-    "by `p = i + k*t`. What is the least whole `k` after which it may be tiled?",
+    "A nest over `(t, i)` has the distances `(0, 1)`, `(1, -1)` and `(2, -5)`. Its inner counter "
+    "is replaced by `p = i + k*t`. What is the least whole `k` after which it may be tiled?",
     3,
     why="The distances become `(0, 1)`, `(1, 2)` and `(2, 1)`, with nothing negative.",
     mistakes={
