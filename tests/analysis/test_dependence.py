@@ -271,6 +271,12 @@ def test_a_while_loop_gets_an_answer(update, place, status):
     assert [each.status for each in al.dependences(al.parse(function(body, ARGUMENTS)))] == [status]
 
 
+def test_a_memref_from_an_unknown_op_conflicts_with_itself():
+    body = """%g = memref.get_global @g : memref<8xindex>
+    affine.for %i = 0 to 8 { affine.store %i, %g[%i floordiv 2] : memref<8xindex> }"""
+    assert al.dependences(al.parse(function(body)))[0].cell == ("%g", (0,))
+
+
 def test_a_witness_obeys_the_assumptions_and_needs_no_long_run():
     body = (
         f"%v = affine.load %a[%i - symbol(%n), %j] : {TYPE}\naffine.store %v, %a[%i, %j] : {TYPE}"

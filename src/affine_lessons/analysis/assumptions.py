@@ -30,7 +30,9 @@ def read_assumptions(assume: Assume) -> list[Condition]:
 
 
 def require_consistent(conditions: Sequence[Condition]) -> None:
-    if refute(Knowledge().around([clause for each in conditions for clause in assumed(each)])):
+    if conditions and refute(
+        Knowledge().around([clause for each in conditions for clause in assumed(each)])
+    ):
         raise Error(f"the assumptions contradict each other: {', '.join(map(str, conditions))}")
 
 

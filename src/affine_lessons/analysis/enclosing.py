@@ -51,15 +51,15 @@ def _counting(scope: Scope, loop: Loop, axis: Axis) -> list[Clause]:
         define_extreme(scope, helper := scope.helper(f"{counter}.start", counter), "max", lowers)
         start = scope.value(helper)
     ends = [upper for upper in uppers if upper is not None]
-    spans = [(end - start - step).number for end in ends]
-    if any(span is not None and span <= 0 for span in spans):  # There is no second trip.
+    second = start + step
+    if any((gap := (end - second).number) is not None and gap <= 0 for end in ends):  # One trip.
         scope.equate(counter, start)
     elif step.number != 1:
         trips = Poly.of(Ref(scope.helper(trips_name(counter), counter)))
         with suppress(TooLarge):
             scope.equate(counter, start + trips * step)
     value = scope.value(counter)
-    if value == Poly.of(Ref(counter)):
+    if (Ref(counter),) in value.terms:
         clauses.append(Fact(value - start, f"{counter} starts at its lower bound"))
     elif value != start:
         clauses.append(Fact(trips, f"{counter} = {value}, after {trips} whole steps"))

@@ -12,7 +12,7 @@ from affine_lessons.ir.attributes import index_width
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Const, Expr, Var, variables
+from affine_lessons.ir.expr import Const, Division, Expr, Var, variables
 from affine_lessons.ir.ops import Block, Op, Value, walk
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Roles
@@ -22,6 +22,7 @@ from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed
 from affine_lessons.search.normal_form import normal_form
 from affine_lessons.search.prover import Proof, prove, refute
 from affine_lessons.search.ranges import Context
+from affine_lessons.search.terms import collect
 from affine_lessons.semantics.loops import Loop, loop_of
 from affine_lessons.semantics.rows import bits_of
 
@@ -106,12 +107,16 @@ class Scope(Context):
         if isinstance(expr, Const):
             return Poly.of(expr.value)
         if expr not in self._forms:
-            values = [self.value_of(var).key for var in variables(expr)]
             try:
-                self._forms[expr] = _normal_form(expr, *values)
+                self._forms[expr] = self._new_form(expr)
             except (TooLarge, Undefined):
                 self._forms[expr] = None
         return self._forms[expr]
+
+    def _new_form(self, expr: Expr) -> Poly:
+        if expr.cost < Division.price:  # It has no division, so there is nothing to reduce.
+            return collect(expr).substitute(self.value_of)  # type: ignore[arg-type]
+        return _normal_form(expr, *[self.value_of(var).key for var in variables(expr)])
 
     def test(self, condition: Value) -> Test:
         """What an i1 tells. True is -1."""

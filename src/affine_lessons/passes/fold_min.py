@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from affine_lessons.analysis.definitions import stated
 from affine_lessons.analysis.enclosing import trips_name
@@ -18,18 +18,21 @@ from affine_lessons.passes.driver import Edit, Pass, apply_pass
 from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.result import Result
 from affine_lessons.progress import met_limit
-from affine_lessons.proof.poly import Poly
+from affine_lessons.proof.poly import REMEMBERED, Poly
 from affine_lessons.search.examples import Point, find_example, glance, value_at
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.normal_form import leaves
 from affine_lessons.search.prover import Proof, explain, refute
 from affine_lessons.search.reasons import Reason
-from affine_lessons.semantics.loops import LOOPS, Loop
+from affine_lessons.semantics.loops import Loop
 
 RULE = "fold-min"
 MOST_RIVALS = 12  # A result is compared with this many of the others.
 MOST_TOLD, MOST_VALUES = 3, 6  # Results that a refusal speaks of, and values in each example.
 _BINARY = {"arith.minsi": "min", "index.mins": "min", "arith.maxsi": "max", "index.maxs": "max"}
+
+
+_text = lru_cache(REMEMBERED)(str)  # Each result is named in several sentences.
 
 
 def fold_min(program: Module, *, assume: Assume = None) -> Result[Module]:
@@ -43,11 +46,11 @@ def fold_min(program: Module, *, assume: Assume = None) -> Result[Module]:
 
 class _FoldMin(Pass):
     name = RULE
-    subjects = ("affine.min", "affine.max", *LOOPS, *_BINARY)
+    subjects = ("affine.min", "affine.max", "affine.for", "affine.parallel", *_BINARY)
 
     def rewrite(self, op: Op) -> Edit | None:
         if loop := self.scope.loop(op):
-            return self._fold_bounds(loop) if "maps" in op.attributes else None
+            return self._fold_bounds(loop)
         with self.scope.trusting(op.operands):
             if definition := stated(op):
                 return self._fold_op(op, definition)
@@ -109,7 +112,7 @@ class _FoldMin(Pass):
 
     def _never_wins(self, result: Expr, rivals: list[Expr], proof: Proof) -> str:
         values = {value: self.scope.value(value) for value in values_in(result, *rivals)}
-        says = f"{result} never beats {' or '.join(map(str, rivals))}:"
+        says = f"{_text(result)} never beats {' or '.join(map(_text, rivals))}:"
         return Reason(says, more=partial(_told, values, proof))
 
     def _wins(self, kind: str, result: Expr, forms: dict[Expr, Poly]) -> Sequence[Fact]:
@@ -119,7 +122,7 @@ class _FoldMin(Pass):
         return [
             Fact(
                 (forms[rival] - forms[result]) * sign - 1,
-                f"suppose {result} is {word} than {rival}",
+                f"suppose {_text(result)} is {word} than {_text(rival)}",
             )
             for rival in itertools.islice(rivals, MOST_RIVALS)
         ]
@@ -137,7 +140,7 @@ class _FoldMin(Pass):
         if point is None or not any(map(leaves, values.values())):
             return f"could not prove that {result} never wins"
         at = ", ".join(f"{value} = {value_at(poly, point)}" for value, poly in values.items())
-        return f"nothing known stops {result} from winning at {at}"
+        return f"nothing known stops {_text(result)} from winning at {at}"
 
 
 def _told(values: dict[Value, Poly], proof: Proof) -> list[str]:

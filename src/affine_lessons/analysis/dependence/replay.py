@@ -96,6 +96,8 @@ class Replay:
             value, op = waiting[-1], self.scope.producers.get(waiting[-1])
             if value in self.held:
                 waiting.pop()
+            elif shape_of(value) and None not in shape_of(value):  # Its type says all that matters.
+                self.held[value] = self._from_outside(value)
             elif op is None:
                 _require(value in self.arguments)
                 self.held[value] = self._from_outside(value)

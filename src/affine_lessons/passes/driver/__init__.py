@@ -136,6 +136,16 @@ class Pass:
     def _is_subject(self, op: Op) -> bool:
         return self.subjects is None or op.name in self.subjects
 
+    def _has_work(self, block: Block) -> bool:
+        """Besides its subjects, a pass has assumptions to check, and an affine.apply to mend."""
+        if self.subjects is None or self.conditions:
+            return True
+        mends = bool(self.edits)
+        return any(
+            op.name in self.subjects or (mends and op.name == "affine.apply")
+            for op in walk(block.ops)
+        )
+
     def _edited(self, op: Op) -> Sequence[Op]:
         self.scope.proofs.clear()
         try:
@@ -162,14 +172,14 @@ class Pass:
     def _with_regions_rewritten(self, op: Op) -> Op:
         is_top_level, outer_names = op.name in SCOPES, self.names
         if op.name == "func.func":
-            # A function with no work in it is skipped, unless there are assumptions to check.
-            if not self.conditions and not any(map(self._is_subject, walk([op]))):
-                return op
             self.names = Namer((op,), self.assumed_names)
         regions = []
         for number, region in enumerate(op.regions):
             blocks = []
             for block in region:
+                if not self._has_work(block):
+                    blocks.append(block)
+                    continue
                 with entering(self.scope, op, number, block):
                     ops = self._ops(block.ops, is_top_level)
                 blocks.append(
