@@ -91,6 +91,8 @@ class _Marking:
     def run(self, jobs: int, secret: tuple[Path, ...]) -> None:
         """Notebooks run side by side. nbgrader records them one by one, as its gradebook needs."""
         files, total = self.set.folder("release"), len(self.waiting)
+        if total > jobs:
+            sandbox.warm_up()
         pool = ThreadPoolExecutor(jobs)
         try:
             running = {

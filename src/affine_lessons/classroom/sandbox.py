@@ -71,6 +71,13 @@ def run(job: Job, files: Path | None = None, secret: tuple[Path, ...] = ()) -> l
                 _end(process)
 
 
+def warm_up() -> None:
+    """Have Python compile the runner's modules now. In the sandbox it could not keep the result."""
+    with tempfile.TemporaryDirectory() as home:
+        code = f"from {__package__}.runner import Session; Session()"
+        subprocess.run([sys.executable, "-P", "-c", code], env=_environment(home), check=False)
+
+
 def stop_all() -> None:
     """End every run that is under way, so that it raises."""
     for process in list(_running):
