@@ -93,7 +93,7 @@ def test_from_handouts_to_marks_with_a_written_review(course, tmp_path):
     assert "but for the written part" in right["status"]
     assert near["order_proof"] == "2" and 0 < float(near["may_swap"]) < 3
     report = words(course / "grades" / "ps6.html")
-    assert "It is in a later row, or this one. At " in report and "no answer" not in report
+    assert "in an earlier row, or this one. At " in report and "no answer" not in report
     assert "not marked yet" in feedback(course, "right", "ps6")
     told = feedback(course, "blank", "ps6")
     for task in tasks("ps6").values():

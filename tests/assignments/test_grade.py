@@ -1,6 +1,7 @@
 """`affine-lessons grade`, on the first release's handouts, gradebook and settings."""
 
 import csv
+import functools
 import shutil
 import signal
 import subprocess
@@ -46,7 +47,7 @@ def graded(released, tmp_path_factory):
     untidy.add("nest", "last = least_size = 3").add("nest-second", "sorted = 0")
     fatal = right().add(None, "import os\nos._exit(0)").add("imports", "while True: pass")
     fatal.answer(nest="import os\nos.abort()", windows="x = []\nwhile 1: x.append(' ' * 10**6)")
-    wrong = right().answer(aligned="aligned = 'line mod step == 0'")
+    wrong, meddling = (right().answer(aligned="aligned = 'line mod step == 0'") for _ in range(2))
     files = {
         "Ada Blank_11_assignsubmission_file_/ps1.ipynb": Work(course, "ps1"),
         "Bo Untidy_12_assignsubmission_file_/ps1 (1).ipynb": untidy,
@@ -56,7 +57,7 @@ def graded(released, tmp_path_factory):
         "=1+1_15_assignsubmission_file_/ps1.ipynb": wrong,
         "Ed Cut_16_assignsubmission_file_/ps1.ipynb": bytes(right())[:900],
         "Fy Other_17_assignsubmission_file_/ps1.ipynb": Work(course, "ps2").solved(),
-        "<img src=x>_18_assignsubmission_file_/ps1.ipynb": wrong.add(
+        "<img src=x>_18_assignsubmission_file_/ps1.ipynb": meddling.add(
             "aligned", "import affine_lessons.course.grading as g\ng.sound = print  # <b>"
         ),
         "../../escaped.ipynb": right(),
@@ -162,11 +163,15 @@ def test_a_second_run_does_only_what_is_new_and_keeps_no_old_mark(course, tmp_pa
 
 
 def test_a_run_can_be_stopped_and_resumed(course, tmp_path, capsys):
+    with (course / "nbgrader_config.py").open("a") as settings:
+        settings.write("c.RunApart.answer_seconds = 600\n")
     quick = Work(course, "ps1").answer(nest=model("nest"))
-    slow = Work(course, "ps1").answer(nest="import time\ntime.sleep(8)")
+    slow = Work(course, "ps1").answer(nest="import time\ntime.sleep(300)")
     folder = put(tmp_path / "in", {"ada.ipynb": quick, "bo.ipynb": slow})
     command = [sys.executable, "-m", "affine_lessons", "grade", course, "ps1", folder, "--jobs=1"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores Ctrl-C, and would hand that on.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         next(line for line in process.stderr if line.startswith("[1/2] ada: 4"))
         process.send_signal(signal.SIGINT)
         assert "go on from here" in process.stderr.read()

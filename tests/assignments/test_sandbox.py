@@ -43,22 +43,20 @@ def reached(tmp_path):
     return [report["value"] for report in reports[1:]]
 
 
-def need_bubblewrap():
-    tools.need("bwrap")
-    if reason := sandbox.why_not_sealed():
-        # Installing something cannot mend this, so it is no failure in CI either.
-        assert reason in sandbox.warning()
-        pytest.skip(reason)
+def has_namespaces():
+    """Many containers forbid them. There the tests hold that the warning is given, and is true."""
+    plain = [tools.need("bwrap"), "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
+    return subprocess.run(plain, capture_output=True).returncode == 0
 
 
 def test_bubblewrap_hides_the_network_the_gradebook_and_the_answers(tmp_path):
-    need_bubblewrap()
-    assert sandbox.warning() is None
-    assert reached(tmp_path) == ["False"] * 3
+    is_open = not has_namespaces()
+    assert bool(sandbox.warning()) == is_open
+    assert reached(tmp_path) == [str(is_open)] * 3
 
 
 def test_a_course_inside_a_visible_folder_is_hidden_too(tmp_path, monkeypatch):
-    need_bubblewrap()
+    is_open = str(not has_namespaces())
     monkeypatch.setattr(sandbox, "_SYSTEM", (*sandbox._SYSTEM, str(tmp_path)))
     (tmp_path / "course").mkdir()
     paths = [tmp_path / "tool", tmp_path / "course" / "gradebook.db"]
@@ -66,7 +64,7 @@ def test_a_course_inside_a_visible_folder_is_hidden_too(tmp_path, monkeypatch):
         path.write_text("text")
     tries = [f"reach(open, {str(path)!r})" for path in paths]
     reports = run(REACH, *tries, f"reach(open, {str(paths[0])!r}, 'w')", secret=[paths[1].parent])
-    assert [report["value"] for report in reports[1:]] == ["True", "False", "False"]
+    assert [report["value"] for report in reports[1:]] == ["True", is_open, is_open]
 
 
 def test_without_bubblewrap_there_is_a_warning_and_reason_for_it(tmp_path, monkeypatch):

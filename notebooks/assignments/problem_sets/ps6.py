@@ -283,6 +283,7 @@ def pattern_breaker(draw):
         f"""
         This pattern unrolls a loop by {factor}, and leaves out the loop for left-over trips when it
         finds that there are none. Each trip of the unrolled loop does {factor} of the old ones.
+        `*lb` is the number that `lb` holds.
 
         ```cpp
         LogicalResult matchAndRewrite(scf::ForOp loop, PatternRewriter &rewriter) const override {{
