@@ -45,6 +45,12 @@ def test_a_difference_far_from_the_origin_is_found_and_shrunk(a, b, assume, inpu
     assert al.check(a, b, assume=assume).counterexample.inputs == inputs
 
 
+def test_the_text_of_an_expression_may_have_min_and_max():
+    verdict = al.check("min(x floordiv c, y floordiv c)", "min(x, y) floordiv c", proof=True)
+    assert verdict.status == "proved" and al.verify(verdict.proof.text)
+    assert not al.check("max(x mod 4, y mod 4)", "max(x, y) mod 4")
+
+
 def test_a_rewrite_may_be_more_defined_but_not_less():
     assert al.check("(d0 * s0) floordiv s0", "d0").status == "proved"
     assert al.check("d0", "(d0 * s0) floordiv s0").counterexample.rewritten == "undefined"

@@ -17,7 +17,8 @@ from affine_lessons.ir.errors import Error, require_type
 from affine_lessons.ir.expr import Const, Expr, divisors, variables
 from affine_lessons.ir.maps import inputs_of, results_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import as_subject
+from affine_lessons.ir.syntax.parser import as_subject, has_extreme
+from affine_lessons.ir.text.formulas import read_expression
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
 
@@ -69,6 +70,8 @@ def check(
 def _subject(given: Any) -> Any:
     if isinstance(given, MlirRun) and given.program is None:
         raise Error(f"there is nothing to check: {given}")
+    if isinstance(given, str) and has_extreme(given):
+        return read_expression(given, "<text>")
     return Const(given) if isinstance(given, int) else as_subject(given)
 
 

@@ -12,7 +12,8 @@ import affine_lessons as al
 from affine_lessons.cli import files
 from affine_lessons.ir.errors import Error, Source
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import chunks, parse, parse_module
+from affine_lessons.ir.syntax.parser import chunks, has_extreme, parse, parse_module
+from affine_lessons.ir.text.formulas import read_expression
 from affine_lessons.ir.text.scanner import Scanner
 
 T = TypeVar("T")
@@ -161,10 +162,12 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _subject(argument: str) -> Any:
+def _subject(argument: str, may_have_min: bool = False) -> Any:
     source = files.file_or_text(argument)
     if not source.text.strip():
         raise Error(f"{source.name} is empty; give a map or an expression")
+    if may_have_min and has_extreme(source.text):
+        return read_expression(source.text, source.name)
     subject = parse(source.text, source.name)
     if isinstance(subject, Module) and not subject.ops and len(subject.aliases) == 1:
         return parse(subject.aliases[0].text)  # A line such as `#map = affine_map<...>`.
@@ -180,7 +183,7 @@ def simplify(options: Namespace) -> int:
 
 
 def check(options: Namespace) -> int:
-    a, b = _subject(options.a), _subject(options.b)
+    a, b = (_subject(each, may_have_min=True) for each in (options.a, options.b))
     terms = {"same_order": options.same_order, "exact_index": options.exact_index}
     verdict = al.check(a, b, assume=options.assume, proof=options.proof is not None, **terms)
     if verdict.proof:

@@ -66,6 +66,11 @@ def as_subject(given: object) -> Module | AffineMap | Expr:
     return found
 
 
+def has_extreme(text: str) -> bool:
+    """Is it an expression with `min(a, b)` or `max(a, b)`? MLIR has none, but `check` takes them."""
+    return bool(re.search(r"\b(min|max)\s*\(", text)) and not re.search(r"[%{]|->", text)
+
+
 def as_program(given: object) -> Module:
     found = as_subject(given)
     if not isinstance(found, Module):
