@@ -67,7 +67,7 @@ def as_subject(given: object) -> Module | AffineMap | Expr:
 
 
 def has_extreme(text: str) -> bool:
-    """Is it an expression with `min(a, b)` or `max(a, b)`? MLIR has none, but `check` takes them."""
+    """Is it an expression with `min(a, b)` or `max(a, b)`? MLIR has none, but `check` may."""
     return bool(re.search(r"\b(min|max)\s*\(", text)) and not re.search(r"[%{]|->", text)
 
 
