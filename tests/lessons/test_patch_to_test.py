@@ -37,6 +37,8 @@ def point(x, size, offset, block):
         ("commenting", "Hmm... `(x*size + offset) floordiv block` is off: `(x*4 + 5) floordiv 16` "
             "at `x = 3` should give 1, but `x floordiv 4` gives 0. Use `*offset < *size`?"),
         ("patch_1", "let p, s = divide(x, n)\n(-1 - x) mod n == n - 1 - s by quotient"),
+        ("patch_4", "(x*a) ceildiv b == (x*a + b - 1) floordiv b by round_by_adding\n"
+            + exercises.patch_4.model_answer()),
         ("patch_2", {"a": -1, "b": 4, "x": 2}),
         ("patch_3", {"n": 10, "stride": 4, "i": 1, "k": 6}),
         ("patch_5", {"n": 9, "workers": 8, "w": 6}),

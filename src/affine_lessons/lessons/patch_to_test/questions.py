@@ -1,8 +1,7 @@
 """The predictions, drills and proofs of lesson 8."""
 
 from affine_lessons.course import NumberQuestion, ProofExercise, Question, Right
-from affine_lessons.lessons.proving.equations import pull_out
-from affine_lessons.lessons.proving.inequalities import divide_twice
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 where_it_fires = Question(
     "Read a small pattern",
@@ -33,6 +32,7 @@ remainder = NumberQuestion(
 own_record = ProofExercise(
     "own_record",
     title="Prove that the byte is in record `x`",
+    using=EARLIER,
     hints=["Which is the quotient, and which the remainder? The `given` line bounds one of them."],
     solution="""
         given 0 <= offset < size
@@ -46,7 +46,7 @@ own_record = ProofExercise(
 whole_rule = ProofExercise(
     "whole_rule",
     title="Prove the mended pattern",
-    using=[own_record, divide_twice, pull_out],
+    using=[own_record, *EARLIER],
     hints=[
         "Follow the worked proof, with `size` for 4 and `count` for its other 4.",
         "After `let q, r = divide(x, count)`, the remainder is `r*size + offset`. "

@@ -9,13 +9,10 @@ from textwrap import dedent
 from affine_lessons.checker.inputs import satisfied
 from affine_lessons.course import Exercise, Wrong, answers, require
 from affine_lessons.ir.conditions import read_conditions
-from affine_lessons.lessons.proving.equations import pull_out
-from affine_lessons.lessons.proving.inequalities import divide_twice, enough_boxes, keeps_order
+from affine_lessons.lessons.proving.theorems import EARLIER
 from affine_lessons.search.verify import settles, verify
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import stack
-
-_THEOREMS = (pull_out, keeps_order, divide_twice, enough_boxes)
 
 
 def _rejection(given: str, claim: str, answer: Mapping[str, object], is_cpp: bool) -> str:
@@ -39,7 +36,7 @@ def _rejection(given: str, claim: str, answer: Mapping[str, object], is_cpp: boo
 def _approval(statement: str, steps: str) -> object:
     """A bare approval gets no numbers from the checker, or it would be a free search."""
     lines = re.sub(r"(?m)^ *(given|claim)\b.*\n?", "", dedent(steps))
-    proof = verify(f"{statement}\n{lines}", [each.theorem for each in _THEOREMS])
+    proof = verify(f"{statement}\n{lines}", [each.theorem for each in EARLIER])
     if proof and settles(proof, statement):
         return stack("Approved.", proof)
     require(re.search(r"\b(let|by)\b", lines), "To approve it, give the lines of a proof.")

@@ -1,11 +1,12 @@
 """The proofs of lesson 7."""
 
 from affine_lessons.course import ProofExercise
-from affine_lessons.lessons.proving.inequalities import keeps_order
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 just_once = ProofExercise(
     "just_once",
     title="Prove `once` for tiles",
+    using=EARLIER,
     hints=[
         "`i` is `tile*a` plus something. What is that something, and is it a proper remainder?",
         "Lines 1 and 2 give `i floordiv tile == a`. Do the same for `b`.",
@@ -23,7 +24,7 @@ just_once = ProofExercise(
 in_order = ProofExercise(
     "in_order",
     title="Prove `order` for tiles",
-    using=[keeps_order],
+    using=EARLIER,
     hints=[
         "Compare the two rows of tiles, and then the two columns of tiles. "
         "`keeps_order`, from lesson 0c, does each.",
@@ -42,6 +43,7 @@ in_order = ProofExercise(
 full_tiles = ProofExercise(
     "full_tiles",
     title="Prove what peeling buys",
+    using=EARLIER,
     hints=[
         "Name the quotient `q` of `ub - lb`. The split is then `lb + step*q`.",
         "So `step*k < step*q`. `cancel`, and remember that `k < q` means `k + 1 <= q`.",
