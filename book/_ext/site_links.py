@@ -23,9 +23,10 @@ def name_repository(app: Sphinx, config: Config) -> None:
     if not address and "GITHUB_REPOSITORY" in os.environ:
         address = f"{os.environ['GITHUB_SERVER_URL']}/{os.environ['GITHUB_REPOSITORY']}"
     address = address.rstrip("/").removesuffix(".git")
-    theme |= {"repository_url": address, "use_repository_button": bool(address)}
-    if not any(host in address for host in ("github.com", "gitlab.com", "bitbucket.org")):
-        theme["repository_provider"] = "git"  # The theme fails on a host that it does not know.
+    # The theme's own use of the address fails on a host that it does not know.
+    theme["repository_url"], config.html_context["repository"] = "", address
+    if address:
+        theme["icon_links"] = [{"name": "Repository", "url": address, "icon": "fa-solid fa-code"}]
     clone = f"$ git clone {address} affine-lessons\n$ cd affine-lessons\n" if address else ""
     config.myst_substitutions |= {"make_lab": f"```console\n{clone}$ make lab\n```"}
 

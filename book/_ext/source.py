@@ -77,7 +77,7 @@ def lead_links(app: Sphinx, page: nodes.document) -> None:
 
 
 def pages(app: Sphinx) -> Iterator[tuple[str, dict[str, str], str]]:
-    repository = app.config.html_theme_options.get("repository_url")
+    repository = app.config.html_context["repository"]
     for file in sorted(PACKAGE.rglob("*.py")):
         name, page = file.relative_to(PACKAGE).as_posix(), page_of(file)
         links = [f'<a href="{app.builder.get_relative_uri(page, "source")}">All the files</a>']

@@ -1,6 +1,6 @@
 """How long the browser edition takes to start, beside a plain set-up.
 
-Run `make live`, then `python tests/benchmarks/browser_start.py` with the `test` extra.
+Run `make live`, then `python tests/benchmarks/browser_start.py [ROUNDS]` with the `test` extra.
 """
 
 import shutil
@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.browser import PATIENCE, SITE, Notebook, chromium, serving  # noqa: E402
 
 LESSON = "01_min_folding.ipynb"
-ROUNDS = 5
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 5
 
 
 def plain_files(folder):

@@ -76,7 +76,8 @@ def _on_loops(answer: Any, reference: _OfLoop, mistakes: Mapping[str, _OfLoop]) 
 
 
 def _exit(lb: int, ub: int, step: int) -> int:
-    return lb + len(range(lb, ub, step)) * step
+    trips = range(lb, ub, step)  # In a browser, `len` counts no further than 2**31.
+    return trips[-1] + step if trips else lb
 
 
 reading = Exercise(
