@@ -200,3 +200,38 @@ def test_an_assumption_in_one_arm_says_nothing_in_the_other():
       {use("%m")}"""
     program = al.parse(function(body, "%start: index, %n: index, %c: i1"))
     assert not al.fold_min(program, assume="%less > 0").steps
+
+
+def test_two_sizes_that_are_asked_under_one_name_stay_two():
+    kind = "memref<?x?xf32>"
+    asked = "".join(f"scf.if %c {{ %dim = memref.dim %a, %c{k} : {kind} }}\n" for k in (0, 1))
+    body = f"""{constants(0, 1)}\n{asked}
+    %rows = memref.dim %a, %c0 : {kind}
+    %columns = memref.dim %a, %c1 : {kind}
+    %m = affine.min affine_map<()[s0, s1] -> (s0, s1)>()[%rows, %columns]
+    {use("%m")}"""
+    assert not al.fold_min(al.parse(function(body, f"%a: {kind}, %c: i1"))).steps
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "%t = arith.cmpi slt, %n, %last : index\nscf.if %t { }",
+        "%t = arith.cmpi eq, %last, %n : index\nscf.if %t { }",
+        "%m = arith.minsi %last, %k : index\n%t = arith.cmpi slt, %n, %m : index\nscf.if %t { }",
+        "scf.for %i = %n to %last step %k { }",
+    ],
+)
+def test_nothing_is_subtracted_from_a_sentinel_unless_that_fits(user):
+    body = f"%last = arith.constant {2**63 - 1} : index\n{user}"
+    program = al.parse(function(body, "%n: index, %k: index"))
+    assert "may not fit index" in al.raise_affine(program).declined[0].reason
+    assert not al.raise_affine(program, assume="%n >= 0").declined
+
+
+@pytest.mark.parametrize("result", ["d1 mod 8", "d1 mod 8 + d0 * 0"])
+def test_a_promise_counts_only_for_what_uses_its_value(result):
+    body = f"""%l = affine.linearize_index disjoint [%n, %j] by (8) : index
+    %r = affine.apply affine_map<(d0, d1) -> ({result})>(%l, %j)
+    {use("%r")}"""
+    assert "mod 8" in str(al.simplify(al.parse(function(body, "%n: index, %j: index"))).program)

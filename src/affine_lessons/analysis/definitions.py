@@ -98,7 +98,8 @@ def _read(scope: Scope, op: Op, row: Row) -> None:
         _define_by_cases(reading, result, [Case(guards, found[k]) for guards, found in cases])
     if word_of(op) is None:  # For an `arith` op, these two say nothing that is of use.
         scope.learn(_unless(reading, row.undefined))
-        scope.promises[op.result] = _unless(reading, row.poison)
+        if promises := _unless(reading, row.poison):
+            scope.promises[op.result] = promises
 
 
 def _unless(reading: Reading, fault: Any) -> tuple[Clause, ...]:
@@ -132,12 +133,16 @@ def _is_taken_to_fit(reading: Reading, row: Row, exact: Expr) -> bool:
     scope, result = reading.scope, reading.op.result
     if not row.overflows or result.type != types.INDEX:
         return False
-    form, bits = reading.form(exact), scope.index_bits
-    if any(abs(c) >> (bits // 2 - 1 if m else bits - 2) for m, c in form.terms.items()):
+    if is_huge(form := reading.form(exact), scope.index_bits):
         return False
     if reading.shifts and not scope.always_fits(form, types.INDEX):
         scope.shifted.add(result)
     return True
+
+
+def is_huge(form: Poly, bits: int) -> bool:
+    """Has it a multiplier of half these bits, or an added constant of nearly all of them?"""
+    return any(abs(c) >> (bits // 2 - 1 if m else bits - 2) for m, c in form.terms.items())
 
 
 def _with_ceildiv(node: Expr, children: list[Expr]) -> Expr:

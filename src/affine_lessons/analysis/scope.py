@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -51,7 +51,7 @@ class Test(NamedTuple):
 
 # The passes meet the same bounds one after the other, so these two outlive a walk.
 @lru_cache(REMEMBERED)
-def _helper(name: str, owner: Value) -> Value:
+def _helper(name: str, owner: Value, key: Hashable) -> Value:
     return Value(name, types.INDEX)
 
 
@@ -145,16 +145,16 @@ class Scope(Context):
         self.polys[value] = Poly.of(Ref(value))
         self.knowledge.define(Ref(value), clauses)
 
-    def helper(self, name: str, owner: Value) -> Value:
+    def helper(self, name: str, owner: Value, key: Hashable = None) -> Value:
         """A variable that the program does not name, such as a loop's trip number."""
-        value = _helper(name, owner)
+        value = _helper(name, owner, key)
         self.owners[value] = owner
         return value
 
     def shared(self, key: Hashable, name: str, owner: Value) -> Poly:
         """One variable for all the ops that ask one thing, such as the size of a memref."""
         if key not in self._shared:
-            helper = self.helper(name, owner)
+            helper = self.helper(name, owner, key)  # Names may repeat, so they tell nothing apart.
             self.describe(helper, [Fact(Poly.of(Ref(helper)), f"{name} is never negative")])
             self._shared[key] = self.value(helper)
         return self._shared[key]
@@ -203,9 +203,14 @@ class Scope(Context):
         finally:
             self._forget(*before)
 
-    def trusting(self, values: Sequence[Value]) -> AbstractContextManager[None]:
-        """An op that poison in these operands would spoil anyway may count on their promises."""
-        promised = [clause for value in values for clause in self.promises.get(value, ())]
+    def trusting(self, exprs: Iterable[Expr]) -> AbstractContextManager[None]:
+        """An op that computes these may count on the promises of the values that they really use.
+
+        Were one broken, the op's own result would be poison.
+        """
+        used = [atom for expr in exprs for atom in collect(expr).atoms()] if self.promises else []
+        values = variables(*[atom for atom in used if isinstance(atom, Expr)])
+        promised = [c for v in values if isinstance(v, Ref) for c in self.promises.get(v.value, ())]
         return self.supposing(promised) if promised else _AS_IT_IS
 
     @contextmanager

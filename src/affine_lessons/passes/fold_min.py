@@ -51,12 +51,13 @@ class _FoldMin(Pass):
     def rewrite(self, op: Op) -> Edit | None:
         if loop := self.scope.loop(op):
             return self._fold_bounds(loop)
-        with self.scope.trusting(op.operands):
-            if definition := stated(op):
+        if definition := stated(op):
+            with self.scope.trusting(definition.exprs):
                 return self._fold_op(op, definition)
-            if op.result.type != types.INDEX:
-                return None
-            kept, because = self._winners(op, _BINARY[op.name], list(map(Ref, op.operands)))
+        if op.result.type != types.INDEX:
+            return None
+        with self.scope.trusting(both := list(map(Ref, op.operands))):
+            kept, because = self._winners(op, _BINARY[op.name], both)
         return Edit(RULE, [], because, {op.result: values_in(*kept)[0]}) if len(kept) == 1 else None
 
     def _fold_op(self, op: Op, definition: Definition) -> Edit | None:

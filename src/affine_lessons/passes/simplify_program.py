@@ -133,7 +133,7 @@ class _Simplify(Pass):
         for result in filter(self.scope.definitions.__contains__, used):
             (own,) = self.scope.definitions[result].exprs
             for inlined in self._ways_to_compose(op, self.own):
-                with suppress(Undefined), self.scope.trusting(op.operands):
+                with suppress(Undefined), self.scope.trusting([own]):
                     expr, steps = simplify_expr(substitute(own, inlined), self.scope)
                     if isinstance(expr, Ref):
                         replaced[result] = expr.value
@@ -163,7 +163,7 @@ class _Simplify(Pass):
             results = [result for each in version.maps for result in each.map.results]
             return sum(e.cost for e in results + alive), len(alive), len(refs) + len(results)
 
-        with self.scope.trusting(operands):
+        with self.scope.trusting(e for each in as_it_is.maps for e in over_values(each)):
             versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
         others = [version for version in versions if version and version.maps != as_it_is.maps]
         best = min([as_it_is, *others], key=price) if others else as_it_is

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from affine_lessons.analysis.definitions import is_huge
 from affine_lessons.analysis.enclosing import counts_as_signed
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import attribute
@@ -24,6 +25,7 @@ from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.raising.hoisting import Hoister
 from affine_lessons.passes.raising.reductions import combine_with_start, reduction_kinds
 from affine_lessons.passes.result import Refusal, Result
+from affine_lessons.proof.poly import Poly
 from affine_lessons.semantics.loops import Axis, Loop
 from affine_lessons.semantics.rows import relation_of, word_of
 
@@ -104,9 +106,13 @@ class _Raise(Pass):
                 raise Refusal(f"{test.result} compares as unsigned, and {value} may be negative")
         self._require_difference_fits(*map(Ref, test.operands))
         if relation == "==":
-            return [(forms.single(test.operands[0]) - forms.single(test.operands[1]), "==")]
+            return [(self._minus(*map(forms.single, test.operands)), "==")]
         low, high = test.operands if relation[0] == "<" else test.operands[::-1]
-        gaps = [b - a for a in forms.bound(Ref(low), "max") for b in forms.bound(Ref(high), "min")]
+        gaps = [
+            self._minus(b, a)
+            for a in forms.bound(Ref(low), "max")
+            for b in forms.bound(Ref(high), "min")
+        ]
         return [(gap if relation[-1] == "=" else gap - 1, ">=") for gap in gaps]
 
     def _require_difference_fits(self, a: Expr, b: Expr) -> None:
@@ -117,6 +123,21 @@ class _Raise(Pass):
         gap, largest = scope.form(a - b), types.signed_range(scope.index_bits)[1]
         if gap is None or not (scope.prove(gap + largest) and scope.prove(-gap + largest)):
             raise Refusal(f"{a} - {b} may not fit index, and an affine map would compute it")
+
+    def _minus(self, a: Expr, b: Expr) -> Expr:
+        """On index too, a difference can overflow, where `n < 2^63 - 1` tests for a sentinel."""
+        scope, gap = self.scope, self.scope.form(a - b)
+        if gap is not None and is_huge(gap, scope.index_bits):
+            ranges = [
+                fact
+                for atom in gap.atoms()
+                if not atom.cost
+                for fact in scope.fits(Poly.of(atom), types.INDEX)
+            ]
+            largest = types.signed_range(scope.index_bits)[1]
+            if not (scope.prove(gap + largest, ranges) and scope.prove(-gap + largest, ranges)):
+                raise Refusal(f"{a - b} may not fit index, and an affine map would compute it")
+        return a - b
 
     def _loop(self, op: Op) -> tuple[list[Op], list[str]]:
         loop = self.scope.loop(op)
@@ -155,7 +176,7 @@ class _Raise(Pass):
             # affine.for has only constant steps, so count the trips: i = lower + trip * step.
             (lower,) = lowers if len(lowers) == 1 else self.forms.bound(axis.lowers[0])
             trip = self.names.fresh(f"{stem(counter)}_trip", types.INDEX)
-            trips = bind([upper - lower for upper in uppers], over=step)
+            trips = bind([self._minus(upper, lower) for upper in uppers], over=step)
             raised = trip, Applied(AffineMap((), (), (Const(0),)), ()), trips, 1
             self.scope.roles.enter(Op("affine.for"), Block((trip,), ()))
             head.apply(index, bind([lower + Ref(trip) * step]))
