@@ -213,7 +213,7 @@ def call(answer: Callable[..., Any], *arguments: object) -> Any:
             result = answer(*arguments)
         finally:
             sys.setprofile(previous)
-    require(not borrowed, "An answer may not call the course's simplifiers or its checker.")
+            require(not borrowed, "An answer may not call the course's passes or its checker.")
     return answers.plain(result)
 
 
