@@ -31,8 +31,6 @@
   // JupyterLab's own autosave, made this frequent, overlaps itself on a slow machine, and then
   // reports that the file has changed on disk. So every save waits for the one before it.
   function keepSaved({ context, model }) {
-    if (watched.has(context) || !context.isReady) return;
-    watched.add(context);
     const save = context.save.bind(context);
     let [queue, due] = [Promise.resolve(), false];
     context.save = () => (queue = queue.catch(() => {}).then(save));
@@ -52,7 +50,11 @@
     run.disabled = download.disabled = !panel;
     update.hidden = true;
     if (!panel) return say("Open a lesson from the list of files.");
-    keepSaved(panel);
+    if (panel.context.isReady && !watched.has(panel.context)) {
+      watched.add(panel.context);
+      keepSaved(panel);
+      if (innerWidth < 900) app.shell.collapseLeft(); // The list of files would leave it no room.
+    }
     const kernel = panel.sessionContext.session?.kernel;
     if (kernel?.status === "idle") started.add(kernel);
     if (!kernel && panel.sessionContext.isReady) return say("Python is not running.");

@@ -114,6 +114,13 @@ def test_a_first_visit(page, site):
     notebook.follow_a_link_to_the_source()
 
 
+def test_a_lesson_has_the_room_on_a_phone(page, site):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(f"{site.url}/live/lab/index.html?path={LESSON}")
+    expect(page.locator(".jp-Notebook h1").first).to_be_in_viewport()
+    expect(page.locator("#filebrowser")).to_be_hidden()
+
+
 def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
     lesson = next(path for path in lessons() if path.name == LESSON)
     at, answer = next(iter(solutions(lesson).items()))
