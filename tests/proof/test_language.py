@@ -22,6 +22,16 @@ RIGHT = [*BEGINNERS, *theorem_texts().values(), *re.findall(r"```proof\n(.*?)```
 CLAIM = "claim (x*n + y) floordiv n == x + y floordiv n\n"
 LET = "let q, r = divide(y, n)\n"
 MERGE = "claim (x // a) // b == x // (a*b)\nlet q, r = divide(x, a)\nlet p, s = divide(q, b)\n"
+ORDER = "given x <= y\nclaim x // n <= y // n\nlet q, r = divide(x, n)\nlet p, s = divide(y, n)\n"
+SUM = """claim (x + y) // n >= x // n + y // n
+let q, r = divide(x, n)
+let p, s = divide(y, n)
+case r + s < n:
+    (x + y) // n == q + p by quotient
+case r + s > n:
+    (x + y) // n == q + p + 1 by quotient
+"""
+NAMED = "given t == x ceildiv n, x == n*k - a*b, 0 < a, 0 < b, a*b < n\n"
 
 
 @pytest.mark.parametrize("text", RIGHT, ids=range(len(RIGHT)))
@@ -107,6 +117,12 @@ def test_no_mutated_proof_of_a_false_claim_is_accepted():
         ("claim bx == bx - by\n1. bx == bx", "refused", "claim is false"),
         ("claim x*n == x*n // n for n > 0\n1. x == x", "unreadable", "found 'for'"),
         ("given x*x < 0\nclaim x == 7\n1. x*x >= 0 by multiply", "refused", "contradict"),
+        ("given 4*q <= 11\nclaim q <= 2\n1. q <= 2.75", "unreadable", "is an integer"),
+        (ORDER + "1. n*q <= n*p", "refused", "gives only `n + n * p > n * q`"),
+        (SUM + "by cases", "refused", "the case `r + s == n`"),
+        (CLAIM + "by small", "refused", "No way was found"),
+        ("claim (x ceildiv b)*b*b >= x*b by multiply", "refused", "about `x ceildiv b`"),
+        (NAMED + "claim t == k by quotient", "refused", "x by n, rounded up, to be k"),
         ("clam x == x", "unreadable", "did you mean 'claim'"),
         ("claim " + "(" * 500 + "x", "unreadable", "brackets"),
     ],
@@ -121,6 +137,13 @@ def test_a_divisor_under_or_is_said_to_be_taken_positive():
     assert "taking n > 0" in repr(al.verify("claim n > 0 or x mod n == 77 by algebra"))
     assert "taking x > 0" in al.check("x*y", "y", assume="x == 0 or y mod x == 0, x <= 1").detail
     assert "taking" not in repr(al.verify(BEGINNERS[1]))
+
+
+def test_a_refusal_says_nothing_that_does_not_help():
+    false = al.verify("claim x == (x*n) // n\n1. (x*n) // n == x by quotient")
+    assert "claim is false" in false.message and "is true" not in false.message
+    early = al.verify("claim (x % (a*b)) % a == x % a\nlet q, r = divide(x, b)")
+    assert early.known == ("a * b > 0", "a > 0")
 
 
 def test_the_numbers_break_the_line():

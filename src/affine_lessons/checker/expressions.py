@@ -26,9 +26,14 @@ from affine_lessons.search.writer import written
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.solver import Query
 
-FAR_BITS = 40
-FAR_ENOUGH = 200
+FAR_BITS = 40  # Of the largest random input.
+FAR_ENOUGH = 200  # A counterexample this near to the origin is not worth moving nearer.
 LARGEST_TO_STEER = 300  # Nodes.
+STEERED_STARTS = 1_500
+# Points tried before any proof; when every proof has failed; and the same without z3.
+FIRST_POINTS, LAST_POINTS, LAST_POINTS_QUICK = 300, 10_000, 1_000
+FEWEST_POINTS = 20
+MOST_EVALUATED = 3_000_000  # Nodes times points. A large expression is tried on fewer.
 Side = Expr | AffineMap
 
 
@@ -67,7 +72,7 @@ class Comparison:
         return replace(found, detail=f"{found.detail}, {signs}") if found and signs else found
 
     def _verdict(self, use_z3: bool) -> Verdict:
-        if (failing := self._first_failing(300)) is not None:
+        if (failing := self._first_failing(FIRST_POINTS)) is not None:
             return self._refuted(failing)
         if not self.compared:
             self._require_some_input()
@@ -83,12 +88,12 @@ class Comparison:
         if answer == "sat" and self._differ(point):
             return self._refuted(point)
         self.compared = 0
-        if (failing := self._first_failing(10_000 if use_z3 else 1_000)) is not None:
+        most = LAST_POINTS if use_z3 else LAST_POINTS_QUICK
+        if (failing := self._first_failing(most)) is not None:
             return self._refuted(failing)
         if not self.compared:
-            raise NeverDefined(
-                "no input was found that meets the assumptions and has positive divisors"
-            )
+            why = "no input was found that meets the assumptions and has positive divisors"
+            raise NeverDefined(why)
         where = f"near zero, near the constants, and at random up to 2^{FAR_BITS}"
         return Verdict("tested", f"no proof, but no difference on {self.compared:,} points {where}")
 
@@ -104,25 +109,20 @@ class Comparison:
 
     def _differ(self, point: Sequence[int]) -> bool:
         original = self._value(0, point)
-        if original == "undefined" or not satisfied(
-            self.conditions, dict(zip(self.names, point, strict=True))
-        ):
+        inputs = dict(zip(self.names, point, strict=True))
+        if original == "undefined" or not satisfied(self.conditions, inputs):
             return False
         self.compared += 1
         return bool(original != self._value(1, point))
 
     def _first_failing(self, most: int) -> tuple[int, ...] | None:
-        exprs = [
-            *self.left,
-            *self.right,
-            *(side for c in self.conditions for side in (c.lhs, c.rhs)),
-        ]
-        constants = [
-            node.value for expr in exprs for node in nodes(expr) if isinstance(node, Const)
-        ]
+        assumed = [side for c in self.conditions for side in (c.lhs, c.rhs)]
+        exprs = [*self.left, *self.right, *assumed]
+        constants = [n.value for expr in exprs for n in nodes(expr) if isinstance(n, Const)]
         size = 1 + sum(expr.size for expr in exprs)
+        # Products of huge constants make each point dearer still.
         digits = 1 + size * max(map(abs, constants), default=0).bit_length() // 20_000
-        most = max(20, min(most, 3_000_000 // (size * digits)))
+        most = max(FEWEST_POINTS, min(most, MOST_EVALUATED // (size * digits)))
         return next(filter(self._differ, points(len(self.inputs), constants, FAR_BITS, most)), None)
 
     def _refuted(self, point: Sequence[int]) -> Verdict:
@@ -160,9 +160,8 @@ class Comparison:
         absurd = Statement(self.statement.givens, [relate(x, "!=", x) for x in self.left[:1]])
         if query.solve(defined, [])[0] == "unsat" or (self.left and find(absurd, WORK // 10)):
             if self.conditions:
-                raise NeverDefined(
-                    "the assumptions contradict each other, or leave no divisor positive"
-                )
+                why = "the assumptions contradict each other, or leave no divisor positive"
+                raise NeverDefined(why)
             raise NeverDefined("the original is undefined everywhere: a divisor is never positive")
 
     def _ask_z3(self, within: int | None = None) -> tuple[str, list[int]]:
@@ -171,9 +170,8 @@ class Comparison:
             query.solver.add([bound for x in terms for bound in (-within <= x, x <= within)])
         right, also_defined = query.values(self.right, self.inputs, terms)
         if isinstance(self.sides[0], IntegerSet):
-            left, right = (
-                [_holds(query, s, v)] for s, v in zip(self.sides, (left, right), strict=True)
-            )
+            left = [_holds(query, self.sides[0], left)]
+            right = [_holds(query, self.sides[1], right)]
         same = query.all([also_defined, *(a == b for a, b in zip(left, right, strict=True))])
         return query.solve(query.all([defined, query.z3.Not(same)]), self.names)
 
@@ -195,11 +193,10 @@ class Comparison:
         """Few random points meet a guard such as `a mod b == 0`, so steer towards those that do."""
         with suppress(TooLarge):
             if self.conditions and sum(c.size for c in self.statement.claims) < LARGEST_TO_STEER:
-                found = example([*self.statement.hypotheses, negation(self.statement.goal)], 1_500)
-                if found is not None and self._differ(
-                    point := tuple(found[x] for x in self.inputs)
-                ):
-                    return point
+                broken = [*self.statement.hypotheses, negation(self.statement.goal)]
+                if (found := example(broken, STEERED_STARTS)) is not None:
+                    point = tuple(found[x] for x in self.inputs)
+                    return point if self._differ(point) else None
         return None
 
 
@@ -225,9 +222,8 @@ def _aligned(a: Side, b: Side, more: Sequence[Var]) -> tuple[list[Var], list[Exp
         raise Error(f"the first has {len(left)} result(s) and the second has {len(right)}")
     if isinstance(a, AffineMap) and isinstance(b, AffineMap):
         if len(a.inputs) != len(b.inputs):
-            raise Error(
-                f"the first map takes {len(a.inputs)} input(s) and the second {len(b.inputs)}"
-            )
+            counts = f"{len(a.inputs)} input(s) and the second {len(b.inputs)}"
+            raise Error(f"the first map takes {counts}")
         swap = dict(zip(b.inputs, a.inputs, strict=True))
         return list(a.inputs), list(left), [substitute(expr, swap) for expr in right]
     every = [*more, *inputs_of(a), *inputs_of(b)]

@@ -19,16 +19,25 @@ from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, var
 from affine_lessons.passes.result import Step
 from affine_lessons.passes.rules import Rule, StatedRule
 
-RULE_TRIALS = 4_000
-MOST_FIRINGS = 150
+RULE_TRIALS = 4_000  # Random expressions that a rule is offered.
+NEAR_MISSES = 200  # Of each example that is given.
+MOST_FIRINGS = 150  # That are judged, besides the given examples and the edges.
+MOST_UNPROVED = 3  # After this many firings with no proof, z3 is spared the rest.
 MOST_NUMBERS = 12  # Of a rule's source, the largest.
 FIRINGS_AN_EDGE = 8
+# An edge is put into the smallest shapes that fired, and the smallest parts of some random ones.
+FIRED_SHAPES, OTHER_SHAPES, EDGE_TRIALS = 40, 400, 300
 
 
 def check_rule(rule: Rule, examples: Sequence[Expr], assume: Assume) -> Verdict:
     if isinstance(rule, StatedRule):
         return _for_all_values(rule, assume)
     return _on_examples(rule, examples, assume)
+
+
+def _blamed(verdict: Verdict, rule: Rule, before: Expr, after: Expr) -> Verdict:
+    step = Step(rule.name, before, after, (rule.statement,))
+    return replace(verdict, detail=f"{rule.name} turns {before} into {after}", step=step)
 
 
 def _for_all_values(rule: StatedRule, assume: Assume) -> Verdict:
@@ -38,8 +47,7 @@ def _for_all_values(rule: StatedRule, assume: Assume) -> Verdict:
     verdicts = [Comparison(shape, after, conditions, more=names).verdict() for shape in shapes]
     for shape, verdict in zip(shapes, verdicts, strict=True):
         if not verdict:
-            step = Step(rule.name, shape, after, (rule.statement,))
-            return replace(verdict, detail=f"{rule.name} turns {shape} into {after}", step=step)
+            return _blamed(verdict, rule, shape, after)
     if tested := [verdict for verdict in verdicts if verdict.status == "tested"]:
         return tested[0]
     weakest = min(verdicts, key=lambda verdict: verdict.write_proof is not None)
@@ -60,14 +68,11 @@ def _on_examples(rule: Rule, given: Sequence[Expr], assume: Assume) -> Verdict:
     for node in chosen:
         try:
             comparison = Comparison(node, fired[node], _about(conditions, node))
-            verdict = comparison.verdict(use_z3=node in given or counts["tested"] < 3)
+            verdict = comparison.verdict(use_z3=node in given or counts["tested"] < MOST_UNPROVED)
         except NeverDefined:
             continue
         if not verdict:
-            step = Step(rule.name, node, fired[node], (rule.statement,))
-            return replace(
-                verdict, detail=f"{rule.name} turns {node} into {fired[node]}", step=step
-            )
+            return _blamed(verdict, rule, node, fired[node])
         counts[verdict.status] += 1
     if not sum(counts.values()):
         raise Error(
@@ -88,11 +93,10 @@ def _trials(given: Sequence[Expr]) -> Iterator[Expr]:
     rng = random.Random(0)
     yield from given
     for expr in given:
-        for _ in range(200):
+        for _ in range(NEAR_MISSES):
             part = rng.choice(nodes(expr))
-            other = (
-                Const(rng.randint(-4, 9)) if isinstance(part, Const) else random_expression(rng, 1)
-            )
+            is_number = isinstance(part, Const)
+            other = Const(rng.randint(-4, 9)) if is_number else random_expression(rng, 1)
             if (changed := substitute(expr, {part: other})).is_writable:
                 yield changed
     for number in range(RULE_TRIALS):
@@ -117,13 +121,8 @@ def _at_edges(rule: Rule, fired: Sequence[Expr]) -> dict[Expr, Expr]:
     """Uses of the rule with a constant on either side of each number in its source."""
     rng = random.Random(0)
     found: dict[Expr, Expr] = {}
-    shapes = [
-        *fired[:40],
-        *sorted(
-            {node: None for _ in range(300) for node in nodes(random_expression(rng, 2))},
-            key=lambda node: node.size,
-        )[:400],
-    ]
+    parts = {node: None for _ in range(EDGE_TRIALS) for node in nodes(random_expression(rng, 2))}
+    shapes = [*fired[:FIRED_SHAPES], *sorted(parts, key=lambda node: node.size)[:OTHER_SHAPES]]
     places = [(e, c) for e in shapes for c in nodes(e) if isinstance(c, Const)]
     for number in _numbers(rule.function):
         for edge in (number - 1, number, number + 1, 2 * number, 1 - number, -number, -1 - number):

@@ -9,14 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import reduce
 
-from affine_lessons.ir.expr import (
-    CeilDiv,
-    Const,
-    Division,
-    Expr,
-    FloorDiv,
-    Sym,
-)
+from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, FloorDiv, Sym
 from affine_lessons.passes.patterns import exact_quotient as exact_quotient
 from affine_lessons.passes.result import Declined, Result, Subject
 from affine_lessons.passes.rules import rewrite, rule

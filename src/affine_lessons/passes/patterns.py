@@ -41,6 +41,7 @@ from affine_lessons.semantics.evaluate import evaluate
 GUARD_WORK = 200_000
 MOST_WITNESSES = 60  # Values tried for the names that only the guard has.
 LONGEST_QUOTE = 60  # Nodes of an expression that a refusal spells out.
+_KINDS: dict[str, type[Expr]] = {"c": Const, "s": Sym}  # What `c0` and `s0` may stand for.
 Side = str | int | Expr
 Sides = Side | list[Side]
 Binding = dict[Expr, Expr]
@@ -61,9 +62,8 @@ class Pattern(NamedTuple):
             raise Error("a rule needs a shape to look for")
         for shape, var in itertools.product(shapes, variables(found.after)):
             if var not in variables(shape, *conditions):
-                raise Error(
-                    f"the rule's after has the name {var}, which {shape} and the guard lack"
-                )
+                why = f"the rule's after has the name {var}, which {shape} and the guard lack"
+                raise Error(why)
         return found
 
     def __str__(self) -> str:
@@ -94,18 +94,16 @@ class Pattern(NamedTuple):
                 hole = Sym("?")
                 gap = collect(substitute(each.lhs - each.rhs, bound | {own[0]: hole}))
                 factor = gap.cofactor(hole)
-                factor, gap = (
-                    (-factor, -gap) if min(factor.terms.values(), default=0) < 0 else (factor, gap)
-                )
-                rest = factor * Poly.of(hole) - gap
+                if min(factor.terms.values(), default=0) < 0:
+                    factor, gap = -factor, -gap
+                rest = factor * Poly.of(hole) - gap  # The equation is factor * hole == rest.
                 if factor and hole not in variables(write(rest), write(factor)):
                     exact = rest.exactly_over(factor)
                     found = write(rest) // write(factor) if exact is None else write(exact)
                     yield from self._completed(bound | {own[0]: _folded(found, {})}, known)
                     return
-        parts = [
-            n for each in known for n in nodes(each) if not isinstance(n, Comparison | Junction)
-        ]
+        every = [node for each in known for node in nodes(each)]
+        parts = [node for node in every if not isinstance(node, Comparison | Junction)]
         for value in dict.fromkeys([*parts, *bound.values(), Const(0), Const(1)]):
             yield from self._completed(bound | {free[0]: value}, known)
 
@@ -143,9 +141,7 @@ def _matches(todo: list[tuple[Expr, Expr]], bound: Binding, notes: list[str]) ->
         return
     *rest, (shape, expr) = todo  # Right operands come first, so a divisor is known in its dividend.
     if isinstance(shape, Var):
-        kind = (
-            {"c": Const, "s": Sym}[shape.name[0]] if re.fullmatch(r"[cs]\d+", shape.name) else Expr
-        )
+        kind = _KINDS[shape.name[0]] if re.fullmatch(r"[cs]\d+", shape.name) else Expr
         if isinstance(expr, kind) and bound.get(shape, expr) is expr:
             yield from _matches(rest, bound | {shape: expr}, notes)
     elif isinstance(shape, Mul) and isinstance(symbol := bound.get(shape.rhs), Sym):
@@ -155,7 +151,8 @@ def _matches(todo: list[tuple[Expr, Expr]], bound: Binding, notes: list[str]) ->
             what = expr if expr.size < LONGEST_QUOTE else "the dividend"
             notes.append(f"{what} is not a visible multiple of {symbol}")
     elif shape is expr if isinstance(shape, Const) else type(shape) is type(expr):
-        orders = [expr.children, *[expr.children[::-1]] * isinstance(shape, Add | Mul | Min | Max)]
+        commutes = isinstance(shape, Add | Mul | Min | Max)
+        orders = [expr.children, expr.children[::-1]] if commutes else [expr.children]
         for children in dict.fromkeys(orders):
             yield from _matches([*rest, *zip(shape.children, children, strict=True)], bound, notes)
 

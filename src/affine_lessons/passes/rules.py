@@ -16,13 +16,7 @@ from affine_lessons.ir.expr import Expr, as_expr, fold, with_children
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.ir.syntax.parser import as_formula
 from affine_lessons.passes.patterns import Pattern, Side, Sides
-from affine_lessons.passes.result import (
-    Declined,
-    Result,
-    Step,
-    Subject,
-    each_result,
-)
+from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 
 MOST_ROUNDS = 200
 NOT_THIS_SHAPE = Declined("it does not apply")
@@ -42,9 +36,8 @@ class Rule:
         if answer is None or answer is expr:
             return NOT_THIS_SHAPE
         if not isinstance(answer, Expr | int | Declined):
-            raise Error(
-                f"the rule {self.name} must return an expression or Declined, not {answer!r}"
-            )
+            why = f"the rule {self.name} must return an expression or Declined, not {answer!r}"
+            raise Error(why)
         return answer if isinstance(answer, Declined) else as_expr(answer)
 
     @property

@@ -40,6 +40,8 @@ from affine_lessons.search.terms import collect, collected, least_cost, write
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
 MOST_PINS = 8  # Of those that other divisions have, how many a step may cite.
 LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
+TERMS_TO_PIN = 4  # Of a dividend, whose own remainders are asked about.
+TERMS_TO_FACTOR = 6  # Of a dividend, whose coefficients are compared with the divisor.
 
 
 def simplify_expr(expr: Expr, context: Context) -> tuple[Expr, list[Step]]:
@@ -87,21 +89,17 @@ class _Round:
         if assumed is None:  # In a program, each range has a proof of its own among the reasons.
             pins = [*pins, *self.pins[-MOST_PINS:]]
         given = [*self.signs, *([pin.says for pin in pins] if assumed is None else assumed)]
-        lines = partial(
-            _because, before, after, self.speller.positive, pins or self.pins[-MOST_PINS:]
-        )
+        cited = pins or self.pins[-MOST_PINS:]
+        lines = partial(_because, before, after, self.speller.positive, cited)
         self.steps.append(Step(rule, before, after, lines, given=given))
 
     def visit(self, node: Expr, children: list[Expr]) -> Expr:
-        if (
-            isinstance(node, Var)
-            and (pinned := self.context.pinned(node))
-            and Const(pinned[0]).is_writable
-        ):
-            self._step(
-                "known-range", node, Const(pinned[0]), [_Pin(FloorDiv, Poly.of(node), ONE, *pinned)]
-            )
-            return Const(pinned[0])
+        if isinstance(node, Var) and (pinned := self.context.pinned(node)):
+            number = Const(pinned[0])
+            if number.is_writable:
+                pin = _Pin(FloorDiv, Poly.of(node), ONE, *pinned)
+                self._step("known-range", node, number, [pin])
+                return number
         if not children:
             return node
         if isinstance(node, Division):
@@ -165,16 +163,9 @@ class _Round:
         if len(n.terms) + len(d.terms) > LONGEST_DIVIDEND or not node.is_writable:
             raise TooLarge
         if divisor.number is None:
-            factors = [a for a in d.atoms() if d.degree > 1 and self.context.is_positive(a)]
-            known = dict.fromkeys([*speller.positive, divisor, *map(Poly.of, factors)])
-            speller.positive = list(known)[:MOST_DIVISORS]
-            if len(self.signs) < 2 * MOST_DIVISORS:
-                signs = [
-                    node.rhs,
-                    *(write(Poly.of(a)) for a in factors if self.context.assumed is None),
-                ]
-                self.signs.update({relate(each, ">", 0): None for each in signs})
+            self._note_positive(node.rhs, d, divisor)
         inherited, start = self._pins_under(n, d), len(self.pins)
+        # n ceildiv d = (n + d - 1) floordiv d, and n mod d = n - d * (n floordiv d).
         numerator = n + d - 1 if isinstance(node, CeilDiv) else n
         if isinstance(node, Mod):
             n = numerator = self._without_known_multiples(n, d)
@@ -185,25 +176,39 @@ class _Round:
         speller.offer(Piece(type(node), n, d, speller.forms[node]))
         if isinstance(node, CeilDiv):  # What rounding up adds to n is (-n) mod d.
             speller.offer(Piece(Mod, -n, d, divisor - 1 - remainder))
-        if not isinstance(node, Mod) and (pinned := self.context.remainder(n, d)):
-            self.pins.append(_Pin(Mod, n, d, *pinned))
-            rest = Poly.of(pinned[0])
-            if isinstance(node, CeilDiv):  # Adding d - 1 steps the remainder back by one.
-                rest = (rest or d) - 1
-            speller.offer(Piece(None, rest, ONE, remainder))
+        if not isinstance(node, Mod):
+            self._offer_known_remainder(node, n, d, remainder)
         if own := inherited + self.pins[start:]:
             self.pins_of[node] = own
         if speller.floors(quotient):
             has_others = speller.offer_later(coarse, d, quotient)
             if not has_others and coarse is n and len(self.pins) == start:
-                self.polished[node] = node
+                self.polished[node] = node  # There is no other way to write it.
+
+    def _note_positive(self, written: Expr, d: Poly, form: Poly) -> None:
+        """A symbolic divisor is positive. Note it, with those of its factors known to be so."""
+        factors = [a for a in d.atoms() if d.degree > 1 and self.context.is_positive(a)]
+        known = dict.fromkeys([*self.speller.positive, form, *map(Poly.of, factors)])
+        self.speller.positive = list(known)[:MOST_DIVISORS]
+        if len(self.signs) < 2 * MOST_DIVISORS:
+            own = [write(Poly.of(a)) for a in factors] if self.context.assumed is None else []
+            self.signs.update({relate(each, ">", 0): None for each in [written, *own]})
+
+    def _offer_known_remainder(self, node: Division, n: Poly, d: Poly, remainder: Poly) -> None:
+        """If the facts make n mod d a number r, then d * (n floordiv d) can be written n - r."""
+        if pinned := self.context.remainder(n, d):
+            self.pins.append(_Pin(Mod, n, d, *pinned))
+            rest = Poly.of(pinned[0])
+            if isinstance(node, CeilDiv):  # Adding d - 1 steps the remainder back by one.
+                rest = (rest or d) - 1
+            self.speller.offer(Piece(None, rest, ONE, remainder))
 
     def _without_known_multiples(self, n: Poly, d: Poly) -> Poly:
         """(a + b) mod d = (a mod d + b) mod d, which helps when the facts fix `a mod d`."""
         if self.context.is_blank:
             return n
         single_terms = [Poly({monomial: c}) for monomial, c in n.terms.items() if monomial]
-        for part in dict.fromkeys([n, *single_terms[:4]]):
+        for part in dict.fromkeys([n, *single_terms[:TERMS_TO_PIN]]):
             if n.number is None and (pinned := self.context.remainder(part, d)):
                 self.pins.append(_Pin(Mod, part, d, *pinned))
                 n = n - part + pinned[0]
@@ -224,7 +229,7 @@ class _Round:
     def _factors(self, n: Poly, d: Poly) -> list[Poly]:
         """Positive factors of d that a part of n might stay below."""
         found = [d]
-        for monomial, coefficient in list(n.terms.items())[:6]:
+        for monomial, coefficient in list(n.terms.items())[:TERMS_TO_FACTOR]:
             if monomial and (common := math.gcd(coefficient, d.content)) > 1:
                 found.append(Poly.of(common))
         if d.number is None:
@@ -243,7 +248,7 @@ class _Round:
             return
         if small != n:
             yield n, []
-        for monomial, c in list(small.terms.items())[:4]:
+        for monomial, c in list(small.terms.items())[:TERMS_TO_PIN]:
             term = Poly({monomial: c})
             if monomial and term != small and (pinned := self.context.remainder(term, g)):
                 yield small - term + pinned[0], [_Pin(Mod, term, g, *pinned)]

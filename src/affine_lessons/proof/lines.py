@@ -11,6 +11,8 @@ from affine_lessons.ir.expr import Expr, Sym, Var, substitute, variables
 from affine_lessons.ir.text.parse_affine import bare_variable
 from affine_lessons.proof.statement import Statement
 
+MOST_NAMES = 12  # That an error lists.
+
 
 @dataclass(eq=False)
 class Line:
@@ -65,9 +67,8 @@ def _meanings(line: Line, names: dict[Expr, Expr], is_draft: bool) -> Callable[[
     for var in used:
         alike = [name for name in names if str(name).lower() == var.name.lower()]
         if var not in names and len(alike) != 1 and not is_draft:
-            found = re.compile(rf"(?<![^\W\d]){re.escape(var.name)}(?!\w)").search(
-                line.place.source.text, line.place.offset
-            )
+            word = re.compile(rf"(?<![^\W\d]){re.escape(var.name)}(?!\w)")
+            found = word.search(line.place.source.text, line.place.offset)
             place = Place(line.place.source, found.start()) if found else line.place
             raise Error(f"there is no name {var} here{_advice(var, names)}", place)
         line.names[var] = names.get(var) or (names[alike[0]] if alike else var)
@@ -77,4 +78,4 @@ def _meanings(line: Line, names: dict[Expr, Expr], is_draft: bool) -> Callable[[
 def _advice(var: Var, names: dict[Expr, Expr]) -> str:
     if all(Sym(letter) in names for letter in var.name):
         return f"; for a product, write {'*'.join(var.name)}"
-    return f"; the names are {', '.join(sorted(map(str, names))[:12]) or 'none'}"
+    return f"; the names are {', '.join(sorted(map(str, names))[:MOST_NAMES]) or 'none'}"

@@ -18,6 +18,7 @@ _INFIX = r"(?:mod|floordiv|ceildiv|div|divides|and|or|by|from|using|then)\b"
 _COMMENT = re.compile(r"^\s*(?://|```|%%)|(?<!\w)#|#(?!\d)")
 # `//` divides, unless words follow it and the first of them is no name.
 _REMARK = re.compile(rf"\s//\s*([^\W\d]\w+)\s+(?!{_INFIX})[^\W\d]", re.IGNORECASE)
+# What may number a line: `1.`, `(2a)`, `2.1`, `a)`, or a bullet. `(2) * x` starts a formula.
 _LABEL = re.compile(
     rf"""\s*(?:(?:step|line)\s+)?
     (?: (\d+(?:\.\d+)*[a-z]?)[.:)](?!\d)  |  [(\[](\d+[a-z]?)[)\]](?!\s*(?:[*+<>=%/]|-\s|{_INFIX}))
@@ -34,6 +35,7 @@ _FILLER = "so then hence thus therefore now also and we have get know finally pr
 _ABSURD = ("contradiction", "false", "absurd", "impossible", "⊥")
 _KEYWORDS = ("given", "claim", "let", "case", "suppose", "theorem", "contradiction")
 _DIVIDE = re.compile(r"\bdiv(ide|mod)\s*\(", re.IGNORECASE)
+_OPPOSITE = re.compile(r"(not|opposite|contrary|otherwise):?", re.IGNORECASE)
 _CITE = re.compile(r"\d+(\.\d+)*[a-z]?\b|[a-zA-Z]\d*\b")
 _NOISE = (
     "by from using use the theorem lemma rule of line lines and given givens let above previous"
@@ -42,6 +44,7 @@ _NOISE = (
 
 def read_scripts(source: Source) -> list[Script]:
     """One script for each `theorem` in the text."""
+    # Full-width signs, as East Asian keyboards type them, are read as plain ones.
     wide = {ord(c): chr(ord(c) - 0xFEE0) for c in set(source.text) if "\uff01" <= c <= "\uff5e"}
     reader = _Reader(source := Source(source.name, source.text.translate(wide)))
     for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
@@ -58,9 +61,8 @@ def read_scripts(source: Source) -> list[Script]:
             reader.line(start, start + len(code.rstrip(".;") or code), indent)
     for script in reader.scripts:
         if script.lines and not script.claims and not script.has_gap:
-            raise Error(
-                "there is no claim; add a line such as 'claim a == b'", script.lines[0].place
-            )
+            why = "there is no claim; add a line such as 'claim a == b'"
+            raise Error(why, script.lines[0].place)
         if script.claims:
             resolve(script.lines, {var: var for var in script.statement.names}, script.has_gap)
     return reader.scripts
@@ -163,9 +165,8 @@ class _Reader:
         at = Formulas(self.source, start, stop)
         moves: list[str] = []
         while at.token and at.raw != "//":
-            if at.accept("on") or (
-                moves == ["cases"] and at.at_name() and at.token not in _NOISE.split()
-            ):
+            is_noise = at.token in _NOISE.split()
+            if at.accept("on") or (moves == ["cases"] and at.at_name() and not is_noise):
                 line.split = at.condition()
             elif at.accept("with", "at", "where"):
                 continue
@@ -175,9 +176,8 @@ class _Reader:
             elif cite := _CITE.match(self.source.text, at.start, stop):
                 line.cites.append(cite[0].lower())
                 at = Formulas(self.source, cite.end(), stop)
-            elif (
-                word := _NAME.match(self.source.text, at.start, stop)
-            ) and at.token not in _NOISE.split():
+            elif not is_noise and (word := _NAME.match(self.source.text, at.start, stop)):
+                # After `from`, a word is a remark and no move.
                 if "from" not in self.source.text[start : at.start].lower().split("by")[-1]:
                     moves.append(plain_name(word[1]))
                 at = Formulas(self.source, word.end(), stop)
@@ -216,9 +216,7 @@ class _Reader:
             if not before:
                 at.fail(f"'{word}' must follow a case", line.place.offset)
             line.condition = _all([opposite(each.condition) for each in before if each.condition])
-        elif re.fullmatch(
-            r"(?i)(not|opposite|contrary|otherwise):?", self.source.text[at.start : at.stop]
-        ):
+        elif _OPPOSITE.fullmatch(self.source.text, at.start, at.stop):
             if not self.scripts[-1].claims:
                 at.fail("there is no claim yet, to suppose the opposite of")
             line.condition, _ = opposite(_all(self.scripts[-1].claims)), at.advance()

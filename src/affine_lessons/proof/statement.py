@@ -47,11 +47,11 @@ def _value(node: Expr, operands: list[Poly]) -> Poly:
     if isinstance(node, Const | Var):
         return Poly.of(node.value if isinstance(node, Const) else node)
     result = _MEANINGS[type(node)](*operands)
-    if isinstance(node, Mul | Division) and any(
-        c.bit_length() > LARGEST_NUMBER or (m and m[-1].order[0] > DEEPEST_ATOM)
-        for m, c in result.terms.items()
-    ):
-        raise TooLarge
+    if isinstance(node, Mul | Division):
+        for monomial, c in result.terms.items():
+            depth = monomial[-1].order[0] if monomial else 0
+            if c.bit_length() > LARGEST_NUMBER or depth > DEEPEST_ATOM:
+                raise TooLarge
     return result
 
 

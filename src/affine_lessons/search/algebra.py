@@ -19,6 +19,7 @@ from affine_lessons.search.elimination import Budget
 from affine_lessons.search.simplex import multipliers
 
 MOST_MULTIPLES = 200  # Of the equations that cannot be solved for one name.
+HIGHEST_MULTIPLE = 6  # The degree of such a multiple.
 Row = tuple[Poly, Callable[[], Theorem]]  # A fact whose theorem is made only if it is used.
 Refuter = Callable[["Known"], Theorem | None]
 
@@ -70,12 +71,10 @@ class Known:
             self.absurd = theorem if row.number < 0 else None
             return []
         self.rows.setdefault(row, theorem)
-        lone = (
-            [a for a in row.atoms() if row.cofactor(a).number in (1, -1)]
-            if -row in self.rows
-            else []
-        )
-        if not lone:
+        if -row not in self.rows:
+            return []
+        # The row and its negation make an equation. Solve it, if some atom stands alone in it.
+        if not (lone := [a for a in row.atoms() if row.cofactor(a).number in (1, -1)]):
             return []
         atom = max(lone, key=by_order)
         row = row * row.terms[atom,]
@@ -95,6 +94,11 @@ class Known:
                 ]
                 found.append(kernel.same(a, b, *gaps))
         return found
+
+    @property
+    def equations(self) -> list[Poly]:
+        """Those that are solved for a name. Each of these polynomials is zero."""
+        return [poly_of(row) for row, _ in self.solved.values()]
 
     def _solvable(self, poly: Poly) -> Atom | None:
         return next((a for m in poly.terms for a in m if a in self.solved), None)
@@ -139,13 +143,19 @@ class Known:
                 for factor in [without(monomial, term) for term in row.terms if term]:
                     if factor and (row, factor) not in found and len(found) < MOST_MULTIPLES:
                         by = Poly({factor: 1})
-                        if row.degree + len(factor) <= len(monomial) + 1 <= 6:
+                        if row.degree + len(factor) <= len(monomial) + 1 <= HIGHEST_MULTIPLE:
                             found[row, factor] = row * by, self._times_zero(row, by)
                             wanted += [m for m in (row * by).terms if m not in wanted]
         return list(found.values())
 
     def _times_zero(self, row: Poly, factor: Poly) -> Callable[[], Theorem]:
         return lambda: kernel.times_zero(self.rows[row], self.rows[-row], factor)
+
+
+def put_in(equation: Poly, poly: Poly) -> list[Poly]:
+    """The ways to rewrite `poly`, by solving `equation == 0` for one of its atoms."""
+    units = [(a, c) for a in poly.atoms() if (c := equation.cofactor(a).number) in (1, -1)]
+    return [poly - equation * poly.cofactor(a) * (c or 0) for a, c in units]
 
 
 def product(a: Theorem, b: Theorem) -> Row:

@@ -58,21 +58,14 @@ class Checker:
     def run(self) -> Checked:
         statement = self.statement
         if not statement.claims:
-            return Checked(
-                "unfinished",
-                "There is no claim yet. Start with a line such as `claim x + x == 2*x`.",
-            )
+            why = "There is no claim yet. Start with a line such as `claim x + x == 2*x`."
+            return Checked("unfinished", why)
         try:
             known = Known(self.budget).plus(*map(kernel.assume, statement.hypotheses))
-            signs = dict.fromkeys(
-                f"{d} > 0"
-                for e in statement.defined
-                for d in divisors(e)
-                if value(d).number is None
-            )
-            scope = _Scope(
-                known, [], {}, list(dict.fromkeys([*map(str, statement.givens), *signs]))
-            )
+            positive = [d for expr in statement.defined for d in divisors(expr)]
+            signs = [f"{d} > 0" for d in positive if value(d).number is None]
+            facts = dict.fromkeys([*map(str, statement.givens), *signs])
+            scope = _Scope(known, [], {}, list(facts))
             if not (is_vacuous := feedback.is_vacuous(statement, known)):
                 self._lines(self.script.lines, scope)
             if is_vacuous or feedback.is_vacuous(statement, scope.known):  # The lines may show it.
@@ -83,9 +76,8 @@ class Checker:
             answer: Checked = refusal.args[0]
             return answer
         except TooLarge:
-            return self._answer(
-                "refused", "This is too large to check. Split it into smaller steps."
-            )
+            why = "This is too large to check. Split it into smaller steps."
+            return self._answer("refused", why)
 
     def _answer(self, status: feedback.Status, message: str) -> Checked:
         lines = [
@@ -109,7 +101,9 @@ class Checker:
         where = f"Line {line.label}" if line.label else f"The line `{line.text}`"
         answer = self._answer("refused", f"{where} {why.message}")
         if false := replace(self._situation(scope), supposed=(), names={}).false_claim():
-            answer = replace(answer, message=f"The claim {false.message}\n{answer.message}")
+            # What a true line lacks is of no interest, if it leads to a false claim.
+            also = f"\n{answer.message}" if why.example else ""
+            answer = replace(answer, message=f"The claim {false.message}{also}")
             why = why if why.example else false
         elif self.script.has_gap and not why.example:
             answer = replace(answer, status="unfinished")
@@ -131,9 +125,8 @@ class Checker:
             return replace(self._answer("proved", ""), theorem=theorem)
         situation = self._situation(scope)
         if why := situation.false_claim():
-            return replace(
-                self._answer("refused", f"The claim {why.message}"), counterexample=why.example
-            )
+            answer = self._answer("refused", f"The claim {why.message}")
+            return replace(answer, counterexample=why.example)
         wanted = [
             *(f"{situation.spell(gap + 1)} > 0" for gap in statement.obligations),
             *map(str, statement.claims),
@@ -143,17 +136,12 @@ class Checker:
         claims = Task(And(tuple(map(formula, statement.claims))), statement.claims, scope.earlier)
         if not self.script.has_gap and (other := situation.other_move(claims, "algebra")):
             message += f" Write it as a last line, `by {other}`."
-        if not self.script.lines or not left:
-            message = (
-                "Fill in each `...`."
-                if self.script.lines
-                else "There are no steps yet. Write a line, with a move such as `by algebra`."
-            )
-        return replace(
-            self._answer("unfinished", message),
-            known=tuple(scope.facts),
-            left=left or tuple(wanted),
-        )
+        if not self.script.lines:
+            message = "There are no steps yet. Write a line, with a move such as `by algebra`."
+        elif not left:
+            message = "Fill in each `...`."
+        answer = self._answer("unfinished", message)
+        return replace(answer, known=tuple(scope.facts), left=left or tuple(wanted))
 
     def _lines(self, lines: Sequence[Line], scope: _Scope) -> list[Theorem]:
         """Check these lines, and return what they have shown."""
@@ -166,31 +154,29 @@ class Checker:
             shown += self._divisions(scope)
             if not todo:
                 break
-            # A line waits for those that it cites.
-            ready = (
-                a
-                for a in todo
-                if not any(
-                    b.label in a.cites and b is not a and b.label not in self.by_label for b in todo
-                )
-            )
-            line = next(ready, todo[0])
+            line = next((each for each in todo if not self._waits(each, todo)), todo[0])
             todo = [other for other in todo if other is not line]
             self.budget.left = WORK
-            shown.append(
-                self._case(line, scope) if line.kind == "case" else self._step(line, scope)
-            )
+            check = self._case if line.kind == "case" else self._step
+            shown.append(check(line, scope))
             scope.known = scope.known.plus(shown[-1])
             self.by_label[line.label] = shown[-1]
             self._mark(line, True)
         self._require_divisors(scope)
         return shown
 
+    def _waits(self, line: Line, todo: Sequence[Line]) -> bool:
+        """Does it cite a line that is still to be checked?"""
+        others = {each.label for each in todo if each is not line}
+        return any(cite in others and cite not in self.by_label for cite in line.cites)
+
     def _require_divisors(self, scope: _Scope) -> None:
         for line, atom in scope.pending:
             divisor = self._situation(scope).spell(atom.q)
             how = " It follows `by cancel`." if moves.cancel(scope.known, Task(atom.q - 1)) else ""
             why = f"divides by {divisor}. What is missing is a line `{divisor} > 0`.{how}"
+            unearned = {fact for let, _ in scope.pending for fact in feedback.facts_of(let)}
+            scope.facts = [fact for fact in scope.facts if fact not in unearned]
             self._refuse(line, scope, feedback.Why(why))
 
     def _let(self, line: Line, scope: _Scope) -> None:
@@ -204,12 +190,10 @@ class Checker:
 
     def _divisions(self, scope: _Scope) -> list[Theorem]:
         """What the lets say, once their divisors are known to be positive."""
-        for each in scope.pending:
-            if found := moves.division(scope.known, each[1]):
-                scope.known, scope.pending = (
-                    scope.known.plus(found),
-                    [p for p in scope.pending if p[1] is not each[1]],
-                )
+        for _, atom in scope.pending:
+            if found := moves.division(scope.known, atom):
+                scope.known = scope.known.plus(found)
+                scope.pending = [(let, other) for let, other in scope.pending if other is not atom]
                 return [found, *self._divisions(scope)]
         return []
 
@@ -238,30 +222,23 @@ class Checker:
         branches = [kernel.either(each, choice) for each in (shown, kernel.assume(other))]
         return kernel.cases(kernel.split(supposed.claim), branches)
 
-    def _step(self, line: Line, scope: _Scope) -> Theorem:
+    def _require_cited(self, line: Line) -> None:
+        """A number must be some line's label, or else count the steps that have none."""
+        unlabelled = sum(not each.label for each, _ in self.every if each.kind == "step")
         for cite in line.cites:
-            if (
-                cite[0].isdigit()
-                and cite not in self.labels
-                and not (
-                    cite.isdigit()
-                    and "" in self.labels
-                    and int(cite[:9])
-                    <= sum(not each.label for each, _ in self.every if each.kind == "step")
-                )
-            ):
+            is_count = cite.isdigit() and "" in self.labels and int(cite[:9]) <= unlabelled
+            if cite[0].isdigit() and cite not in self.labels and not is_count:
                 raise Error(f"there is no line {cite}", line.place)
+
+    def _step(self, line: Line, scope: _Scope) -> Theorem:
+        self._require_cited(line)
         written = [substitute(line.condition, line.names)] if line.condition else []
         cited = [self.by_label[cite] for cite in line.cites if cite in self.by_label]
         task = Task(formula(written[0]) if written else FALSE, written, scope.earlier, cited)
         known = scope.known
         if line.split:
-            known = known.plus(
-                *[
-                    kernel.split(formula(c))
-                    for c in operands(substitute(line.split, line.names), "or")
-                ]
-            )
+            options = operands(substitute(line.split, line.names), "or")
+            known = known.plus(*[kernel.split(formula(each)) for each in options])
         found: Theorem | kernel.Formula | None
         if line.move in _MOVE_OF:
             found = MOVES[_MOVE_OF[line.move]](known, task)
@@ -292,9 +269,8 @@ class Checker:
         assert lemma.statement
         names = [var.name for var in lemma.statement.names]
         if wrong := [name for name in line.values if name not in names]:
-            raise Error(
-                f"{line.move} has no name {wrong[0]}; its names are {', '.join(names)}", line.place
-            )
+            message = f"{line.move} has no name {wrong[0]}; its names are {', '.join(names)}"
+            raise Error(message, line.place)
         return lemma
 
 

@@ -33,6 +33,8 @@ EXAMPLES = 80
 DEEPEST_SPLIT = 10
 WIDEST_SPLIT = 16  # The values that something may take, for each to be made a case.
 SIGN_SPLITS = 3  # The depth down to which a factor's sign is worth cases of its own.
+LONGEST_ROW = 12  # Terms. A longer fact is not multiplied by others.
+NARROW = 2  # What varies by no more than this over the examples is bounded on both sides.
 
 
 class _Untrue(Exception):
@@ -71,7 +73,7 @@ def lemma(known: Known, goal: Formula, thorough: bool = False) -> Theorem | None
         inner = rounded(inner)
         if absurd := inner.refute():
             return absurd
-        rows = [inner.rows[row] for row in inner.rows if len(row.terms) <= 12]
+        rows = [inner.rows[row] for row in inner.rows if len(row.terms) <= LONGEST_ROW]
         in_products = {atom for row in inner.rows for m in row.terms if len(m) > 1 for atom in m}
         bounds = [each for each in rows if in_products.issuperset(poly_of(each).atoms())]
         signs = [each for each in bounds if sum(map(bool, poly_of(each).terms)) == 1]
@@ -115,7 +117,7 @@ class _Case:
     def _without_cases(self, goal: Formula) -> Theorem | None:
         """Learn one thing after another, the likeliest to help first, until the goal follows."""
         seen = None
-        for _ in itertools.chain([None], self._lessons(goal)):
+        for _ in itertools.chain([None], self._discoveries(goal)):
             is_new, seen = seen is not self.known, self.known
             if is_new and (found := prove(self.known, goal, moves.whole_numbers)):
                 return kernel.noted(found, "lemma")
@@ -141,7 +143,8 @@ class _Case:
             branches.append(branch)
         return kernel.noted(kernel.cases(choice, branches), "cases")
 
-    def _lessons(self, goal: Formula) -> Iterator[None]:
+    def _discoveries(self, goal: Formula) -> Iterator[None]:
+        """Add to what is known, and pause after each addition so that the goal can be tried."""
         self._divide()
         yield
         if not self.is_sampled:
@@ -186,6 +189,7 @@ class _Case:
         return low if low == high else None
 
     def _divide(self) -> None:
+        """Learn that each remainder is in range, once its divisor is shown to be positive."""
         for atom in [atom for atom in self._atoms(Floor) if atom not in self.divided]:
             if sign := moves.positive(self.known, atom.q) or lemma(self.known, atom.q - 1):
                 self.known = self.known.plus(sign, kernel.noted(kernel.divide(atom.p, sign), atom))
@@ -225,13 +229,11 @@ class _Case:
         for is_narrow in (True, False):
             for each in self._quantities(goal) if self.points else ():
                 low, high = self._span(each)
-                if is_narrow != (high - low <= 2):
+                if is_narrow != (high - low <= NARROW):
                     continue
                 self.narrow += [each] * is_narrow
                 for bound, end in ((each - low, low), (-each + high, high)):
-                    is_likely = is_narrow or (
-                        abs(end) <= 2 and sum(not p.value(bound) for p in self.points) > 1
-                    )
+                    is_likely = is_narrow or (abs(end) <= NARROW and self._is_often_zero(bound))
                     is_new = is_likely and bound not in self.tried and not prove(self.known, bound)
                     if is_new and self._learn(bound, thorough=low == high):
                         self._divide()
@@ -239,7 +241,12 @@ class _Case:
                             pass
                         yield
 
+    def _is_often_zero(self, bound: Poly) -> bool:
+        """A bound that several examples reach is less likely to be an accident."""
+        return sum(not point.value(bound) for point in self.points) > 1
+
     def _quantities(self, goal: Formula) -> list[Poly]:
+        """What is worth bounding: factors, quotients, and what long division of the facts gives."""
         known = self.known
         goals = list(map(known.reduced, inequalities(goal)))
         rows, multiplied = [*goals, *known.rows], factors([*goals, *known.rows])
@@ -265,6 +272,7 @@ class _Case:
         return False
 
     def _compare(self, gap: Poly) -> bool:
+        """Try to learn `gap >= 0`: at once, or else after bounding the parts of it."""
         if gap in self.tried or self._learn(gap):
             return bool(prove(self.known, gap))
         is_near = any(prove(self.known, gap, moves.whole_numbers) for _ in self._bounds(gap))

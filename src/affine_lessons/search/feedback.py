@@ -18,14 +18,16 @@ from affine_lessons.proof.lines import Line
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.proof.statement import Statement, formula, inequalities, positive, value
 from affine_lessons.search import moves, wording
-from affine_lessons.search.algebra import Known, by_cases, poly_of, prove
+from affine_lessons.search.algebra import Known, by_cases, prove, put_in
 from affine_lessons.search.explore import explore, lemma
 from affine_lessons.search.moves import MOVES, Task
 from affine_lessons.search.samples import Point, example, samples
 from affine_lessons.semantics.solver import Query
 
 Status = Literal["proved", "unfinished", "refused", "unreadable"]
-TRUTH_WORK = 100_000
+TRUTH_WORK = 100_000  # To find out whether a refused line is true.
+HINT_WORK = 100_000  # To find out what it lacks.
+FEW_STARTS = 60  # Of a quick look for an example.
 Z3_EFFORT, Z3_MILLISECONDS = 150_000, 400
 
 
@@ -88,7 +90,7 @@ def facts_of(let: Line) -> list[str]:
 
 def is_vacuous(statement: Statement, known: Known) -> bool:
     """Are the hypotheses shown to contradict each other?"""
-    if next(samples(statement.hypotheses, 60), None) is not None:
+    if next(samples(statement.hypotheses, FEW_STARTS), None) is not None:
         return False
     for atom in list(known.atoms)[::-1]:
         if isinstance(atom, Floor) and (found := moves.division(known, atom)):
@@ -96,6 +98,21 @@ def is_vacuous(statement: Statement, known: Known) -> bool:
     known = moves.with_minima(known, list(known.atoms))
     refuter = moves.whole_numbers
     return bool(by_cases(known, known.choices, refuter) or lemma(known, FALSE, thorough=True))
+
+
+def _signs(exprs: Sequence[Expr]) -> list[Expr]:
+    return [relate(d, ">", 0) for expr in exprs for d in divisors(expr)]
+
+
+def _where(at: Mapping[str, int]) -> str:
+    values = ", ".join(f"{name} = {number}" for name, number in at.items())
+    return f"At {values}, " if values else "Here "
+
+
+def _is_ceiling(atom: Floor, exprs: Sequence[Expr]) -> bool:
+    """Was this quotient written as a `ceildiv`? To the kernel, that is -(-x floordiv n)."""
+    ceilings = [e for each in exprs for e in nodes(each) if isinstance(e, CeilDiv)]
+    return any(value(e) == -Poly.of(atom) for e in ceilings)
 
 
 @dataclass
@@ -117,7 +134,7 @@ class Situation:
             is_new = value(divisor) - 1 in self.statement.obligations
             if is_new and (point := self._breaking([relate(divisor, ">", 0)])[0]) is not None:
                 at, number = self._at(point), point.value(value(divisor))
-                return Why(f"is false. {self._where(at)}it divides by {number}.", at)
+                return Why(f"is false. {_where(at)}it divides by {number}.", at)
         point = self._breaking([claim])[0]
         return None if point is None else self._false([claim], point)
 
@@ -126,7 +143,7 @@ class Situation:
         conditions = [*self.supposed, *map(opposite, written)]
         formulas = [*self.statement.hypotheses, *positive(conditions), *map(formula, conditions)]
         names = self.statement.names
-        point = example(formulas, 60)
+        point = example(formulas, FEW_STARTS)
         if point is None and self._is_provable(written):
             return None, True
         if (point := example(formulas) if point is None else point) is not None:
@@ -136,19 +153,17 @@ class Situation:
         except ImportError:
             return None, False
         query.solver.set(rlimit=Z3_EFFORT, timeout=Z3_MILLISECONDS)
-        signs = [relate(d, ">", 0) for expr in self.statement.defined for d in divisors(expr)]
+        signs = _signs(self.statement.defined)
         for condition in [*self.statement.givens, *signs, *conditions]:
             query.assume(Condition(condition, ">=", Const(1)))
         answer, numbers = query.solve(query.all([]), [name.name for name in names])
         point = Point(zip(names, numbers, strict=False))
-        return point if answer == "sat" and all(
-            map(point.holds, formulas)
-        ) else None, answer == "unsat"
+        if answer == "sat" and all(map(point.holds, formulas)):
+            return point, False
+        return None, answer == "unsat"
 
     def _is_provable(self, written: Sequence[Expr]) -> bool:
-        signs = [
-            relate(d, ">", 0) for e in (*self.statement.defined, *written) for d in divisors(e)
-        ]
+        signs = _signs([*self.statement.defined, *written])
         givens = [*self.statement.givens, *signs, *self.supposed]
         return bool(explore(Statement(givens, written or [relate(0, "==", 1)]), TRUTH_WORK))
 
@@ -158,23 +173,13 @@ class Situation:
             str(name): point.value(value(e)) for e, name in self.names.items() if str(name) != "_"
         }
 
-    def _where(self, at: Mapping[str, int]) -> str:
-        return (
-            f"At {', '.join(f'{name} = {number}' for name, number in at.items())}, "
-            if at
-            else "Here "
-        )
-
     def _false(self, written: Sequence[Expr], point: Point) -> Why:
         at = self._at(point)
         broken = [c for each in written for c in comparisons(each) if not point.holds(formula(c))]
         if not broken:
-            return Why(
-                f"is false. {self._where(at)}all that is known holds.",
-                at,
-            )
+            return Why(f"is false. {_where(at)}all that is known holds.", at)
         a, b = (point.value(value(side)) for side in broken[0].children)
-        return Why(f"is false. {self._where(at)}it says {a} {broken[0].word} {b}.", at)
+        return Why(f"is false. {_where(at)}it says {a} {broken[0].word} {b}.", at)
 
     def other_move(self, task: Task, tried: str) -> str | None:
         with suppress(TooLarge):
@@ -187,7 +192,7 @@ class Situation:
         point, is_true = (None, True) if other else self._breaking(task.written)
         if point is not None:
             return self._false(task.written, point)
-        self.known.budget.left = 100_000
+        self.known.budget.left = HINT_WORK
         hint = "Put a smaller step before it."
         with suppress(TooLarge):
             hint = self._missing(task, move, missing) or hint
@@ -201,18 +206,24 @@ class Situation:
         if missing is not None:
             return f"What is missing is `{names.condition(missing)}`, which that theorem needs."
         if move not in MOVES:
-            return f"It does not fit. Say what its names stand for: `by {move} with x = ...`."
+            return (
+                "No way was found to make that theorem's claim into this line. If you see one, "
+                f"say what the theorem's names stand for: `by {move} with x = ...`."
+            )
         if move == "cases" and self.cases:
             return self._missing_case(task)
         floors = [atom for atom in task.atoms if isinstance(atom, Floor)]
         for atom in floors:
             if not moves.positive(self.known, atom.q):
                 return f"What is missing is `{self.spell(atom.q)} > 0`: a divisor must be positive."
-        tied = leaves(*self.known.rows, *(poly_of(row) for row, _ in self.known.solved.values()))
+        tied = leaves(*self.known.rows, *self.known.equations)
         loose = [atom for atom in floors if atom not in tied]
-        if move == "quotient" and floors:
-            return self._missing_for_quotient(task, (loose or floors)[0])
+        if move == "quotient" and (meant := loose or floors or self._named_floors(task)):
+            return self._missing_for_quotient(task, meant[0])
         for atom in loose[-1:]:
+            if _is_ceiling(atom, task.written):
+                ceiling = self.spell(-Poly.of(atom))
+                return f"What is missing is any fact about `{ceiling}`. Bound it `by divide`."
             x, n = self.spell(atom.p), self.spell(atom.q)
             return (
                 f"What is missing is any fact about the quotient of {x} by {n}. "
@@ -220,31 +231,48 @@ class Situation:
             )
         for gap in inequalities(task.goal):
             if gap.number is None and not prove(self.known, gap):
-                rest = names.condition(self.known.reduced(gap))
-                return f"What is missing is `{rest}`: adding up what is known does not give it."
+                return self._missing_bound(gap)
         return ""
+
+    def _missing_bound(self, gap: Poly) -> str:
+        names = wording.Names(self.names)
+        for n in [a.q for a in self.known.atoms if isinstance(a, Floor) and a.q.number is None]:
+            # A multiple of n that is more than -n is at least 0.
+            if gap.exactly_over(n) and prove(self.known, gap + n - 1):
+                return (
+                    f"Adding up what is known gives only `{names.condition(gap + n - 1)}`. "
+                    f"Write that, then drop the factor {self.spell(n)} `by cancel`."
+                )
+        rest = names.condition(self.known.reduced(gap))
+        return f"What is missing is `{rest}`: adding up what is known does not give it."
+
+    def _named_floors(self, task: Task) -> list[Floor]:
+        """The quotients that the line speaks of by a given's name for them."""
+        floors = [atom for atom in self.known.atoms if isinstance(atom, Floor)]
+        return [atom for atom in floors if any(moves.guesses(self.known, atom, task))]
 
     def _shortest(self, poly: Poly) -> Poly:
         """With known equations put in, where that makes it easier to read."""
         names = wording.Names(self.names)
-        for equation in [poly_of(row) for row, _ in self.known.solved.values()]:
-            units = [(a, c) for a in poly.atoms() if (c := equation.cofactor(a).number) in (1, -1)]
-            forms = [poly - equation * poly.cofactor(a) * (c or 0) for a, c in units]
-            poly = min(poly, *forms, poly, key=lambda each: names.expression(each).cost)
+        for equation in self.known.equations:
+            forms = [poly, *put_in(equation, poly)]
+            poly = min(forms, key=lambda each: names.expression(each).cost)
         return poly
 
     def _missing_case(self, task: Task) -> str:
         for line, known in self.cases:
             if not moves.cases(known, task):
                 return f"What is missing is a line that gives it in the case `{line.condition}`."
-        rest = " and ".join(
-            str(opposite(line.condition)) for line, _ in self.cases if line.condition
-        )
-        return f"What is missing is the case `{rest}`."
+        rest = [opposite(line.condition) for line, _ in self.cases if line.condition]
+        gaps = list(map(formula, rest))
+        if len(gaps) == 2 and isinstance(gaps[0], Poly) and -gaps[0] == gaps[1]:
+            lhs, rhs = rest[0].children  # a >= b and a <= b leave only a == b.
+            if value(lhs) - value(rhs) in gaps:
+                rest = [relate(lhs, "==", rhs)]
+        return f"What is missing is the case `{' and '.join(map(str, rest))}`."
 
     def _missing_for_quotient(self, task: Task, atom: Floor) -> str:
-        ceilings = [e for each in task.written for e in nodes(each) if isinstance(e, CeilDiv)]
-        sign = -1 if any(value(e) == -Poly.of(atom) for e in ceilings) else 1
+        sign = -1 if _is_ceiling(atom, [*task.written, *self.statement.givens]) else 1
         x, n = self.spell(atom.p * sign), self.spell(atom.q)
         for guess in list(moves.guesses(self.known, atom, task))[:1]:
             rest = self._shortest(atom.p - atom.q * guess)

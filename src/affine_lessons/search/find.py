@@ -18,7 +18,7 @@ from affine_lessons.search.normal_form import Use, runs, traced
 from affine_lessons.search.verify import shipped
 
 WORK = 2_000_000
-SHORT = 50  # The cost of the claims.
+SHORT = 50  # Claims that cost less than this are explored as they are written.
 
 
 def find(statement: Statement, work: int = WORK) -> Theorem | None:
@@ -29,7 +29,8 @@ def find(statement: Statement, work: int = WORK) -> Theorem | None:
         explore,
         partial(_by_normal_form, explores=True),
     ]
-    for method in methods[:: 1 if sum(c.cost for c in statement.claims) < SHORT else -1]:
+    is_short = sum(claim.cost for claim in statement.claims) < SHORT
+    for method in methods if is_short else reversed(methods):
         found = found or method(statement, work)
     return found if found and statement.is_proved_by(found) else None
 

@@ -10,6 +10,7 @@ from affine_lessons.proof.poly import ZERO, Monomial, Poly, without
 from affine_lessons.search.algebra import Known
 
 MOST_REWRITINGS = 40  # Of one polynomial, by one divisor.
+MOST_FORMS = 3  # Of the divisor: itself, and what known equations turn it into.
 
 
 def quotients(known: Known, divided: Sequence[Floor], p: Poly, q: Poly) -> list[Poly]:
@@ -23,7 +24,7 @@ def quotients(known: Known, divided: Sequence[Floor], p: Poly, q: Poly) -> list[
         small.append((remainder, [m for m in remainder.terms if m and m in dividend.terms]))
     divisors = [q, *(other for each in equations for other in _cleared(q, each, each.terms))]
     found: dict[Poly, None] = {}
-    for divisor in filter(None, divisors[:3]):
+    for divisor in filter(None, divisors[:MOST_FORMS]):
         todo = [(ZERO, p, frozenset[int]())]
         seen = set(todo)
         for whole, rest, taken in itertools.islice(todo, MOST_REWRITINGS):  # The list grows.
@@ -51,7 +52,7 @@ def factors(polys: Iterable[Poly]) -> list[Poly]:
 
 
 def primitive(polys: Iterable[Poly]) -> list[Poly]:
-    """Without constant terms and common factors, each once."""
+    """Each without its constant term and its common factor, leading with a plus sign."""
     plain = [p - p.constant for p in polys if p.number is None]
     signs = [1 if p.terms[p.lead()] > 0 else -1 for p in plain]
     return list(

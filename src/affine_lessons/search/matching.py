@@ -16,7 +16,8 @@ from affine_lessons.search import moves
 from affine_lessons.search.algebra import Known
 from affine_lessons.search.moves import Task
 
-MOST_MATCHES = 300
+MOST_MATCHES = 300  # Ways to fill in a theorem's names, for one line.
+MATCHES_AN_ANCHOR = 50
 Binding = dict[Atom, Poly]
 Pair = tuple[Poly, Poly]  # A part of the theorem, and the part of the line that it must become.
 
@@ -58,6 +59,7 @@ def by_theorem(
 def _bindings(
     known: Known, task: Task, statement: Statement, fixed: Mapping[str, Poly]
 ) -> Iterator[Binding]:
+    """Values for the theorem's names, the likeliest first. Each name starts as a hole, `?x`."""
     blank: Binding = {var: Poly.of(Sym(f"?{var}")) for var in statement.names}
     holes = {var: poly.atoms()[0] for var, poly in blank.items()}
     start = {holes[var]: fixed[var.name] for var in statement.names if var.name in fixed}
@@ -79,9 +81,8 @@ def _bindings(
     anchors += [[(a.p, b.p), (a.q, b.q)] for a in mine for b in targets if type(a) is type(b)]
     seen = set()
     for pairs in [*anchors, []]:
-        for found in islice(
-            _solved(known, pairs, start, list(holes.values()), pool), MOST_MATCHES // 6
-        ):
+        solutions = _solved(known, pairs, start, list(holes.values()), pool)
+        for found in islice(solutions, MATCHES_AN_ANCHOR):
             if (key := frozenset(found.items())) not in seen:
                 seen.add(key)
                 yield {var: found[hole] for var, hole in holes.items()}
@@ -90,22 +91,23 @@ def _bindings(
 def _solved(
     known: Known, pairs: Sequence[Pair], bound: Binding, holes: Sequence[Atom], pool: Sequence[Poly]
 ) -> Iterator[Binding]:
+    """Fill the holes so that each pair is equal: by solving, by looking inside, or by guessing."""
     known.budget.spend(20)
     free = [hole for hole in holes if hole not in bound]
+
+    def hides_hole(atom: Opaque) -> bool:
+        return not set(leaves(atom.p, atom.q)).isdisjoint(free)
+
     gaps = [(replaced(mine, bound.get), target) for mine, target in pairs]
     unsolved = []
     for mine, target in gaps:
         left = [atom for atom in leaves(mine) if atom in free]
         if not left and mine != target:
             return
-        is_nested = any(
-            isinstance(a, Opaque) and set(leaves(a.p, a.q)) & set(free) for a in mine.atoms()
-        )
-        if (
-            len(left) == 1
-            and not is_nested
-            and left[0] not in (factor := mine.cofactor(left[0])).atoms()
-        ):
+        is_nested = any(isinstance(a, Opaque) and hides_hole(a) for a in mine.atoms())
+        is_alone = len(left) == 1 and not is_nested
+        if is_alone and left[0] not in (factor := mine.cofactor(left[0])).atoms():
+            # factor * hole + rest == target gives hole == (target - rest) / factor.
             answer = (target - mine + factor * Poly.of(left[0])).exactly_over(factor)
             if answer is not None:
                 yield from _solved(known, pairs, bound | {left[0]: answer}, holes, pool)
@@ -114,16 +116,11 @@ def _solved(
             unsolved.append((mine, target, left, is_nested))
     for mine, target, _, is_nested in unsolved:
         for a in mine.atoms() if is_nested else ():
-            if (
-                isinstance(a, Opaque)
-                and set(leaves(a.p, a.q)) & set(free)
-                and all(a.p != p for p, _ in gaps)
-            ):
+            if isinstance(a, Opaque) and hides_hole(a) and all(a.p != p for p, _ in gaps):
                 for b in target.atoms():
                     if type(b) is type(a) and isinstance(b, Opaque):
-                        yield from _solved(
-                            known, [(a.q, b.q), (a.p, b.p), *pairs], bound, holes, pool
-                        )
+                        inside = [(a.q, b.q), (a.p, b.p)]
+                        yield from _solved(known, [*inside, *pairs], bound, holes, pool)
                 return
     if not free:
         yield bound

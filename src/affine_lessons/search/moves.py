@@ -13,10 +13,14 @@ from affine_lessons.proof.atoms import Floor, Least, leaves
 from affine_lessons.proof.kernel import FALSE, And, Formula, Or, Theorem, negation
 from affine_lessons.proof.poly import ZERO, Poly
 from affine_lessons.proof.statement import inequalities, value
-from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, rounded
+from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, put_in, rounded
 
 FINE = 2**40  # Without `round`, the opposite of x >= 0 is x <= -1/FINE, and not x <= -1.
 MOST_FACTORS = 40  # Rows that are multiplied in pairs.
+HIGHEST_PRODUCT, LONGEST_PRODUCT = 8, 150  # The degree of such a product, and its terms.
+MOST_CHOICES = 4  # The latest, which a move may split on unasked.
+MOST_SIDES = 24  # Of the latest lines, in which a quotient is looked for.
+RECENT_LINES = 3  # In which `cancel` looks for products.
 
 
 class Task(NamedTuple):
@@ -29,8 +33,11 @@ class Task(NamedTuple):
 
     @property
     def atoms(self) -> list[object]:
-        sides = [value(side) for e in self.written for c in comparisons(e) for side in c.children]
-        return list(leaves(*inequalities(self.goal), *sides))
+        return list(leaves(*inequalities(self.goal), *map(value, _sides(self.written))))
+
+
+def _sides(conditions: Sequence[Expr]) -> list[Expr]:
+    return [side for each in conditions for c in comparisons(each) for side in c.children]
 
 
 Move = Callable[[Known, Task], Theorem | None]
@@ -72,7 +79,8 @@ def _plain_choices(known: Known, task: Task) -> list[Theorem]:
         first = inequalities(choice)[0]
         return choice == Or((first, -first - 2))
 
-    return [each for each in known.choices if is_unequal(each.claim) or each.claim in cited][-4:]
+    plain = [each for each in known.choices if is_unequal(each.claim) or each.claim in cited]
+    return plain[-MOST_CHOICES:]
 
 
 def round_(known: Known, task: Task) -> Theorem | None:
@@ -81,6 +89,7 @@ def round_(known: Known, task: Task) -> Theorem | None:
 
 
 def whole_numbers(known: Known) -> Theorem | None:
+    """A contradiction, once each bound is rounded to an integer."""
     return rounded(known).refute()
 
 
@@ -97,8 +106,9 @@ def multiply(known: Known, task: Task) -> Theorem | None:
 
 
 def fits(a: Theorem, b: Theorem) -> bool:
+    """Is their product small enough to be worth having?"""
     p, q = poly_of(a), poly_of(b)
-    return p.degree + q.degree <= 8 and len(p.terms) * len(q.terms) <= 150
+    return p.degree + q.degree <= HIGHEST_PRODUCT and len(p.terms) * len(q.terms) <= LONGEST_PRODUCT
 
 
 def _with_signs(known: Known, exprs: Sequence[Expr]) -> Known:
@@ -106,21 +116,20 @@ def _with_signs(known: Known, exprs: Sequence[Expr]) -> Known:
     for node in [node for expr in exprs for node in nodes(expr) if isinstance(node, Mul)]:
         a, b = value(node.lhs), value(node.rhs)
         if a.number is None and b.number is None:
-            signs = [_sign(known, a), _sign(known, b)]
-            if signs[0] and signs[1]:
-                whole = kernel.multiply(signs[0][0], signs[1][0])
-                if signs[0][1] and signs[1][1]:  # a*b - 1 = (a - 1)*b + (b - 1)
-                    whole = kernel.add(
-                        [(1, kernel.multiply(signs[0][1], signs[1][0])), (1, signs[1][1])]
-                    )
-                known = known.plus(whole, *[sign[1] or sign[0] for sign in signs if sign])
+            sign_a, sign_b = _sign(known, a), _sign(known, b)
+            if sign_a and sign_b:
+                (weak_a, strict_a), (weak_b, strict_b) = sign_a, sign_b
+                whole = kernel.multiply(weak_a, weak_b)
+                if strict_a and strict_b:  # a*b - 1 = (a - 1)*b + (b - 1)
+                    whole = kernel.add([(1, kernel.multiply(strict_a, weak_b)), (1, strict_b)])
+                known = known.plus(whole, strict_a or weak_a, strict_b or weak_b)
             elif a == b:
                 known = known.plus(square(a))
     return known
 
 
 def _sign(known: Known, p: Poly) -> tuple[Theorem, Theorem | None] | None:
-    """That p or -p is at least 0; and, if so it is, at least 1."""
+    """A theorem that p, or else -p, is at least 0; and one that it is at least 1, if it is."""
     for signed in (p, -p):
         if weak := prove(known, signed):
             return weak, prove(known, signed - 1)
@@ -128,6 +137,7 @@ def _sign(known: Known, p: Poly) -> tuple[Theorem, Theorem | None] | None:
 
 
 def square(p: Poly) -> Theorem:
+    """p*p >= 0: either p or -p is at least 0, and each times itself is p*p."""
     above, below = kernel.assume(p), kernel.add([(1, kernel.assume(-p - 1))], 1)
     branches = [kernel.multiply(above, above), kernel.multiply(below, below)]
     return kernel.cases(kernel.split(p), branches)
@@ -137,7 +147,7 @@ def cancel(known: Known, task: Task) -> Theorem | None:
     """A positive factor can be dropped: the opposite of the line, times it, would be absurd."""
     if isinstance(task.goal, And):
         return _each(cancel, known, task)
-    known = _with_signs(known, [*task.earlier[-3:], *task.written])
+    known = _with_signs(known, [*task.earlier[-RECENT_LINES:], *task.written])
     opposites = [kernel.assume(negation(task.goal))]
     if isinstance(task.goal, Or):
         opposites = [part for each in kernel.parts(opposites[0]) for part in kernel.parts(each)]
@@ -198,19 +208,19 @@ def quotient(known: Known, task: Task) -> Theorem | None:
 def guesses(known: Known, atom: Floor, task: Task) -> Iterator[Poly]:
     """What the line itself makes the quotient, and what multiplies the divisor in other lines."""
     found, n = [], atom.q
-    sides = [
-        side
-        for e in [*task.written, *task.earlier[::-1]]
-        for c in comparisons(e)
-        for side in c.children
-    ]
-    for gap in inequalities(task.goal):
+    sides = _sides([*task.written, *task.earlier[::-1]])
+    gaps = inequalities(task.goal)
+    if atom not in task.atoms:  # The line may call it by the name that a given has for it.
+        namings = [each for each in known.equations if each.cofactor(atom)]
+        gaps += [known.reduced(gap) for gap in gaps if namings]
+        gaps += [form for each in namings for gap in gaps for form in put_in(each, gap)]
+    for gap in gaps:
         if factor := gap.cofactor(atom):
             rest = factor * Poly.of(atom) - gap
             found.append(rest.exactly_over(factor))
             if task.earlier and known.reduced(factor):
                 found.append(known.reduced(rest).exactly_over(known.reduced(factor)))
-    for side in sides[:24] if n else ():
+    for side in sides[:MOST_SIDES] if n else ():
         multiples = [term.exactly_over(n) for term in _terms(side)]
         total = sum((each for each in multiples if each), ZERO)
         found += [total, -total]
@@ -238,6 +248,7 @@ def is_quotient(known: Known, atom: Floor, guess: Poly) -> Theorem | None:
 
 
 def fixed_by(atom: Floor, guess: Poly, bounds: Theorem) -> Theorem:
+    """That `atom == guess`, from the two bounds on what the guess leaves over."""
     gap = Poly.of(atom) - guess
     low, high = kernel.parts(bounds)
     sign = kernel.add([(1, low), (1, high)])

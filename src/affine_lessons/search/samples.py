@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from affine_lessons.proof.atoms import Floor, Opaque, leaves
 from affine_lessons.proof.kernel import And, Formula
@@ -11,6 +12,8 @@ from affine_lessons.proof.poly import Atom, Poly
 from affine_lessons.proof.statement import inequalities
 
 MOST_MENDS = 12  # From one start.
+LARGEST_VALUE = 128  # Bits. A start whose mends run away is dropped.
+CANDIDATES = 8  # Points, of which the smallest is made the example.
 
 
 class Point(dict[Atom, int]):
@@ -71,7 +74,7 @@ def samples(
                 values[name] += steps if slope > 0 else -steps
             else:
                 values[name] = guess()
-            if values[name].bit_length() > 128:
+            if values[name].bit_length() > LARGEST_VALUE:
                 break
 
 
@@ -89,15 +92,14 @@ def example(formulas: Sequence[Formula], starts: int = 400) -> Point | None:
     """One such point, moved as near to the origin as it will go."""
     whole = And(tuple(formulas))
     names = names_in(*inequalities(whole))
-    found = [point for _, point in zip(range(8), samples(formulas, starts), strict=False)]
+    found = list(islice(samples(formulas, starts), CANDIDATES))
     if not found:
         return None
     best = min(found, key=lambda point: sum(abs(point[name]) for name in names))
     values = {name: best[name] for name in names}
     for name in names * 3:
         now = values[name]
-        nearer = [
-            v for v in (0, 1, -1, 2, -2, 3, 4, now // 2, -now) if (abs(v), -v) < (abs(now), -now)
-        ]
+        tries = (0, 1, -1, 2, -2, 3, 4, now // 2, -now)
+        nearer = [v for v in tries if (abs(v), -v) < (abs(now), -now)]
         values[name] = next((v for v in nearer if Point(values | {name: v}).holds(whole)), now)
     return Point(values)

@@ -41,9 +41,8 @@ def verify(text: str, using: Iterable[Checked] = (), name: str = "<proof>") -> C
                 break
     except Error as error:
         done.append(Checked("unreadable", str(error)))
-    return replace(
-        done[-1], text=text if isinstance(text, str) else source.text, earlier=tuple(done[:-1])
-    )
+    as_given = text if isinstance(text, str) else source.text
+    return replace(done[-1], text=as_given, earlier=tuple(done[:-1]))
 
 
 @cache
@@ -105,11 +104,7 @@ def _mismatch(proof: Checked, wanted: Statement, banned: set[str]) -> str:
         if not moves.cases(known, Task(formula(given))):
             return f"It is given `{given}`, which the task does not give."
     for gap in proof.statement.hypotheses:
-        if (
-            not isinstance(gap, And | Or)
-            and not moves.positive(known, gap + 1)
-            and not prove(known, gap)
-        ):
+        if not (isinstance(gap, And | Or) or moves.positive(known, gap + 1) or prove(known, gap)):
             return f"It takes `{gap + 1}` to be positive, which the task does not give."
     shown = {*proof.statement.hypotheses, *proof.statement.obligations}
     if any(gap not in shown and not moves.positive(known, gap + 1) for gap in wanted.obligations):

@@ -8,7 +8,7 @@ from functools import reduce
 from affine_lessons.ir.expr import Const, Expr, Mod
 from affine_lessons.ir.logic import Max, Min, relate
 from affine_lessons.proof.atoms import Floor, Opaque
-from affine_lessons.proof.kernel import And, Formula, Or, negation, zero
+from affine_lessons.proof.kernel import And, Formula, negation, zero
 from affine_lessons.proof.poly import Atom, Poly, by_order
 from affine_lessons.proof.statement import value
 from affine_lessons.search.terms import collect, write
@@ -42,9 +42,8 @@ class Names:
         for _, remainder, name in sorted(self.remainders, key=lambda each: -each[1].size):
             if remainder.number is None:
                 newest = max(remainder.atoms(), key=by_order)
-                times = short.cofactor(newest).divide(remainder.cofactor(newest), whole_terms=True)[
-                    0
-                ]
+                own = remainder.cofactor(newest)
+                times, _ = short.cofactor(newest).divide(own, whole_terms=True)
                 shorter = short - (remainder - name) * times
                 short = shorter if len(shorter.terms) < len(short.terms) else short
         for dividend, remainder, name in self.remainders:  # Put n*q + r for x.
@@ -56,12 +55,10 @@ class Names:
     def _atom(self, atom: Atom) -> Poly | None:
         if atom in self.atoms or not isinstance(atom, Opaque):
             return self.atoms.get(atom)
-        if is_flipped(atom):
-            x, y = (
-                self.expression(-atom.p),
-                self.expression(atom.q * (1 if isinstance(atom, Floor) else -1)),
-            )
-            return -Poly.of(x.ceildiv(y) if isinstance(atom, Floor) else Max(x, y))
+        if is_flipped(atom) and isinstance(atom, Floor):  # p floordiv q = -((-p) ceildiv q)
+            return -Poly.of(self.expression(-atom.p).ceildiv(self.expression(atom.q)))
+        if is_flipped(atom):  # min(p, q) = -max(-p, -q)
+            return -Poly.of(Max(self.expression(-atom.p), self.expression(-atom.q)))
         p, q = self.expression(atom.p), self.expression(atom.q)
         return Poly.of(p // q if isinstance(atom, Floor) else Min(p, q))
 
@@ -70,14 +67,14 @@ class Names:
             is_strict = formula.constant == -1
             return self._compared(formula + is_strict, ">" if is_strict else ">=")
         first = formula.parts[0] if formula.parts else None
-        if isinstance(first, Poly) and formula in (zero(first), negation(zero(negation(first)))):  # type: ignore[arg-type]
-            return self._compared(
-                first + isinstance(formula, Or), "==" if isinstance(formula, And) else "!="
-            )
+        if isinstance(first, Poly) and formula == zero(first):
+            return self._compared(first, "==")
+        if isinstance(first, Poly) and formula == negation(zero(-first - 1)):
+            return self._compared(first + 1, "!=")
         word = "and" if isinstance(formula, And) else "or"
-        parts = list(map(self.condition, formula.parts)) or [
-            relate(0, "==" if word == "and" else "!=", 0)
-        ]
+        if not formula.parts:  # An empty `and` is true, and an empty `or` is false.
+            return relate(0, "==" if word == "and" else "!=", 0)
+        parts = map(self.condition, formula.parts)
         return reduce(lambda a, b: relate(a, word, b), parts)
 
     def _compared(self, gap: Poly, word: str) -> Expr:

@@ -63,9 +63,9 @@ class _Writer:
         scope = _Scope(known, given, set(given))
         parts = self.theorem.parents
         if not any(isinstance(each.detail, Use) for each in _below(self.theorem, given, deep=True)):
-            for atom in sorted(
-                known.atoms | dict.fromkeys(leaves(*inequalities(statement.goal))), key=by_order
-            ):
+            # A proof that cites no theorem opens by naming every quotient.
+            atoms = known.atoms | dict.fromkeys(leaves(*inequalities(statement.goal)))
+            for atom in sorted(atoms, key=by_order):
                 if isinstance(atom, Floor) and (found := division(scope.known, atom)):
                     self._let(atom, found.parents[1].claim, scope)
         for part in parts[: len(statement.obligations)]:
@@ -101,6 +101,7 @@ class _Writer:
         for each in _below(theorem, scope.supposed):
             self._want(each, scope)
         note = theorem.detail if theorem.rule == "noted" else ""
+        hint = "divide" if isinstance(note, Floor) else note
         if isinstance(note, Floor) and not scope.depth:
             self._let(note, claim, scope)
         elif isinstance(note, Use):
@@ -109,18 +110,15 @@ class _Writer:
         elif isinstance(note, tuple) and note[0] not in note[1].atoms():
             self._quotient(note[0], note[1], scope)
             scope.have.add(claim)
-        elif not self._line(
-            theorem, claim, scope, text, "divide" if isinstance(note, Floor) else note
-        ):
+        elif not self._line(theorem, claim, scope, text, hint):
             self._open(theorem, scope)
             if not self._line(theorem, claim, scope, text, "cases"):
                 raise _Stuck
 
     def _let(self, atom: Floor, claim: Formula, scope: _Scope) -> None:
         taken = {str(name).lower() for name in (*self.statement.names, *self.names.values())}
-        q, r = next(
-            (f"q{n}", f"r{n}") for n in itertools.count(1) if taken.isdisjoint((f"q{n}", f"r{n}"))
-        )
+        pairs = ((f"q{n}", f"r{n}") for n in itertools.count(1))
+        q, r = next(filter(taken.isdisjoint, pairs))
         x, n = self.spelling.expression(atom.p), self.spelling.expression(atom.q)
         self._write(scope, f"let {q}, {r} = divide({x}, {n})")
         x, n = self._meant(x), self._meant(n)
@@ -139,17 +137,11 @@ class _Writer:
         self._step(scope, text, f"{use.theorem} with {at}", formula(self._meant(text)))
 
     def _quotient(self, atom: Floor, guess: Poly, scope: _Scope) -> None:
+        """Write `x floordiv n == q`, after `x == n*q + r` if r has a shorter name."""
         spell, rest = self.spelling.expression, atom.p - atom.q * guess
-        left = min(
-            rest,
-            scope.known.reduced(rest),
-            *(
-                a.p - a.q * Poly.of(a)
-                for a in scope.known.atoms
-                if not scope.known.reduced(a.p - a.q * Poly.of(a) - rest)
-            ),
-            key=lambda p: spell(p).size,
-        )
+        remainders = [a.p - a.q * Poly.of(a) for a in scope.known.atoms]
+        equal = [each for each in remainders if not scope.known.reduced(each - rest)]
+        left = min(rest, scope.known.reduced(rest), *equal, key=lambda p: spell(p).size)
         if guess and spell(left).size < spell(rest).size + 2 * (len(guess.terms) > 1):
             text = relate(spell(atom.p), "==", spell(atom.q) * spell(guess) + spell(left))
             self._step(scope, text, "algebra", formula(self._meant(text)))
@@ -166,18 +158,11 @@ class _Writer:
             shown = relate(a * b, ">=", 0)
         meant = [self._meant(shown)] if shown else []
         task = Task(formula(meant[0]) if meant else FALSE, meant)
-        tries = [
-            "algebra",
-            *[hint] * (hint in MOVES and hint != "cases"),
-            "round",
-            "cancel",
-            "multiply",
-        ]
-        for move in (
-            ["algebra", "cases"]
-            if hint == "cases" and scope.known.choices
-            else dict.fromkeys(tries)
-        ):
+        hinted = [hint] if hint in MOVES and hint != "cases" else []
+        tries = ["algebra", *hinted, "round", "cancel", "multiply"]
+        if hint == "cases" and scope.known.choices:
+            tries = ["algebra", "cases"]
+        for move in dict.fromkeys(tries):
             scope.known.budget.left = WORK // 4
             with suppress(TooLarge):
                 if MOVES[move](scope.known, task):
@@ -194,11 +179,8 @@ class _Writer:
     def _tie(self, claim: Formula, scope: _Scope) -> None:
         """Two opposite bounds are an equation, which later lines may put in."""
         for gap in inequalities(claim) if _is_bounds(claim) else ():
-            if (
-                scope.known.reduced(gap)
-                and not scope.known.refute()
-                and algebra(scope.known, Task(-gap))
-            ):
+            is_news = scope.known.reduced(gap) and not scope.known.refute()
+            if is_news and algebra(scope.known, Task(-gap)):
                 self._step(scope, self.spelling.condition(zero(gap)), "algebra", zero(gap))
 
     def _open(self, theorem: Theorem, scope: _Scope) -> None:
@@ -222,14 +204,12 @@ class _Writer:
         self._want(theorem, inner)
         if len(self.lines) == before:
             self._step(inner, self.spelling.condition(theorem.claim), "algebra", theorem.claim)
-        is_absurd = FALSE in inner.have
-        self._learn(
-            scope,
-            negation(option) if is_absurd else Or((And((option, theorem.claim)), negation(option))),
-        )
+        if_so = Or((And((option, theorem.claim)), negation(option)))
+        self._learn(scope, negation(option) if FALSE in inner.have else if_so)
 
 
 def _is_bounds(claim: Formula) -> bool:
+    """Is it made of inequalities alone, with no equation among them?"""
     if isinstance(claim, And):
         return all(isinstance(part, Poly) and -part not in claim.parts for part in claim.parts)
     return isinstance(claim, Poly) and claim != FALSE

@@ -75,12 +75,11 @@ class Query:
         self.solver.add(defined, RELATIONS[condition.relation](lhs, rhs))
 
     def solve(self, claim: Any, names: Sequence[str]) -> tuple[str, list[int]]:
-        """ "sat" with values for the names; or "unsat" or "unknown"."""
+        """The answer: "sat", with values for the names; or "unsat" or "unknown"."""
         self.solver.add(claim)
         answer = str(self.solver.check())
         if answer != "sat":
             return answer, []
         model = self.solver.model()
-        return answer, [
-            model.eval(self.integer(name), model_completion=True).as_long() for name in names
-        ]
+        values = [model.eval(self.integer(name), model_completion=True) for name in names]
+        return answer, [each.as_long() for each in values]

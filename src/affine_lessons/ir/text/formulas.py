@@ -19,6 +19,7 @@ from affine_lessons.ir.text.parse_affine import OPERATORS, bare_variable
 
 DEEPEST_BRACKET = 60
 HIGHEST_POWER = 8
+MOST_DIGITS = 400
 _TOKEN = re.compile(
     r"""[\s\u200b\ufeff]*+
     ( %(?:[\w$.]|-(?=[A-Za-z_]))+(?:\#\d+)? | 0x[0-9a-fA-F]+ | [0-9]+ | [²³]
@@ -82,6 +83,8 @@ class Formulas:
     def unexpected(self, wanted: str) -> NoReturn:
         if self.token in ("/", "÷"):
             self.fail(f"integers have no '{self.token}'; write floordiv or ceildiv")
+        if re.fullmatch(r"\d\.\d", self.source.text[self.start - 1 : self.end + 1]):
+            self.fail("every number here is an integer; round this one to a whole number")
         if not self.token:
             self.fail(f"expected {wanted}, but the text ends here", self.passed_end)
         self.fail(f"expected {wanted}, found {self.raw[:40]!r}")
@@ -180,7 +183,7 @@ class Formulas:
     def _operand(self) -> Expr:
         word = self.token
         if word[:1].isdecimal() and word.isascii():
-            if len(word) > 400:
+            if len(word) > MOST_DIGITS:
                 self.fail("this number is too large")
             return Const(int(self.advance(), 16 if word.startswith("0x") else 10))
         is_call = word in _FUNCTIONS and Formulas(self.source, self.end, self.stop).token == "("
