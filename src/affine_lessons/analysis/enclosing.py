@@ -8,10 +8,11 @@ from contextlib import AbstractContextManager, suppress
 from affine_lessons.analysis.definitions import define_extreme
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir.expr import Division, divisors
+from affine_lessons.ir.logic import OPPOSITES
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.proof.poly import ZERO, Poly, TooLarge
-from affine_lessons.search.facts import NEGATION, Cases, Clause, Fact, compare
+from affine_lessons.search.facts import Cases, Clause, Fact, compare
 from affine_lessons.semantics.loops import Axis, Loop
 
 MOST_DIVISORS = 8  # In one counter's bounds, that are noted as positive.
@@ -89,7 +90,7 @@ def _constraints(scope: Scope, op: Op, holds: bool) -> Sequence[Clause]:
     applied = applied_maps(op)[0]
     why = f"the affine.if condition {'holds' if holds else 'fails'} here"
     parts = [
-        () if form is None else compare(form, relation if holds else NEGATION[relation], ZERO, why)
+        () if form is None else compare(form, relation if holds else OPPOSITES[relation], ZERO, why)
         for form, relation in zip(
             map(scope.form, over_values(applied)), op.attributes["maps"][0].relations, strict=True
         )

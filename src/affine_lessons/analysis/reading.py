@@ -13,10 +13,11 @@ from typing import Any, NamedTuple
 from affine_lessons.analysis.scope import Definition, Scope, Test
 from affine_lessons.ir import types
 from affine_lessons.ir.expr import Add, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, as_expr
+from affine_lessons.ir.logic import OPPOSITES
 from affine_lessons.ir.ops import Op
 from affine_lessons.ir.refs import Ref
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.facts import NEGATION, Cases, Clause, compare
+from affine_lessons.search.facts import Cases, Clause, compare
 from affine_lessons.semantics.numbers import Numbers
 
 Number = Expr | int
@@ -88,7 +89,7 @@ class Reading(Numbers):
         if (gap := (p - q).number) is not None:
             return gap < 0 if relation == "<" else gap == 0
         why = f"one case of {self.op.result}"
-        return Test(compare(p, relation, q, why), compare(p, NEGATION[relation], q, why))
+        return Test(compare(p, relation, q, why), compare(p, OPPOSITES[relation], q, why))
 
     def no(self, truth: Truth) -> Truth:
         return Test(truth.if_false, truth.if_true) if isinstance(truth, Test) else not truth

@@ -23,8 +23,9 @@ HUGE_INPUTS = 12_000, 300
 PROPOSALS = 8_000_000, 6_000_000
 LONG_SEARCH = 300_000, 30_000
 LAST_RESORT = 1, 3_000_000  # One input, if all were too long.
-MOST_DOUBTS = 8
-EXHAUSTIVE_BITS = 10
+MOST_DOUBTS = 8  # Failed goals of a proof, for each of which z3 proposes inputs.
+EXHAUSTIVE_BITS = 10  # If all the arguments together have no more, every input is run.
+MOST_MISSED = 3  # Loops and branches that a verdict lists as never run.
 
 
 class Judge:
@@ -123,6 +124,6 @@ class Judge:
             at = ", ".join(f"{name} = {value}" for name, value in tester.endless.items())
             parts.append(f"but at {at} the original finished and the rewrite did not")
         for whose, version in zip(("original", "rewrite"), self.versions, strict=True):
-            for op in unknowns.never_run(version, tester.reached)[:3]:
+            for op in unknowns.never_run(version, tester.reached)[:MOST_MISSED]:
                 parts.append(f"in the {whose}, a part of {line_of(op)} never ran")
         return "; ".join(parts)

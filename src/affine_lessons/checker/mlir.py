@@ -41,6 +41,7 @@ def find_mlir_opt() -> str | None:
         if not (found := shutil.which(named)):
             raise Error(f"MLIR_OPT is set to '{named}', which is not a program that can be run")
         return found
+    # Debian adds the version to the name. The newest is preferred.
     names = ["mlir-opt", *(f"mlir-opt-{version}" for version in range(40, 12, -1))]
     return next(filter(None, map(shutil.which, names)), None)
 

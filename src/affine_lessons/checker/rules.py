@@ -24,6 +24,7 @@ NEAR_MISSES = 200  # Of each example that is given.
 MOST_FIRINGS = 150  # That are judged, besides the given examples and the edges.
 MOST_UNPROVED = 3  # After this many firings with no proof, z3 is spared the rest.
 MOST_NUMBERS = 12  # Of a rule's source, the largest.
+MOST_OBJECTS = 1_000  # That are looked through for those numbers.
 FIRINGS_AN_EDGE = 8
 # An edge is put into the smallest shapes that fired, and the smallest parts of some random ones.
 FIRED_SHAPES, OTHER_SHAPES, EDGE_TRIALS = 40, 400, 300
@@ -110,7 +111,7 @@ def _numbers(function: object) -> list[int]:
     named = inspect.getclosurevars(function)
     found = [function.__code__, *named.globals.values(), *named.nonlocals.values()]
     found += function.__defaults__ or ()
-    for each in itertools.islice(found, 1_000):  # The list grows on the way.
+    for each in itertools.islice(found, MOST_OBJECTS):  # The list grows on the way.
         if isinstance(each, CodeType | tuple | frozenset):
             found += each.co_consts if isinstance(each, CodeType) else each
     numbers = {abs(n) for n in found if type(n) is int and abs(n) < limits.LARGEST_LITERAL // 2}

@@ -9,12 +9,15 @@ from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, var
 from affine_lessons.ir.syntax.parser import as_expression
 from affine_lessons.semantics.evaluate import evaluate
 
+MOST_TRIES = 2_000  # To shrink one point.
+PLAINER_CONSTANTS = 4  # That are tried in place of each constant of an expression.
+
 
 def shrink_point(
     point: Sequence[int], fails: Callable[[tuple[int, ...]], object]
 ) -> tuple[int, ...]:
     """Move one coordinate at a time toward zero."""
-    best, tries = tuple(point), 2_000
+    best, tries = tuple(point), MOST_TRIES
     improved = True
     while improved and tries > 0:
         improved = False
@@ -65,7 +68,11 @@ def _never_defined(expr: Expr) -> bool:
 def _smaller(expr: Expr) -> Iterator[Expr]:
     """Replace a subtree, wherever it occurs, by one of its operands or by a plainer constant."""
     for node in reversed(nodes(expr)):
-        plainer = list(_nearer_zero(node.value))[:4] if isinstance(node, Const) else [1, 2]
+        plainer = (
+            list(_nearer_zero(node.value))[:PLAINER_CONSTANTS]
+            if isinstance(node, Const)
+            else [1, 2]
+        )
         for part in [*node.children, *map(Const, plainer)]:
             if (candidate := substitute(expr, {node: part})).is_writable:
                 yield candidate

@@ -82,10 +82,8 @@ def require_same_attributes(original: Version, rewrite: Version) -> None:
     """An attribute may be dropped. One that is added may be a promise that does not hold."""
     old = _attributes(original)
     for text, ops in _attributes(rewrite).items():
-        op, counts = (
-            ops[-1],
-            [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)],
-        )
+        op = ops[-1]
+        counts = [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)]
         is_copied = 0 < counts[0] < counts[1]  # As by unrolling.
         if text not in old or (len(ops) > len(old[text]) and not is_copied):
             reason = f"the rewrite adds the attribute '{text}', whose meaning is not known"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr, Var, substitute, variables
+from affine_lessons.ir.limits import LISTED
 from affine_lessons.ir.logic import RELATIONS as RELATIONS
 from affine_lessons.ir.logic import Comparison, Junction, operands, relate
 from affine_lessons.ir.text.formulas import read_condition
@@ -72,7 +73,7 @@ def require_names(condition: Condition, known: Iterable[str]) -> None:
     names = list(known)
     for name in condition.names:
         if name not in names:
-            listed = ", ".join(names[:12]) or "none"
+            listed = ", ".join(names[:LISTED]) or "none"
             raise Error(
                 f"'{condition}' is assumed, but there is no {name} among the integers ({listed})"
             )

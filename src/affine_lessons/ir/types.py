@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.expr import Add, Const, Expr, Mul, Neg, Sub, fold
+from affine_lessons.ir.limits import QUOTED
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.text import parse_affine
 from affine_lessons.ir.text.scanner import scan
@@ -70,7 +71,8 @@ def memref(type_: str) -> MemRef | None:
     scanner = scan(type_[shape.end() :])
     element, *rest = scanner.one_or_more(scanner.item)
     if not is_scalar(element) and not element.startswith(("!", *CONTAINERS)):
-        scanner.fail(f"expected sizes and an element type, as in 4x?xf32, found '{element[:40]}'")
+        wanted = "sizes and an element type, as in 4x?xf32"
+        scanner.fail(f"expected {wanted}, found '{element[:QUOTED]}'")
     has_layout = len(rest) > 1 or "".join(rest).startswith(("affine_map", "strided"))
     space = "".join(rest[has_layout:]).replace(" ", "").removesuffix(":i64")
     layout = _layout(rest[0], len(sizes)) if has_layout else None

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 
 from affine_lessons.ir.errors import Error, Place
 from affine_lessons.ir.expr import Expr, Sym, Var, substitute, variables
+from affine_lessons.ir.limits import LISTED
 from affine_lessons.ir.text.parse_affine import bare_variable
 from affine_lessons.proof.statement import Statement
-
-MOST_NAMES = 12  # That an error lists.
 
 
 @dataclass(eq=False)
@@ -78,4 +77,4 @@ def _meanings(line: Line, names: dict[Expr, Expr], is_draft: bool) -> Callable[[
 def _advice(var: Var, names: dict[Expr, Expr]) -> str:
     if all(Sym(letter) in names for letter in var.name):
         return f"; for a product, write {'*'.join(var.name)}"
-    return f"; the names are {', '.join(sorted(map(str, names))[:MOST_NAMES]) or 'none'}"
+    return f"; the names are {', '.join(sorted(map(str, names))[:LISTED]) or 'none'}"

@@ -110,12 +110,10 @@ def _obvious_values(atom: Atom, facts: Sequence[Fact], point: Point) -> list[int
             for factor in monomial:
                 product *= 1 if factor is atom else point[factor]
             slope, rest = (slope + product, rest) if atom in monomial else (slope, rest + product)
-        if slope:
-            low, high = (
-                (max(low, -(rest // slope)), high)
-                if slope > 0
-                else (low, min(high, rest // -slope))
-            )
+        if slope > 0:
+            low = max(low, -(rest // slope))
+        elif slope < 0:
+            high = min(high, rest // -slope)
         elif rest < 0:
             return []
     small = min(max(2, low), high)

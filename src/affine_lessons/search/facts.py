@@ -53,7 +53,6 @@ class Cases(NamedTuple):
 
 
 Clause = Fact | Cases
-NEGATION = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 def compare(a: Poly, relation: str, b: Poly, why: str) -> tuple[Clause, ...]:

@@ -29,13 +29,14 @@ from affine_lessons.proof.poly import (
 from affine_lessons.search.terms import collect
 
 LARGEST_ATOM = 200
+LARGEST_DIVISOR = 128  # Bits.
 LONGEST_RUN = 16  # The largest divisor for which a run of quotients is added up.
 MOST_DIVISORS = 8  # That are remembered as positive.
 
 
 def _atom(p: Poly, q: Poly) -> Poly:
     atom = Floor(p, q)
-    if atom.size > LARGEST_ATOM or max(map(abs, q.terms.values())) >> 128:
+    if atom.size > LARGEST_ATOM or max(map(abs, q.terms.values())) >> LARGEST_DIVISOR:
         raise TooLarge
     return Poly.of(atom)
 
@@ -79,7 +80,7 @@ def _floor(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly:
         return whole + merged
     # floor(p/q) = -1 - floor((-p-1)/q). Of the two numerators, always keep the same one.
     mirrored = (-p - 1).divide(q)[1]
-    if mirrored and _spelling(mirrored) >= _spelling(p):
+    if mirrored and _awkwardness(mirrored) >= _awkwardness(p):
         return whole + _atom(p, q)
     if trace is not None:
         trace.append(Use("mirror", {"x": p, "n": q}, p, q, -Floor.of(-p - 1, q) - 1))
@@ -118,7 +119,7 @@ def _merged(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly 
     return floor(a + b * r, b * q, positive, trace)
 
 
-def _spelling(p: Poly) -> list[tuple[bool, int]]:
+def _awkwardness(p: Poly) -> list[tuple[bool, int]]:
     """Prefer positive coefficients, then small ones. The constant term decides last."""
     monomials: list[Monomial] = sorted([m for m in p.terms if m], key=rank, reverse=True)
     return [(c < 0, abs(c)) for c in [*(p.terms[m] for m in monomials), p.constant]]
@@ -195,8 +196,10 @@ def normal_form(expr: Expr, value_of: Callable[[Var], Poly] = Poly.of) -> Poly:
 
 
 def runs(form: Poly) -> list[tuple[Poly, int]]:
-    """Zeros such as floor(x/3) + floor((x + 1)/3) + floor((x + 2)/3) - x, of which most is in
-    the form, and how many times."""
+    """Sums that are 0, such as floor(x/3) + floor((x + 1)/3) + floor((x + 2)/3) - x.
+
+    Each one that has most of its quotients in the form comes with their commonest coefficient.
+    """
     found: dict[tuple[Poly, Poly], list[int]] = {}
     for monomial, c in form.terms.items() if len(form.terms) > 1 else ():
         match monomial:

@@ -144,6 +144,7 @@ def ancestry(fact: Fact) -> list[Fact]:
 
 
 def _rests_on(proof: Proof, option: Sequence[Clause]) -> bool:
+    """Does the proof use any fact of this case?"""
     if isinstance(proof, Split):
         # Splitting on a choice uses it, even one whose options are empty or absurd.
         nested = any(isinstance(clause, Cases) for clause in option)

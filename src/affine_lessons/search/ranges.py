@@ -15,6 +15,7 @@ from affine_lessons.search.terms import collect
 Pinned = tuple[int, list[str]]  # The one value, and the reasoning.
 Interval = tuple[int, int]
 CHOICES = 3  # Every division is asked about, mostly in vain, so look through only a few mins.
+DEEPEST = 4  # Divisions inside one another that `interval` looks through.
 NEAREST = 16  # The facts about one variable that are searched for an equation.
 LARGEST_QUESTION = 40  # Atoms and terms. The prover is slow on more, and seldom succeeds.
 
@@ -33,11 +34,12 @@ def interval(terms: Poly, depth: int = 0) -> Interval | None:
 
 
 def _atom_interval(atom: Atom, depth: int) -> Interval | None:
-    if not isinstance(atom, Division) or not isinstance(atom.rhs, Const) or depth > 4:
+    if not isinstance(atom, Division) or not isinstance(atom.rhs, Const) or depth > DEEPEST:
         return None
     divisor = atom.rhs.value
     if isinstance(atom, Mod):
         return 0, divisor - 1
+    # A dividend that costs less than a division holds no `mod`, so its shape does not bound it.
     inner = interval(collect(atom.lhs), depth + 1) if atom.lhs.cost >= 4 else None
     shift = divisor - 1 if isinstance(atom, CeilDiv) else 0
     return inner and ((inner[0] + shift) // divisor, (inner[1] + shift) // divisor)

@@ -21,6 +21,7 @@ from affine_lessons.search.normal_form import cancel, floor, reduce_fraction
 from affine_lessons.search.terms import collect, write
 
 MOST_FLOORS = 24
+FEW_FLOORS = 3  # A sum with no more than these is searched more widely.
 CLOSE = 2  # A second option is followed up if its price is within this of the best.
 
 
@@ -50,9 +51,8 @@ class Speller:
         self.forms: dict[Atom, Poly] = {}  # The normal form of each division.
         self.pieces: dict[Floor, dict[Piece, None]] = {}
         self.age: dict[Floor, int] = {}
-        self.waiting: list[
-            tuple[Poly, Poly, Poly, bool]
-        ] = []  # Fractions whose pieces nobody needs yet.
+        # Fractions whose pieces nobody needs yet.
+        self.waiting: list[tuple[Poly, Poly, Poly, bool]] = []
         self.fractions: set[tuple[Poly, Poly]] = set()
 
     def form(self, terms: Poly) -> Poly:
@@ -134,7 +134,7 @@ class Speller:
         # A price is a guess while floors are left, so in small sums follow up a close second too.
         first = options[0]
         best, rest = first, self.spell(first.rest, depth + 1)
-        for rival in options[1:] if depth + len(found) <= 3 else ():
+        for rival in options[1:] if depth + len(found) <= FEW_FLOORS else ():
             if (
                 rival.price <= first.price + CLOSE
                 and rival.rest != first.rest
@@ -172,7 +172,7 @@ class Speller:
     def _remainders(self, form: Poly, found: list[Floor], depth: int) -> Iterator[Piece]:
         """Recognise `r - c * floor(r / c)`, where r is all the rest, or one other `floor`."""
         inside = leaves(form) if len(found) > 1 else form.atoms()
-        for atom in found if len(found) <= 3 else ():
+        for atom in found if len(found) <= FEW_FLOORS else ():
             if not all(a in inside for a in atom.p.atoms()):
                 continue
             factor = form.cofactor(atom)

@@ -9,7 +9,8 @@ from functools import lru_cache
 from affine_lessons.ir.expr import Add, Const, Division, Expr, Mul, Neg, Sub
 from affine_lessons.proof.poly import REMEMBERED, Atom, Monomial, Poly, TooLarge, estimate, rank
 
-DEEPEST_PRODUCT = 16
+DEEPEST_PRODUCT = 16  # Products inside one another that are multiplied out.
+LARGEST_SCALE = 256  # Bits. Past this, constant factors are no longer multiplied together.
 SMALL = 24  # Nodes. Such a sum meets no limit, so remembering it hides none.
 MOST_TERMS_TO_FACTOR = 64
 
@@ -34,7 +35,7 @@ def _terms(expr: Expr, depth: int) -> Poly:
             stack += [(node.rhs, scale if type(node) is Add else -scale), (node.lhs, scale)]
         elif type(node) is Neg:
             stack.append((node.operand, -scale))
-        elif type(node) is not Mul or abs(scale) >> 256:
+        elif type(node) is not Mul or abs(scale) >> LARGEST_SCALE:
             terms.append(((node,), scale))
         elif type(node.rhs) is Const:
             stack.append((node.lhs, scale * node.rhs.value))
@@ -113,13 +114,9 @@ def _summed(parts: list[tuple[int, Expr | None]]) -> Expr:
 def _scaled(coefficient: int, product: Expr | None) -> Expr:
     if product is None:
         return Const(coefficient)
-    return (
-        product
-        if coefficient == 1
-        else Neg(product)
-        if coefficient == -1
-        else product * coefficient
-    )
+    if coefficient == -1:
+        return Neg(product)
+    return product if coefficient == 1 else product * coefficient
 
 
 def _shared_factor(poly: Poly) -> tuple[int, Expr, Poly] | None:

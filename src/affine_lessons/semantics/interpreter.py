@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, LimitReached, require_type
+from affine_lessons.ir.limits import LISTED
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed
@@ -41,7 +42,7 @@ def find_function(module: Module, name: str | None) -> Op:
     if name is None and len(defined) == 1:
         return next(iter(defined.values()))
     if name is None or name.removeprefix("@") not in defined:
-        listed = ", ".join(list(defined)[:12]) or "none"
+        listed = ", ".join(list(defined)[:LISTED]) or "none"
         problem = "name the function to run" if name is None else f"there is no function '{name}'"
         raise Error(f"{problem} (functions with a body: {listed})")
     return defined[name.removeprefix("@")]

@@ -109,7 +109,7 @@ def _after_maps(op: Op, action: Action) -> Action:
             return action([function(inputs)], frame)
         if op.name == "affine.if":
             raise _first_poison(inputs).error
-        # As in a row, a poison divisor might be zero, and a bad one is undefined come what may.
+        # Poison spreads to the result. But a divisor that is poison, or not positive, is undefined.
         for var, value in zip(found.inputs, inputs, strict=True):
             if var in variables(*(each for expr in found.results for each in divisors(expr))):
                 observed(value)

@@ -30,7 +30,7 @@ class WithMemory(Execution):
         if op.name in ("memref.alloc", "memref.alloca") and op.result in self.memories:
             return [self._allocate(op)]
         if op.name == "memref.dealloc" and op.operands[0] in self.shapes:
-            return []  # `memories` has seen to it that nothing follows.
+            return []  # `memories` takes only a memref that is not used after it is freed.
         if op.name == "memref.copy" and set(op.operands) <= set(self.memories):
             shapes = list(map(self.shape, op.operands))
             self.need(F.all(*map(F.equal, *shapes)))

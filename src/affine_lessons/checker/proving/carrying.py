@@ -35,7 +35,7 @@ class Guesses:
         taken: list[Carried] = []
         for new in b.carried:
             twins = [old for old in a.carried if self._start_alike(old, new)]
-            # First try one that nothing else has, and that is a counter if this one is.
+            # Prefer a twin that is a counter if this value is one, and that no other has taken.
             twins.sort(key=lambda old: (_counts(old, a) != _counts(new, b), old in taken))  # noqa: B023
             taken += twins[:1]
             self.left[new] = [*map(Guess, twins), *self._alone(new, 1, needs_formula=True)]

@@ -122,7 +122,8 @@ class Execution:
 
     def run(self, op: Op) -> list[Val]:
         operands = [self.values[value] for value in op.operands]
-        if has_flag(op, "nsw") and self.excuses(op.result):  # It promises what is taken anyway.
+        # Where overflow is taken not to happen anyway, `nsw` adds nothing.
+        if has_flag(op, "nsw") and self.excuses(op.result):
             op = replace(
                 op, attributes={**op.attributes, "flags": op.attributes["flags"] - {"nsw"}}
             )

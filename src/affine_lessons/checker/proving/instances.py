@@ -114,7 +114,8 @@ class _Proof:
         for guess in guesses:
             if self.prover.holds([*self.facts, *self._around(guess)], self._is_in(guess)):
                 return guess
-        for guess in guesses[:1]:  # Without the original's needs, which may rest on the wrong trip.
+        # Leave testing a lead. It omits what the original needs, which may rest on the wrong trip.
+        for guess in guesses[:1]:
             self.prover.doubts.append([*self.facts, new.domain, F.no(self._is_in(guess))])
         raise NoProof(f"{line_of(new.event.op)} may run on a trip that the original does not make")
 
@@ -214,7 +215,8 @@ class _Proof:
         truth = need.values[0].term
         near = sorted(self.matches, key=lambda match: abs(match.new.number - need.number - 0.5))
         near = [m for m in near if m.new.nest[: len(need.nest)] == need.nest or not m.new.nest]
-        for count in (1, 2, len(near)):  # Its own statement is most often the next one.
+        # Ask with the nearest statements first: the one that has this need is most often the next.
+        for count in (1, 2, len(near)):
             known = [fact for match in near[:count] for fact in self._told_by(match, need)]
             if self.prover.holds([*facts, *known], truth):
                 return

@@ -36,7 +36,8 @@ def memories(version: Version) -> dict[Value, Memory]:
         if uses is None or not _is_plain(op.result):
             continue
         if uses and uses[-1][0].name == "memref.dealloc" and op.name == "memref.alloc":
-            uses = uses[: -1 if uses[-1][1] is block else None]  # Nothing follows it.
+            # A dealloc that is the last use, in the alloc's own block, cannot matter.
+            uses = uses[: -1 if uses[-1][1] is block else None]
         returned = [k for k, value in enumerate(body.ops[-1].operands) if value is op.result]
         if all(user is body.ops[-1] or _stays_inside(op.result, user, at) for user, _, at in uses):
             # Both versions are taken to allocate those that matter in the same order.

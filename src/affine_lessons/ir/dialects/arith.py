@@ -9,6 +9,7 @@ from affine_lessons.ir import types
 from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require_types
 from affine_lessons.ir.dialects.writer import Writer, join
+from affine_lessons.ir.limits import QUOTED
 from affine_lessons.ir.ops import Op, require
 from affine_lessons.ir.text.scanner import CLOSERS
 
@@ -19,7 +20,7 @@ INTEGER_BINARY = DIVISIONS + in_dialect(
 FLOAT_BINARY = in_dialect("arith", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
 FLOAT_BINARY += ["math.powf"]
 FLOAT_UNARY = ["arith.negf", *in_dialect("math", "sqrt exp log absf sin cos tanh")]
-# Each cast, with the kinds of type that it goes from and to.
+# Each cast, with the kinds of type that it goes from and to: i for integer, f for float.
 CASTS = {
     **dict.fromkeys(in_dialect("arith", "index_cast index_castui extsi extui trunci"), "ii"),
     **dict.fromkeys(in_dialect("index", "casts castu"), "ii"),
@@ -27,8 +28,6 @@ CASTS = {
     **dict.fromkeys(in_dialect("arith", "fptosi fptoui"), "fi"),
     **dict.fromkeys(in_dialect("arith", "extf truncf"), "ff"),
 }
-INTEGER_OPS = {*INTEGER_BINARY, *CASTS, "arith.cmpi", "arith.select"}  # May work on integers.
-INTEGER_OPS -= {"index.casts", "index.castu"}
 # In the order of the numbers that stand for them in generic form.
 PREDICATES = {
     "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
@@ -58,7 +57,7 @@ def read_flags(reader: Reader, op: Draft) -> frozenset[str]:
         elif op.name in names and not keyword and reader.token in words.split():
             found.add(reader.advance())
     if reader.at_word() and "." not in reader.token:
-        reader.fail(f"{op.name} takes no flag '{reader.token[:40]}' here")
+        reader.fail(f"{op.name} takes no flag '{reader.token[:QUOTED]}' here")
     return frozenset(found)
 
 
@@ -157,17 +156,17 @@ def _from_bits(bits: int, type_: str) -> float | None:
 def _number(reader: Reader, literal: str, type_: str, offset: int) -> int | float | None:
     bits = types.width(type_)
     if not literal.lstrip("-")[0].isdigit() or not (bits or types.is_float(type_)):
-        reader.fail(f"{literal[:40]} is not a constant of type {type_}", offset)
+        reader.fail(f"{literal[:QUOTED]} is not a constant of type {type_}", offset)
     if bits is None:
         if "." not in literal and "0x" not in literal:
-            reader.fail(f"a float needs a decimal point: write {literal[:40]}.0", offset)
+            reader.fail(f"a float needs a decimal point: write {literal[:QUOTED]}.0", offset)
         if "0x" not in literal:
             return float(literal)
         if literal[0] == "-" or int(literal, 16) >> types.float_width(type_):
-            reader.fail(f"{literal[:40]} is not the bit pattern of an {type_}", offset)
+            reader.fail(f"{literal[:QUOTED]} is not the bit pattern of an {type_}", offset)
         return _from_bits(int(literal, 16), type_)
     if "." in literal:
-        reader.fail(f"{literal[:40]} is not an integer, as {type_} needs", offset)
+        reader.fail(f"{literal[:QUOTED]} is not an integer, as {type_} needs", offset)
     low, high = types.signed_range(bits)
     high = high if type_ == types.INDEX else 2 * high + 1  # 255 is a way to write the i8 -1.
     number = int(literal, 16 if "0x" in literal else 10) if len(literal) < 2000 else high + 1

@@ -14,6 +14,7 @@ from typing import NoReturn
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
 from affine_lessons.ir.expr import Const, Expr, Mul, Neg
+from affine_lessons.ir.limits import QUOTED
 from affine_lessons.ir.logic import OPPOSITES, Comparison, Junction, Max, Min, relate
 from affine_lessons.ir.text.parse_affine import OPERATORS, bare_variable
 
@@ -87,7 +88,7 @@ class Formulas:
             self.fail("every number here is an integer; round this one to a whole number")
         if not self.token:
             self.fail(f"expected {wanted}, but the text ends here", self.passed_end)
-        self.fail(f"expected {wanted}, found {self.raw[:40]!r}")
+        self.fail(f"expected {wanted}, found {self.raw[:QUOTED]!r}")
 
     def at_name(self) -> bool:
         is_word = self.token[:1].isalpha() or self.token[:1] in ("_", "%")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
+from affine_lessons.ir.limits import QUOTED
 from affine_lessons.ir.text import advice
 
 T = TypeVar("T")
@@ -84,7 +85,7 @@ class Scanner:
             self.fail(f"expected {wanted}, but the text ends here", self.passed_end)
         self.fail(
             advice.on_token(self.token, self.place)
-            or f"expected {wanted}, found '{self.token[:40]}'"
+            or f"expected {wanted}, found '{self.token[:QUOTED]}'"
         )
 
     def at_word(self) -> bool:
