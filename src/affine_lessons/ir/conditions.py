@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import LISTED, Error
 from affine_lessons.ir.expr import Const, Expr, Var, substitute, variables
-from affine_lessons.ir.limits import LISTED
 from affine_lessons.ir.logic import RELATIONS as RELATIONS
 from affine_lessons.ir.logic import Comparison, Junction, operands, relate
 from affine_lessons.ir.text.formulas import read_condition

@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
 
+QUOTED = 40  # Characters of a token that a message repeats.
+LISTED = 12  # Names that a message lists.
+
 
 @dataclass(frozen=True, eq=False)
 class Source:

@@ -11,5 +11,3 @@ SYMPY_DEPTH = 64  # SymPy recurses, and its printers reach Python's own limit so
 RESULTS_PER_OP = 10_000
 INTERPRETER_STEPS = 3_000_000
 INTERPRETER_DEPTH = 250  # Calls and regions, counted together.
-QUOTED = 40  # Characters of a token that a message repeats.
-LISTED = 12  # Names that a message lists.

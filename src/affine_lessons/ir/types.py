@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
+from affine_lessons.ir.errors import QUOTED
 from affine_lessons.ir.expr import Add, Const, Expr, Mul, Neg, Sub, fold
-from affine_lessons.ir.limits import QUOTED
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.text import parse_affine
 from affine_lessons.ir.text.scanner import scan

@@ -6,9 +6,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from affine_lessons.ir.errors import Error, Place
+from affine_lessons.ir.errors import LISTED, Error, Place
 from affine_lessons.ir.expr import Expr, Sym, Var, substitute, variables
-from affine_lessons.ir.limits import LISTED
 from affine_lessons.ir.text.parse_affine import bare_variable
 from affine_lessons.proof.statement import Statement
 

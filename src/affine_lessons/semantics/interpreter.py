@@ -9,8 +9,7 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import Error, LimitReached, require_type
-from affine_lessons.ir.limits import LISTED
+from affine_lessons.ir.errors import LISTED, Error, LimitReached, require_type
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed

@@ -9,7 +9,7 @@ from affine_lessons.ir import types
 from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require_types
 from affine_lessons.ir.dialects.writer import Writer, join
-from affine_lessons.ir.limits import QUOTED
+from affine_lessons.ir.errors import QUOTED
 from affine_lessons.ir.ops import Op, require
 from affine_lessons.ir.text.scanner import CLOSERS
 

@@ -12,9 +12,8 @@ from functools import reduce
 from typing import NoReturn
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import Error, LimitReached, Place, Source
+from affine_lessons.ir.errors import QUOTED, Error, LimitReached, Place, Source
 from affine_lessons.ir.expr import Const, Expr, Mul, Neg
-from affine_lessons.ir.limits import QUOTED
 from affine_lessons.ir.logic import OPPOSITES, Comparison, Junction, Max, Min, relate
 from affine_lessons.ir.text.parse_affine import OPERATORS, bare_variable
 

@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
-from affine_lessons.ir.errors import Error, LimitReached, Place, Source
-from affine_lessons.ir.limits import QUOTED
+from affine_lessons.ir.errors import QUOTED, Error, LimitReached, Place, Source
 from affine_lessons.ir.text import advice
 
 T = TypeVar("T")
