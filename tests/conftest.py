@@ -7,6 +7,7 @@ from support import tools
 
 # As if the environment were activated: nbgrader looks for its own helper programs on the PATH.
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+collect_ignore_glob = ["*.ipynb"]  # Notebooks here are data for tests, and not for nbval to run.
 
 
 @pytest.fixture(scope="session")

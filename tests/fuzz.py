@@ -111,7 +111,7 @@ def _cost(module):
     return sum(result.cost for each in maps for result in each.results)
 
 
-def native_hash(original, rewritten, inputs):
+def native_hash(original, rewritten, inputs, timeout=300):
     """A hash of all that @use is given: by the original in our interpreter, and by the rewritten
     program compiled by real MLIR. Inputs on which the original is undefined are left out."""
     expected, calls = 0, []
@@ -131,7 +131,7 @@ def native_hash(original, rewritten, inputs):
         call = f"func.call @f({names}) : ({kinds}) -> ()"
         calls += ["affine.for %once = 0 to 1 {", numbers, FILL, call, "}"]
     text = str(rewritten).replace("func.func private @use(index)", HASHING_USE)
-    return expected, mlir.run_natively(text + MAIN.replace("CALLS", "\n".join(calls)))
+    return expected, mlir.run_natively(text + MAIN.replace("CALLS", "\n".join(calls)), timeout)
 
 
 def runs_natively(seed):

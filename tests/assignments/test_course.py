@@ -61,7 +61,8 @@ def test_the_seed_settles_the_source_and_the_handout_holds_no_answer(course, nam
 def test_run_all_reaches_the_end_of_an_unfinished_handout(course):
     work = Work(course, "ps1").answer(in_line=tasks("ps1")["in_line"].model, extreme="def (")
     NotebookClient(work.notebook, timeout=600).execute()
-    marks = [line.split()[2] for line in work.cells[-1].outputs[0].text.splitlines()]
+    printed = "".join(output.text for output in work.cells[-1].outputs)  # It may come in pieces.
+    marks = [line.split()[2] for line in printed.splitlines()]
     assert marks == list("○✓✗✗○○")
 
 

@@ -36,11 +36,12 @@ def own_passes():
 def against_native_runs():
     yield ["Against native runs", *HEADER, "False verdicts"]
     groups = {
-        "MLIR's loop passes": [verdicts.on_a_nest(seed, False) for seed in _seeds()],
-        "The same with a bound damaged": [verdicts.on_a_nest(seed, True) for seed in _seeds()],
-        "Random programs with a slip": list(map(verdicts.on_a_program, _seeds(2 * CASES))),
+        "MLIR's loop passes": (verdicts.on_a_nest(seed, False) for seed in _seeds()),
+        "The same with a bound damaged": (verdicts.on_a_nest(seed, True) for seed in _seeds()),
+        "Random programs with a slip": map(verdicts.on_a_program, _seeds(2 * CASES)),
     }
-    for name, outcomes in groups.items():
+    for name, cases in groups.items():
+        outcomes = list(cases)
         for differs in (False, True):
             some = [each for each in outcomes if each and each.differs == differs]
             label = f"{name}: {'wrong' if differs else 'no difference seen'}"

@@ -1,5 +1,6 @@
 """Prints the tables of the manual's benchmarks page. Name some of them to run only those."""
 
+import itertools
 import sys
 from pathlib import Path
 
@@ -31,10 +32,10 @@ TABLES = {
 
 for name in sys.argv[1:] or TABLES:
     try:
-        header, *rows = TABLES[name]()
+        rows = iter(TABLES[name]())
+        header = next(rows)
+        for row in itertools.chain([header, ["---"] * len(header)], rows):
+            print("| " + " | ".join(map(str, row)) + " |", flush=True)
     except pytest.skip.Exception as missing:
-        print(f"{name}: left out, as it {missing.msg}\n")
-        continue
-    for row in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, row)) + " |")
+        print(f"{name}: left out, as it {missing.msg}")
     print(flush=True)

@@ -49,11 +49,11 @@ def opt_each(programs, *flags):
     return [output.strip() for output in outputs]
 
 
-def run_natively(text):
+def run_natively(text, timeout=300):
     """Compile a program, and return the i64 that its @main returns."""
     command = [need("mlir-runner-22"), "-e", "main", "--entry-point-result=i64"]
     done = subprocess.run(
-        command, input=opt(text, *LOWERING), capture_output=True, text=True, timeout=300
+        command, input=opt(text, *LOWERING), capture_output=True, text=True, timeout=timeout
     )
     assert done.returncode == 0, done.stderr[:2000]
     return int(done.stdout)

@@ -18,6 +18,7 @@ from support.tools import need
 SIZES = [*itertools.product((-3, -1, 0, 1, 2, 5, 9), repeat=3)]
 SIZES += [sizes for large in (17, 33, 35, 66) for sizes in itertools.permutations((large, 7, 4))]
 SIDE = 80
+ENDLESS = 10  # Seconds. A slip may keep a loop from ever ending.
 # The three memrefs lie in one buffer with room around each, so that a stray store is seen too.
 HASH = f"""
 func.func @hash_NAME(%n: index, %m: index, %p: index) -> i64 {{
@@ -152,9 +153,11 @@ def on_a_program(seed):
     is_visible = is_visible and "call" in str(example) and "poison" not in str(example)
     if example and not is_visible:
         return Outcome("slip", True, verdict.status, is_false)
-    expected, found = native_hash(
-        before, after, [list(example.inputs.values())] if example else inputs
-    )
+    try:
+        inputs = [list(example.inputs.values())] if example else inputs
+        expected, found = native_hash(before, after, inputs, timeout=ENDLESS if example else 300)
+    except subprocess.TimeoutExpired:
+        expected, found = "an end", "no end"
     is_ordered = not re.search("parallel|forall", str(before))
     is_false |= (expected != found) == bool(verdict) and is_ordered
     return Outcome("slip", expected != found, verdict.status, is_false)

@@ -166,11 +166,11 @@ class Prover:
         """
         if (best := self._model(truths, inputs)) is None:
             return None
-        too_small, size = 0, SMALL_INPUT
+        too_small, size, limit = 0, SMALL_INPUT, self.effort + LINEAR_EFFORT
         for _ in range(TRIES_TO_SHRINK):  # Raise the bound until there is an example, then bisect.
             largest = max((abs(best[term]) for term in inputs), default=0)
             size = min(size, (too_small + largest) // 2)
-            if largest <= max(too_small + 1, SMALL_INPUT):
+            if largest <= max(too_small + 1, SMALL_INPUT) or self.effort > limit:
                 break
             small = [F.within(term, -size, size) for term in inputs]
             if smaller := self._model([*truths, *small], inputs):
