@@ -37,7 +37,7 @@ def graded(released, tmp_path_factory):
     top = tmp_path_factory.mktemp("class")
     course = shutil.copytree(released, top / "course")
     with (course / "nbgrader_config.py").open("a") as settings:
-        settings.write("c.RunApart.answer_seconds = 1\n")
+        settings.write("c.RunApart.answer_seconds = 4\nc.RunApart.megabytes = 200\n")
 
     def right():
         return Work(course, "ps1").solved()
@@ -102,7 +102,7 @@ def test_untidiness_costs_nothing_and_a_guess_is_told(graded, student):
 def test_code_that_kills_the_kernel_costs_only_its_task(graded):
     row = graded[1]["Di Fatal"]
     assert [row[task] for task in ("score", "windows", "nest")] == ["13", "0", "0"]
-    for told in ("nest ended the kernel", "windows used more than 500 MB", "more than 1 seconds"):
+    for told in ("nest ended the kernel", "windows used more than 200 MB", "more than 4 seconds"):
         assert told in row["status"]
 
 
