@@ -158,6 +158,8 @@ def on_a_program(seed):
         expected, found = native_hash(before, after, inputs, timeout=ENDLESS if example else 300)
     except subprocess.TimeoutExpired:
         expected, found = "an end", "no end"
+    if example and not expected:  # The original was too long to run, so nothing was compared.
+        return Outcome("slip", True, verdict.status, is_false)
     is_ordered = not re.search("parallel|forall", str(before))
     is_false |= (expected != found) == bool(verdict) and is_ordered
     return Outcome("slip", expected != found, verdict.status, is_false)
