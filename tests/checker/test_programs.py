@@ -168,6 +168,13 @@ def test_it_does_not_judge_by_invented_values(before, after, words):
         al.check(straight(before), straight(after))
 
 
+def test_a_failed_proof_finds_an_input_on_which_a_long_loop_is_short():
+    loop = f"{constants(-1, 4, 2, 0)}\nscf.for unsigned %i = %n to %c-1 step %c4 {{\n"
+    calls = [function(loop + use(name) + "\n}") for name in ("%c2", "%c0")]
+    # As unsigned numbers, these starts lie a few whole steps before the bound, so nothing wraps.
+    assert al.check(*calls).counterexample.inputs["%n"] in range(-33, -4, 4)
+
+
 def test_a_fold_among_unknown_ops_is_proved():
     text = """func.func @f(%t: tensor<?xf32>, %n: index) -> tensor<?xf32> {
       %end = affine.apply affine_map<()[s0] -> (s0 * 4)>()[%n]

@@ -203,6 +203,8 @@ class Lockstep:
             self.facts += [
                 start(F.implies(e.guard, e.truth)) for e in a.head if isinstance(e, Need)
             ]
+        if a.count is not None:
+            self.prover.counts.append(self.a(a.count))
         changing = self._changed_by([a, b])
         self.settle(changing, b)
         self.forget(changing)

@@ -55,6 +55,7 @@ class Prover:
         self.z3, self.context = z3, z3.Context()
         self.effort = 0
         self.doubts: list[list[Any]] = []  # For each goal that failed, what would break it.
+        self.counts: list[Any] = []  # How many trips each loop of the original makes.
         self.answers: dict[Any, bool] = {}
 
     def holds(self, facts: Sequence[Any], goal: Any) -> bool:

@@ -12,7 +12,7 @@ from affine_lessons.checker.inputs import points
 from affine_lessons.checker.proving.execution import argument, size
 from affine_lessons.checker.proving.prover import Prover
 from affine_lessons.checker.proving.state import AT_THE_START
-from affine_lessons.checker.proving.terms import Term, variable
+from affine_lessons.checker.proving.terms import F, Term, variable
 from affine_lessons.checker.testing.world import ODD_FLOATS, World, shaped, size_name
 from affine_lessons.checker.versions import Version, gpu_name
 from affine_lessons.ir import types
@@ -23,6 +23,7 @@ from affine_lessons.semantics.rows import bits_of
 
 MOST_INPUTS = 800
 FILLINGS = 36  # Of memory and of calls' answers, for a function that takes no numbers.
+FEW_TRIPS = 8
 LARGEST_TILE = 300  # A larger constant is not taken for a step or a tile.
 HUGE = (2**63 - 1, -(2**63), 2**62, 2**61, 2**63 - 2, -(2**62) - 1, 2**32, 2**56, 200)
 
@@ -114,7 +115,9 @@ class Inputs:
     def proposed(self, prover: Prover, doubts: Sequence[Sequence[Any]]) -> Iterator[World]:
         """The inputs on which, z3 believes, a proof failed. Some are real."""
         integers = {name: term for name, term in self.terms.items() if name not in self.floats}
-        for doubt in doubts:
+        # Small inputs may still make long loops, so ask again for loops that are short.
+        short = [F.at_most(count, FEW_TRIPS) for count in prover.counts]
+        for doubt in [*doubts, *([*doubt, *short] for doubt in doubts if short)]:
             if (model := prover.example(doubt, list(integers.values()))) is not None:
                 cells = {}
                 for term, value in model.items():
