@@ -14,7 +14,7 @@ from affine_lessons.checker.testing.world import MOST_NOTED
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, assignments
 from affine_lessons.semantics.loops import LOOPS
 
 # Steps of the interpreter: for a whole search, and for one run in it.
@@ -121,7 +121,7 @@ class Judge:
             parts[0] += f", with {', '.join(sizes)}"
         parts += [f"{count} more were {why}" for why, count in tester.dropped.items() if count]
         if tester.endless:
-            at = ", ".join(f"{name} = {value}" for name, value in tester.endless.items())
+            at = assignments(tester.endless)
             parts.append(f"but at {at} the original finished and the rewrite did not")
         for whose, version in zip(("original", "rewrite"), self.versions, strict=True):
             for op in unknowns.never_run(version, tester.reached)[:MOST_MISSED]:

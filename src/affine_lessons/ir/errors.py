@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -113,3 +114,8 @@ def wrong_type(wanted: str, found: object) -> WrongType:
 def require_type(found: object, kind: Any, wanted: str) -> None:
     if not isinstance(found, kind):
         raise wrong_type(wanted, found)
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    """An input as a message names it: `x = 1, n = 4`."""
+    return ", ".join(f"{name} = {value}" for name, value in values.items())

@@ -9,6 +9,7 @@ from functools import reduce
 from typing import Literal, NamedTuple
 
 from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.errors import assignments
 from affine_lessons.ir.expr import CeilDiv, Const, Expr, FloorDiv, Mod, Sym, divisors, nodes
 from affine_lessons.ir.logic import comparisons, relate
 from affine_lessons.ir.text.formulas import opposite
@@ -105,7 +106,7 @@ def _signs(exprs: Sequence[Expr]) -> list[Expr]:
 
 
 def _where(at: Mapping[str, int]) -> str:
-    values = ", ".join(f"{name} = {number}" for name, number in at.items())
+    values = assignments(at)
     return f"At {values}, " if values else "Here "
 
 

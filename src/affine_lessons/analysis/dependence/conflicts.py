@@ -13,7 +13,7 @@ from typing import NamedTuple
 from affine_lessons.analysis.dependence.accesses import ACCESSES, Survey, Touch
 from affine_lessons.analysis.dependence.replay import Replay
 from affine_lessons.ir import types
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, assignments
 from affine_lessons.ir.ops import Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.proof.poly import Atom, Poly, TooLarge
@@ -193,15 +193,11 @@ class Conflicts:
                 [f"{verbs[0]} {target}{list(cells[0])}", f"{verbs[1]} it"],
                 (target.name, cells[0]),
             )
-        story = f"({_listed(trips[0])}) {does[0]}, and ({_listed(trips[1])}) {does[1]}"
-        story += f", when {_listed(replay.given)}" if replay.given else ""
+        story = f"({assignments(trips[0])}) {does[0]}, and ({assignments(trips[1])}) {does[1]}"
+        story += f", when {assignments(replay.given)}" if replay.given else ""
         return Witness(story, trips[0], trips[1], replay.given, cell)
 
 
 def _is_value(access: Touch) -> bool:
     """Is it the handing on of a value to the next trip, and no access to memory?"""
     return access.cell == () and access.op.name not in ACCESSES
-
-
-def _listed(values: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())

@@ -9,6 +9,7 @@ from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, answers, require
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.course.judging import is_blank
+from affine_lessons.ir.errors import assignments
 from affine_lessons.ir.expr import variables
 from affine_lessons.lessons.patch_to_test.pattern import (
     AFTER,
@@ -27,10 +28,6 @@ def _constants() -> Iterator[dict[str, int]]:
     sizes, offsets = [4, 8, 3, 1, 0, -4], [1, 0, 2, 3, 4, 5, 7, 8, 99, -1, -4, -5, -99]
     for each in product(sizes, offsets, [16, 4, 18, 24, 2, 1, 0, -16]):
         yield dict(zip(NAMES, each, strict=True))
-
-
-def _said(values: Mapping[str, int]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
 def _sides(x: int, size: int, offset: int, block: int) -> tuple[int, int]:
@@ -59,8 +56,8 @@ def _judge_sides(answer: object) -> str:
             yours = evaluate(found, **{name: point[name] for name in names})
             require(
                 yours == _sides(**point)[at],
-                f"Your `{side}` reads as `{found}`. At {_said(point)} that is {yours}, and the "
-                f"C++ has {_sides(**point)[at]}. {advice[side]}",
+                f"Your `{side}` reads as `{found}`. At {assignments(point)} that is {yours}, and "
+                f"the C++ has {_sides(**point)[at]}. {advice[side]}",
             )
     return "Both sides agree with the C++ on each input that was tried."
 
@@ -82,12 +79,13 @@ def _judge_guard(answer: object) -> str:
     for at in _constants():
         require(
             yours(at) or not real(at),
-            f"At {_said(at)} the C++ fires, and your guard does not hold. Write what the code "
-            "does, even if you would have done otherwise. Each `if` says when it does not fire.",
+            f"At {assignments(at)} the C++ fires, and your guard does not hold. Write what the "
+            "code does, even if you would have done otherwise. "
+            "Each `if` says when it does not fire.",
         )
         require(
             real(at) or not yours(at),
-            f"At {_said(at)} your guard holds, but the C++ declines. Which `if` stops it?",
+            f"At {assignments(at)} your guard holds, but the C++ declines. Which `if` stops it?",
         )
     return "It holds just where the C++ fires, of all the constants that were tried."
 
@@ -142,7 +140,7 @@ def require_mended(guard: object) -> object:
     fills = answers.condition(FILLS, NAMES)
     # `arith` may divide by a negative number. A rule may not, so `check` would never try one.
     for at in filter(lambda at: at["block"] and yours(at), _constants()):
-        lets_in = f"The guard lets in {_said(at)}."
+        lets_in = f"The guard lets in {assignments(at)}."
         if not fills(at):
             lets_in += " The C++ declines that, so keep its tests too."
         require(at["size"] and at["block"] // at["size"], f"{lets_in} That divides by zero.")
@@ -152,7 +150,7 @@ def require_mended(guard: object) -> object:
     verdict = check(rule("the fold", before=BEFORE, after=AFTER, guard=answers.text(guard)))
     require(verdict.status == "proved", "With that guard, the rule is not proved.", verdict)
     for at in filter(ours, _constants()):
-        require(yours(at), f"That is sound, but it gives up a right fold, at {_said(at)}.")
+        require(yours(at), f"That is sound, but it gives up a right fold, at {assignments(at)}.")
     return verdict
 
 
