@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from affine_lessons import Error
+from affine_lessons.cli import files
 from support import mlir
 
 PROGRAM = "func.func @f() {\n  return\n}\n"
@@ -16,7 +18,7 @@ def command(*words, broken=(), closed=None, text=PROGRAM):
     unread, pipe = os.pipe()
     os.close(unread)
     streams = {name: pipe if name in broken else subprocess.PIPE for name in ("stdout", "stderr")}
-    prepare = closed and (lambda: os.close(closed))
+    prepare = None if closed is None else lambda: os.close(closed)
     line = [sys.executable, "-m", "affine_lessons", *words]
     environment = {**os.environ, "PYTHONUNBUFFERED": ""}
     done = subprocess.run(
@@ -26,8 +28,11 @@ def command(*words, broken=(), closed=None, text=PROGRAM):
     return done
 
 
-@pytest.mark.parametrize("words", [["opt"], ["check", "d0", "d0 + 1"], ["simplify", "d0 + d0"]])
-def test_output_that_goes_nowhere_is_not_success(words):
+@pytest.mark.parametrize(
+    "line", ["opt", "check d0 d0+1", "simplify d0+d0", "--help", "opt --help", "--version"]
+)
+def test_output_that_goes_nowhere_is_not_success(line):
+    words = line.split()
     done = command(*words, broken=["stdout"])
     assert (done.returncode, done.stderr) == (141, "")
     done = command(*words, closed=1)
@@ -38,6 +43,7 @@ def test_output_that_goes_nowhere_is_not_success(words):
 def test_a_lost_explanation_does_not_pass_for_a_written_file(tmp_path):
     out = tmp_path / "out.mlir"
     assert command("opt", "--simplify", "--explain", "-o", out, broken=["stderr"]).returncode == 141
+    assert command("opt", "--simplify", "--explain", "-o", out, closed=2).returncode == 2
     assert not out.exists()
     assert command("opt", "-o", out, closed=1).returncode == 0
     assert out.read_text() == PROGRAM
@@ -45,8 +51,23 @@ def test_a_lost_explanation_does_not_pass_for_a_written_file(tmp_path):
 
 def test_an_error_that_cannot_be_shown_keeps_its_status():
     assert command("simplify", "d0 +", broken=["stderr"]).returncode == 2
-    done = command("simplify", "d0 +", closed=2)
-    assert (done.returncode, done.stdout) == (2, "")
+    for words in (["simplify", "d0 +"], ["no-such-command"]):
+        done = command(*words, closed=2)
+        assert (done.returncode, done.stdout) == (2, "")
+
+
+def test_closed_input_is_named():
+    done = command("opt", closed=0)
+    assert done.returncode == 2 and "standard input is closed" in done.stderr
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    out = tmp_path / "out.mlir"
+    out.write_text("kept")
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # Root may write anything.
+    with pytest.raises(Error, match="read-only"):
+        files.write(str(out), PROGRAM)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"]
 
 
 def test_mlir_reads_split_output_whose_first_part_is_empty():

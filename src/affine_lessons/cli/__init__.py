@@ -23,16 +23,21 @@ PASSES = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: object = None) -> None:
+        print(self.format_help(), end="", flush=True)  # argparse's own hides a write that fails.
+
+
 class _Version(argparse.Action):
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         from importlib.metadata import version  # Too slow to import for every command.
 
-        print(parser.prog, version("affine-lessons"))
+        print(parser.prog, version("affine-lessons"), flush=True)
         parser.exit()
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="affine-lessons",
         description="A course on how compilers rewrite loop and index arithmetic.",
     )
@@ -125,12 +130,12 @@ def _options(words: list[str]) -> argparse.Namespace:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _options(list(sys.argv[1:] if arguments is None else arguments))
+    words = list(sys.argv[1:] if arguments is None else arguments)
     # After `>&-` Python has no stream, and `print` would lose its text or send it elsewhere.
-    out, err = sys.stdout or _Closed(), sys.stderr or io.StringIO()
+    out, err = sys.stdout or _Closed(), sys.stderr or _Closed()
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         try:
-            return _run(options)
+            return _run(_options(words))
         except BrokenPipeError:  # The reader, such as `head`, left before the work was done.
             return 141
         except KeyboardInterrupt:
@@ -159,7 +164,8 @@ def _run(options: argparse.Namespace) -> int:
 
 class _Closed(io.StringIO):
     def write(self, text: str) -> int:
-        raise Error("standard output is closed, so there is nowhere to print the result")
+        # Nobody sees this if it is standard error that is closed.
+        raise OSError("standard output is closed, so there is nowhere to print the result")
 
 
 def _complain(message: str) -> None:

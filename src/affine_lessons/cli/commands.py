@@ -22,12 +22,11 @@ T = TypeVar("T")
 def init(options: Namespace) -> int:
     from affine_lessons.course import workspace
 
-    copied = workspace.init(options.folder)
+    folder = options.folder or "."
+    copied = workspace.init(folder)
     kept = len(workspace.lessons()) - len(copied)
-    print(
-        f"Copied {len(copied)} lesson(s) to {options.folder}; left {kept} that were there already."
-    )
-    print(workspace.news(options.folder), end="")
+    print(f"Copied {len(copied)} lesson(s) to {folder}; left {kept} that were there already.")
+    print(workspace.news(folder), end="")
     return 0
 
 

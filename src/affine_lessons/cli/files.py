@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import sys
@@ -13,6 +14,8 @@ from affine_lessons.ir.syntax.parser import load, read_file
 
 def read(path: str) -> Source:
     """A UTF-8 file, or standard input for `-`."""
+    if path == "-" and sys.stdin is None:
+        raise Error("standard input is closed, so there is nothing to read")
     return read_file(0, "<stdin>") if path == "-" else read_file(path, path)
 
 
@@ -22,22 +25,31 @@ def file_or_text(argument: str) -> Source:
 
 
 def write(path: str, text: str) -> None:
-    """The new file takes the old one's place only once it is complete."""
+    """To a UTF-8 file, or to standard output for `-`."""
     if path == "-":
         # Unbuffered, a write that is cut short says nothing. Only the next one fails.
         sys.stdout.writelines([text[:-1], text[-1:]])
         return
-    if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe cannot be replaced.
-        Path(path).write_text(text, encoding="utf-8")
-        return
-    target = Path(os.path.realpath(path))
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # Such as a device or a pipe.
+            Path(path).write_text(text, encoding="utf-8")
+        else:
+            _replace(Path(os.path.realpath(path)), text)
+    except BrokenPipeError:  # That has an exit status of its own.
+        raise
+    except OSError as error:
+        raise Error(f"cannot write {path}: {error.strerror}") from None
+
+
+def _replace(target: Path, text: str) -> None:
+    """The new file takes the old one's place only once it is complete."""
     draft = target.with_name(f".affine-lessons-{os.getpid()}.tmp")
     try:
         draft.write_text(text, encoding="utf-8")
         if target.exists():
+            if not os.access(target, os.W_OK):  # Renaming would not ask.
+                raise OSError(errno.EACCES, "it is read-only")
             shutil.copymode(target, draft)
         draft.replace(target)
-    except OSError as error:
-        raise Error(f"cannot write {path}: {error.strerror}") from None
     finally:
         draft.unlink(missing_ok=True)
