@@ -117,3 +117,42 @@ def test_a_counterexample_of_thousands_of_digits_is_shown(form):
     verdict = al.check(form.format("d0" + f" * {2**63 - 1}" * 300), form.format("d0"))
     assert verdict.status == "refuted"
     assert "10^5689" in str(verdict)
+
+
+@pytest.mark.parametrize("function", [lambda: None, lambda a, b: None, int])
+def test_a_function_must_take_one_argument(function):
+    for use in (
+        lambda: al.rule("name", "statement")(function),
+        lambda: al.rewrite(i + i, [function]),
+        lambda: al.shrink(i + i, function),
+        lambda: al.run(PROGRAM, "f", 3, watch=function),
+    ):
+        with pytest.raises(al.Error, match="expected a function"):
+            use()
+
+
+def test_a_rule_reads_text_and_refuses_what_is_no_expression():
+    double = al.rule("double", before="a + a", after="a * 2")
+    assert str(double("d0 + d0")) == "d0 * 2"
+    for wrong in (object(), PROGRAM, idle):
+        with pytest.raises(al.Error, match="expected"):
+            idle(wrong)
+        with pytest.raises(al.Error, match="expected"):
+            al.check(idle, wrong)
+
+
+def test_walk_takes_one_name():
+    with pytest.raises(al.Error, match="an op's name"):
+        PROGRAM.walk(["func.func"])
+
+
+def test_a_files_name_is_not_taken_for_a_symbol():
+    with pytest.raises(al.Error, match=r"give Path\('before.mlir'\)"):
+        al.check("before.mlir", "after.mlir")
+
+
+@pytest.mark.parametrize("timeout", [float("inf"), float("nan")])
+def test_a_timeout_that_is_no_time_is_refused(timeout):
+    need("mlir-opt-22")
+    with pytest.raises(al.Error, match="timeout"):
+        al.mlir_opt(PROGRAM, timeout=timeout)

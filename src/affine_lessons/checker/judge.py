@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from affine_lessons.ir.errors import Error, require_type
 from affine_lessons.ir.expr import Const, Expr, divisors, variables
 from affine_lessons.ir.maps import inputs_of, results_of
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import as_subject, has_extreme
+from affine_lessons.ir.syntax.parser import as_formula, as_subject, has_extreme
 from affine_lessons.ir.text.formulas import read_expression
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
@@ -52,8 +52,7 @@ def check(
     if proof:
         return with_proof(check(a, b, assume=assume, **terms))
     if isinstance(a, Rule):
-        examples = [b] if isinstance(b, str | Expr) else b or ()
-        return check_rule(a, [e for each in examples for e in results_of(_subject(each))], assume)
+        return check_rule(a, _examples(b), assume)
     if b is not None:
         return _compare(_subject(a), _subject(b), assume, **terms)
     if isinstance(a, Result):
@@ -73,6 +72,14 @@ def _subject(given: Any) -> Any:
     if isinstance(given, str) and has_extreme(given):
         return read_expression(given, "<text>")
     return Const(given) if isinstance(given, int) else as_subject(given)
+
+
+def _examples(given: Any) -> list[Expr]:
+    """The expressions in one example or several."""
+    if given is None:
+        return []
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [expr for each in several for expr in results_of(as_formula(_subject(each)))]
 
 
 def _compare(a: Any, b: Any, assume: Assume, **terms: bool) -> Verdict:

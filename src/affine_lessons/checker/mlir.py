@@ -77,6 +77,8 @@ def execute(tool: str, text: str, flags: tuple[str, ...], timeout: float) -> tup
         )
     except subprocess.TimeoutExpired:
         return "timed out", f"no answer in {timeout:g} s"
+    except (ValueError, OverflowError) as error:
+        raise Error(f"mlir-opt cannot be run with these flags and this timeout: {error}") from None
     if done.returncode == 1:
         return "rejected", done.stderr.strip()
     return ("crashed", f"exit status {done.returncode}") if done.returncode else ("ok", done.stdout)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from affine_lessons.ir.errors import Undefined, require_type
+from affine_lessons.ir.errors import Undefined, require_function
 from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
 from affine_lessons.ir.syntax.parser import as_expression
 from affine_lessons.semantics.evaluate import evaluate
@@ -47,7 +47,7 @@ def shrink(expr: Expr, fails: Callable[[Expr], object]) -> Expr:
     and so is one that has gained a constant divisor under 1.
     """
     expr = as_expression(expr)
-    require_type(fails, Callable, "a function that says whether an expression still fails")
+    require_function(fails, "a function that says whether an expression still fails")
 
     def still_fails(candidate: Expr) -> bool:
         try:

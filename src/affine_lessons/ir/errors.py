@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 import re
 import sys
@@ -114,6 +115,18 @@ def wrong_type(wanted: str, found: object) -> WrongType:
 def require_type(found: object, kind: Any, wanted: str) -> None:
     if not isinstance(found, kind):
         raise wrong_type(wanted, found)
+
+
+def require_function(found: Any, wanted: str) -> None:
+    """It must be possible to call it with one argument."""
+    if not callable(found) or isinstance(found, type):
+        raise wrong_type(wanted, found)
+    try:
+        inspect.signature(found).bind(None)
+    except TypeError:
+        raise WrongType(f"expected {wanted}; it must take one argument") from None
+    except ValueError:  # Some built-in functions do not tell what they take.
+        pass
 
 
 def assignments(values: Mapping[str, object]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, singledispatch
 from typing import Any, NamedTuple, NoReturn
 
-from affine_lessons.ir.errors import Error, Place
+from affine_lessons.ir.errors import Error, Place, require_type
 from affine_lessons.ir.maps import AffineMap
 
 TERMINATORS = frozenset(
@@ -116,6 +116,7 @@ class Module:
 
     def walk(self, name: str | None = None) -> list[Op]:
         """Every operation, or those called `name`, in reading order."""
+        require_type(name, str | None, 'an op\'s name, such as "scf.for"')
         return [op for op in walk(self.ops) if name in (None, op.name)]
 
     def functions(self) -> Mapping[str, Op]:

@@ -11,10 +11,10 @@ from typing import cast, overload
 from affine_lessons.analysis.assumptions import require_consistent
 from affine_lessons.ir import limits
 from affine_lessons.ir.conditions import Assume, conditions_on
-from affine_lessons.ir.errors import Error, LimitReached, require_type
+from affine_lessons.ir.errors import Error, LimitReached, require_function, require_type
 from affine_lessons.ir.expr import Expr, as_expr, fold, with_children
 from affine_lessons.ir.maps import inputs_of
-from affine_lessons.ir.syntax.parser import as_formula
+from affine_lessons.ir.syntax.parser import as_expression, as_formula
 from affine_lessons.passes.patterns import Pattern, Side, Sides
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 
@@ -32,6 +32,8 @@ class Rule:
     function: RuleFunction
 
     def __call__(self, expr: Expr) -> Expr | Declined:
+        if not isinstance(expr, Expr):
+            expr = as_expression(expr)
         answer = self.function(expr)
         if answer is None or answer is expr:
             return NOT_THIS_SHAPE
@@ -90,7 +92,7 @@ def rule(
 
 
 def _callable(function: RuleFunction) -> RuleFunction:
-    require_type(function, Callable, "a function to make a rule of")
+    require_function(function, "a function to make a rule of")
     return function
 
 
@@ -98,7 +100,9 @@ def as_rule(given: object) -> Rule:
     if not callable(given):
         raise Error(f"a rule is made by rule(), or is a function; {given!r} is neither")
     name = getattr(given, "__name__", "rule")
-    return given if isinstance(given, Rule) else Rule(name, inspect.getdoc(given) or name, given)
+    if isinstance(given, Rule):
+        return given
+    return Rule(name, inspect.getdoc(given) or name, _callable(given))
 
 
 def rewrite(subject: Subject, rules: Sequence[Rule], *, assume: Assume = None) -> Result[Subject]:

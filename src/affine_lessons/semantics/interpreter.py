@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
-from types import NoneType
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import LISTED, Error, LimitReached, require_type
+from affine_lessons.ir.errors import LISTED, Error, LimitReached, require_function, require_type
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed
@@ -62,7 +61,8 @@ def run(
     """
     require_type(function, str | None, "the function's name (or None) before its arguments")
     require_type(max_steps, Real, "a number as max_steps")
-    require_type(watch, (Callable, NoneType), "a function as watch")
+    if watch is not None:
+        require_function(watch, "a function as watch")
     program = as_program(program)
     entry = find_function(program, function)
     parameters = entry.body.arguments

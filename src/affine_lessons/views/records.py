@@ -19,7 +19,7 @@ from affine_lessons.search.reasons import NormalForm, Reason
 from affine_lessons.views.layout import source, stack, table
 from affine_lessons.views.listing import diff, listing
 from affine_lessons.views.proofs import Checked
-from affine_lessons.views.view import Tone, View, folded, panel, prose, show
+from affine_lessons.views.view import Tone, View, folded, panel, show
 
 _IR = (Expr, AffineMap, Op, Module)
 RECORDS = (
@@ -62,7 +62,7 @@ def _show_step(step: Step) -> View:
 def _show_declined(declined: Declined) -> View:
     heading = f"{declined.rule} declined" if declined.rule else "Declined"
     subject = [] if declined.subject is None else [listing(str(declined.subject))]
-    view = panel("unsure", heading + _where(declined.place), *subject, prose(declined.reason))
+    view = panel("unsure", heading + _where(declined.place), *subject, show(declined.reason))
     return replace(view, text=str(declined))
 
 

@@ -27,6 +27,7 @@ from affine_lessons.ir.text import advice, parse_affine
 from affine_lessons.ir.text.scanner import CLOSERS, Scanner
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
+_FILE_NAME = re.compile(r"[\w./\\:~-]+\.mlir")
 _MAP_WITHOUT_KEYWORD = re.compile(r"\([\w\s,]*\)\s*(\[[\w\s,]*\])?\s*->")
 
 
@@ -36,6 +37,8 @@ def parse(text: str | os.PathLike[str], name: str = "<text>") -> Module | Affine
     In a bare expression `d0`, `d1`, ... are dims and all other names are symbols.
     `text` may be a `Path`, whose file is read. `name` is what error messages call the text.
     """
+    if isinstance(text, str) and _FILE_NAME.fullmatch(text):  # MLIR's names may hold a dot.
+        raise WrongType(f"a str is read as MLIR; to read that file, give Path({text!r})")
     source = source_of(text, name)
     if starts_program(source):
         return parse_module(source)
