@@ -7,7 +7,7 @@ import numpy
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course import Wrong, answers, grading
+from affine_lessons.course import Wrong, answers, grading, marks
 from affine_lessons.course.guard import Unanswered
 from support.guide import guide
 
@@ -58,3 +58,26 @@ def test_a_pipe_on_windows_can_take_the_feedback(monkeypatch):
     grading.prediction(True)
     print(guide.eleven.check(3), flush=True)
     assert b"is right" in pipe.buffer.getvalue() and b"Right" in pipe.buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "python"),
+    [
+        ("a > 0 or b > 0, a != 2", "a > 0 or b > 0 and a != 2"),
+        (
+            "(a > 0, b > 0 or a == b), min(a, b) < 3",
+            "(a > 0 and b > 0 or a == b) and min(a, b) < 3",
+        ),
+        ("a mod b == 0 || a ≥ 3 && b ≠ 1", "b > 0 and a % b == 0 or a >= 3 and b != 1"),
+    ],
+)
+def test_a_comma_is_and_and_an_undefined_comparison_spoils_only_its_own_choice(text, python):
+    test = answers.condition(text, "ab")
+    for a, b in product(range(-4, 5), repeat=2):
+        assert test({"a": a, "b": b}) == eval(python)
+
+
+@pytest.mark.parametrize("text", ["ceil(n / 4)", "math.ceil(n / 4)", "floor((n + 3) / (2 * 2))"])
+def test_a_formula_may_round_as_at_school(text):
+    trial = marks.formula(text, lambda n: -(-n // 4))
+    assert all(map(trial, range(-9, 10)))

@@ -1,7 +1,7 @@
 """Exercises that are checked by meaning, and the learner's own copy of the lessons."""
 
 from affine_lessons.course.exercise import Exercise, Progress
-from affine_lessons.course.judging import Wrong, compare, require
+from affine_lessons.course.judging import Wrong, compare, require, require_callable
 from affine_lessons.course.proof_exercise import ProofExercise
 from affine_lessons.course.questions import NumberQuestion, Question, Right
 
@@ -15,4 +15,5 @@ __all__ = [
     "Wrong",
     "compare",
     "require",
+    "require_callable",
 ]

@@ -7,33 +7,34 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, filterfalse
 from numbers import Real
 from typing import Any
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.course.judging import Wrong, is_blank, require
-from affine_lessons.ir.conditions import RELATIONS, Condition, read_conditions
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Expr, as_expr
+from affine_lessons.ir.errors import Source, Undefined, assignments
+from affine_lessons.ir.expr import Expr, as_expr, variables
+from affine_lessons.ir.logic import Comparison, Junction
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.passes.result import Declined
+from affine_lessons.ir.text.formulas import Formulas
 from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
 
 Test = Callable[[Mapping[str, int]], bool]
 
 _MOST_NUMBERS = 4  # Of those in a condition, how many guide its testing.
-_SPELLINGS = {
+_LONE_JOINT = re.compile(r"(^|\b(or|and)\b)\s*($|\b(or|and)\b)")  # As in `a > 0 or`.
+_ONLY_CONST = "Only a name inside `al.Const(...)` is a plain integer"
+_NEVER_FIRES = (
+    " It fired on nothing that was tried. Check the pattern and the guard. "
+    f"{_ONLY_CONST}: on trees, `p % q == 0` is always false."
+)
+_IN_MLIR = {  # How other spellings of an operator are written in MLIR.
     r"//": " floordiv ",
     r"%(?=[\s\d(])|(?<=[\w)])%": " mod ",  # But `%i` is a name.
-    r"&&": " and ",
-    r"\|\|": " or ",
-    "≤": "<=",
-    "≥": ">=",
-    "≠": "!=",
     "−": "-",
 }
 
@@ -56,6 +57,20 @@ def whole_number(answer: object) -> int:
         return int(answer)
     require(type(plain(answer)) is int, f"The answer should be a whole number, not {answer!r}.")
     return int(plain(answer))
+
+
+def whole_numbers(answer: object, count: int, advice: str) -> list[int]:
+    """A tuple or a list of this many. Anything else gets the advice."""
+    if not isinstance(answer, tuple | list) or len(answer) != count:
+        raise Wrong(advice)
+    return [whole_number(each) for each in answer]
+
+
+def point(answer: object, names: Iterable[str], advice: str) -> dict[str, int]:
+    """A dictionary with a whole number for just these names. Anything else gets the advice."""
+    if not isinstance(answer, Mapping) or set(answer) != set(names):
+        raise Wrong(advice)
+    return {name: whole_number(value) for name, value in answer.items()}
 
 
 def text(answer: object) -> str:
@@ -92,9 +107,32 @@ def program(answer: object) -> Module:
 def condition(answer: object, names: Iterable[str]) -> Test:
     """Comparisons of these names, with `and`, `or`, `not` and brackets, as a test of their values.
 
-    A comma means `and`. A comparison that is undefined does not hold.
+    A comma means `and`. A comparison that is undefined does not hold, and nor does its opposite.
     """
-    return _test(_in_mlir(text(answer)), list(names))
+    written, names = text(answer), list(names)
+    advice = "There should be a comparison on each side of an `or` or an `and`."
+    require(not _LONE_JOINT.search(written), advice)
+    tree = _Conditions(Source("<answer>", written)).whole()
+    for var in variables(tree):
+        require(var.name in names, f"Use only {', '.join(names)}: there is no {var} here.")
+    return lambda values: _holds(tree, values)
+
+
+def exact_guard(
+    answer: object, names: Sequence[str], cases: Sequence[Sequence[int]], fault: Callable[..., str]
+) -> None:
+    """The answer is a condition that holds in just those cases where a rewrite is right.
+
+    There `fault(*case)` is empty. Elsewhere it ends the sentence that says what goes wrong.
+    """
+    holds = condition(answer, names)
+    points = [dict(zip(names, case, strict=True)) for case in cases]
+    for at in filter(holds, points):
+        harm = fault(*at.values())
+        require(not harm, f"That allows {assignments(at)}{harm}")
+    for at in filterfalse(holds, points):
+        missed = f"it leaves out {assignments(at)}, where the rewrite is right too"
+        require(fault(*at.values()), f"That is safe, but {missed}.")
 
 
 def telling_numbers(answer: object) -> list[int]:
@@ -105,61 +143,69 @@ def telling_numbers(answer: object) -> list[int]:
     return [sign * size for size in sorted(sizes) for sign in (1, -1) if size or sign > 0]
 
 
-def sound_rule(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> Rule:
-    """The answer, if it is a rule that fires on each of `wanted` and is never caught out."""
+def rule(answer: object) -> Rule:
     if not isinstance(answer, Rule):
-        raise Wrong("The answer should be a function with `@al.rule(name, statement)` above it.")
-    fired = [each for each in wanted if not isinstance(answer(expression(each)), Declined)]
-    if fired and not (verdict := check(answer, [*wanted, *near_misses])):
-        raise Wrong("The rule is not sound.", verdict)
-    for each in wanted:
-        require(each in fired, f"The rule should fire on `{each}`, but it does not.")
+        raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
     return answer
 
 
+def rewrites(answer: object, wanted: Sequence[Expr], others: Sequence[Expr]) -> dict[Expr, Expr]:
+    """What a rule makes of these. Each rewrite must be right, and it must fire on all `wanted`."""
+    given = rule(answer)
+    try:
+        made = {old: new for old in (*wanted, *others) if isinstance(new := given(old), Expr)}
+    except TypeError as error:
+        if "not supported between" in str(error):
+            raise Wrong(f"Your rule uses `<` or `>` on a tree. {_ONLY_CONST}.") from None
+        raise
+    for old, new in made.items():
+        verdict = check(old, new)
+        require(verdict, f"Your rule is not sound: it turns `{old}` into `{new}`.", verdict)
+    for old in wanted:
+        advice = " It is right wherever it does fire." if made else _NEVER_FIRES
+        require(old in made, f"Your rule declines `{old}`, where it should fire.{advice}")
+    return made
+
+
+def sound_rule(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> Rule:
+    """The answer, if it fires on each of `wanted`, and nothing catches it out: neither the near
+    misses, nor the expressions that `check` generates."""
+    rewrites(answer, [*map(expression, wanted)], [*map(expression, near_misses)])
+    verdict = check(answer, [*wanted, *near_misses])
+    require(verdict, "The rule is not sound.", verdict)
+    return rule(answer)
+
+
 def _in_mlir(written: str) -> str:
-    for ordinary, mlir in _SPELLINGS.items():
+    for ordinary, mlir in _IN_MLIR.items():
         written = re.sub(ordinary, mlir, written)
     return written
 
 
-def _test(written: str, names: list[str]) -> Test:
-    written = written.strip()
-    require(written, "There should be a comparison on each side of an `or` or an `and`.")
-    outside = _outside_brackets(written)
-    for word, join in ((r"\bor\b", any), (r"\band\b|,", all)):
-        if cuts := [end for found in re.finditer(word, outside) for end in found.span()]:
-            ends = [0, *cuts, len(written)]
-            parts = [written[a:b] for a, b in zip(ends[::2], ends[1::2], strict=True)]
-            return _joined(join, [_test(part, names) for part in parts])
-    if re.match(r"not\b", written):
-        inner = _test(written.removeprefix("not"), names)
-        return lambda values: not inner(values)
-    if re.fullmatch(r"\( *\)", outside):
-        return _test(written[1:-1], names)
-    chain = read_conditions(written)
-    for name in (name for each in chain for name in each.names):
-        require(name in names, f"Use only {', '.join(names)}: there is no {name} here.")
-    return lambda values: all(_holds(each, values) for each in chain)
+class _Conditions(Formulas):
+    """Reads an answer as a proof's `given` line, except that `a or b, c` is `a or (b and c)`.
+
+    Problem sets have been marked that way since the first release.
+    """
+
+    def whole(self) -> Expr:
+        found = self.condition()
+        if self.token:
+            self.unexpected("an operator or the end of the text")
+        return found
+
+    def _comparison(self) -> Expr:
+        found = super()._comparison()
+        if self.token == "," and isinstance(found, Comparison | Junction):
+            self.token = "and"
+        return found
 
 
-def _joined(join: Callable[[Iterable[bool]], bool], tests: list[Test]) -> Test:
-    return lambda values: join(test(values) for test in tests)
-
-
-def _outside_brackets(written: str) -> str:
-    """The text with a space for each character that is inside brackets."""
-    depth, kept = 0, ""
-    for letter in written:
-        depth -= letter == ")"
-        kept += " " if depth > 0 else letter
-        depth += letter == "("
-    return kept
-
-
-def _holds(comparison: Condition, values: Mapping[str, int]) -> bool:
+def _holds(tree: Expr, values: Mapping[str, int]) -> bool:
+    if isinstance(tree, Junction):
+        join = all if tree.word == "and" else any
+        return join(_holds(part, values) for part in tree.joined())
     try:
-        sides = evaluate(comparison.lhs, **values), evaluate(comparison.rhs, **values)
+        return bool(evaluate(tree, **values))
     except Undefined:
         return False
-    return bool(RELATIONS[comparison.relation](*sides))

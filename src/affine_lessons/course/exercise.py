@@ -163,7 +163,9 @@ class Exercise:
 
     def _help(self) -> View:
         """Each hint holds the next, and the last holds the solution. No kernel is needed."""
-        inner = folded("Solution", self._worked())
+        return self._behind_hints(folded("Solution", self._worked()))
+
+    def _behind_hints(self, inner: View) -> View:
         for number, hint in reversed(list(enumerate(self.hints, 1))):
             inner = folded(f"Hint {number} of {len(self.hints)}", stack(hint, inner))
         return out_of_sight(inner)

@@ -40,7 +40,6 @@ from affine_lessons.ir.expr import (
     with_children,
 )
 from affine_lessons.ir.ops import Module
-from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import Outcome, Visit, run
 from affine_lessons.views.view import printable, show
@@ -105,12 +104,24 @@ def prediction(is_right: object) -> None:
 def formula(answer: object, real: Callable[[int], int], values: Iterable[int]) -> None:
     """The text of an expression in the one parameter of `real` gives what `real` does."""
     (name,) = parameters(real)
-    tried, expr = list(values), expression(answer)
+    tried, trial = list(values), formula_trial(expression(answer), real)
     for value in tried:
-        with located(f"At {name} = {value}"):
-            given, expected = evaluate(expr, **{name: value}), real(value)
-            require(given == expected, f"Yours gives {given}, and it should give {expected}.")
+        with located(at_case(real, [value])):
+            trial(value)
     say(f"✓ Right for {len(tried):,} values of {name}.")
+
+
+def formula_trial(expr: Expr, real: Callable[[int], int]) -> Trial:
+    """The trial of an expression in the one parameter of `real`."""
+    (name,) = parameters(real)
+
+    @functools.wraps(real)  # Messages use its parameter's name.
+    def trial(value: int) -> bool:
+        given, expected = evaluate(expr, **{name: value}), real(value)
+        require(given == expected, f"Yours gives {given}, and it should give {expected}.")
+        return True
+
+    return trial
 
 
 def counterexample(answer: Any, both: Callable[..., tuple[object, object]]) -> None:
@@ -146,7 +157,8 @@ def condition(answer: object, is_right: Callable[..., bool]) -> Trial:
 
 def rule(answer: Any) -> Trial:
     """The trial of a rule, at the top of an expression. To fire, it must lower the cost."""
-    require(isinstance(answer, Rule), "The answer should be a function under @al.rule(...).")
+    with located():
+        answers.rule(answer)
 
     def trial(expr: Expr) -> bool | None:
         result = call(answer, expr)

@@ -35,6 +35,10 @@ def require(holds: object, otherwise: str, *evidence: object) -> None:
         raise Wrong(otherwise, *evidence)
 
 
+def require_callable(answer: object, parameters: str) -> None:
+    require(callable(answer), f"The answer should be a function of {parameters}. Pass it uncalled.")
+
+
 @contextmanager
 def explained(subject: str = "Your answer") -> Iterator[None]:
     """Turn whatever goes wrong in an answer into `Wrong`, or `Unanswered` if a blank caused it."""
@@ -66,8 +70,7 @@ def compare(
     try, and `same(given, expected)` decides whether two results agree. `mistakes` maps a
     diagnosis to a function with that misconception: an answer that behaves like it is told so.
     """
-    if not callable(answer):
-        raise Wrong(f"The answer should be a function of {', '.join(inputs)}. Pass it uncalled.")
+    require_callable(answer, ", ".join(inputs))
     cases = sorted((case for case in product(*inputs.values()) if where(*case)), key=_size)
     if not cases:
         raise ValueError("there is no input to compare the functions on")

@@ -16,26 +16,21 @@ from textwrap import indent
 from typing import Any
 
 from affine_lessons.checker.expressions import NeverDefined
-from affine_lessons.course import grading
+from affine_lessons.course import answers, grading
 from affine_lessons.course.grading import UNANSWERED, Failed, Trial, located, require, say
 from affine_lessons.course.judging import is_blank
-from affine_lessons.ir.conditions import read_conditions
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Division, Expr, nodes
 from affine_lessons.ir.ops import Module
+from affine_lessons.ir.text.formulas import read_expression
 from affine_lessons.passes.result import Declined
-from affine_lessons.passes.rules import Rule
 from affine_lessons.search.feedback import Checked
 from affine_lessons.search.verify import settles, verify
-from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
 
 SMALLEST_MARK = Fraction(1, 4)  # Marks are rounded down to this, so a token answer earns none.
 
-# `ceil(a / b)`, where each of a and b is one name, number or bracket.
-_ROUNDED = re.compile(r"(?:math\.)?(floor|ceil)\(\s*(\w+|\([^()]*\))\s*/\s*(\w+|\([^()]*\))\s*\)")
-
-_states: dict[str, str] = {}
+_states: dict[str, str] = {}  # How each task stood when its checks last ran.
 
 
 @contextmanager
@@ -119,24 +114,17 @@ def proves(answer: object, given: str, claims: Sequence[str]) -> None:
 
 def formula(answer: object, real: Callable[[int], int], *, divides: bool = True) -> Trial:
     """The trial of an expression in the one parameter of `real`."""
-    (name,), expr = grading.parameters(real), _as_formula(answer)
+    expr = _as_formula(answer)
     is_plain = not any(isinstance(node, Division) for node in nodes(expr))
     require(divides or is_plain, "Leave out every floordiv, ceildiv and mod.")
-
-    def trial(value: int) -> bool:
-        given, expected = evaluate(expr, **{name: value}), real(value)
-        require(given == expected, f"Yours gives {given}, and it should give {expected}.")
-        return True
-
-    trial.__wrapped__ = real  # type: ignore[attr-defined]  # Messages use its parameter's name.
-    return trial
+    return grading.formula_trial(expr, real)
 
 
 def rewritten(rule: object, expr: Expr) -> Expr | None:
     """What a student's rule makes of an expression, once that is checked. None if it declines."""
-    require(isinstance(rule, Rule), "The answer should be a function under @al.rule(...).")
-    assert isinstance(rule, Rule)
-    result = grading.call(rule, expr)
+    with located():
+        given = answers.rule(rule)
+    result = grading.call(given, expr)
     if result is None or isinstance(result, Declined):
         return None
     try:
@@ -159,19 +147,14 @@ def same_memory(original: Module, answer: object, *arguments: object) -> list[tu
 
 
 def _as_formula(answer: object) -> Expr:
-    """One side of a comparison may be written as at school: `max(0, 3n - 1)`, `ceil(n / 4)`."""
+    """Unlike a map's result, it may be written as at school: `max(0, 3n - 1)`, `ceil(n / 4)`."""
     try:
         return grading.expression(answer)
     except Failed:
-        with suppress(Error, ValueError):
-            (comparison,) = read_conditions(f"0 == {_ROUNDED.sub(_as_division, str(answer))}")
-            if isinstance(answer, str) and "..." not in answer:
-                return comparison.rhs
+        if isinstance(answer, str):
+            with suppress(Error):
+                return read_expression(answer.replace("math.", ""), "<answer>")
         raise
-
-
-def _as_division(found: re.Match[str]) -> str:
-    return f"(({found[2]}) {found[1]}div {found[3]})"
 
 
 def _why_unproved(answer: object, given: str, claim: str) -> str:
@@ -190,16 +173,17 @@ def _drafts(proof: Checked, claim: str) -> Iterator[Checked]:
     lines = proof.text.split("\n")
     stated = [at for at, line in enumerate(lines) if re.match(r"\s*claim\b", line)]
     lines = ["" if at in stated or "..." in line else line for at, line in enumerate(lines)]
-    for at in stated[-1:]:
-        lines[at] = f"claim {claim}"
-        for _ in lines:
-            yield (draft := verify("\n".join(lines)))
-            refused = [line.number for line in draft.lines if line.is_right is False]
-            if draft.status == "unreadable":
-                refused = [int(n) for n in re.findall(r"^[^\s:]*:(\d+):\d+: ", draft.message)]
-            if not refused:
-                break
-            lines[refused[0] - 1] = ""
+    if not stated:
+        return
+    lines[stated[-1]] = f"claim {claim}"
+    for _ in lines:  # Each round drops one line.
+        yield (draft := verify("\n".join(lines)))
+        refused = [line.number for line in draft.lines if line.is_right is False]
+        if draft.status == "unreadable":  # Its message begins `name:line:column: `.
+            refused = [int(n) for n in re.findall(r"^[^\s:]*:(\d+):\d+: ", draft.message)]
+        if not refused:
+            return
+        lines[refused[0] - 1] = ""
 
 
 def _tell(verdict: str, detail: str) -> None:

@@ -11,11 +11,11 @@ from string import ascii_lowercase
 from zlib import crc32
 
 from affine_lessons.course.answers import whole_number
-from affine_lessons.course.exercise import TONES, Exercise, out_of_sight
+from affine_lessons.course.exercise import TONES, Exercise
 from affine_lessons.course.judging import Wrong
 from affine_lessons.course.status import HEADINGS, Status
 from affine_lessons.views import stack
-from affine_lessons.views.view import View, folded, medium, panel, prose, show
+from affine_lessons.views.view import View, medium, panel, prose, show
 
 _BOOK_STYLE = (
     "<style>.affine-ask label{display:block;cursor:pointer;margin:0;padding:4px 0}"
@@ -74,10 +74,7 @@ class Question(Exercise):
 
     def _help(self) -> View:
         """Only hints: a choice that is wrong has its own reply."""
-        inner = View("", "")
-        for number, hint in reversed(list(enumerate(self.hints, 1))):
-            inner = folded(f"Hint {number} of {len(self.hints)}", stack(hint, inner))
-        return out_of_sight(inner)
+        return self._behind_hints(View("", ""))
 
     def _form(self) -> str:
         group = crc32(repr((self.title, self.prompt, self.options)).encode())

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from affine_lessons.course import Exercise, Progress, Wrong, compare, require
-from affine_lessons.course.answers import expression, sound_rule
+from affine_lessons.course.answers import expression, sound_rule, whole_numbers
 from affine_lessons.history.flattening import row_of, sort_key
 from affine_lessons.ir.expr import Const, Expr, FloorDiv, Mod, Operator, divisors, nodes, variables
 from affine_lessons.lessons.flattening.figures import INPUTS
@@ -42,12 +42,10 @@ _COLUMNS = {
 
 
 def _judge_row(answer: Any) -> str:
-    is_row = isinstance(answer, tuple | list) and len(answer) == 4
-    if not is_row or not all(isinstance(number, int) for number in answer):
-        raise Wrong("Give four whole numbers, for the columns `d0`, `d1`, `q0` and `1`.")
-    a, b, c, constant = answer
+    shape = "Give four whole numbers, for the columns `d0`, `d1`, `q0` and `1`."
+    a, b, c, constant = numbers = whole_numbers(answer, 4, shape)
     written = D0 * a + D1 * b + (D0 // 4) * c + constant
-    for given, (column, (wanted, advice)) in zip(answer, _COLUMNS.items(), strict=True):
+    for given, (column, (wanted, advice)) in zip(numbers, _COLUMNS.items(), strict=True):
         said = f"That row stands for `{written}`, which is something else."
         require(given == wanted, f"{said} Look at the column `{column}`. {advice}")
     return f"That row stands for `{written}`."

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong, compare, require
+from affine_lessons.course import Exercise, Progress, Wrong, compare, require, require_callable
 from affine_lessons.course.answers import expression
 from affine_lessons.history.min_folding import Case, divides, i
-from affine_lessons.ir.expr import Binary, Expr, substitute, symbols, variables
+from affine_lessons.ir.expr import Expr, substitute, symbols, variables
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import load, parse_module
 from affine_lessons.lessons.min_folding.proofs import mended_rule, straight_line, unknown_step
@@ -30,6 +30,7 @@ from affine_lessons.lessons.min_folding.rules import (
     endpoint_step,
     last,
 )
+from affine_lessons.lessons.rules.figures import bracketed
 from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
@@ -134,13 +135,6 @@ def _main_loop(split: Expr) -> Module:
     return parse_module(load(text, "<main loop>"))
 
 
-def _bracketed(expr: Expr) -> str:
-    if not isinstance(expr, Binary):
-        return str(expr)
-    lhs, rhs = (f"({_bracketed(x)})" if x.children else str(x) for x in expr.children)
-    return f"{lhs} {expr.word} {rhs}"
-
-
 def _judge_split(answer: object) -> str:
     split = expression(answer)
     known = {symbol.name: symbol for symbol in symbols("lb n step")}
@@ -162,7 +156,8 @@ def _judge_split(answer: object) -> str:
                 step=steps,
             )
     except Wrong as wrong:
-        raise Wrong(f"Yours was read as `{_bracketed(split)}`. {wrong}", *wrong.evidence) from None
+        read = bracketed(split).removeprefix("(").removesuffix(")")
+        raise Wrong(f"Yours was read as `{read}`. {wrong}", *wrong.evidence) from None
     if fold_min(_main_loop(bound)).program.walk("affine.min"):
         return f"{remark} `al.fold_min` cannot see through this spelling, though."
     return f"{remark} With it as `ub`, `al.fold_min` proves that every tile is full."
@@ -187,8 +182,7 @@ _HEADERS = ["expr", "low", "high", "yours gives", "true extremes"]
 
 
 def _judge_bounds(answer: Callable[..., Any]) -> str:
-    if not callable(answer):
-        raise Wrong("The answer should be a function of expr, low, high. Pass it uncalled.")
+    require_callable(answer, "expr, low, high")
     spans = [(low, low + width) for width in (2, 3, 4, 5, 1, 0) for low in (1, 2, 3, 0, -1, -5)]
     loose = []
     for expr, (low, high) in product(_EXACT + _SOUND, spans):

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from affine_lessons.course import Exercise, Wrong, compare, require
-from affine_lessons.course.answers import expression, whole_number
+from affine_lessons.course import Exercise, Wrong, compare, require, require_callable
+from affine_lessons.course.answers import expression, whole_numbers
 from affine_lessons.history.min_folding import Case, Version, divides, i
 from affine_lessons.ir.expr import substitute, variables
 from affine_lessons.lessons.min_folding.figures import Rule, as_version, trips
@@ -29,7 +29,7 @@ _LINES = [
 def _as_described(
     answer: Any, wanted: Version, cases: list[Case], mistakes: Mapping[str, Rule], advice: str
 ) -> str:
-    require(callable(answer), "The answer should be a function. Pass it uncalled.")
+    require_callable(answer, "lb, ub, step, tile, other")
     given = as_version(answer)
     said = [given(case) for case in cases]
     for case, folded in zip(cases, said, strict=True):
@@ -98,10 +98,9 @@ divides_step = Exercise(
 
 
 def _numbers(answer: object, names: str) -> list[int]:
-    shape = f"Give {len(names.split(','))} whole numbers: `({names})`."
-    if not isinstance(answer, tuple | list) or len(answer) != len(names.split(",")):
-        raise Wrong(shape)
-    lb, ub, step, tile, *rest = map(whole_number, answer)
+    count = len(names.split(","))
+    shape = f"Give {count} whole numbers: `({names})`."
+    lb, ub, step, tile, *rest = whole_numbers(answer, count, shape)
     require(step >= 1 and tile >= 1, "`step` and `tile` must be at least 1.")
     require(lb < ub, "That loop makes no trips, so nothing in it can go wrong.")
     require(not range(lb, ub, step)[MOST_TRIPS:], f"Keep to {MOST_TRIPS} trips or fewer.")

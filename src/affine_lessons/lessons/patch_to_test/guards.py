@@ -7,8 +7,6 @@ from itertools import product
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, answers, require
-from affine_lessons.course.guard import Unanswered
-from affine_lessons.course.judging import is_blank
 from affine_lessons.ir.errors import assignments
 from affine_lessons.ir.expr import variables
 from affine_lessons.lessons.patch_to_test.pattern import (
@@ -103,11 +101,8 @@ extracting = Exercise(
 
 
 def _judge_counterexample(answer: object) -> str:
-    if not isinstance(answer, Mapping) or set(answer) != {"x", *NAMES}:
-        raise Wrong("Give a dict with a whole number for each of: x, size, offset, block.")
-    if is_blank(dict(answer)):
-        raise Unanswered
-    point = {name: answers.whole_number(value) for name, value in answer.items()}
+    shape = "Give a dict with a whole number for each of: x, size, offset, block."
+    point = answers.point(answer, ["x", *NAMES], shape)
     reason = "the byte is too far away"
     if not answers.condition(FILLS, NAMES)(point):
         reason = "records do not fill a block"

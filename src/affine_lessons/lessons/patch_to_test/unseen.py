@@ -18,11 +18,8 @@ from affine_lessons.views import stack
 def _rejection(given: str, claim: str, answer: Mapping[str, object], is_cpp: bool) -> str:
     guards, (claimed,) = read_conditions(given), read_conditions(claim)
     names = sorted({name for each in (*guards, claimed) for name in each.names})
-    require(
-        set(answer) == set(names),
-        f"Give a whole number for each of these, and for no other name: {', '.join(names)}.",
-    )
-    point = {name: answers.whole_number(answer[name]) for name in names}
+    shape = f"Give a whole number for each of these, and for no other name: {', '.join(names)}."
+    point = answers.point(answer, names, shape)
     for guard in guards:  # To read a guard out of C++ is the reader's task, so that is not shown.
         reason = "one of its `if`s declines" if is_cpp else f"it needs `{guard}`"
         require(satisfied([guard], point), f"The patch does not apply there: {reason}.")

@@ -6,18 +6,15 @@ from itertools import product
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, require
-from affine_lessons.course.answers import condition, text
+from affine_lessons.course.answers import exact_guard, text
 
 
 def _judge_guard(answer: object) -> object:
-    holds = condition(answer, ["x", "n"])
+    def fault(x: int, n: int) -> str:
+        return "" if x % n else f", where the original gives {x // n} and the rewrite {x // n + 1}."
+
     points = [(8, 4), (7, 4), *product((*range(13), *range(-1, -13, -1)), range(1, 7))]
-    for x, n in points:
-        said = f"That allows x = {x}, n = {n}, where the original gives {x // n}"
-        require(x % n or not holds({"x": x, "n": n}), f"{said} and the rewrite {x // n + 1}.")
-    for x, n in points:
-        said = f"That is safe, but it leaves out x = {x}, n = {n}, where the rewrite is right too."
-        require(x % n == 0 or holds({"x": x, "n": n}), said)
+    exact_guard(answer, ["x", "n"], points, fault)
     verdict = check("x ceildiv n", "x floordiv n + 1", assume=text(answer))
     require(verdict, "With that guard the rewrite can still be wrong.", verdict)
     return "That allows just the inputs on which the rewrite is right."

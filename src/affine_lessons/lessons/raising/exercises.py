@@ -7,7 +7,15 @@ from collections.abc import Callable
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Progress, Wrong, answers, compare, require
+from affine_lessons.course import (
+    Exercise,
+    Progress,
+    Wrong,
+    answers,
+    compare,
+    require,
+    require_callable,
+)
 from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.errors import Error, Undefined
@@ -239,7 +247,7 @@ def _mirror_pairs(ub: int, step: int, total: int) -> list[tuple[int, int]]:
 
 
 def _judge_mirror(answer: Any) -> str:
-    require(callable(answer), "The answer should be a function of ub, step, total.")
+    require_callable(answer, "ub, step, total")
     typical = [(12, 3, 9), (12, 3, 10), (12, 3, 21), (12, 3, 18), (12, 3, 0), (11, 3, 15)]
     for ub, step, total in typical:
         pairs, given = _mirror_pairs(ub, step, total), answer(ub, step, total)

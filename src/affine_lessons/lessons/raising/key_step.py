@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Wrong, answers, require
+from affine_lessons.course import Exercise, Wrong, answers, require, require_callable
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.expr import Const, Dim, Expr, Sym
@@ -33,7 +33,7 @@ _WANTED = {
 
 
 def _judge_chain(answer: Any) -> str:
-    require(callable(answer), "The answer should be the function `as_affine`. Pass it uncalled.")
+    require_callable(answer, "name, recipes")
     recipes = table(["name", "recipe"], [[name, str(each)] for name, each in _RECIPES.items()])
     for name, wanted in _WANTED.items():
         try:
@@ -82,9 +82,8 @@ chain = Exercise(
 
 
 def _judge_broken_zoom(answer: object) -> str:
-    if not isinstance(answer, tuple | list) or len(answer) != 2:
-        raise Wrong("The answer should be two whole numbers: `(centre, i)`.")
-    centre, i = map(answers.whole_number, answer)
+    shape = "The answer should be two whole numbers: `(centre, i)`."
+    centre, i = answers.whole_numbers(answer, 2, shape)
     require(0 <= centre < 12 and 0 <= i < 12, "Both are columns of the picture: 0 to 11.")
     offset = i - centre
     real, raised = centre + divsi(offset, 2), centre + offset // 2

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from itertools import product
 from typing import Any
 
@@ -233,9 +233,10 @@ def peeled_trips(lb: int, ub: int, step: int, split: int) -> list[int]:
 
 
 def _judge_extra(answer: Any) -> str:
-    if not isinstance(answer, Mapping) or set(answer) != {"n", "i"}:
-        raise Wrong('Give a dict with a whole number for "n" and for "i".')
-    n, i = answers.whole_number(answer["n"]), answers.whole_number(answer["i"])
+    point = answers.point(
+        answer, ["n", "i"], 'Give a dict with a whole number for "n" and for "i".'
+    )
+    n, i = point["n"], point["i"]
     split = n - (n - 1) % 4
     require(
         split < min(1, n),

@@ -9,7 +9,7 @@ from operator import gt, lt
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Progress, Wrong, answers, require
+from affine_lessons.course import Exercise, Progress, Wrong, answers, require, require_callable
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.history.submissions import PATCHES, Patch, growth, multiplier, newcomer
 from affine_lessons.ir.errors import Error
@@ -140,7 +140,7 @@ def _least_shift(divisor: int, limit: int) -> int:
 
 
 def judge_least_shift(answer: Any) -> str:
-    require(callable(answer), "The answer should be a function of divisor, limit.")
+    require_callable(answer, "divisor, limit")
     cases = list(product((7, 10, 1, 2, 3, 5, 6, 19), (100, 256, 1, 5, 16, 2**32)))
     given = {case: answers.whole_number(answer(*case)) for case in cases}
     for is_amiss, advice in (

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from textwrap import dedent
-from typing import Any
 
 from affine_lessons.checker.inputs import satisfied
 from affine_lessons.course import Exercise, ProofExercise, Wrong, answers, require
@@ -35,10 +34,9 @@ even_part = ProofExercise(
 )
 
 
-def judge_rejection(patch: Patch, point: Any) -> str:
-    if not isinstance(point, Mapping) or set(point) != set(patch.inputs):
-        raise Wrong(f"Give a dict with a whole number for each of: {', '.join(patch.inputs)}.")
-    point = {name: answers.whole_number(value) for name, value in point.items()}
+def judge_rejection(patch: Patch, answer: object) -> str:
+    shape = f"Give a dict with a whole number for each of: {', '.join(patch.inputs)}."
+    point = answers.point(answer, patch.inputs, shape)
     if not satisfied(read_conditions(patch.assume), point):
         raise Wrong(f"The patch does not apply there: it needs `{patch.assume}`.")
     before, after = patch.at(**point)

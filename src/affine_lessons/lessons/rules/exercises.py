@@ -14,11 +14,11 @@ from affine_lessons.course import (
     Right,
     compare,
     require,
+    require_callable,
 )
-from affine_lessons.course.answers import condition, expression, text
+from affine_lessons.course.answers import exact_guard, expression, rewrites, text
 from affine_lessons.ir.expr import Const, Dim, Expr, FloorDiv, Sym, nodes, variables
 from affine_lessons.lessons.rules.figures import bracketed, tree
-from affine_lessons.lessons.rules.trial import try_rule
 from affine_lessons.lessons.rules.two_mods import breaking as breaking
 from affine_lessons.lessons.rules.two_mods import guarding as guarding
 from affine_lessons.lessons.rules.two_mods import merging as merging
@@ -109,7 +109,7 @@ def _judge_value(answer: Callable[..., object]) -> str:
         require(not isinstance(given, Expr), said)
         return given == expected
 
-    require(callable(answer), "The answer should be a function. Pass it uncalled.")
+    require_callable(answer, "expr, x")
     for expr, node in ((i * 3, "al.Mul"), (i // 4, "al.FloorDiv"), (i % 4, "al.Mod")):
         require(answer(expr, 7) is not None, f"No `case` fits `{expr}`. Add one for `{node}`.")
     trees = [Const(5), i + 2, i * 3, i // 4, i % 4, (i * 3 + 1) // 2 % 5, i % (Const(2) + 3) * 2]
@@ -151,7 +151,7 @@ evaluating = Exercise(
 def _judge_cancel(answer: object) -> str:
     wanted = [(i * 4) // 4, (i * n) // n, ((i + j) * (n + 1)) // (n + 1)]
     others = [(i * 6) // 4, (i * 4) // n, (i * 4) % 4, (i + 4) // 4, i // 4, i * 4]
-    made = try_rule(answer, wanted, others)
+    made = rewrites(answer, wanted, others)
     for old in wanted:
         divides = any(isinstance(node, FloorDiv) for node in nodes(made[old]))
         require(not divides, f"Your rule turns `{old}` into `{made[old]}`, which still divides.")
@@ -218,14 +218,10 @@ worth = Question(
 
 
 def _judge_fact(answer: object) -> object:
-    holds = condition(answer, ["i"])
-    tried = (6, 2, -3, *range(-20, 21), 1000, -1000)
-    for at in tried:
-        said = f"That allows i = {at}, where `i mod 4` is {at % 4}."
-        require(at % 4 == at or not holds({"i": at}), said)
-    for at in range(4):
-        said = f"That is safe, but it leaves out i = {at}, where the rewrite is right too."
-        require(holds({"i": at}), said)
+    def fault(at: int) -> str:
+        return "" if at % 4 == at else f", where `i mod 4` is {at % 4}."
+
+    exact_guard(answer, ["i"], [[at] for at in (6, -3, *range(-20, 21), 1000, -1000)], fault)
     verdict = check(i % 4, i, assume=text(answer))
     require(verdict, "That allows an `i` for which the rewrite is wrong.", verdict)
     return verdict
@@ -244,7 +240,7 @@ assuming = Exercise(
 def _judge_split(answer: object) -> str:
     wanted = [(i + 8) // 4, (i + 120) // 60, (i * 5 + j + 3) // 3, (i + -8) // 4]
     others = [(i + c) // d for c, d in product((3, 2, 6, 12), (4, 6))]
-    made = try_rule(answer, wanted, [*others, (i + j) // 4, (i + 8) // n, (i + 8) % 4])
+    made = rewrites(answer, wanted, [*others, (i + j) // 4, (i + 8) // n, (i + 8) % 4])
     for old in wanted:
         split = not isinstance(made[old], FloorDiv)
         require(split, f"Your rule turns `{old}` into `{made[old]}`, which is not split.")

@@ -6,9 +6,8 @@ from itertools import product
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, require
-from affine_lessons.course.answers import condition, text
+from affine_lessons.course.answers import exact_guard, rewrites, text
 from affine_lessons.ir.expr import Dim, Sym
-from affine_lessons.lessons.rules.trial import try_rule
 from affine_lessons.passes.rules import rule
 
 i, j, n = Dim("i"), Dim("j"), Sym("n")
@@ -40,14 +39,12 @@ breaking = Exercise(
 
 
 def _judge_guard(answer: object) -> object:
-    holds = condition(answer, ["p", "q"])
+    def fault(p: int, q: int) -> str:
+        harm = f". But at a = {p} the original gives 0, and the rewrite gives {p % q}."
+        return harm if p % q else ""
+
     pairs = [(8, 4), (6, 4), (4, 8), (12, 4), *product(range(24, 0, -1), repeat=2)]
-    for p, q in pairs:
-        said = f"That allows p = {p}, q = {q}. But at a = {p} the original gives 0, and the rewrite"
-        require(p % q == 0 or not holds({"p": p, "q": q}), f"{said} gives {p % q}.")
-    for p, q in pairs:
-        said = f"That is safe, but it leaves out p = {p}, q = {q}, where the rewrite is right too."
-        require(p % q or holds({"p": p, "q": q}), said)
+    exact_guard(answer, ["p", "q"], pairs, fault)
     verdict = check(rule("one-mod", before="(a mod p) mod q", after="a mod q", guard=text(answer)))
     require(verdict, "With that guard the rule is not sound.", verdict)
     return verdict
@@ -72,7 +69,7 @@ def _judge_rule(answer: object) -> str:
     pairs = [(8, 4), (6, 4), (3, 5), *product(range(8, 0, -1), repeat=2)]
     needs_one = {(a % p) % q: p % q == 0 or p <= q for a in (i, i * 3 - j) for p, q in pairs}
     wanted = [expr for expr in needs_one if needs_one[expr]]
-    for old, new in try_rule(answer, wanted, [*needs_one, *_OTHER_SHAPES]).items():
+    for old, new in rewrites(answer, wanted, [*needs_one, *_OTHER_SHAPES]).items():
         require(new.cost < old.cost, f"Your rule turns `{old}` into `{new}`, which is no simpler.")
     return "It is sound on every case tried, and it fires wherever it should."
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Progress, Wrong
-from affine_lessons.course.answers import expression
+from affine_lessons.course.answers import expression, whole_numbers
 from affine_lessons.history.semi_affine import Crash, as_landed
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Division, nodes, variables
@@ -20,7 +20,7 @@ from affine_lessons.lessons.semi_affine.questions import (
     new_case,
     review,
 )
-from affine_lessons.lessons.semi_affine.trial import sound_rule
+from affine_lessons.lessons.semi_affine.trial import sound_on_sums
 from affine_lessons.lessons.semi_affine.walks import S0, first_walk, second_walk, sound_walk
 from affine_lessons.passes.divisibility import RULES
 from affine_lessons.passes.rules import rewrite
@@ -83,10 +83,8 @@ multiples = Exercise(
 
 
 def _judge_mixed(answer: Any) -> str:
-    is_triple = isinstance(answer, tuple | list) and len(answer) == 3
-    if not is_triple or not all(isinstance(number, int) for number in answer):
-        raise Wrong("Give three whole numbers: `(a, b, s)`.")
-    point = dict(zip("abs", answer, strict=True))
+    numbers = whole_numbers(answer, 3, "Give three whole numbers: `(a, b, s)`.")
+    point = dict(zip("abs", numbers, strict=True))
     if min(point["b"], point["s"]) <= 0:
         raise Wrong("`b` and `s` are divisors, so they must be positive.")
     before, after = _value("((a * s) floordiv b) ceildiv s", point), _value("a floordiv b", point)
@@ -170,7 +168,7 @@ _NOT_PEELED = [
 
 
 def _judge_peeled(answer: object) -> str:
-    rule = sound_rule(answer, _PEELED, _NOT_PEELED)
+    rule = sound_on_sums(answer, _PEELED, _NOT_PEELED)
     for text in _PEELED:
         result = rewrite(expression(text), [rule]).program
         divisions = sum(isinstance(node, Division) for node in nodes(result))
@@ -225,7 +223,7 @@ _NOT_SPLIT = [
 
 
 def _judge_split(answer: object) -> str:
-    rule = sound_rule(answer, list(_SPLIT), _NOT_SPLIT)
+    rule = sound_on_sums(answer, list(_SPLIT), _NOT_SPLIT)
     for text in _NOT_SPLIT:
         rewrite(expression(text), [rule])  # This raises if the rule never stops firing.
     for text, short in _SPLIT.items():

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from affine_lessons.course import Wrong
-from affine_lessons.course.answers import expression
+from affine_lessons.course.answers import expression, rewrites, rule
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Add, CeilDiv, Const, Dim, Expr, FloorDiv, Mod, Mul, Sub, Sym
-from affine_lessons.lessons.rules.trial import try_rule
 from affine_lessons.passes.rules import Rule
 from affine_lessons.semantics.evaluate import evaluate
 
@@ -22,15 +20,13 @@ _POINTS = [
 ]
 
 
-def sound_rule(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> Rule:
+def sound_on_sums(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> Rule:
     """The answer, if it is a rule that fires on each of `wanted` and is never caught out."""
-    if not isinstance(answer, Rule):
-        raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
+    given = rule(answer)
     # A proof for each of these would take seconds, so numbers pick out the ones to judge.
-    suspects = [old for old in _shapes() if _differs(old, answer(old))]
-    others = [*map(expression, near_misses), *suspects[:1]]
-    try_rule(answer, [expression(each) for each in wanted], others)
-    return answer
+    suspects = [old for old in _shapes() if _differs(old, given(old))]
+    rewrites(given, [*map(expression, wanted)], [*map(expression, near_misses), *suspects[:1]])
+    return given
 
 
 def _shapes() -> Iterator[Expr]:

@@ -17,11 +17,9 @@ from affine_lessons.views import stack, table
 _I8 = range(-128, 128)
 
 
-def read_loop(answer: object) -> tuple[int, int, int]:
-    if not isinstance(answer, tuple | list) or len(answer) != 3:
-        raise Wrong("The answer should be three whole numbers: `(lb, ub, step)`.")
-    lb, ub, step = map(answers.whole_number, answer)
-    return lb, ub, step
+def read_loop(answer: object) -> list[int]:
+    shape = "The answer should be three whole numbers: `(lb, ub, step)`."
+    return answers.whole_numbers(answer, 3, shape)
 
 
 def _judge_wrap(answer: Any) -> str:
