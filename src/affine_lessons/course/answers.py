@@ -145,7 +145,7 @@ def telling_numbers(answer: object) -> list[int]:
 
 def rule(answer: object) -> Rule:
     if not isinstance(answer, Rule):
-        raise Wrong("The answer should be a rule. Keep the `@al.rule` line above your function.")
+        raise Wrong("The answer should be a rule: a function under @al.rule(...). Keep that line.")
     return answer
 
 
