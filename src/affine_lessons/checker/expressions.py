@@ -41,7 +41,7 @@ class NeverDefined(Error):
     """There is no input to compare on."""
 
 
-class Comparison:
+class ExpressionJudge:
     """Is `b` defined, with the same value, wherever `a` is defined and the conditions hold?"""
 
     def __init__(

@@ -4,9 +4,24 @@ from __future__ import annotations
 
 import random
 
-from affine_lessons.ir.expr import Const, Expr, dims, symbols
+from affine_lessons.ir.expr import (
+    Add,
+    CeilDiv,
+    Const,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Neg,
+    Sub,
+    dims,
+    symbols,
+)
 
 DIMS, SYMBOLS = dims("d0 d1"), symbols("s0 s1")
+# One that stands twice is picked twice as often.
+OPERATORS: list[type] = [Add, Add, Sub, Mul, Mul, FloorDiv, FloorDiv, Mod, Mod, CeilDiv, Neg]
+SELDOM = 0.15  # The chance of a branch that ends early, and of an unusual product.
 
 
 def random_expression(rng: random.Random, depth: int) -> Expr:
@@ -17,17 +32,14 @@ def random_expression(rng: random.Random, depth: int) -> Expr:
     made: list[Expr] = []
 
     def grow(level: int) -> Expr:
-        if level == 0 or rng.random() < 0.15:
-            return rng.choice(
-                [DIMS[0], *DIMS, *SYMBOLS, base, Const(rng.randint(-3, 7)), *made[-2:]]
-            )
-        a, kind = grow(level - 1), rng.choice("++-**//%%^n")
-        b = grow(level - 1) if kind in "+-" else rng.choice(factors)
-        if kind == "*" and rng.random() < 0.15:
+        if level == 0 or rng.random() < SELDOM:
+            leaves = [DIMS[0], *DIMS, *SYMBOLS, base, Const(rng.randint(-3, 7))]
+            return rng.choice([*leaves, *made[-2:]])  # Or one of the last two parts again.
+        a, kind = grow(level - 1), rng.choice(OPERATORS)
+        b = grow(level - 1) if kind in (Add, Sub) else rng.choice(factors)
+        if kind is Mul and rng.random() < SELDOM:
             a, b = (b, a) if rng.random() < 0.5 else (a, Const(rng.randint(-3, 0)))
-        forms = {"+": Expr.__add__, "-": Expr.__sub__, "*": Expr.__mul__, "/": Expr.__floordiv__}
-        forms |= {"%": Expr.__mod__, "^": Expr.ceildiv}
-        made.append(-a if kind == "n" else forms[kind](a, b))
+        made.append(Neg(a) if kind is Neg else kind(a, b))
         return made[-1]
 
     return grow(depth)

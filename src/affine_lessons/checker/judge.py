@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from affine_lessons.analysis.assumptions import conditions_for
-from affine_lessons.checker.expressions import Comparison, with_proof
+from affine_lessons.checker.expressions import ExpressionJudge, with_proof
 from affine_lessons.checker.mlir import MlirRun
 from affine_lessons.checker.programs import compare_programs
 from affine_lessons.checker.rules import check_rule
@@ -87,7 +87,7 @@ def _compare(a: Any, b: Any, assume: Assume, **terms: bool) -> Verdict:
         raise Error("a program can only be compared with a program")
     if isinstance(a, Module):
         return compare_programs(a, b, conditions_for(a, assume), **terms)
-    return Comparison(a, b, assume).verdict()
+    return ExpressionJudge(a, b, assume).verdict()
 
 
 def _blame(verdict: Verdict, number: int, step: Step) -> Verdict:
@@ -101,11 +101,10 @@ def _check_stages(stages: Sequence[Any], assume: Assume, **terms: bool) -> Verdi
     """Each stage against the first, since a later one may lean on what the first one implies."""
     for number, stage in enumerate(stages[1:], start=1):
         if not (verdict := _compare(stages[0], stage, assume, **terms)):
-            parts = [
-                part if isinstance(part, Expr) else str(part)
-                for part in stages[number - 1 : number + 1]
-            ]
-            return _blame(verdict, number, Step("as given", *parts))  # type: ignore[arg-type]
+            before, after = (
+                x if isinstance(x, Expr) else str(x) for x in (stages[number - 1], stage)
+            )
+            return _blame(verdict, number, Step("as given", before, after))
     return verdict
 
 
@@ -114,24 +113,21 @@ def _check_steps(result: Result[Any], assume: list[str]) -> Verdict:
     # A step may use what the whole implies: that each of its divisors is positive.
     positive = [d for expr in results_of(result.original) for d in divisors(expr) if variables(d)]
     for number, step in enumerate(result.steps, start=1):
-        if (
-            isinstance(step.before, Expr)
-            and isinstance(step.after, Expr)
-            and step.before is not step.after
-        ):
-            comparison = Comparison(
-                step.before, step.after, assume, positive, inputs_of(result.original)
-            )
-            if not (verdict := comparison.verdict(use_z3=not overall)):
+        before, after = step.before, step.after
+        if isinstance(before, Expr) and isinstance(after, Expr) and before is not after:
+            judge = ExpressionJudge(before, after, assume, positive, inputs_of(result.original))
+            if not (verdict := judge.verdict(use_z3=not overall)):
                 return _blame(verdict, number, step)
     return overall
 
 
 def _check_program_steps(result: Result[Any], assume: list[str], **terms: bool) -> Verdict:
     overall = _compare(result.original, result.program, assume, **terms)
-    for number, step in enumerate(() if overall else result.steps, start=1):
-        if step.snapshot and not (
-            verdict := _compare(result.original, step.snapshot(), assume, **terms)
-        ):
-            return _blame(verdict, number, step)
+    if overall:
+        return overall
+    for number, step in enumerate(result.steps, start=1):
+        if step.snapshot:
+            verdict = _compare(result.original, step.snapshot(), assume, **terms)
+            if not verdict:
+                return _blame(verdict, number, step)
     return overall

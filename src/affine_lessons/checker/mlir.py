@@ -18,6 +18,7 @@ from affine_lessons.ir.syntax.parser import as_subject, parse
 
 Subject = Module | AffineMap | Expr
 Status = Literal["ok", "rejected", "crashed", "timed out"]
+VERSIONS = range(40, 12, -1)  # Debian adds one to the tool's name. The newest is preferred.
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,8 +42,7 @@ def find_mlir_opt() -> str | None:
         if not (found := shutil.which(named)):
             raise Error(f"MLIR_OPT is set to '{named}', which is not a program that can be run")
         return found
-    # Debian adds the version to the name. The newest is preferred.
-    names = ["mlir-opt", *(f"mlir-opt-{version}" for version in range(40, 12, -1))]
+    names = ["mlir-opt", *(f"mlir-opt-{version}" for version in VERSIONS)]
     return next(filter(None, map(shutil.which, names)), None)
 
 
@@ -86,7 +86,7 @@ def execute(tool: str, text: str, flags: tuple[str, ...], timeout: float) -> tup
 
 @cache
 def _version(tool: str) -> str:
-    found = re.search(r"version (\S+)", execute(tool, "", ("--version",), 10)[1])
+    found = re.search(r"version (\S+)", execute(tool, "", ("--version",), timeout=10)[1])
     return found[1] if found else "(unknown version)"
 
 
@@ -98,6 +98,7 @@ def _read(subject: Subject | str) -> Subject | None:
 
 
 def as_text(given: Subject | str) -> str:
+    """What mlir-opt is given. A map or an expression becomes a function that applies it."""
     subject = _read(given)
     if subject is None or isinstance(subject, Module):
         return str(given)
@@ -112,7 +113,8 @@ def as_text(given: Subject | str) -> str:
     for name, result in zip(names, results, strict=True):
         found = f"affine_map<({dims})[{symbols}] -> ({result})>"
         lines.append(f"  {name} = affine.apply {found}({on_dims})[{on_symbols}]")
-    return "\n".join([*lines, f"  return {', '.join(names)}{' : ' * bool(names)}{indices}", "}"])
+    returned = f"{', '.join(names)} : {indices}" if names else ""
+    return "\n".join([*lines, f"  return {returned}", "}"])
 
 
 def answer(given: Subject | str, status: Status, version: str, output: str) -> MlirRun:

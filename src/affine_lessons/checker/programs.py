@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from affine_lessons.checker.functions import Judge
+from affine_lessons.checker.functions import FunctionJudge
 from affine_lessons.checker.unknowns import fingerprint
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
@@ -30,7 +30,7 @@ def compare_programs(
                 )
             except CannotTell as error:  # Another function may yet be refuted.
                 undecided = undecided or error
-            if not verdicts.get(name, True):
+            if name in verdicts and not verdicts[name]:
                 return verdicts[name]
             tick()
     if undecided:
@@ -70,11 +70,9 @@ def _compare(original: Version, rewrite: Version) -> Verdict:
         [version.index_bits, *((own_text(f), fingerprint(f)) for f in version.functions)]
         for version in (original, rewrite)
     )
-    return (
-        Verdict("proved", "the two are the same text")
-        if old == new
-        else Judge(original, rewrite).verdict()
-    )
+    if old == new:
+        return Verdict("proved", "the two are the same text")
+    return FunctionJudge(original, rewrite).verdict()
 
 
 def _require_same_surroundings(a: Module, b: Module) -> None:

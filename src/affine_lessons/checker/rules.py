@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from types import CodeType
 
-from affine_lessons.checker.expressions import Comparison, NeverDefined
+from affine_lessons.checker.expressions import ExpressionJudge, NeverDefined
 from affine_lessons.checker.generate import random_expression
 from affine_lessons.checker.verdict import Verdict
 from affine_lessons.ir import limits
@@ -25,7 +25,10 @@ MOST_FIRINGS = 150  # That are judged, besides the given examples and the edges.
 MOST_UNPROVED = 3  # After this many firings with no proof, z3 is spared the rest.
 MOST_NUMBERS = 12  # Of a rule's source, the largest.
 MOST_OBJECTS = 1_000  # That are looked through for those numbers.
+# An edge is a constant next to a number in the rule's source, where a `<` for a `<=` would show.
 FIRINGS_AN_EDGE = 8
+COMMON_CONSTANT = 2  # An edge this near to zero is met by chance anyway.
+RANDOM_DEPTHS = (2, 3, 4)
 # An edge is put into the smallest shapes that fired, and the smallest parts of some random ones.
 FIRED_SHAPES, OTHER_SHAPES, EDGE_TRIALS = 40, 400, 300
 
@@ -45,13 +48,14 @@ def _for_all_values(rule: StatedRule, assume: Assume) -> Verdict:
     shapes, after, guard = rule.pattern
     conditions = [*map(str, guard), *map(str, read_conditions(assume))]
     names = variables(*shapes, after, *guard)
-    verdicts = [Comparison(shape, after, conditions, more=names).verdict() for shape in shapes]
+    verdicts = [ExpressionJudge(shape, after, conditions, more=names).verdict() for shape in shapes]
     for shape, verdict in zip(shapes, verdicts, strict=True):
         if not verdict:
             return _blamed(verdict, rule, shape, after)
     if tested := [verdict for verdict in verdicts if verdict.status == "tested"]:
         return tested[0]
-    weakest = min(verdicts, key=lambda verdict: verdict.write_proof is not None)
+    # If any shape has no written proof, the rule has none.
+    weakest = next((verdict for verdict in verdicts if not verdict.write_proof), verdicts[0])
     return replace(weakest, detail=f"for all values, {weakest.detail}")
 
 
@@ -61,6 +65,7 @@ def _on_examples(rule: Rule, given: Sequence[Expr], assume: Assume) -> Verdict:
     ordered = sorted(fired, key=lambda node: node.size)
     edges = _at_edges(rule, ordered)
     fired |= edges
+    # Judge the smallest uses, and as many again that are spread over all sizes.
     spread = ordered[:: max(1, 2 * len(ordered) // MOST_FIRINGS)]
     chosen = dict.fromkeys(
         [*ordered[: MOST_FIRINGS // 2], *spread, *edges, *(e for e in given if e in fired)]
@@ -68,8 +73,8 @@ def _on_examples(rule: Rule, given: Sequence[Expr], assume: Assume) -> Verdict:
     conditions, counts = read_conditions(assume), {"proved": 0, "tested": 0}
     for node in chosen:
         try:
-            comparison = Comparison(node, fired[node], _about(conditions, node))
-            verdict = comparison.verdict(use_z3=node in given or counts["tested"] < MOST_UNPROVED)
+            judge = ExpressionJudge(node, fired[node], _about(conditions, node))
+            verdict = judge.verdict(use_z3=node in given or counts["tested"] < MOST_UNPROVED)
         except NeverDefined:
             continue
         if not verdict:
@@ -100,8 +105,8 @@ def _trials(given: Sequence[Expr]) -> Iterator[Expr]:
             other = Const(rng.randint(-4, 9)) if is_number else random_expression(rng, 1)
             if (changed := substitute(expr, {part: other})).is_writable:
                 yield changed
-    for number in range(RULE_TRIALS):
-        yield random_expression(rng, 2 + number % 3)
+    for depth in itertools.islice(itertools.cycle(RANDOM_DEPTHS), RULE_TRIALS):
+        yield random_expression(rng, depth)
 
 
 def _numbers(function: object) -> list[int]:
@@ -127,7 +132,9 @@ def _at_edges(rule: Rule, fired: Sequence[Expr]) -> dict[Expr, Expr]:
     places = [(e, c) for e in shapes for c in nodes(e) if isinstance(c, Const)]
     for number in _numbers(rule.function):
         for edge in (number - 1, number, number + 1, 2 * number, 1 - number, -number, -1 - number):
-            moved = (substitute(e, {c: Const(edge)}) for e, c in places if abs(edge) > 2)
+            if abs(edge) <= COMMON_CONSTANT:
+                continue
+            moved = (substitute(e, {c: Const(edge)}) for e, c in places)
             uses = (
                 (e, new)
                 for e in moved

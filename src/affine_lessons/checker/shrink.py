@@ -31,6 +31,7 @@ def shrink_point(
 
 
 def _nearer_zero(value: int) -> Iterator[int]:
+    """Plain numbers first; then a half of the value, three quarters, and so on up to it."""
     yield from (small for small in (0, 1, 2, 3, -1, 4, 5, 6, 7, -2) if abs(small) < abs(value))
     if value < 0:
         yield -value
@@ -51,7 +52,8 @@ def shrink(expr: Expr, fails: Callable[[Expr], object]) -> Expr:
 
     def still_fails(candidate: Expr) -> bool:
         try:
-            return _never_defined(candidate) <= _never_defined(expr) and bool(fails(candidate))
+            is_spoilt = _never_defined(candidate) and not _never_defined(expr)
+            return not is_spoilt and bool(fails(candidate))
         except Undefined:
             return False
 
@@ -68,11 +70,9 @@ def _never_defined(expr: Expr) -> bool:
 def _smaller(expr: Expr) -> Iterator[Expr]:
     """Replace a subtree, wherever it occurs, by one of its operands or by a plainer constant."""
     for node in reversed(nodes(expr)):
-        plainer = (
-            list(_nearer_zero(node.value))[:PLAINER_CONSTANTS]
-            if isinstance(node, Const)
-            else [1, 2]
-        )
+        plainer = [1, 2]
+        if isinstance(node, Const):
+            plainer = list(_nearer_zero(node.value))[:PLAINER_CONSTANTS]
         for part in [*node.children, *map(Const, plainer)]:
             if (candidate := substitute(expr, {node: part})).is_writable:
                 yield candidate

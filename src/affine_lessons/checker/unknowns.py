@@ -8,12 +8,14 @@ from affine_lessons.checker.verdict import CannotTell
 from affine_lessons.checker.versions import Version, fast_math
 from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.dialects.index import GPU
+from affine_lessons.ir.dialects.memref import ACCESSES
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.loops import PARALLEL, loop_of
-from affine_lessons.semantics.operations import ACCESSES, HANDLERS
+from affine_lessons.semantics.operations import HANDLERS
 from affine_lessons.semantics.rows import row_of
 
 ADVICE = (
@@ -24,11 +26,11 @@ ADVICE = (
 
 def is_opaque(op: Op) -> bool:
     """Is it an op that the interpreter does not run?"""
-    if op.name in TERMINATORS or op.name in (*HANDLERS, *ACCESSES) or op.name == "func.func":
+    if op.name in (*TERMINATORS, *HANDLERS, *ACCESSES, *GPU, "func.func"):
         return False
-    if loop_of(op):
-        return op.name == "scf.forall" and bool(op.results)
-    return not (row_of(op) or float_function(op) or "upper_bound" in op.attributes)
+    if loop := loop_of(op):
+        return loop.shares_tensors
+    return not (row_of(op) or float_function(op))
 
 
 def one_run_tells_all(*versions: Version) -> bool:

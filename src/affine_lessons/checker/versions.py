@@ -8,6 +8,7 @@ from functools import cached_property
 
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects.arith import FAST_MATH
+from affine_lessons.ir.dialects.memref import SIZES
 from affine_lessons.ir.ops import Block, Module, Op, Value, walk
 from affine_lessons.semantics.machine import index_bits
 
@@ -40,7 +41,7 @@ class Version:
     def functions(self) -> list[Op]:
         """The function, and all that it can call."""
         found = [self.function]
-        for function in found:
+        for function in found:  # The list grows on the way.
             callees = dict.fromkeys(filter(None, map(self.callee, walk([function]))))
             found += [callee for callee in callees if callee not in found]
         return found
@@ -48,6 +49,11 @@ class Version:
     @cached_property
     def ops(self) -> list[Op]:
         return list(walk(self.functions))
+
+    @cached_property
+    def reads_sizes(self) -> bool:
+        """Can what it does depend on how large a '?' is?"""
+        return any(op.name in (*SIZES, "memref.copy") for op in self.ops)
 
     @cached_property
     def freedom(self) -> str:
@@ -85,8 +91,3 @@ def is_math(op: Op) -> bool:
 
 def fast_math(op: Op) -> set[str]:
     return set(FAST_MATH.split()).intersection(op.attributes.get("flags", ()))
-
-
-def gpu_name(op: Op) -> str:
-    """What the input is called that a GPU op reads, such as `gpu.thread_id x`."""
-    return f"{op.name} {op.attributes['dimension']}".strip()

@@ -20,7 +20,7 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from affine_lessons.checker.expressions import Comparison, NeverDefined
+from affine_lessons.checker.expressions import ExpressionJudge, NeverDefined
 from affine_lessons.course import answers
 from affine_lessons.course.guard import Unanswered, is_learners, watched
 from affine_lessons.course.judging import Wrong, explained, is_blank
@@ -176,7 +176,7 @@ def rule(answer: Any) -> Trial:
 def same_value(original: Expr, result: Expr) -> None:
     """Wherever the original is defined, the result is defined and equal to it."""
     require(result.is_writable, f"Yours gives {result}, which MLIR would not accept in a map.")
-    verdict = Comparison(original, result).verdict(use_z3=False)
+    verdict = ExpressionJudge(original, result).verdict(use_z3=False)
     require(verdict, f"Yours gives {result}, but {verdict.counterexample}.")
 
 

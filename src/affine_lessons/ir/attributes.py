@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import LimitReached
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.text.scanner import ALIAS_USE, CLOSERS, scan
+from affine_lessons.ir.text.scanner import ALIAS_USE, scan
 
 
 def expand(text: str, aliases: Mapping[str, str]) -> str:
@@ -34,7 +34,10 @@ def attribute(op: Op, name: str, argument: Value | None = None) -> str | None:
 
 
 def dictionary(op: Op, argument: Value | None = None) -> dict[str, str]:
-    """An op that we do not know has them anywhere in its text, outside other brackets."""
+    """The attributes of the op, or of one of its arguments: each name with its value's text.
+
+    An op that we do not know may have them anywhere in its text, outside other brackets.
+    """
     pieces = [piece if isinstance(piece, str) else "%" for piece in op.attributes.get("pieces", ())]
     own = "".join([*pieces, op.attributes.get("properties", "")[1:-1], op.extra])
     scanner, found = scan(argument.note if argument else own), {}
@@ -42,7 +45,7 @@ def dictionary(op: Op, argument: Value | None = None) -> dict[str, str]:
         if scanner.token == "{" and scanner.ahead().ahead().token in ("=", ",", "}"):
             found.update({key: text for key, _, text in scanner.list_of(scanner.entry, "{")})
         else:
-            _ = scanner.bracketed() if scanner.token in CLOSERS else scanner.advance()
+            scanner.skip()
     return found
 
 
@@ -59,9 +62,13 @@ def integers(text: str) -> list[int]:
 
 def index_width(op: Op) -> int | None:
     """The bits of `index` inside a module, if the module has a data layout that says so."""
-    for text in dictionary(op).values() if op.name.strip('"').endswith("module") else ():
+    if not op.name.strip('"').endswith("module"):  # Any dialect may have one, as `gpu` does.
+        return None
+    for text in dictionary(op).values():
         spec = scan(expand(text, op.aliases))
-        for item in spec.list_of(spec.item, "<") if spec.accept("#dlti.dl_spec") else ():
+        if not spec.accept("#dlti.dl_spec"):
+            continue
+        for item in spec.list_of(spec.item, "<"):
             entry = scan(item)  # `index = 32` or `#dlti.dl_entry<index, 32>`.
             if entry.accept("#dlti.dl_entry"):
                 entry.expect("<")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from affine_lessons.ir.errors import LISTED, Error
 from affine_lessons.ir.expr import Const, Expr, Var, substitute, variables
@@ -15,7 +15,10 @@ Assume = str | Iterable[str] | None
 
 
 class Condition(NamedTuple):
-    """One assumption. A choice such as `a < 0 or b < 0` is its `lhs`, and said to be at least 1."""
+    """One assumption: `lhs relation rhs`.
+
+    A condition's value is 1 where it holds, so `a < 0 or b < 0` is kept as `(a < 0 or b < 0) >= 1`.
+    """
 
     lhs: Expr
     relation: str
@@ -23,6 +26,7 @@ class Condition(NamedTuple):
 
     @property
     def tree(self) -> Expr:
+        """The condition as one expression."""
         return self.lhs if isinstance(self.lhs, Junction) else relate(*self)
 
     def __str__(self) -> str:
@@ -35,9 +39,8 @@ class Condition(NamedTuple):
 
 def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
     """Read one text or several. Commas and `and` join conditions, and comparisons may chain."""
-    texts = (
-        list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else [assume]
-    )
+    is_several = isinstance(assume, Iterable) and not isinstance(assume, str)
+    texts: list[Any] = list(assume or ()) if is_several else [assume]
     if wrong := [text for text in texts if not isinstance(text, str | None)]:
         raise Error(f"a condition is text, such as 's0 > 0', not {wrong[0]!r}")
     trees = [read_condition(text, name) for text in texts if text and text.strip()]

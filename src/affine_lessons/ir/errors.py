@@ -16,6 +16,8 @@ from affine_lessons.ir import limits
 
 QUOTED = 40  # Characters of a token that a message repeats.
 LISTED = 12  # Names that a message lists.
+SHOWN_BEFORE, SHOWN_AFTER = 80, 60  # Characters of a line, on each side of the caret.
+SHORT_VALUE = 100  # Bytes. A larger value is described by its type, and not repeated.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +51,8 @@ class Place(NamedTuple):
 
     def excerpt(self) -> str:
         """The line, cut to a readable width, with a caret under this place."""
-        before = min(self.column - 1, 80)
-        line = self.source.text[self.offset - before : self.offset + 60].split("\n")[0]
+        before = min(self.column - 1, SHOWN_BEFORE)
+        line = self.source.text[self.offset - before : self.offset + SHOWN_AFTER].split("\n")[0]
         visible = "".join(letter if letter.isprintable() else " " for letter in line)
         return f"{visible.rstrip()}\n{' ' * before}^"
 
@@ -98,7 +100,8 @@ def shown(value: object) -> str:
     if isinstance(value, tuple) and any(map(_is_huge, value)):
         return f"({', '.join(map(shown, value))})"
     if isinstance(value, int) and _is_huge(value):
-        return f"about {'-' * (value < 0)}10^{math.log10(abs(value)):.0f}"
+        sign = "-" if value < 0 else ""
+        return f"about {sign}10^{math.log10(abs(value)):.0f}"
     return str(value)
 
 
@@ -107,7 +110,7 @@ def _is_huge(value: object) -> bool:
 
 
 def wrong_type(wanted: str, found: object) -> WrongType:
-    is_short = found is None or isinstance(found, int | float | str) and sys.getsizeof(found) < 100
+    is_short = isinstance(found, int | float | str | None) and sys.getsizeof(found) < SHORT_VALUE
     given = repr(found) if is_short else f"a value of type {type(found).__name__}"
     return WrongType(f"expected {wanted}, not {given}")
 

@@ -6,6 +6,7 @@ EXPRESSION_NODES = 50_000
 REGION_DEPTH = 100
 LARGEST_LITERAL = 2**63 - 1  # MLIR reads a minus sign apart from the digits, so -2^63 is too large.
 INTEGER_BITS = 4096
+NUMBER_CHARACTERS = 2_000  # Enough for any integer of that many bits.
 PRINTED_BITS = 14_000  # Python refuses to print an integer much longer than this.
 SYMPY_DEPTH = 64  # SymPy recurses, and its printers reach Python's own limit soon after.
 RESULTS_PER_OP = 10_000

@@ -33,8 +33,15 @@ class Extra(Binary):
         is_call = self.word in ("min", "max")
         return super().__reduce__() if is_call else (relate, (self.lhs, self.word, self.rhs))
 
+    @property
+    def takes_least(self) -> bool:
+        """On 0 and 1, `and` is the min and `or` is the max."""
+        return self.word in ("min", "and")
+
     def compute(self, a: Any, b: Any) -> Any:
-        return b + (a < b if self.word in ("min", "and") else a > b) * (a - b)
+        """`a if takes_a else b`, written as arithmetic since a grid cannot be asked `if`."""
+        takes_a = a < b if self.takes_least else a > b
+        return b + takes_a * (a - b)
 
 
 class Min(Extra):
@@ -65,6 +72,7 @@ class Junction(Extra):
         return f" {self.word} ".join(parts)
 
 
+# Expressions are told apart by their class, so each word gets a class of its own.
 _KINDS: dict[str, type[Extra]] = {
     word: type(word, (Comparison if word in RELATIONS else Junction,), {"word": word})
     for word in (*RELATIONS, "and", "or")
@@ -77,6 +85,7 @@ def relate(lhs: Expr | int, word: str, rhs: Expr | int) -> Expr:
 
 
 def operands(condition: Expr, word: str = "and") -> list[Expr]:
+    """The conditions that this word joins, or the whole condition if it joins none."""
     found, stack = [], [condition]
     while stack:
         if isinstance(node := stack.pop(), Junction) and node.word == word:

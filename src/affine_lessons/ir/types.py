@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import QUOTED
-from affine_lessons.ir.expr import Add, Const, Expr, Mul, Neg, Sub, fold
+from affine_lessons.ir.expr import RECENT, Add, Const, Expr, Mul, Neg, Sub, fold
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.text import parse_affine
-from affine_lessons.ir.text.scanner import scan
+from affine_lessons.ir.text.scanner import T, scan
 
 INDEX = "index"
 BOOL = "i1"
@@ -37,7 +38,13 @@ class MemRef(NamedTuple):
     space: str = ""
 
 
-@lru_cache(maxsize=1024)
+def filled(entries: Iterable[int | None], given: Iterable[T]) -> list[int | T]:
+    """A list such as a shape, with the next of `given` in place of each None."""
+    rest = iter(given)
+    return [next(rest) if entry is None else entry for entry in entries]
+
+
+@lru_cache(RECENT)
 def width(type_: str) -> int | None:
     """The bits of a signless integer or of `index`; None for any other type."""
     if type_ == INDEX:
@@ -46,22 +53,22 @@ def width(type_: str) -> int | None:
     return bits if 0 < bits <= limits.INTEGER_BITS else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(RECENT)
 def is_float(type_: str) -> bool:
     return re.fullmatch(_FLOAT, type_) is not None
 
 
 def float_width(type_: str) -> int:
-    """The number in the type's name."""
+    """The bits of a float: the first number in its name, except that a `tf32` has 19."""
     return 19 if type_ == "tf32" else int(re.findall(r"\d+", type_)[0])
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(RECENT)
 def is_scalar(type_: str) -> bool:
     return BUILT_IN.fullmatch(type_) is not None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(RECENT)
 def memref(type_: str) -> MemRef | None:
     """The parts of a ranked memref; None for any other type."""
     shape = re.match(r"memref\s*<((?:\s*(?:\d{1,19}|\?)\s*x)*+)(?!\s*\*)", type_)
@@ -74,9 +81,14 @@ def memref(type_: str) -> MemRef | None:
         wanted = "sizes and an element type, as in 4x?xf32"
         scanner.fail(f"expected {wanted}, found '{element[:QUOTED]}'")
     has_layout = len(rest) > 1 or "".join(rest).startswith(("affine_map", "strided"))
-    space = "".join(rest[has_layout:]).replace(" ", "").removesuffix(":i64")
-    layout = _layout(rest[0], len(sizes)) if has_layout else None
+    layout = _layout(rest.pop(0), len(sizes)) if has_layout else None
+    space = "".join(rest).replace(" ", "").removesuffix(":i64")
     return MemRef(sizes, element, layout, "" if space == "0" else space)
+
+
+def shaped(type_: str) -> MemRef | None:
+    """The shape and element of a memref or a tensor; None for any other type."""
+    return memref(type_.replace("tensor", "memref", 1))
 
 
 def _layout(text: str, rank: int) -> AffineMap | Strided | str | None:
@@ -108,6 +120,7 @@ def same(a: str, b: str) -> bool:
 
 
 def _essence(type_: str) -> object:
+    """What two spellings of one type have in common."""
     found = memref(type_)
     if found is None:
         return plain(type_).replace(" ", "")
@@ -116,23 +129,32 @@ def _essence(type_: str) -> object:
 
 
 def _all_terms(exprs: tuple[Expr, ...]) -> list[dict[Any, int]]:
+    """MLIR collects like terms in a layout, so `2 * d0 + d1` and `d1 + d0 * 2` give one type."""
     return [fold(expr, _terms) for expr in exprs]
 
 
 def _terms(node: Expr, below: list[dict[Any, int]]) -> dict[Any, int]:
-    """Each term's factor, so that `2 * d0 + d1` equals `d1 + d0 * 2`. The constant's term is 1."""
-    if isinstance(node, Add | Sub | Neg):
-        left, right = [{}, *below][-2:]
-        sign = 1 if isinstance(node, Add) else -1
-        sums = {term: left.get(term, 0) + sign * right.get(term, 0) for term in left | right}
-        return {term: factor for term, factor in sums.items() if factor}
-    for number, other in (below, below[::-1]) if isinstance(node, Mul) else ():
-        if number.keys() <= {1}:
-            return {term: factor * number[1] for term, factor in other.items() if number}
-    if isinstance(node, Const):
-        return {1: node.value} if node.value else {}
-    parts = [frozenset(each.items()) for each in below]
-    return {(type(node), (frozenset if isinstance(node, Mul) else tuple)(parts) or node): 1}
+    """Each term with its factor, given the same for the operands. A number is a multiple of 1."""
+    match node, below:
+        case Const(value), _:
+            return {1: value} if value else {}
+        case Neg(), [a]:
+            return _plus_multiple({}, -1, a)
+        case Add() | Sub(), [a, b]:
+            return _plus_multiple(a, 1 if isinstance(node, Add) else -1, b)
+        case Mul(), [a, b] if a.keys() <= {1}:
+            return _plus_multiple({}, a.get(1, 0), b)
+        case Mul(), [a, b] if b.keys() <= {1}:
+            return _plus_multiple({}, b.get(1, 0), a)
+    # Anything else is one term, known by its operator and its operands. A product's may swap.
+    operands = [frozenset(each.items()) for each in below]
+    key = frozenset(operands) if isinstance(node, Mul) else tuple(operands)
+    return {(type(node), key or node): 1}
+
+
+def _plus_multiple(a: dict[Any, int], times: int, b: dict[Any, int]) -> dict[Any, int]:
+    sums = {term: a.get(term, 0) + times * b.get(term, 0) for term in a | b}
+    return {term: factor for term, factor in sums.items() if factor}
 
 
 def plain(text: str) -> str:
@@ -146,12 +168,18 @@ def plain(text: str) -> str:
             scanner.bracketed()
         else:
             is_apart = scanner.gap and words[-1][-1:].isalnum() and scanner.token[0].isalnum()
-            words.append(" " * bool(is_apart) + scanner.advance())
+            words.append(f" {scanner.advance()}" if is_apart else scanner.advance())
     return "".join(words)
 
 
 def signed_range(bits: int) -> tuple[int, int]:
     return -(1 << bits - 1), (1 << bits - 1) - 1
+
+
+def literal_range(type_: str) -> tuple[int, int]:
+    """The numbers that may be written for an integer type: 255 is a way to write the i8 -1."""
+    low, high = signed_range(width(type_) or 1)
+    return low, high if type_ == INDEX else 2 * high + 1
 
 
 def wrap(number: int, bits: int) -> int:

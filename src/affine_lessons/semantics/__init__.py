@@ -1,1 +1,1 @@
-"""What the IR means, on plain integers, in z3 and in SymPy."""
+"""What the IR means. Start at `rows.py` for integer ops, and at `loops.py` for loops."""

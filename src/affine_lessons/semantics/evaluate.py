@@ -23,7 +23,7 @@ from affine_lessons.ir.expr import (
     nodes,
     variables,
 )
-from affine_lessons.ir.logic import Extra
+from affine_lessons.ir.logic import RELATIONS, Extra
 from affine_lessons.ir.maps import AffineMap, IntegerSet, results_of
 from affine_lessons.ir.syntax.parser import as_formula
 
@@ -31,7 +31,7 @@ Divide = Callable[[Any, Any], Any]
 
 
 def checked_floor(dividend: Any, divisor: Any) -> Any:
-    is_bad = divisor <= 0
+    is_bad = divisor <= 0  # One truth, or a grid of them.
     if is_bad is not False and (is_bad is True or is_bad.any()):
         raise Undefined(f"an affine divisor must be positive, but it is {shown(divisor)}")
     return dividend // divisor
@@ -75,9 +75,10 @@ def as_function(
     return function
 
 
-def contains(found: IntegerSet, results: Sequence[int]) -> bool:
+def contains(found: IntegerSet, results: Sequence[Any]) -> Any:
+    """Does the set hold the point at which its expressions have these values?"""
     pairs = zip(results, found.relations, strict=True)
-    tests = [value == 0 if relation == "==" else value >= 0 for value, relation in pairs]
+    tests = [RELATIONS[relation](value, 0) for value, relation in pairs]
     return functools.reduce(operator.and_, tests, True)  # Unlike `all`, this serves arrays too.
 
 
@@ -124,6 +125,7 @@ def _wide_enough(exprs: Sequence[Expr], point: dict[Var, Any]) -> dict[Var, Any]
     import numpy
 
     def largest(node: Expr, below: list[int]) -> int:
+        """A bound on the node's size. But for `*`, no result is above |a| + |b|."""
         if isinstance(node, Var):
             array = numpy.asarray(point[node])
             return max(int(array.max(initial=1)), -int(array.min(initial=0)))

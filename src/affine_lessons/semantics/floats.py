@@ -35,20 +35,24 @@ def rounded(number: float, type_: str, mode: str = "to_nearest_even") -> float:
         return float(number)
     (precision, top), sign = _FORMATS[type_], 1 if number > 0 else -1
     exponent = math.frexp(number)[1] if is_float else int(number).bit_length()
-    last = max(exponent, 2 - top) - precision  # The last bit that is kept is worth 2**last.
+    # The last bit that is kept is worth 2**last. Near zero that stops falling, so bits are lost.
+    last = max(exponent, 2 - top) - precision
     scaled = math.ldexp(number, -last) if is_float else Fraction(number) / Fraction(2) ** last
     digits = abs(_ROUNDINGS[mode](scaled))
     if digits.bit_length() + last <= top + 1:
         return sign * math.ldexp(digits, last)
+    # It is too large. Rounding toward zero gives the largest finite float, and all else infinity.
     stops_short = mode in ("toward_zero", "downward" if sign > 0 else "upward")
     return sign * (math.ldexp(2**precision - 1, top + 1 - precision) if stops_short else math.inf)
 
 
-def _unless_nan(pick: Callable[[float, float], float], nan_wins: bool) -> Callable[..., float]:
+def _unless_nan(pick: Callable[..., float], nan_wins: bool) -> Callable[..., float]:
+    """`min` or `max`, to which -0.0 is below 0.0."""
+
     def choose(a: float, b: float) -> float:
         if math.isnan(a) or math.isnan(b):
             return math.nan if nan_wins else b if math.isnan(a) else a
-        return pick(a, b, key=lambda x: (x, math.copysign(1, x)))  # type: ignore[call-arg]
+        return pick(a, b, key=lambda x: (x, math.copysign(1, x)))
 
     return choose
 
@@ -94,7 +98,7 @@ def float_function(op: Op) -> Callable[..., Any] | None:
     if op.name in FLOATS:
         return _arithmetic(op)
     if op.name == "arith.cmpf":
-        return lambda a, b: -_holds(op.attributes["predicate"], a, b)
+        return lambda a, b: -1 if _holds(op.attributes["predicate"], a, b) else 0
     return _cast(op) if op.name in arith.CASTS else None
 
 

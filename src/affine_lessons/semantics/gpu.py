@@ -21,6 +21,17 @@ SIZE_OF = {
 _KNOWN_SIZES = {"gpu.block_dim": "known_block_size", "gpu.grid_dim": "known_grid_size"}
 
 
+def gpu_name(op: Op) -> str:
+    """What the input is called that a GPU op reads, such as `gpu.thread_id x`."""
+    return f"{op.name} {op.attributes['dimension']}".strip()
+
+
+def size_above(name: str) -> str | None:
+    """The input that this one stays below, if any: `gpu.block_dim x` for `gpu.thread_id x`."""
+    op_name, space, axis = name.partition(" ")
+    return SIZE_OF[op_name] + space + axis if op_name in SIZE_OF else None
+
+
 def without_bound(op: Op) -> Op:
     return replace(op, attributes={**op.attributes, "upper_bound": None})
 
@@ -29,12 +40,14 @@ def gpu_range(op: Op, parents: Sequence[Op]) -> tuple[int, int]:
     """The least and the most that the op gives. Anything else is undefined behaviour."""
     is_size = op.name in SIZE_OF.values()
     bound = op.attributes["upper_bound"]
-    least, most = 1, LARGEST_SIZE ** (1 + (op.name == "gpu.global_id"))
-    key = _KNOWN_SIZES.get(SIZE_OF.get(op.name, op.name))
-    for parent in parents if key else ():
-        text = attributes.attribute(parent, f"{'gpu.' * (parent.name != 'gpu.func')}{key}")
-        sizes = dict(zip("xyz", attributes.integers(text or ""), strict=False))
-        if op.attributes["dimension"] in sizes:
-            least = most = sizes[op.attributes["dimension"]]
+    least, most = 1, LARGEST_SIZE  # Of the size.
+    if op.name == "gpu.global_id":  # It counts the threads of all blocks.
+        most = LARGEST_SIZE * LARGEST_SIZE
+    if key := _KNOWN_SIZES.get(SIZE_OF.get(op.name, op.name)):
+        for parent in parents:
+            text = attributes.attribute(parent, key if parent.name == "gpu.func" else f"gpu.{key}")
+            sizes = dict(zip("xyz", attributes.integers(text or ""), strict=False))
+            if op.attributes["dimension"] in sizes:
+                least = most = sizes[op.attributes["dimension"]]
     most = min(most, 2**63) if bound is None else min(most, bound)
     return (least, most) if is_size else (0, most - 1)

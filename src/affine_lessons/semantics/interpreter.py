@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import LISTED, Error, LimitReached, require_function, require_type
+from affine_lessons.ir.errors import LISTED, Error, require_function, require_type
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed
@@ -83,10 +83,7 @@ def run(
 
 
 def call(machine: Machine, entry: Op, values: Sequence[Any]) -> list[Any]:
+    """The function's results as a user sees them. None may be poison."""
     machine.index_bits = index_bits(machine.module, entry)
-    try:
-        results = machine.run_block(entry.body, {}, values)
-    except RecursionError:
-        raise LimitReached("calls and regions nest too deeply", entry.place) from None
-    pairs = zip(results, entry.attributes["outputs"], strict=True)
+    pairs = zip(machine.run_function(entry, values), entry.attributes["outputs"], strict=True)
     return [export(observed(value), output.type) for value, output in pairs]

@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.affine import REDUCTIONS
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps, plain_operands
@@ -14,6 +15,7 @@ from affine_lessons.semantics.rows import bits_of
 
 PARALLEL = ("scf.parallel", "scf.forall", "affine.parallel")
 LOOPS = ("scf.for", "affine.for", *PARALLEL)
+# For each op that may reduce, the x with `x op y = y` for every y.
 _STARTS = {"addi": 0, "muli": 1, "andi": -1, "ori": 0, "xori": 0, "maxui": 0, "minui": -1}
 _FLOAT_STARTS = {"addf": 0.0, "mulf": 1.0, "maximumf": -math.inf, "minimumf": math.inf}
 _FLOAT_STARTS |= {"maxnumf": math.nan, "minnumf": math.nan}
@@ -43,6 +45,11 @@ class Loop(NamedTuple):
     def carried(self) -> tuple[Value, ...]:
         return self.op.body.arguments[len(self.axes) :]
 
+    @property
+    def shares_tensors(self) -> bool:
+        """Tensors are not modelled, so what such a loop gives is not known."""
+        return self.op.name == "scf.forall" and bool(self.op.results)
+
 
 def loop_of(op: Op) -> Loop | None:
     """The op as a `Loop`, with its bounds as expressions over values; or None if it is no loop."""
@@ -54,6 +61,7 @@ def loop_of(op: Op) -> Loop | None:
         bounds += [(Const(step),) for step in op.attributes["steps"]]
         initial = plain_operands(op)
     else:
+        # Only a `forall` has bounds that are numbers. None stands for the next operand.
         count = 1 if op.name == "scf.for" else len(op.body.arguments)
         fixed, operands = op.attributes.get("bounds", [None] * 3 * count), iter(op.operands)
         bounds = [(Ref(next(operands)) if bound is None else Const(bound),) for bound in fixed]
@@ -73,29 +81,37 @@ class Reduction(NamedTuple):
     kind: str | None  # The op's name, if the block is one op that takes its operands in any order.
     start: float | None  # The total of no parts, if the kind is known.
 
+    @property
+    def is_exact(self) -> bool:
+        """Is the total the same however the parts are grouped? Floats round, so theirs is not."""
+        return isinstance(self.start, int)
+
 
 def reductions(loop: Loop, index_bits: int = 64) -> list[Reduction]:
     """One for each result of an `scf.parallel` or an `affine.parallel`."""
     if loop.op.name == "affine.parallel":
         blocks = list(map(_named_reduction, loop.op.attributes["reductions"], loop.op.results))
+    elif loop.op.name == "scf.parallel":
+        blocks = [region[0] for region in loop.op.body.ops[-1].regions]
     else:
-        regions = loop.op.body.ops[-1].regions if loop.op.name == "scf.parallel" else ()
-        blocks = [region[0] for region in regions]
-    found = []
-    for block in blocks:
-        op, end = block.ops[0], block.ops[-1]
-        is_plain = end.operands == op.results and set(op.operands) == set(block.arguments)
-        is_plain = is_plain and len(block.ops) == 2 and not op.attributes.get("flags")
-        low, high = types.signed_range(bits_of(block.arguments[0].type, index_bits) or 1)
-        start = {**_IDENTITIES, "arith.maxsi": low, "arith.minsi": high}.get(op.name)
-        is_known = is_plain and start is not None
-        found.append(Reduction(block, op.name, start) if is_known else Reduction(block, None, None))
-    return found
+        return []
+    return [_reduction(block, index_bits) for block in blocks]
+
+
+def _reduction(block: Block, index_bits: int) -> Reduction:
+    match block.ops:
+        case op, end if end.operands == op.results and set(op.operands) == set(block.arguments):
+            low, high = types.signed_range(bits_of(block.arguments[0].type, index_bits) or 1)
+            start = {**_IDENTITIES, "arith.maxsi": low, "arith.minsi": high}.get(op.name)
+            # With a flag such as `nsw`, one order may give poison where another does not.
+            if start is not None and not op.attributes.get("flags"):
+                return Reduction(block, op.name, start)
+    return Reduction(block, None, None)
 
 
 def _named_reduction(kind: str, result: Value) -> Block:
     if kind == "assign":
         raise Error("which trip wins in the reduction 'assign' is not defined")
     a, b, total = (Value(name, result.type) for name in ("%a", "%b", "%total"))
-    name = f"arith.{kind}i" if kind in ("maxs", "mins", "maxu", "minu") else f"arith.{kind}"
-    return Block((a, b), (Op(name, (a, b), (total,)), Op("scf.reduce.return", (total,))))
+    combine = Op(f"arith.{REDUCTIONS[kind]}", (a, b), (total,))
+    return Block((a, b), (combine, Op("scf.reduce.return", (total,))))

@@ -35,7 +35,8 @@ def observed(value: Any) -> Any:
     return value
 
 
-def shown(value: Any, type_: str = "") -> Any:
+def displayed(value: Any, type_: str = "") -> Any:
+    """The value as a message shows it. "?" is one that came from an op that we do not know."""
     if type(value) is Poison:
         return "poison" if isinstance(value.error, Undefined) else "?"
     return export(value, type_)
@@ -43,9 +44,10 @@ def shown(value: Any, type_: str = "") -> Any:
 
 def index_bits(module: Module, function: Op) -> int:
     """The width of `index` in a function: 64, unless a data layout around it says otherwise."""
-    around = [op for op in module.walk("builtin.module") if attributes.index_width(op)]
-    widths = [attributes.index_width(op) for op in around if function in walk([op])]
-    return [64, *filter(None, widths)][-1]
+    for op in reversed(module.walk("builtin.module")):  # The innermost first.
+        if (width := attributes.index_width(op)) and function in walk([op]):
+            return width
+    return 64
 
 
 class Machine:
@@ -72,7 +74,7 @@ class Machine:
 
     def store(self, buffer: Buffer, index: Index, value: Any, type_: str) -> None:
         buffer.cells[buffer.cell(index)] = value
-        self.effects.append(Effect("store", buffer, (*index, shown(value, type_))))
+        self.effects.append(Effect("store", buffer, (*index, displayed(value, type_))))
 
     def trips(self, loop: Loop, points: Iterable[Index]) -> Iterable[Index]:
         """The values of a loop's counters, in the order in which they are to run."""
@@ -89,12 +91,18 @@ class Machine:
         for value in operands:  # A value that we merely do not know may be passed on.
             if type(value) is Poison and isinstance(value.error, Undefined):
                 raise value.error
-        values = tuple(map(shown, operands, [value.type for value in op.operands]))
+        values = tuple(map(displayed, operands, [value.type for value in op.operands]))
         self.effects.append(Effect("call" if is_call else "op", target, values))
         return [
             Poison(Error(f"the value of {result} is not known: it comes from {target}", op.place))
             for result in op.results
         ]
+
+    def run_function(self, function: Op, arguments: Sequence[Any]) -> list[Any]:
+        try:
+            return self.run_block(function.body, {}, arguments)
+        except RecursionError:
+            raise LimitReached("calls and regions nest too deeply", function.place) from None
 
     def run_block(self, block: Block, frame: Frame, arguments: Sequence[Any] = ()) -> list[Any]:
         """Run the block's ops, and return the operands of the last."""

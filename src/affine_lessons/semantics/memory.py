@@ -18,7 +18,7 @@ from affine_lessons.semantics.evaluate import as_function
 from affine_lessons.semantics.floats import rounded
 
 Index = tuple[int, ...]
-LARGEST_LISTING = 1_000_000
+LARGEST_LISTING = 1_000_000  # Cells.
 
 
 class Poison(NamedTuple):
@@ -79,22 +79,24 @@ def layout_of(type_: str) -> Callable[[Index], Index] | None:
         case types.Strided(strides):
             steps = [stride for stride in strides if stride is not None]
             return None if None in strides else lambda at: (sum(map(operator.mul, at, steps)),)
-        case AffineMap(dims, symbols, results):  # Symbols get values that are far apart.
+        case AffineMap(dims, symbols, results):
             place = as_function(results, (*dims, *symbols))
-            return lambda at: tuple(place([*at, *(1 << 64 * k + 64 for k in range(len(symbols)))]))
+            far_apart = [2 ** (64 * k) for k in range(1, len(symbols) + 1)]
+            return lambda at: tuple(place([*at, *far_apart]))
     raise Error(f"the interpreter does not know the layout of {type_}")
 
 
 def import_argument(given: Any, parameter: Value) -> Any:
+    """A number as its type holds it, or nested lists as a `Buffer`."""
     if isinstance(given, Buffer):
         return given
     given = given.tolist() if hasattr(given, "tolist") else given
-    layout = types.memref(parameter.type)
-    if layout is None:
+    found = types.memref(parameter.type)
+    if found is None:
         return _import_scalar(given, parameter.type, parameter.name)
     rows: dict[Index, Any] = {(): given}
     shape = []
-    for wanted in layout.shape:
+    for wanted in found.shape:  # Open one level of lists. All on a level must be equally long.
         sizes = {len(row) if isinstance(row, list | tuple) else -1 for row in rows.values()}
         size = sizes.pop() if sizes else wanted or 0
         if sizes or size < 0 or wanted not in (None, size):
@@ -103,7 +105,7 @@ def import_argument(given: Any, parameter: Value) -> Any:
         rows = {(*index, k): item for index, row in rows.items() for k, item in enumerate(row)}
     buffer = Buffer(parameter.name, tuple(shape), layout=layout_of(parameter.type))
     for at, item in rows.items():
-        number = _import_scalar(item, layout.element, parameter.name)
+        number = _import_scalar(item, found.element, parameter.name)
         if repr(buffer.cells.setdefault(buffer.cell(at), number)) != repr(number):
             raise Error(f"by its layout, {parameter}{list(at)} is a cell given another value too")
     return buffer
@@ -114,7 +116,8 @@ def _import_scalar(given: Any, type_: str, name: str) -> int | float:
         return rounded(given if isinstance(given, int) else float(given), type_)
     bits = types.width(type_)
     if bits and isinstance(given, int):
-        if not -(1 << bits - 1) <= given < 1 << bits - (type_ == types.INDEX):
+        low, high = types.literal_range(type_)
+        if not low <= given <= high:
             raise Error(f"{shown(given)} does not fit {name}, which is {type_}")
         return types.wrap(given, bits)
     raise wrong_type(f"{'an integer' if bits else 'a number'} for {name}, which is {type_}", given)

@@ -52,8 +52,8 @@ class Numbers:
     def compare(self, a: Any, relation: str, b: Any) -> Any:
         if relation in ("==", "!="):
             return self.equal(a, b) if relation == "==" else self.no(self.equal(a, b))
-        small, large = (a, b) if relation[0] == "<" else (b, a)
-        return self.at_most(small, large) if relation[-1] == "=" else self.less(small, large)
+        small, large = (a, b) if relation in ("<", "<=") else (b, a)
+        return self.less(small, large) if relation in ("<", ">") else self.at_most(small, large)
 
     def within(self, a: Any, low: Any, high: Any) -> Any:
         return self.all(self.at_most(low, a), self.at_most(a, high))

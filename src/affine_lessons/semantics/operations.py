@@ -7,21 +7,22 @@ from functools import partial
 from typing import Any
 
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects.memref import is_store
+from affine_lessons.ir.dialects.affine import APPLIES
+from affine_lessons.ir.dialects.memref import ACCESSES, ALLOCATIONS, SIZES, is_store
+from affine_lessons.ir.dialects.mixed import basis
 from affine_lessons.ir.errors import Error, IndexOverflow, Undefined
 from affine_lessons.ir.expr import divisors, variables
 from affine_lessons.ir.ops import Op, applied_maps
 from affine_lessons.semantics.evaluate import as_function, contains
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.loops import Loop, loop_of, reductions
-from affine_lessons.semantics.machine import Action, Frame, Machine, observed, shown
+from affine_lessons.semantics.machine import Action, Frame, Machine, displayed, observed
 from affine_lessons.semantics.memory import Buffer, Index, Poison, layout_of
 from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import Row, bits_of, row_of
 
 Handler = Callable[[Machine, Op, list[Any], Frame], Sequence[Any]]
 HANDLERS: dict[str, Handler] = {}
-ACCESSES = ("memref.load", "affine.load", "memref.store", "affine.store")
 
 
 def handles(*names: str) -> Callable[[Handler], Handler]:
@@ -33,11 +34,12 @@ def handles(*names: str) -> Callable[[Handler], Handler]:
 
 
 def prepare(machine: Machine, op: Op) -> Action:
+    """The function that runs this op, from its operands' values to its results'."""
     if row := row_of(op, machine.index_bits):
         return _by_row(machine, op, row)
     if compute := float_function(op):
         return _on_floats(op, compute)
-    if (loop := loop_of(op)) and not (op.name == "scf.forall" and op.results):
+    if (loop := loop_of(op)) and not loop.shares_tensors:
         return _loop(machine, loop)
     if op.name in ACCESSES:
         return _access(machine, op)
@@ -59,13 +61,10 @@ def _by_row(machine: Machine, op: Op, row: Row) -> Action:
 
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
         if row.undefined:
-            for divisor in operands[row.divisors or slice(0)]:
-                observed(divisor)
-            if row.undefined(INTEGERS, *[low if type(x) is Poison else x for x in operands]):
-                sizes = op.attributes.get("basis", [None])
-                given = iter(operands[1:])
-                by = _listed([next(given) if size is None else size for size in sizes])
-                raise Undefined(f"{op.name} divides {shown(operands[0])} by {by}")
+            dividend, divisors = operands[0], list(map(observed, operands[1:]))
+            if row.undefined(INTEGERS, low if type(dividend) is Poison else dividend, *divisors):
+                by = _listed(basis(op, operands) if "basis" in op.attributes else divisors)
+                raise Undefined(f"{op.name} divides {displayed(dividend)} by {by}")
         if Poison in map(type, operands[:1] if row.selects else operands):
             return [_first_poison(operands)] * count
         value = row.value(INTEGERS, *operands)
@@ -119,13 +118,13 @@ def _after_maps(op: Op, action: Action) -> Action:
     return evaluate_then_act
 
 
-@handles("affine.apply", "affine.min", "affine.max")
+@handles(*APPLIES)
 def _apply(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    least, most, half = min(operands[0]), max(operands[0]), 1 << machine.index_bits - 1
-    if least < -half or most >= half:
-        return [
-            machine.too_large(IndexOverflow(f"a result of {op.name} overflows index", op.place))
-        ]
+    least, most = min(operands[0]), max(operands[0])
+    low, high = types.signed_range(machine.index_bits)
+    if least < low or most > high:
+        error = IndexOverflow(f"a result of {op.name} overflows index", op.place)
+        return [machine.too_large(error)]
     return [most if op.name == "affine.max" else least]
 
 
@@ -147,16 +146,12 @@ def _loop(machine: Machine, loop: Loop) -> Action:
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
         numbers = bounds([observed(frame[ref.value]) for ref in inputs])
         given = iter([INTEGERS.unsigned(x, bits) for x in numbers] if loop.is_unsigned else numbers)
-        ranges = [
-            _counts(
-                loop,
-                max(next(given) for _ in axis.lowers),
-                min(next(given) for _ in axis.uppers),
-                next(given),
-                bits,
-            )
-            for axis in loop.axes
-        ]
+        ranges = []
+        for axis in loop.axes:
+            lower = max(next(given) for _ in axis.lowers)
+            upper = min(next(given) for _ in axis.uppers)
+            ranges.append(_counts(loop, lower, upper, next(given), bits))
+        # An `affine.parallel` has no initial values: each total starts from its identity.
         held = [frame[value] for value in loop.initial] or [each.start for each in combiners]
         for point in machine.trips(loop, _points(ranges)):
             if loop.is_unsigned:
@@ -174,7 +169,8 @@ def _loop(machine: Machine, loop: Loop) -> Action:
 def _counts(loop: Loop, lower: int, upper: int, step: int, bits: int) -> range:
     if step <= 0:
         raise Undefined(f"a loop's step must be positive, but it is {step}")
-    counts, top = range(lower, upper, step), (1 << bits - (not loop.is_unsigned)) - 1
+    counts = range(lower, upper, step)
+    top = 2**bits - 1 if loop.is_unsigned else types.signed_range(bits)[1]
     if counts and (counts[-1] + step > top or lower < -top - 1):
         kind = IndexOverflow if loop.axes[0].counter.type == types.INDEX else Undefined
         raise kind(f"the counter would pass {top}, the largest value of its type")
@@ -209,12 +205,13 @@ def _buffer(value: Any) -> Buffer:
 def _access(machine: Machine, op: Op) -> Action:
     """Most of a kernel's ops are these, so all that can be is worked out beforehand."""
     stores, type_, maps = is_store(op), op.operands[0].type, op.attributes.get("maps")
+    at = 1 if stores else 0  # Where the memref stands among the operands.
     subscripts: Callable[[Any], Any] = tuple
     if maps and maps[0].results != maps[0].inputs:
         subscripts = as_function(maps[0].results, maps[0].inputs)
 
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
-        buffer, given = operands[stores], operands[stores + 1 :]
+        buffer, given = operands[at], operands[at + 1 :]
         if type(buffer) is not Buffer or Poison in map(type, given):
             buffer, given = _buffer(buffer), list(map(observed, given))
         if stores:
@@ -238,11 +235,11 @@ def _copy(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
     return ()
 
 
-@handles("memref.alloc", "memref.alloca")
+@handles(*ALLOCATIONS)
 def _allocate(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    found, sizes = types.memref(op.result.type), map(observed, operands)
+    found = types.memref(op.result.type)
     assert found
-    shape = tuple(next(sizes) if size is None else size for size in found.shape)
+    shape = tuple(types.filled(found.shape, map(observed, operands)))
     if min(shape, default=0) < 0:
         raise Undefined(f"a memref cannot have the shape {list(shape)}")
     if len(operands) > op.attributes["sizes"]:
@@ -257,10 +254,12 @@ def _free(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
         if buffer.is_freed or buffer.made_by == "memref.alloca":
             raise Undefined(f"{buffer} cannot be freed: it is freed already, or is on the stack")
         buffer.is_freed = True
-    return () if isinstance(buffer, Buffer) and buffer.made_by else machine.outside(op, operands)
+        if buffer.made_by:
+            return ()
+    return machine.outside(op, operands)  # The caller can tell that its own memref was freed.
 
 
-@handles("memref.dim", "tensor.dim")
+@handles(*SIZES)
 def _size(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
     if Poison in map(type, operands):
         return [_first_poison(operands)]

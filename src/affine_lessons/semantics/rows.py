@@ -15,6 +15,8 @@ from typing import Any
 
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.arith import has_flag
+from affine_lessons.ir.dialects.index import AS_ARITH
+from affine_lessons.ir.dialects.mixed import basis, index_count
 from affine_lessons.ir.ops import Op
 from affine_lessons.semantics.numbers import Numbers
 
@@ -26,7 +28,9 @@ class Row:
     """`value` is over unbounded integers; the result is that, wrapped to the result's type.
 
     An op with several results gives a list. `undefined` and `poison` are None for "never".
-    `undefined` is asked even if an operand is poison, with its type's least value in its place.
+    Only an op that divides has `undefined`, and its divisors are all its operands but the first.
+    A divisor that is poison might be 0, so that is undefined too. For a dividend that is poison,
+    `undefined` is asked about the worst case: the least value of its type.
     """
 
     value: Formula
@@ -34,7 +38,6 @@ class Row:
     poison: Formula | None = None
     overflows: bool = False  # Wrapping is an overflow, which on `index` is taken not to happen.
     stays_in_range: bool = False  # Where it is defined, the value needs no wrapping.
-    divisors: slice | None = None  # Poison in these operands is undefined, as it might be zero.
     selects: bool = False  # Poison in the operand that is not chosen does no harm.
 
 
@@ -57,13 +60,13 @@ def _table(bits: int) -> dict[str, Row]:
         def undefined(n: Numbers, a: Any, b: Any) -> Any:
             return n.any(n.equal(b, 0), n.all(n.equal(a, lowest), n.equal(b, -1)))
 
-        return Row(value, undefined, stays_in_range=True, divisors=slice(1, 2))
+        return Row(value, undefined, stays_in_range=True)
 
     def unsigned(value: Formula) -> Formula:
         return lambda n, a, b: value(n, n.unsigned(a, bits), n.unsigned(b, bits))
 
     def unsigned_division(value: Formula) -> Row:
-        return Row(unsigned(value), lambda n, a, b: n.equal(b, 0), divisors=slice(1, 2))
+        return Row(unsigned(value), undefined=lambda n, a, b: n.equal(b, 0))
 
     def too_far(n: Numbers, a: Any, b: Any) -> Any:
         return n.no(n.within(b, 0, bits - 1))
@@ -104,14 +107,8 @@ def _table(bits: int) -> dict[str, Row]:
 _CASTS = {"index_cast": False, "extsi": False, "trunci": False, "index_castui": True, "extui": True}
 _SELECT = Row(lambda n, c, a, b: n.choose(n.equal(c, 0), b, a), stays_in_range=True, selects=True)
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-_INDEX_WORDS = (
-    "add:addi sub:subi mul:muli divs:divsi divu:divui rems:remsi remu:remui floordivs:floordivsi "
-    "ceildivs:ceildivsi ceildivu:ceildivui mins:minsi maxs:maxsi minu:minui maxu:maxui and:andi "
-    "or:ori xor:xori shl:shli shrs:shrsi shru:shrui cmp:cmpi casts:index_cast castu:index_castui "
-    "constant:constant bool.constant:constant"
-)
-_WORDS = dict(f"index.{pair}".split(":") for pair in _INDEX_WORDS.split())
-_WORDS |= {f"arith.{word}": word for word in (*_table(1), *_CASTS, "cmpi", "select", "constant")}
+_WORDS = {f"arith.{word}": word for word in (*_table(1), *_CASTS, "cmpi", "select", "constant")}
+_WORDS |= {name: _WORDS[twin] for name, twin in AS_ARITH.items()}
 
 
 def word_of(op: Op) -> str | None:
@@ -137,8 +134,10 @@ def row_of(op: Op, index_bits: int = 64) -> Row | None:
         return _SELECT
     if not op.results or not all(widths):
         return None
-    if op.name in ("affine.delinearize_index", "affine.linearize_index"):
-        return _delinearize(op) if op.name == "affine.delinearize_index" else _linearize(op)
+    if op.name == "affine.delinearize_index":
+        return _delinearize(op)
+    if op.name == "affine.linearize_index":
+        return _linearize(op)
     if word == "constant" or op.name == "index.sizeof":
         number = op.attributes["value"] if word else index_bits
         return None if number is None else Row(lambda n: number)
@@ -172,15 +171,14 @@ def _promising(row: Row, flag: str, word: str, source: int, target: int) -> Row:
     """A flag is a promise, and the result is poison where it is broken."""
 
     def kept(n: Numbers, *operands: Any) -> Any:
-        if flag == "nsw":
+        if flag == "nsw":  # No signed wrap.
             return n.fits(row.value(n, *operands), target)
-        if flag == "nneg":
+        if flag == "nneg":  # Not negative.
             return n.at_most(0, operands[0])
         plain = [n.unsigned(operand, source) for operand in operands]
-        if flag == "nuw":
+        if flag == "nuw":  # No unsigned wrap.
             return n.within(row.value(n, *plain), 0, (1 << target) - 1)
-        if word in _CASTS:  # What is left is `exact`: nothing is lost.
-            return n.equal(n.wrap(operands[0], target), operands[0])
+        # `exact`: the division, or the shift to the right, leaves no remainder.
         a, b = plain if word == "divui" else operands
         size = n.most(b, -b) if word in ("divsi", "divui") else n.power(b, source)
         return n.equal(n.mod(a, size), 0)
@@ -192,41 +190,37 @@ def _promising(row: Row, flag: str, word: str, source: int, target: int) -> Row:
     return replace(row, poison=poison, stays_in_range=row.stays_in_range or flag == "nsw")
 
 
-def _basis(op: Op, dynamic: Sequence[Any]) -> list[Any]:
-    given = iter(dynamic)
-    return [next(given) if size is None else size for size in op.attributes["basis"]]
-
-
-def _strides(basis: Sequence[Any], count: int) -> list[Any]:
+def _strides(sizes: Sequence[Any], count: int) -> list[Any]:
     """How far one step along each of `count` axes goes. The outermost size plays no part."""
-    inner = basis[len(basis) - count + 1 :]
+    inner = sizes[len(sizes) - count + 1 :]
     return [math.prod(inner[axis:]) for axis in range(count)]
 
 
 def _delinearize(op: Op) -> Row:
     """The digits of a number in a mixed base. The first digit takes all that is left over."""
 
-    def value(n: Numbers, x: Any, *dynamic: Any) -> list[Any]:
-        strides = _strides(_basis(op, dynamic), len(op.results))
+    def value(n: Numbers, *operands: Any) -> list[Any]:
+        x, strides = operands[0], _strides(basis(op, operands), len(op.results))
         rests = [x, *(n.mod(x, stride) for stride in strides[:-1])]
         return [n.floor(rest, stride) for rest, stride in zip(rests, strides, strict=True)]
 
-    def undefined(n: Numbers, x: Any, *dynamic: Any) -> Any:
-        return n.any(*(n.less(size, 1) for size in _basis(op, dynamic)))
+    def undefined(n: Numbers, *operands: Any) -> Any:
+        return n.any(*(n.less(size, 1) for size in basis(op, operands)))
 
-    return Row(value, undefined, stays_in_range=True, divisors=slice(1, None))
+    return Row(value, undefined, stays_in_range=True)
 
 
 def _linearize(op: Op) -> Row:
     """The number that has these digits. `disjoint` promises that each is below its size."""
-    count = len(op.operands) - op.attributes["basis"].count(None)
+    count = index_count(op)
 
     def value(n: Numbers, *operands: Any) -> Any:
-        strides = _strides(_basis(op, operands[count:]), count)
+        strides = _strides(basis(op, operands), count)
         return sum(digit * stride for digit, stride in zip(operands, strides, strict=False))
 
     def poison(n: Numbers, *operands: Any) -> Any:
-        pairs = zip(operands[:count][::-1], _basis(op, operands[count:])[::-1], strict=False)
+        # Pair them from the right, since the first digit may have no size.
+        pairs = zip(reversed(operands[:count]), reversed(basis(op, operands)), strict=False)
         return n.no(n.all(*(n.within(digit, 0, size - 1) for digit, size in pairs)))
 
     return Row(value, poison=poison if op.attributes["disjoint"] else None, overflows=True)

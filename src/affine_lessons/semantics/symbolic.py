@@ -2,12 +2,31 @@
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import LimitReached
-from affine_lessons.ir.expr import Add, Binary, Const, Division, Expr, Mod, Neg, Sub, Var, fold
+from affine_lessons.ir.expr import (
+    Add,
+    Binary,
+    CeilDiv,
+    Const,
+    Division,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Neg,
+    Sub,
+    Var,
+    fold,
+)
+from affine_lessons.ir.logic import Max, Min
 from affine_lessons.ir.syntax.parser import as_expression
+
+MOD, SUM, PRODUCT, UNIT = range(4)  # How tightly a piece of LaTeX holds together.
 
 
 def to_sympy(expr: Expr | str) -> Any:
@@ -27,18 +46,19 @@ def to_sympy(expr: Expr | str) -> Any:
                 return sympy.Integer(value)
             case Var(name):
                 return sympy.Symbol(name, integer=True)
-            case Neg():
-                return -parts[0]
-            case Mod():
-                return sympy.Mod(*parts, evaluate=False)
-        assert isinstance(node, Binary)
-        a, b = parts
-        if node.word in ("floordiv", "ceildiv"):
-            return (sympy.floor if node.word == "floordiv" else sympy.ceiling)(
-                a / b, evaluate=False
-            )
-        return a + b if node.word == "+" else a - b if node.word == "-" else a * b
+        return operators[type(node)](*parts)
 
+    operators: dict[type, Callable[..., Any]] = {
+        Neg: operator.neg,
+        Add: operator.add,
+        Sub: operator.sub,
+        Mul: operator.mul,
+        FloorDiv: lambda a, b: sympy.floor(a / b, evaluate=False),
+        CeilDiv: lambda a, b: sympy.ceiling(a / b, evaluate=False),
+        Mod: lambda a, b: sympy.Mod(a, b, evaluate=False),
+        Min: sympy.Min,
+        Max: sympy.Max,
+    }
     return fold(tree, convert)
 
 
@@ -46,15 +66,12 @@ def _depth(node: Expr, below: list[int]) -> int:
     """To SymPy a sum of sums is one level, and so is a product of products."""
 
     def merges(child: Expr) -> bool:
-        is_sum = isinstance(node, Add | Sub)
-        return (
-            not isinstance(node, Division)
-            and is_sum == isinstance(child, Add | Sub)
-            and not isinstance(child, Division)
-        )
+        if isinstance(node, Division) or isinstance(child, Division):
+            return False
+        return isinstance(node, Add | Sub) == isinstance(child, Add | Sub)
 
     pairs = zip(node.children, below, strict=True)
-    return max((depth + (not merges(child)) for child, depth in pairs), default=0)
+    return max((depth if merges(child) else depth + 1 for child, depth in pairs), default=0)
 
 
 def latex(expr: Expr) -> str:
@@ -65,21 +82,24 @@ def latex(expr: Expr) -> str:
         return part[0] if part[1] >= at_least else rf"\left({part[0]}\right)"
 
     def convert(node: Expr, parts: list[tuple[str, int]]) -> tuple[str, int]:
-        """The text, and how tightly it holds: 0 for mod, 1 a sum, 2 a product, 3 a unit."""
+        """The text, and how tightly it holds."""
         if not parts:
             is_negative = isinstance(node, Const) and node.value < 0
-            return sympy.latex(to_sympy(node)), 1 if is_negative else 3
-        if isinstance(node, Neg):
-            return f"-{grouped(parts[0], 3)}", 1
+            return sympy.latex(to_sympy(node)), SUM if is_negative else UNIT
+        a, b = parts[0], parts[-1]
+        match node:
+            case Neg():
+                return f"-{grouped(a, UNIT)}", SUM
+            case FloorDiv() | CeilDiv():
+                bracket = "floor" if isinstance(node, FloorDiv) else "ceil"
+                return rf"\left\l{bracket} \frac{{{a[0]}}}{{{b[0]}}} \right\r{bracket}", UNIT
+            case Mod():
+                return rf"{grouped(a, UNIT)} \bmod {grouped(b, UNIT)}", MOD
+            case Mul():
+                return rf"{grouped(a, PRODUCT)} \cdot {grouped(b, UNIT)}", PRODUCT
+            case Min() | Max():
+                return rf"\{node.word}\left({a[0]}, {b[0]}\right)", UNIT
         assert isinstance(node, Binary)
-        a, b = parts
-        if node.word in ("floordiv", "ceildiv"):
-            bracket = node.word.removesuffix("div")
-            return rf"\left\l{bracket} \frac{{{a[0]}}}{{{b[0]}}} \right\r{bracket}", 3
-        if node.word == "mod":
-            return rf"{grouped(a, 3)} \bmod {grouped(b, 3)}", 0
-        if node.word == "*":
-            return rf"{grouped(a, 2)} \cdot {grouped(b, 3)}", 2
-        return f"{grouped(a, 1)} {node.word} {grouped(b, 2)}", 1
+        return f"{grouped(a, SUM)} {node.word} {grouped(b, PRODUCT)}", SUM
 
     return fold(expr, convert)[0]

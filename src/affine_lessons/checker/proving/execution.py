@@ -12,7 +12,7 @@ from typing import Any
 from affine_lessons.checker.proving.events import Call, Event, Need, Unknown, Val, chosen
 from affine_lessons.checker.proving.prover import NoProof
 from affine_lessons.checker.proving.terms import F, apply, free, variable
-from affine_lessons.checker.versions import Version, gpu_name, is_math
+from affine_lessons.checker.versions import Version, is_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
@@ -23,7 +23,7 @@ from affine_lessons.ir.refs import over_values
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.evaluate import operators
 from affine_lessons.semantics.floats import float_function
-from affine_lessons.semantics.gpu import SIZE_OF, gpu_range, without_bound
+from affine_lessons.semantics.gpu import gpu_name, gpu_range, size_above, without_bound
 from affine_lessons.semantics.rows import Row, bits_of, row_of, values_of
 
 MOST_OPS = 20_000  # Counted with calls written out.
@@ -144,7 +144,7 @@ class Execution:
             return [Val(row.value(F, *terms), F.any(operands[0].poison, picked.poison))]
         if row.undefined:
             lowest = types.signed_range(self.bits(op.result))[0]
-            self.need(F.no(F.any(*(val.poison for val in operands[row.divisors or slice(0)]))))
+            self.need(F.no(F.any(*(divisor.poison for divisor in operands[1:]))))
             self.need(
                 F.no(row.undefined(F, *(F.choose(v.poison, lowest, v.term) for v in operands)))
             )
@@ -169,14 +169,12 @@ class Execution:
         return Val(reduce(F.most if op.name == "affine.max" else F.least, terms), poison)
 
     def _gpu(self, op: Op) -> Val:
-        term = variable(gpu_name(op), 64)
-        self.need(F.within(term, *gpu_range(op, [self.version.function])))
-        self.need(
-            F.within(term, *gpu_range(without_bound(op), [self.version.function])), is_assumed=True
-        )
-        if op.name in SIZE_OF:
-            whole = variable(gpu_name(op).replace(op.name, SIZE_OF[op.name]), 64)
-            self.need(F.less(term, whole), is_assumed=True)
+        """What any launch gives is assumed. An `upper_bound` on the op is a claim to be shown."""
+        term, function = variable(gpu_name(op), 64), [self.version.function]
+        self.need(F.within(term, *gpu_range(op, function)))
+        self.need(F.within(term, *gpu_range(without_bound(op), function)), is_assumed=True)
+        if whole := size_above(gpu_name(op)):
+            self.need(F.less(term, variable(whole, 64)), is_assumed=True)
         return Val(term)
 
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:

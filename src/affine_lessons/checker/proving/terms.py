@@ -32,6 +32,16 @@ class Term:
     sum: Sum  # Only if it is one.
     digest: int  # A sort key that is the same in every run.
 
+    @property
+    def name(self) -> str:
+        """Of a variable, an unknown function or a bitwise op."""
+        return str(self.label[0])
+
+    @property
+    def bits(self) -> int:
+        """Of those three, a `wrap` or a `power`. 0 stands for any integer."""
+        return int(self.label if self.kind in ("wrap", "power") else self.label[1])
+
     def __add__(self, other: Any, sign: int = 1) -> Any:
         if other == 0:
             return self

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 import zlib
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
@@ -13,22 +12,31 @@ from typing import Any, NamedTuple, NoReturn
 
 from affine_lessons.checker.inputs import satisfied
 from affine_lessons.checker.testing.world import World, name_of
-from affine_lessons.checker.versions import Version, gpu_name, is_math
+from affine_lessons.checker.versions import Version, is_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.ops import Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
-from affine_lessons.semantics.gpu import gpu_range
+from affine_lessons.semantics.gpu import gpu_name, gpu_range
 from affine_lessons.semantics.loops import LOOPS, Loop, reductions
 from affine_lessons.semantics.machine import Action, Frame, Machine
 from affine_lessons.semantics.memory import Buffer, Index, Poison
 from affine_lessons.semantics.operations import prepare
 
+# A launch may give these any values, each id below its size. The others follow from them somehow.
 INDEPENDENT_IDS = {"gpu.thread_id", "gpu.block_dim", "gpu.block_id", "gpu.grid_dim"}
-STEPS_PER_CALL = 8  # About what it costs to write one down.
-REAL_DIALECTS = re.compile(r'"(affine|amdgpu|async|cf|gpu|llvm|memref|nv\w+|omp|rocdl|spirv)\.')
-Trip = tuple[Loop, int, Index]  # A loop, which run of it this is, and its counters.
+# About what it costs to write a call down, in steps, with a copy of each memref that it sees.
+STEPS_PER_CALL, STEPS_PER_MEMREF, CELLS_PER_STEP = 8, 2, 8
+MOST_TEXTS_KEPT = 256
+# An op of these dialects may do more than show its operands, as a barrier does.
+REAL_DIALECTS = "affine amdgpu async cf gpu llvm memref nvgpu nvvm nvws omp rocdl spirv"
+
+
+class Trip(NamedTuple):
+    loop: Loop
+    run: int  # Tells apart the runs of an inner loop: the machine's steps when this one began.
+    point: Index  # The values of its counters.
 
 
 class Violated(Exception):
@@ -45,7 +53,7 @@ class Seen(NamedTuple):
     within: tuple[Trip, ...] = ()  # The trips of parallel loops that it is a part of.
 
 
-class Touch(NamedTuple):
+class Logged(NamedTuple):
     """A load, a store, a call or an innermost trip, for telling which trip went wrong."""
 
     kind: str
@@ -59,6 +67,8 @@ def describe(trips: Sequence[Trip]) -> str:
 
 
 class Trial(Machine):
+    """Calls, and the `announcements` that count as calls, are answered by the `world`."""
+
     def __init__(
         self,
         version: Version,
@@ -74,23 +84,24 @@ class Trial(Machine):
         self.arguments = world.arguments()
         self.results: list[Any] = []
         self.seen: list[Seen] = []
-        self.log: list[Touch] | None = None
-        self.inside: list[Trip] = []
+        self.log: list[Logged] | None = None  # Kept only once there is a difference to explain.
+        self.inside: list[Trip] = []  # The present trip of each loop around the op that runs.
         self.parallel: tuple[Trip, ...] = ()  # Those of `inside` that may run at the same time.
+        # For each cell, its last write and the reads since: whether it wrote, and on which trips.
         self.touched: dict[tuple[Buffer, Index], list[tuple[bool, tuple[Trip, ...]]]] = {}
-        self.shown: dict[Buffer, None] = {}  # The memrefs that calls were given, or gave.
-        self.counts = Counter[Any]()
+        self.shared: dict[Buffer, None] = {}  # The memrefs that calls were given, or gave.
+        self.counts = Counter[str]()  # Of each call so far, since a repeat may get a new answer.
         # Why this run does not tell what the program would really do.
         self.unsure = version.freedom
         self.guessed_at: Op | None = None  # An unknown op whose results or effects were made up.
         self.order_shows = False  # Another order of parallel trips might look different.
 
     def run(self) -> None:
-        self.results = self.run_block(self.version.function.body, {}, self.arguments)
+        self.results = self.run_function(self.version.function, self.arguments)
         for value in self.results:
             if isinstance(value, Buffer) and (value.is_freed or value.made_by == "memref.alloca"):
                 raise Undefined(f"{value} is returned, but is freed or on the stack")
-        visible = [*self.arguments, *self.results, *self.shown]
+        visible = [*self.arguments, *self.results, *self.shared]
         self.seen = [s for s in self.seen if s.target != "store" or s.values[0] in visible]
 
     def run_block(self, block: Block, frame: Frame, arguments: Sequence[Any] = ()) -> list[Any]:
@@ -107,17 +118,17 @@ class Trial(Machine):
     def trips(self, loop: Loop, points: Iterable[Index]) -> Iterator[Index]:
         run, outer = self.steps, self.parallel
         is_parallel = loop.is_parallel
-        for how in reductions(loop) if loop.op.results and not self.version.same_order else ():
-            if not isinstance(how.start, int):
-                self.order_shows = True
-                self._doubt("a parallel reduction that may give another value in another order")
+        may_reduce = loop.op.results and not self.version.same_order
+        if may_reduce and not all(how.is_exact for how in reductions(loop)):
+            self.order_shows = True
+            self._doubt("a parallel reduction that may give another value in another order")
         if is_parallel and self.backwards:
             points = list(itertools.islice(points, self.max_steps + 1))[::-1]
         is_innermost = self.log is not None and sum(op.name in LOOPS for op in walk([loop.op])) == 1
         for point in points:
-            self.inside.append((loop, run, point))
+            self.inside.append(Trip(loop, run, point))
             if self.log is not None and is_innermost:
-                self.log.append(Touch("trip", "", tuple(self.inside)))
+                self.log.append(Logged("trip", "", tuple(self.inside)))
             self.parallel = (*outer, self.inside[-1]) if is_parallel else outer
             yield point
             self.inside.pop()
@@ -141,25 +152,26 @@ class Trial(Machine):
                 raise
             cell = buffer.cell(index)
         if self.log is not None:
-            name = name_of(buffer)
             kind = "store" if writes else "load"
-            self.log.append(Touch(kind, f"{name}{list(index)}", tuple(self.inside)))
+            self.log.append(Logged(kind, f"{name_of(buffer)}{list(index)}", tuple(self.inside)))
         if self.parallel:
             self._watch_for_races(buffer, cell, writes)
         return cell
 
     def _watch_for_races(self, buffer: Buffer, cell: Index, writes: bool) -> None:
         earlier = self.touched.setdefault((buffer, cell), [])
+        # A read can race only with the last write, which comes first in the list.
         for wrote, trips in earlier if writes else earlier[:1]:
-            apart = [(a, b) for a, b in zip(trips, self.parallel, strict=False) if a[1:] != b[1:]]
-            if (wrote or writes) and apart and apart[0][0][1] == apart[0][1][1]:
-                a, b = (f"({describe([trip])})" for trip in apart[0])
+            if (wrote or writes) and (rivals := _at_once(trips, self.parallel)):
+                a, b = (f"({describe([trip])})" for trip in rivals)
                 verbs = ["writes" if each else "reads" for each in (wrote, writes)]
                 raise Undefined(
                     f"a race: in a parallel loop, the trip {a} {verbs[0]} {buffer}{list(cell)} "
                     f"and the trip {b} {verbs[1]} it"
                 )
-        earlier[0 if writes else len(earlier) :] = [(writes, self.parallel)]
+        if writes:
+            earlier.clear()
+        earlier.append((writes, self.parallel))
 
     def load(self, buffer: Buffer, index: Index) -> Any:
         return buffer.held(self._cell(buffer, index, False))
@@ -181,18 +193,20 @@ class Trial(Machine):
             self._be_seen(op, Seen(target, tuple(operands), "" if is_call else _text_of(op)), label)
         seed = zlib.crc32(f"{label} {self.counts[label]}".encode())
         results = self.world.answer(op, operands, seed)
-        for value in results[:1] if is_call else ():
-            self.world.note(label, list(value.shape) if isinstance(value, Buffer) else value)
-        self.shown |= dict.fromkeys(_memrefs(results, op.results))
+        if is_call and results:
+            first = results[0]
+            self.world.note(label, list(first.shape) if isinstance(first, Buffer) else first)
+        self.shared |= dict.fromkeys(_memrefs(results, op.results))
         return results
 
     def _be_seen(self, op: Op, seen: Seen, label: str) -> None:
         given = _memrefs(seen.values, op.operands)
         if op.name != "memref.dealloc" and any(buffer.is_freed for buffer in given):
             raise Undefined(f"{seen.target} is given a memref after memref.dealloc")
-        self.shown |= dict.fromkeys(given)
-        memory = tuple(replace(buffer, cells=dict(buffer.cells)) for buffer in self.shown)
-        self.spend(STEPS_PER_CALL + sum(2 + len(buffer.cells) // 8 for buffer in memory), op)
+        self.shared |= dict.fromkeys(given)
+        memory = tuple(replace(buffer, cells=dict(buffer.cells)) for buffer in self.shared)
+        copying = sum(STEPS_PER_MEMREF + len(each.cells) // CELLS_PER_STEP for each in memory)
+        self.spend(STEPS_PER_CALL + copying, op)
         within = () if self.version.same_order else self.parallel
         self.order_shows |= bool(within)
         if within and (memory or op.results):
@@ -202,16 +216,26 @@ class Trial(Machine):
         self.seen.append(seen._replace(memory=memory, within=within))
         self.counts[label] += 1
         if self.log is not None:
-            self.log.append(Touch("call", label, tuple(self.inside)))
+            self.log.append(Logged("call", label, tuple(self.inside)))
 
     def _gpu_id(self, op: Op) -> int:
         least, most = gpu_range(op, [self.version.function])
         if not least <= (value := self.world.numbers[gpu_name(op)]) <= most:
             raise Undefined(f"{gpu_name(op)} is {value}, which is not from {least} to {most}")
-        kinds = {name.split()[0] for name in self.world.numbers if name.startswith("gpu.")}
+        kinds = {name.split()[0] for name in self.world.gpu_numbers()}  # Without their axes.
         if len(kinds) > 1 and not kinds <= INDEPENDENT_IDS:
             self.unsure = self.unsure or f"how {' and '.join(sorted(kinds))} are related"
         return value
+
+
+def _at_once(first: Sequence[Trip], second: Sequence[Trip]) -> tuple[Trip, Trip] | None:
+    """Two trips of one run of a parallel loop, if that is where these two nests of trips part."""
+    for a, b in zip(first, second, strict=False):
+        if a.run != b.run:
+            break
+        if a.point != b.point:
+            return a, b
+    return None
 
 
 def _memrefs(held: Sequence[Any], values: Sequence[Value]) -> list[Buffer]:
@@ -229,15 +253,17 @@ def announcements_of(*versions: Version) -> set[str]:
 
 def _is_announcement(op: Op) -> bool:
     """An op such as `"test.use"(%x)` is there only to show numbers to the world, like a call."""
-    is_made_up = op.name[0] == '"' and not REAL_DIALECTS.match(op.name)
+    dialect = op.name.strip('"').partition(".")[0]
+    is_made_up = op.name.startswith('"') and dialect not in REAL_DIALECTS.split()
     is_plain = not op.results and not op.regions and (is_made_up or op.name == "vector.print")
     return is_plain and all(types.is_scalar(value.type) for value in op.operands)
 
 
-_text_of = lru_cache(maxsize=256)(own_text)
+_text_of = lru_cache(MOST_TEXTS_KEPT)(own_text)
 
 
 def _prepare(trial: Any, op: Op) -> Action:
+    """As the interpreter runs the op, and then any assumption about its results is tested."""
     action = prepare(trial, op)
     if op not in trial.version.due:
         return action

@@ -4,44 +4,42 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.semantics.floats import rounded
-from affine_lessons.semantics.machine import shown
+from affine_lessons.semantics.gpu import size_above
+from affine_lessons.semantics.machine import displayed
 from affine_lessons.semantics.memory import Buffer, Index, layout_of
+from affine_lessons.semantics.rows import bits_of
 
 # A float is drawn as a number of quarters. These numbers stand for the odd ones instead.
 ODD_FLOATS = {1001: math.nan, 1002: math.inf, -1002: -math.inf, 1003: -0.0}
 MOST_NOTED = 3  # A refutation lists the cells and answers that it used, if they are this few.
-SIZE_OF_AN_ANSWER = 14  # The least, for each '?' of a memref that a call returns.
-
-
-def shaped(value: Value) -> types.MemRef | None:
-    """The shape and element of a memref or a tensor. A tensor is only ever asked for its sizes."""
-    return types.memref(value.type.replace("tensor", "memref", 1))
+SIZES_OF_ANSWERS = range(14, 21)  # For each '?' of a memref that a call returns.
+# What memory holds, as the fillings take turns. Ordinary numbers have both signs, and are seldom
+# alike. Small ones may serve as subscripts. Wild ones are huge integers, NaNs and infinities.
+CONTENTS = ("ordinary", "ordinary", "small", "ordinary", "wild", "small")
+SCRAMBLER = 0x9E3779B97F4A7C15  # 2^64 over the golden ratio: it takes near seeds far apart.
 
 
 def size_name(parameter: Value, axis: int) -> str:
     return f"size {axis} of {parameter}"
 
 
-def number_of(type_: str, number: int) -> Any:
-    if bits := types.width(type_):
-        return types.wrap(number, bits)
-    if types.is_float(type_):
-        return rounded(ODD_FLOATS.get(number, number / 4), type_)
-    return f"<value {number}>"
+def _shape(found: types.MemRef, size_of: Callable[[int], int]) -> Index:
+    """The type's shape, with the size of its axis in place of each '?'."""
+    return tuple(size_of(k) if fixed is None else fixed for k, fixed in enumerate(found.shape))
 
 
 def name_of(value: Any) -> str:
     """The same in both versions, whatever they call their own memrefs."""
     if isinstance(value, Buffer) and value.made_by:
         return f"<local memref of shape {list(value.shape)}>"
-    return str(shown(value))
+    return str(displayed(value))
 
 
 @dataclass
@@ -49,6 +47,7 @@ class World:
     """One input. `numbers` has each integer or float argument, each size and each GPU id."""
 
     parameters: Sequence[Value]
+    index_bits: int
     numbers: dict[str, int]
     filling: int = 0  # Chooses what memory holds,
     cells: Mapping[tuple[int, Index], int] = field(default_factory=dict)  # but for these.
@@ -57,44 +56,53 @@ class World:
     drawn: dict[int, dict[Index, Any]] = field(default_factory=dict)  # Kept, so as to draw once.
     has_grown: bool = False
 
+    def is_possible(self) -> bool:
+        """Shrinking may make a size negative, or take a GPU id up to the size above it."""
+        arguments = {value.name for value in self.parameters}
+        return all(
+            0 <= number < self.numbers.get(size_above(name) or "", math.inf)
+            for name, number in self.numbers.items()
+            if name not in arguments
+        )
+
     def arguments(self) -> list[Any]:
         return [self._argument(k, value) for k, value in enumerate(self.parameters)]
 
     def _argument(self, number: int, value: Value) -> Any:
-        if (found := shaped(value)) is None:
-            return number_of(value.type, self.numbers.get(value.name, number))
-        sizes = [self.numbers.get(size_name(value, k), 0) for k in range(len(found.shape))]
-        shape = tuple(
-            n if fixed is None else fixed for n, fixed in zip(sizes, found.shape, strict=True)
-        )
-
+        """A tensor is a `Buffer` too, which is only ever asked for its sizes."""
+        if (found := types.shaped(value.type)) is None:
+            return self._value(value.type, self.numbers.get(value.name, number))
+        shape = _shape(found, lambda axis: self.numbers.get(size_name(value, axis), 0))
         drawn = self.drawn.setdefault(number, {})
 
         def initial(at: Index) -> Any:
-            if at not in drawn:
-                given, seed = self.cells.get((number, at)), hash((number, self.filling, *at))
-                is_free = given is None
-                drawn[at] = (
-                    self._drawn(found.element, seed)
-                    if is_free
-                    else number_of(found.element, given or 0)
-                )
-            if len(self.read) <= MOST_NOTED:
-                self.note(f"{value}{list(at)}", shown(drawn[at], found.element))
+            if at not in drawn and (number, at) in self.cells:
+                drawn[at] = self._value(found.element, self.cells[number, at])
+            elif at not in drawn:
+                drawn[at] = self._drawn(found.element, hash((number, self.filling, *at)))
+            if len(self.read) <= MOST_NOTED:  # `note` asks too, but this spares building the text.
+                self.note(f"{value}{list(at)}", displayed(drawn[at], found.element))
             return drawn[at]
 
         return Buffer(value.name, shape, initial=initial, layout=layout_of(value.type))
 
-    def _drawn(self, type_: str, seed: int) -> Any:
-        """Mostly of both signs, and seldom alike. At times fit for subscripts, or huge, or odd."""
-        seed = (seed * 0x9E3779B97F4A7C15 >> 40) % 2**64
-        if self.filling % 3 == 2:
-            return number_of(type_, seed % 5)
-        if types.is_float(type_) and self.filling % 6 == 4 and seed % 2:
-            return list(ODD_FLOATS.values())[seed // 2 % len(ODD_FLOATS)]
+    def _value(self, type_: str, number: int) -> Any:
+        """The value of this type that the number stands for."""
+        if bits := bits_of(type_, self.index_bits):
+            return types.wrap(number, bits)
         if types.is_float(type_):
-            return rounded((seed % 1999 - 999) / 97, type_)
-        return number_of(type_, seed if self.filling % 6 == 4 else seed % 199 - 99)
+            return rounded(ODD_FLOATS.get(number, number / 4), type_)
+        return f"<value {number}>"
+
+    def _drawn(self, type_: str, seed: int) -> Any:
+        seed, contents = (seed * SCRAMBLER >> 40) % 2**64, CONTENTS[self.filling % len(CONTENTS)]
+        if contents == "small":
+            return self._value(type_, seed % 5)
+        if not types.is_float(type_):
+            return self._value(type_, seed if contents == "wild" else seed % 199 - 99)
+        if contents == "wild" and seed % 2:
+            return list(ODD_FLOATS.values())[seed // 2 % len(ODD_FLOATS)]
+        return rounded((seed % 1999 - 999) / 97, type_)  # 97ths are inexact, so rounding shows.
 
     def note(self, what: str, value: object) -> None:
         if len(self.read) <= MOST_NOTED:
@@ -103,7 +111,12 @@ class World:
     def grow(self, buffer: Buffer, index: Index) -> bool:
         """The original has gone past a '?' of an argument. Make that just large enough."""
         value = next((v for v in self.parameters if v.name == buffer.name), None)
-        if not value or buffer.made_by or buffer.is_freed or not (found := shaped(value)):
+        if (
+            not value
+            or buffer.made_by
+            or buffer.is_freed
+            or not (found := types.shaped(value.type))
+        ):
             return False
         for axis, at in enumerate(index):
             if found.shape[axis] is None and at >= buffer.shape[axis]:
@@ -122,19 +135,14 @@ class World:
         return lambda at: self._drawn(element, hash((seed, *at)))
 
     def _answer(self, result: Value, seed: int) -> Any:
-        if found := shaped(result):
-            sizes = [
-                SIZE_OF_AN_ANSWER + (seed + self.filling + k) % 7 for k in range(len(found.shape))
-            ]
-            shape = tuple(
-                n if fixed is None else fixed for n, fixed in zip(sizes, found.shape, strict=True)
-            )
-            return Buffer(
-                f"<result {seed % 10_000}>", shape, initial=self._filled(found.element, seed)
-            )
+        if found := types.shaped(result.type):
+            sizes = SIZES_OF_ANSWERS
+            shape = _shape(found, lambda axis: sizes[(seed + self.filling + axis) % len(sizes)])
+            name = f"<result {seed % 10_000}>"
+            return Buffer(name, shape, initial=self._filled(found.element, seed))
         rng = random.Random(seed + self.filling)
         near = rng.choice(self.landmarks or [0]) + rng.randint(-1, 1)
-        return number_of(result.type, rng.choice([rng.randint(-5, 17), rng.randint(0, 9), near]))
+        return self._value(result.type, rng.choice([rng.randint(-5, 17), rng.randint(0, 9), near]))
 
     def sizes(self) -> list[tuple[str, int]]:
         """The numbers that a loop might count to."""
@@ -146,7 +154,10 @@ class World:
         found: dict[str, Any] = {}
         for value, given in zip(self.parameters, self.arguments(), strict=True):
             if value.name in self.numbers:
-                found[value.name] = shown(given, value.type)
+                found[value.name] = displayed(given, value.type)
             elif with_shapes and isinstance(given, Buffer) and "?x" in value.type:
                 found[f"shape of {value}"] = list(given.shape)
-        return found | {name: n for name, n in self.numbers.items() if name.startswith("gpu.")}
+        return found | self.gpu_numbers()
+
+    def gpu_numbers(self) -> dict[str, int]:
+        return {name: n for name, n in self.numbers.items() if name.startswith("gpu.")}

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from affine_lessons.ir import limits, types
-from affine_lessons.ir.dialects import memref, scf
+from affine_lessons.ir.dialects import arith, memref, scf
 from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_body, require_types, types_of
 from affine_lessons.ir.dialects.writer import Writer, join
@@ -17,8 +17,11 @@ from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Applied, Op, Value, applied_maps, plain_operands, require
 from affine_lessons.ir.text import parse_affine
 
+APPLIES = ("affine.apply", "affine.min", "affine.max")
+
 
 def _attach(op: Draft, maps: Sequence[Applied], **attributes: object) -> None:
+    """Give the op these maps, and put their operands after its own."""
     op.operands += tuple(value for each in maps for value in each.operands)
     op.attributes = {"maps": tuple(each.map for each in maps), **attributes}
 
@@ -37,11 +40,14 @@ def _read_applied(reader: Reader, is_set: bool = False) -> Applied:
 def _write_applied(writer: Writer, applied: Applied) -> str:
     count = len(applied.map.dims)
     dims, symbols = writer.names(applied.operands[:count]), writer.names(applied.operands[count:])
-    return f"{writer.affine(applied.map)}({dims}){symbols and f'[{symbols}]'}"
+    return writer.affine(applied.map) + (f"({dims})[{symbols}]" if symbols else f"({dims})")
 
 
 def _read_inline(reader: Reader, shape: Callable[[Callable[[], Expr]], list[Expr]]) -> Applied:
-    """Expressions that name their operands in place: `%i + symbol(%n)`."""
+    """Expressions that name their operands in place: `%i + symbol(%n)`.
+
+    `shape` reads the list that they stand in, given a function that reads one of them.
+    """
     dims: dict[Value, Dim] = {}
     symbols: dict[Value, Sym] = {}
 
@@ -79,7 +85,7 @@ def needs_plain_names(op: Op) -> list[Value]:
     return [value for value in grouped if text.count(value.name.partition("#")[0] + "#") > 1]
 
 
-@known("affine.apply", "affine.min", "affine.max")
+@known(*APPLIES)
 class Apply(Syntax):
     is_pure = True
 
@@ -100,7 +106,7 @@ class Apply(Syntax):
 
 
 @known("affine.load", "affine.store")
-class Access(memref.Access):
+class LoadOrStore(memref.LoadOrStore):
     def read_subscripts(self, reader: Reader, op: Draft) -> Sequence[Value]:
         applied = _read_inline(reader, lambda one: reader.list_of(one, "["))
         op.attributes = {"maps": (applied.map,)}
@@ -184,16 +190,21 @@ class For(Syntax):
                 return str(value)
             case (Sym() as symbol,), (result,) if result is symbol:
                 return writer.name(applied.operands[0])
-        return join(keyword * (len(applied.map.results) > 1), _write_applied(writer, applied))
+        return join(
+            keyword if len(applied.map.results) > 1 else "", _write_applied(writer, applied)
+        )
 
     def verify(self, op: Op) -> None:
         _verify_loop(op, types_of(op.results))
 
 
-# In the order of the numbers that stand for them in generic form.
-REDUCTIONS = (
-    "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
-)
+# Each reduction, in the order of their numbers in generic form, with the `arith` op that it uses.
+REDUCTIONS = {
+    **{"addf": "addf", "addi": "addi", "andi": "andi", "assign": None},
+    **{"maximumf": "maximumf", "maxnumf": "maxnumf", "maxs": "maxsi", "maxu": "maxui"},
+    **{"minimumf": "minimumf", "minnumf": "minnumf", "mins": "minsi", "minu": "minui"},
+    **{"mulf": "mulf", "muli": "muli", "ori": "ori", "xori": "xori"},
+}
 
 
 @known("affine.parallel")
@@ -245,7 +256,10 @@ class Parallel(Syntax):
         matched = len(op.attributes["reductions"]) == len(op.results)
         require(matched, op, "needs one reduction for each result")
         for kind, result in zip(op.attributes["reductions"], op.results, strict=True):
-            require(kind in REDUCTIONS.split(), op, f'has no reduction "{kind}"; try {REDUCTIONS}')
-            fits = types.is_float if kind.endswith("f") else types.INTEGER.fullmatch
+            require(
+                kind in REDUCTIONS, op, f'has no reduction "{kind}"; try {" ".join(REDUCTIONS)}'
+            )
+            is_on_floats = f"arith.{REDUCTIONS[kind]}" in arith.FLOAT_BINARY
+            fits = types.is_float if is_on_floats else types.INTEGER.fullmatch
             require(kind == "assign" or fits(result.type), op, f"cannot {kind} {result.type}")
         _verify_loop(op, [])

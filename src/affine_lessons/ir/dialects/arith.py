@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import struct
-from typing import Any
+from typing import Any, NamedTuple
 
-from affine_lessons.ir import types
+from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require_types
 from affine_lessons.ir.dialects.writer import Writer, join
@@ -20,13 +20,26 @@ INTEGER_BINARY = DIVISIONS + in_dialect(
 FLOAT_BINARY = in_dialect("arith", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf")
 FLOAT_BINARY += ["math.powf"]
 FLOAT_UNARY = ["arith.negf", *in_dialect("math", "sqrt exp log absf sin cos tanh")]
-# Each cast, with the kinds of type that it goes from and to: i for integer, f for float.
+INTEGER, FLOAT = "an integer", "a float"  # The two kinds of type, as a message names them.
+
+
+class Conversion(NamedTuple):
+    source: str
+    target: str
+    change: str = ""  # "wider", "narrower", or "index" if just one of the two types is that.
+
+
 CASTS = {
-    **dict.fromkeys(in_dialect("arith", "index_cast index_castui extsi extui trunci"), "ii"),
-    **dict.fromkeys(in_dialect("index", "casts castu"), "ii"),
-    **dict.fromkeys(in_dialect("arith", "sitofp uitofp"), "if"),
-    **dict.fromkeys(in_dialect("arith", "fptosi fptoui"), "fi"),
-    **dict.fromkeys(in_dialect("arith", "extf truncf"), "ff"),
+    **dict.fromkeys(
+        in_dialect("arith", "index_cast index_castui") + in_dialect("index", "casts castu"),
+        Conversion(INTEGER, INTEGER, "index"),
+    ),
+    **dict.fromkeys(in_dialect("arith", "extsi extui"), Conversion(INTEGER, INTEGER, "wider")),
+    **dict.fromkeys(in_dialect("arith", "sitofp uitofp"), Conversion(INTEGER, FLOAT)),
+    **dict.fromkeys(in_dialect("arith", "fptosi fptoui"), Conversion(FLOAT, INTEGER)),
+    "arith.trunci": Conversion(INTEGER, INTEGER, "narrower"),
+    "arith.extf": Conversion(FLOAT, FLOAT, "wider"),
+    "arith.truncf": Conversion(FLOAT, FLOAT, "narrower"),
 }
 # In the order of the numbers that stand for them in generic form.
 PREDICATES = {
@@ -50,8 +63,10 @@ _FLAGS = [  # The keyword whose brackets hold them (if any), the words, the ops 
 
 def read_flags(reader: Reader, op: Draft) -> frozenset[str]:
     """Such as `exact` or `overflow<nsw, nuw>`. `fastmath<fast>` gives the seven that it means."""
+    if not reader.at_word():
+        return frozenset()
     found: set[str] = set()
-    for keyword, words, names in _FLAGS if reader.at_word() else ():
+    for keyword, words, names in _FLAGS:
         if op.name in names and keyword and reader.accept(keyword):
             found |= read_flag_list(reader, keyword)
         elif op.name in names and not keyword and reader.token in words.split():
@@ -68,8 +83,10 @@ def read_flag_list(reader: Reader, keyword: str) -> set[str]:
 
 
 def _write_flags(op: Op) -> str:
+    if not op.attributes.get("flags"):
+        return ""
     texts = []
-    for keyword, words, _ in _FLAGS if op.attributes.get("flags") else ():
+    for keyword, words, _ in _FLAGS:
         if chosen := [word for word in words.split() if has_flag(op, word)]:
             listed = "fast" if chosen == FAST_MATH.split() else ", ".join(chosen)
             texts.append(f"{keyword}<{listed}>" if keyword else listed)
@@ -97,14 +114,18 @@ def _tail(op: Op) -> str:
 
 
 def _require_kind(op: Op, type_: str, kind: str) -> None:
-    fits = types.width(type_) if kind == "i" else types.is_float(type_)
+    """A vector or a tensor is not looked into."""
+    fits = types.width(type_) if kind == INTEGER else types.is_float(type_)
     if not fits and (types.is_scalar(type_) or types.memref(type_)):
-        require(False, op, f"needs {'an integer' if kind == 'i' else 'a float'} type, not {type_}")
+        require(False, op, f"needs {kind} type, not {type_}")
 
 
 @known("arith.constant")
 class Constant(Syntax):
-    """`literal` is the text. `value` is the number, or None for such as `dense<...>`."""
+    """`literal` is the text. `value` is the number, or None for such as `dense<...>`.
+
+    `is_typed`: the literal is an alias, whose text already ends in the type.
+    """
 
     is_pure = True
 
@@ -120,6 +141,7 @@ class Constant(Syntax):
 
 
 def read_literal(reader: Reader, op: Draft) -> str:
+    """Give the op its attributes, and return the constant's type."""
     alias = reader.token if reader.token in reader.alias_starts else ""
     attributes, type_ = reader.resolved(lambda: _literal(reader))
     op.attributes = {**attributes, "literal": alias, "is_typed": True} if alias else attributes
@@ -129,7 +151,8 @@ def read_literal(reader: Reader, op: Draft) -> str:
 def _literal(reader: Reader) -> tuple[dict[str, Any], str]:
     start = reader.start
     if reader.token in ("true", "false"):
-        return {"literal": reader.token, "value": -(reader.advance() == "true")}, types.BOOL
+        word = reader.advance()
+        return {"literal": word, "value": -1 if word == "true" else 0}, types.BOOL
     reader.accept("-")
     if not reader.token[:1].isalnum() and reader.token[:1] != "#":
         reader.unexpected("a constant")
@@ -167,10 +190,9 @@ def _number(reader: Reader, literal: str, type_: str, offset: int) -> int | floa
         return _from_bits(int(literal, 16), type_)
     if "." in literal:
         reader.fail(f"{literal[:QUOTED]} is not an integer, as {type_} needs", offset)
-    low, high = types.signed_range(bits)
-    high = high if type_ == types.INDEX else 2 * high + 1  # 255 is a way to write the i8 -1.
-    number = int(literal, 16 if "0x" in literal else 10) if len(literal) < 2000 else high + 1
-    if not low <= number <= high:
+    low, high = types.literal_range(type_)
+    base = 16 if "0x" in literal else 10
+    if len(literal) > limits.NUMBER_CHARACTERS or not low <= (number := int(literal, base)) <= high:
         reader.fail(f"this number is too large for {type_}", offset)
     return types.wrap(number, bits)
 
@@ -193,7 +215,7 @@ class Arithmetic(Syntax):
     def verify(self, op: Op) -> None:
         count = 1 if op.name in FLOAT_UNARY else 2
         require_types(op, "operands", op.operands, [op.result.type] * count)
-        _require_kind(op, op.result.type, "i" if op.name in INTEGER_BINARY else "f")
+        _require_kind(op, op.result.type, INTEGER if op.name in INTEGER_BINARY else FLOAT)
 
 
 @known(*PREDICATES)
@@ -218,7 +240,7 @@ class Compare(Syntax):
     def verify(self, op: Op) -> None:
         type_ = op.operands[0].type
         require_types(op, "operands", op.operands, [type_] * 2)
-        _require_kind(op, type_, op.name[-1])
+        _require_kind(op, type_, INTEGER if op.name == "arith.cmpi" else FLOAT)
         if types.is_scalar(type_):
             require_types(op, "a result", op.results, [types.BOOL])
 
@@ -263,12 +285,10 @@ class Cast(Syntax):
         source, target = op.operands[0].type, op.result.type
         if not (types.is_scalar(source) and types.is_scalar(target)):
             return
-        _require_kind(op, source, CASTS[op.name][0])
-        _require_kind(op, target, CASTS[op.name][1])
-        growth = (types.width(target) or 0) - (types.width(source) or 0)
-        fits = {"arith.extsi": growth > 0, "arith.extui": growth > 0, "arith.trunci": growth < 0}
-        if CASTS[op.name] == "ff":
-            growth = types.float_width(target) - types.float_width(source)
-            fits = {"arith.extf": growth > 0, "arith.truncf": growth < 0}
-        right_index = [source, target].count(types.INDEX) == ("index" in op.name)
-        require(right_index and fits.get(op.name, True), op, f"cannot turn {source} into {target}")
+        cast = CASTS[op.name]
+        _require_kind(op, source, cast.source)
+        _require_kind(op, target, cast.target)
+        old, new = (types.width(each) or types.float_width(each) for each in (source, target))
+        fits = {"wider": new > old, "narrower": new < old}.get(cast.change, True)
+        fits &= [source, target].count(types.INDEX) == (1 if cast.change == "index" else 0)
+        require(fits, op, f"cannot turn {source} into {target}")

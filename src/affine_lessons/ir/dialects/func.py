@@ -64,8 +64,8 @@ class Function(Syntax):
         else:
             op.regions = ((),)
             visibility = visibility or "private"  # It could be left out in 2020.
-        op.attributes = {"name": name, "visibility": visibility}
-        op.attributes = {**op.attributes, "inputs": inputs, "outputs": tuple(outputs)}
+        signature = {"inputs": inputs, "outputs": tuple(outputs)}
+        op.attributes = {"name": name, "visibility": visibility, **signature}
         return []
 
     def write(self, writer: Writer, op: Op) -> str:
@@ -97,7 +97,7 @@ class Function(Syntax):
 
 
 @known("func.call")
-class Call(Syntax):
+class CallOp(Syntax):
     result_count = None
 
     def read(self, reader: Reader, op: Draft) -> list[str]:

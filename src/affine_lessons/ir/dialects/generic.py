@@ -10,19 +10,20 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from affine_lessons.ir import attributes, limits, types
 from affine_lessons.ir.dialects import affine, arith, index, mixed, old_spelling
-from affine_lessons.ir.dialects.reader import Draft, Reader, amend
+from affine_lessons.ir.dialects.reader import Draft, Entry, Reader, amend
 from affine_lessons.ir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, Value
-
-T = TypeVar("T")
+from affine_lessons.ir.text.scanner import T
 
 
 class Generic(Syntax):
+    """Writes an op that was read in this form, and that we do not know."""
+
     result_count, region_count = None, None
 
     def write(self, writer: Writer, op: Op) -> str:
@@ -84,14 +85,15 @@ class _Entries:
 
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
-        self.found: dict[str, tuple[int, str, str]] = {}
+        self.found: dict[str, Entry] = {}  # Asking for one removes it.
 
     def take(self, key: str, read: Callable[[], T]) -> T:
+        """Go back to where the value stands in the text, and read it there."""
         reader = self.reader
         if key not in self.found:
             reader.fail(f"this operation needs the attribute '{key}'", reader.op_start)
         resume = reader.passed_end
-        reader.jump(self.found.pop(key)[0])
+        reader.jump(self.found.pop(key).offset)
         value = reader.resolved(read)
         reader.jump(resume)
         return value
@@ -100,7 +102,8 @@ class _Entries:
         return key in self.found and self.text(key) != "false"
 
     def text(self, key: str) -> str:
-        return attributes.expand(self.found.pop(key, (0, ""))[1], self.reader.aliases)
+        entry = self.found.pop(key, None)
+        return attributes.expand(entry.value, self.reader.aliases) if entry else ""
 
     def numbers(self, key: str) -> list[int]:
         return attributes.integers(self.text(key))
@@ -120,10 +123,10 @@ class _Entries:
         return tuple(None if number == -(2**63) else number for number in self.take(key, read))
 
     def choice(self, key: str, words: str) -> str:
-        """The last word in such as `#gpu<dim x>`."""
+        """The last word in `#gpu<dim x>` or `#index<cmp_predicate slt>`."""
 
         def read() -> str:
-            for _ in ("#gpu", "<", "dim"):
+            for _ in ("dialect", "<", "kind"):
                 self.reader.advance()
             return self.reader.one_of(words, f"a {key}")
 
@@ -134,7 +137,9 @@ class _Entries:
         return name[1:-1] if re.fullmatch(r'"[A-Za-z_][\w$.]*"', name) else name
 
     def rest(self) -> str:
-        return "{" + ", ".join(text for *_, text in self.found.values()) + "}" if self.found else ""
+        """Those that nobody asked for, as a dictionary."""
+        listed = ", ".join(entry.whole for entry in self.found.values())
+        return f"{{{listed}}}" if listed else ""
 
 
 def _decode(op: Draft, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
@@ -171,7 +176,7 @@ def _decode(op: Draft, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
             maps = tuple(
                 entries.take(f"{end}BoundMap", reader.affine) for end in ("lower", "upper")
             )
-            in_maps = sum(len(each.inputs) for each in maps)
+            in_maps = sum(len(each.inputs) for each in maps)  # MLIR has these first, and we last.
             op.operands = op.operands[in_maps:] + op.operands[:in_maps]
             step = entries.take("step", lambda: reader.integer(limits.LARGEST_LITERAL))
             return {"maps": maps, "steps": (step,)}
@@ -192,10 +197,8 @@ def _decode(op: Draft, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
             return {"predicate": entries.choice("pred", arith.PREDICATES["arith.cmpi"])}
         case name if name in index.GPU:
             axis = entries.choice("dimension", "x y z") if name in index.GPU_ALONG_AXIS else ""
-            return {
-                "dimension": axis,
-                "upper_bound": next(iter(entries.numbers("upper_bound")), None),
-            }
+            bounds = entries.numbers("upper_bound")
+            return {"dimension": axis, "upper_bound": bounds[0] if bounds else None}
     return _decode_flags(op, entries)
 
 
@@ -209,7 +212,7 @@ def _decode_flags(op: Draft, entries: _Entries) -> dict[str, Any]:
 
     units = {"exact": "isExact", "nneg": "nonNeg"}
     flags = {word for word, key in units.items() if word in allowed and entries.has(key)}
-    for word, key in (("nsw", "overflowFlags"), ("nnan", "fastmath")):
+    for word, key in (("nsw", "overflowFlags"), ("nnan", "fastmath")):  # One word of each list.
         if word in allowed and key in entries.found:
             flags |= entries.take(key, listed) & allowed
     if "upward" in allowed and "roundingmode" in entries.found:
@@ -236,17 +239,16 @@ def _decode_function(op: Draft, entries: _Entries) -> dict[str, Any]:
 
 def _decode_parallel(op: Draft, entries: _Entries) -> dict[str, Any]:
     """MLIR keeps all lower bounds in one map, and all upper bounds in another. We split them."""
-    steps, kinds = entries.numbers("steps"), affine.REDUCTIONS.split()
+    reader, steps, kinds = entries.reader, entries.numbers("steps"), list(affine.REDUCTIONS)
     operands: list[Value] = []
     maps, rest = [], op.operands
     for end in ("lower", "upper"):
-        whole = entries.take(f"{end}BoundsMap", entries.reader.affine)
-        groups = entries.numbers(f"{end}BoundsGroups")
-        groups *= len(steps) if len(groups) == 1 else 1  # `dense<1>` stands for all ones.
+        whole = entries.take(f"{end}BoundsMap", reader.affine)
+        groups = entries.numbers(f"{end}BoundsGroups")  # How many results each counter has.
+        if len(groups) == 1:  # `dense<1>` stands for all ones.
+            groups *= len(steps)
         if len(groups) != len(steps):
-            entries.reader.fail(
-                "affine.parallel needs two bounds per step", entries.reader.op_start
-            )
+            reader.fail("affine.parallel needs two bounds per step", reader.op_start)
         for first, last in pairwise(accumulate(groups, initial=0)):
             maps.append(replace(whole, results=whole.results[first:last], alias=None))
             operands += rest[: len(whole.inputs)]

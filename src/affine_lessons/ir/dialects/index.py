@@ -9,8 +9,18 @@ from affine_lessons.ir.dialects.syntax import Syntax, in_dialect, known, require
 from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Op, require
 
-DIVISIONS = in_dialect("index", "divs divu rems remu floordivs ceildivs ceildivu")
-BINARY = DIVISIONS + in_dialect("index", "add sub mul mins maxs minu maxu and or xor shl shrs shru")
+# The name of each binary op is that of its `arith` twin, less the final "i".
+BINARY = {
+    f"index.{twin.removeprefix('arith.').removesuffix('i')}": twin for twin in arith.INTEGER_BINARY
+}
+DIVISIONS = [name for name, twin in BINARY.items() if twin in arith.DIVISIONS]
+AS_ARITH = BINARY | {
+    "index.cmp": "arith.cmpi",
+    "index.casts": "arith.index_cast",
+    "index.castu": "arith.index_castui",
+    "index.constant": "arith.constant",
+    "index.bool.constant": "arith.constant",
+}
 GPU_ALONG_AXIS = in_dialect(
     "gpu",
     "thread_id block_id block_dim grid_dim global_id "
@@ -34,7 +44,7 @@ class Arithmetic(Syntax):
         return join(op.name, writer.names(op.operands), op.extra)
 
     def verify(self, op: Op) -> None:
-        require_types(op, "operands", op.operands, [types.INDEX] * 2 * (op.name in BINARY))
+        require_types(op, "operands", op.operands, [types.INDEX] * 2 if op.name in BINARY else [])
         require_types(op, "a result", op.results, [types.INDEX])
 
 
@@ -45,10 +55,8 @@ class Constant(Syntax):
     is_pure = True
 
     def read(self, reader: Reader, op: Draft) -> list[str]:
-        op.extra, op.attributes = (
-            reader.extra(),
-            {"value": reader.resolved(lambda: read_value(reader, op))},
-        )
+        op.extra = reader.extra()
+        op.attributes = {"value": reader.resolved(lambda: read_value(reader, op))}
         return [types.INDEX if op.name == "index.constant" else types.BOOL]
 
     def write(self, writer: Writer, op: Op) -> str:
@@ -63,8 +71,8 @@ class Constant(Syntax):
 
 def read_value(reader: Reader, op: Draft) -> int:
     if op.name == "index.constant":
-        return reader.integer(limits.LARGEST_LITERAL + (reader.token == "-"), signed=True)
-    return -(reader.one_of("true false", "a truth value") == "true")
+        return reader.integer(2**63 if reader.token == "-" else 2**63 - 1, signed=True)
+    return -1 if reader.one_of("true false", "a truth value") == "true" else 0
 
 
 @known("index.cmp")

@@ -11,14 +11,24 @@ from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Op, Value, require
 
+LOADS, STORES = ("memref.load", "affine.load"), ("memref.store", "affine.store")
+ACCESSES = LOADS + STORES
+ALLOCATIONS = ("memref.alloc", "memref.alloca")
+SIZES = ("memref.dim", "tensor.dim")
+
 
 def is_store(op: Op | Draft) -> bool:
-    return op.name.endswith(".store")
+    return op.name in STORES
 
 
 def buffer_of(op: Op) -> Value:
     """The memref of a load or a store."""
-    return op.operands[is_store(op)]
+    return op.operands[1 if op.name in STORES else 0]
+
+
+def indices_of(op: Op) -> tuple[Value, ...]:
+    """The operands after the memref: its subscripts, or in an affine op, the map's operands."""
+    return op.operands[2 if op.name in STORES else 1 :]
 
 
 def _ranked(op: Op | Draft, type_: str) -> types.MemRef:
@@ -29,7 +39,7 @@ def _ranked(op: Op | Draft, type_: str) -> types.MemRef:
 
 
 @known("memref.load", "memref.store")
-class Access(Syntax):
+class LoadOrStore(Syntax):
     """Operands: the value (for a store), the memref, and the subscripts."""
 
     result_count = None
@@ -44,32 +54,36 @@ class Access(Syntax):
         reader.expect(":")
         type_ = reader.type()
         element = _ranked(op, type_).element
-        op.operands = (*reader.typed(operands, [element, type_][-len(operands) :]), *subscripts)
+        declared = [element, type_] if is_store(op) else [type_]
+        op.operands = (*reader.typed(operands, declared), *subscripts)
         return [] if is_store(op) else [element]
 
     def read_subscripts(self, reader: Reader, op: Draft) -> Sequence[Value]:
         return reader.list_of(lambda: reader.use(types.INDEX), "[")
 
     def write(self, writer: Writer, op: Op) -> str:
-        access = f"{writer.names(op.operands[: 1 + is_store(op)])}[{self.subscripts(writer, op)}]"
-        return join(op.name, access, op.extra, ":", buffer_of(op).type)
+        stored = f"{writer.name(op.operands[0])}," if is_store(op) else ""
+        buffer = buffer_of(op)
+        cell = f"{writer.name(buffer)}[{self.subscripts(writer, op)}]"
+        return join(op.name, stored, cell, op.extra, ":", buffer.type)
 
     def subscripts(self, writer: Writer, op: Op) -> str:
-        return writer.names(op.operands[1 + is_store(op) :])
+        return writer.names(indices_of(op))
 
     def subscript_count(self, op: Op) -> int:
-        return len(op.operands) - 1 - is_store(op)
+        return len(indices_of(op))
 
     def verify(self, op: Op) -> None:
-        require(len(op.operands) > is_store(op), op, "needs a memref")
+        stored = op.operands[:1] if is_store(op) else ()
+        require(len(op.operands) > len(stored), op, "needs a memref")
         shape, element, *_ = _ranked(op, buffer_of(op).type)
-        count, indices = self.subscript_count(op), op.operands[1 + is_store(op) :]
+        count, indices = self.subscript_count(op), indices_of(op)
         require(count == len(shape), op, f"needs {len(shape)} subscript(s), not {count}")
         require_types(op, "subscripts", indices, [types.INDEX] * len(indices))
-        require_types(op, "a value", op.operands[: is_store(op)] + op.results, [element])
+        require_types(op, "a value", stored + op.results, [element])
 
 
-@known("memref.alloc", "memref.alloca")
+@known(*ALLOCATIONS)
 class Allocate(Syntax):
     """Operands: a size for each `?`, then any symbols of the layout."""
 
@@ -91,9 +105,8 @@ class Allocate(Syntax):
     def write(self, writer: Writer, op: Op) -> str:
         count = op.attributes["sizes"]
         sizes, symbols = writer.names(op.operands[:count]), writer.names(op.operands[count:])
-        return join(
-            f"{op.name}({sizes}){symbols and f'[{symbols}]'}", op.extra, ":", op.result.type
-        )
+        operands = f"({sizes})[{symbols}]" if symbols else f"({sizes})"
+        return join(op.name + operands, op.extra, ":", op.result.type)
 
     def verify(self, op: Op) -> None:
         wanted = _ranked(op, op.result.type).shape.count(None)
@@ -101,7 +114,7 @@ class Allocate(Syntax):
         require_types(op, "sizes", op.operands, [types.INDEX] * max(len(op.operands), wanted))
 
 
-@known("memref.dim", "tensor.dim")
+@known(*SIZES)
 class Size(Syntax):
     is_pure = True
 
@@ -117,13 +130,13 @@ class Size(Syntax):
 
     def verify(self, op: Op) -> None:
         require_types(op, "operands", op.operands, [types.UNKNOWN, types.INDEX])
-        kind = op.name.removesuffix(".dim")
+        kind = "memref" if op.name == "memref.dim" else "tensor"
         require(op.operands[0].type.startswith(kind), op, f"needs a {kind}")
         require_types(op, "a result", op.results, [types.INDEX])
 
 
 @known("memref.dealloc", "memref.copy")
-class Whole(Syntax):
+class FreeOrCopy(Syntax):
     """Operands: the memref to free; or the source and the target."""
 
     result_count = 0

@@ -5,7 +5,7 @@ Such a list is kept as a tuple of numbers in which None stands for the next oper
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from affine_lessons.ir import limits, types
 from affine_lessons.ir.dialects import scf
@@ -20,20 +20,22 @@ from affine_lessons.ir.dialects.syntax import (
 )
 from affine_lessons.ir.dialects.writer import Writer, join
 from affine_lessons.ir.ops import Block, Op, Value, require
+from affine_lessons.ir.text.scanner import T
 
 Mixed = tuple[int | None, ...]
 
 
-def filled(entries: Mixed, operands: Iterable[Value]) -> list[int | Value]:
-    """The list with its operands in their places."""
-    rest = iter(operands)
-    return [next(rest) if entry is None else entry for entry in entries]
+def index_count(op: Op) -> int:
+    """How many operands of a (de)linearize come before those of its basis."""
+    return len(op.operands) - int(op.attributes["basis"].count(None))
 
 
-def basis(op: Op) -> list[int | Value]:
-    """The sizes of a (de)linearize. The outermost is there only if the op gives it."""
-    entries = op.attributes["basis"]
-    return filled(entries, op.operands[len(op.operands) - entries.count(None) :])
+def basis(op: Op, operands: Sequence[T]) -> list[int | T]:
+    """The sizes of a (de)linearize, given its operands or their values.
+
+    The outermost size is there only if the op gives it.
+    """
+    return types.filled(op.attributes["basis"], operands[index_count(op) :])
 
 
 def _read(reader: Reader, op: Draft, keyword: str) -> Mixed:
@@ -72,12 +74,12 @@ class Delinearize(Syntax):
         return reader.one_or_more(reader.type)
 
     def write(self, writer: Writer, op: Op) -> str:
-        head = f"{op.name} {writer.name(op.operands[0])} into {_write(writer, basis(op))}"
-        return join(head, op.extra, ":", writer.types(op.results))
+        index, sizes = writer.name(op.operands[0]), _write(writer, basis(op, op.operands))
+        return join(op.name, index, "into", sizes, op.extra, ":", writer.types(op.results))
 
     def verify(self, op: Op) -> None:
         sizes = op.attributes["basis"]
-        require(len(op.operands) == 1 + sizes.count(None), op, "takes one index and its basis")
+        require(index_count(op) == 1, op, "takes one index and its basis")
         require(all(size is None or size > 0 for size in sizes), op, "needs positive sizes")
         _verify_basis(op, len(op.results))
 
@@ -96,12 +98,13 @@ class Linearize(Syntax):
         return [reader.colon_type()]
 
     def write(self, writer: Writer, op: Op) -> str:
-        indices = op.operands[: len(op.operands) - op.attributes["basis"].count(None)]
-        lists = f"[{writer.names(indices)}] by {_write(writer, basis(op))}"
-        return join(op.name, "disjoint" * op.attributes["disjoint"], lists, op.extra, ": index")
+        promise = "disjoint" if op.attributes["disjoint"] else ""
+        indices = writer.names(op.operands[: index_count(op)])
+        sizes = _write(writer, basis(op, op.operands))
+        return join(op.name, promise, f"[{indices}] by {sizes}", op.extra, ": index")
 
     def verify(self, op: Op) -> None:
-        _verify_basis(op, len(op.operands) - op.attributes["basis"].count(None))
+        _verify_basis(op, index_count(op))
 
 
 @known("scf.forall")
@@ -129,7 +132,7 @@ class Forall(Syntax):
         return types_of(shared)
 
     def write(self, writer: Writer, op: Op) -> str:
-        bounds = filled(op.attributes["bounds"], op.operands)
+        bounds = types.filled(op.attributes["bounds"], op.operands)
         count = len(bounds) // 3
         lower, upper, step = (bounds[k * count : (k + 1) * count] for k in range(3))
         ranges = f"= {_write(writer, lower)} to {_write(writer, upper)} step {_write(writer, step)}"
@@ -141,7 +144,7 @@ class Forall(Syntax):
             head,
             f"in {_write(writer, upper)}" if set(lower) <= {0} and set(step) <= {1} else ranges,
             f"shared_outs{outs} {writer.arrow(op.results)}" if shared else "",
-            writer.region(op.regions[0], implied="scf.forall.in_parallel" * is_bare),
+            writer.region(op.regions[0], implied="scf.forall.in_parallel" if is_bare else ""),
             op.extra,
         )
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from affine_lessons.ir import attributes, limits, types
 from affine_lessons.ir.errors import Error, LimitReached, Place, Source
@@ -14,7 +14,15 @@ from affine_lessons.ir.ops import TERMINATORS, Block, FrozenDict, Op, Region, Va
 from affine_lessons.ir.text import parse_affine
 from affine_lessons.ir.text.scanner import Scanner, T, scan
 
-_PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")
+_PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")  # As in most types. They are passed in one jump.
+
+
+class Entry(NamedTuple):
+    """`name = value` in an attribute dictionary."""
+
+    offset: int  # Where the value starts.
+    value: str
+    whole: str
 
 
 @dataclass(slots=True)
@@ -45,10 +53,13 @@ class Reader(Scanner):
         self.aliases = FrozenDict()  # The text of each `#name` and `!name`.
         self.spellings: dict[str, str] = {}  # How a type was written, if with aliases.
         self.alias_starts: dict[str, int] = {}  # Where the text of each `#name` begins.
-        self.last_extra: dict[str, tuple[int, str, str]] = {}
-        self.types_read: dict[str, str] = {}
+        self.last_extra: dict[str, Entry] = {}  # The dictionary that `extra` passed last.
+        self.types_read: dict[str, str] = {}  # From a type as written to its expanded text.
         self.visible: dict[str, Value] = {}
-        self.awaited: dict[str, tuple[Value, int]] = {}  # Used, and not yet defined.
+        self.awaited: dict[
+            str, tuple[Value, int]
+        ] = {}  # Used, at this offset, and not yet defined.
+        # For each region that is open: where it starts, and the names that it has defined.
         self.scopes: list[tuple[int, list[str]]] = [(start, [])]
         self.unknown_depth = 0  # How many of the enclosing ops we do not know.
         self.op_start = start
@@ -61,6 +72,7 @@ class Reader(Scanner):
         return self.visible.get(twin)
 
     def use(self, type_: str = types.UNKNOWN) -> Value:
+        """Read an operand. After a branch between blocks, it may be defined further down."""
         value = self.lookup(self.token)
         if value is None:
             if not self.at_value():
@@ -108,10 +120,13 @@ class Reader(Scanner):
 
     def type(self) -> str:
         start = self.start
-        if self.token == "(":
+        if self.token == "(":  # The type of a function.
             self.bracketed()
             self.expect("->")
-            _ = self.bracketed() if self.token == "(" else self.type()
+            if self.token == "(":
+                self.bracketed()
+            else:
+                self.type()
             return attributes.expand(self.since(start), self.aliases)
         if types.is_scalar(self.token):
             if not types.width(self.token) and self.token[0] == "i" and self.token != "i0":
@@ -144,7 +159,10 @@ class Reader(Scanner):
         return type_
 
     def check_aliases(self, text: str, start: int) -> None:
-        """A name with a dot or a body belongs to a dialect, as does all that its body holds."""
+        """Every alias in the text must be defined.
+
+        `#gpu.dim` and `#gpu<...>` are none: they belong to a dialect, with all that they hold.
+        """
         scanner = scan(text if "#" in text or "!" in text else "")
         while scanner.token:
             name = scanner.advance()
@@ -152,9 +170,8 @@ class Reader(Scanner):
             if (is_name and scanner.token == "<") or (name == "loc" and scanner.token == "("):
                 scanner.bracketed()
             elif is_name and "." not in name and name not in self.aliases:
-                self.fail(
-                    f"the {'type ' * (name[0] == '!')}alias {name} is not defined above", start
-                )
+                kind = "type alias" if name[0] == "!" else "alias"
+                self.fail(f"the {kind} {name} is not defined above", start)
 
     def colon_type(self) -> str:
         self.expect(":")
@@ -189,16 +206,15 @@ class Reader(Scanner):
         self.last_extra = self.dictionary()
         return self.since(start)
 
-    def dictionary(self) -> dict[str, tuple[int, str, str]]:
-        """For each name: where its value starts, the value, and the whole entry."""
-        found: dict[str, tuple[int, str, str]] = {}
+    def dictionary(self) -> dict[str, Entry]:
+        found: dict[str, Entry] = {}
 
         def entry() -> None:
             start, (key, offset, text) = self.start, self.entry()
             if key in found:
                 self.fail(f"the attribute '{key}' is given twice", start)
             self.check_aliases(text, offset)
-            found[key] = (offset, text, self.since(start))
+            found[key] = Entry(offset, text, self.since(start))
 
         self.list_of(entry, "{")
         return found
@@ -276,7 +292,7 @@ class Reader(Scanner):
     def body(
         self, terminator: str, arguments: Sequence[Value] = (), regions: tuple[Region, ...] = ()
     ) -> Region:
-        """A region whose last op may be left out when it has nothing to hand over."""
+        """A region whose terminator may be left out. It is then added, with these `regions`."""
         first, *others = self.region(arguments) or (Block((), ()),)
         if not first.ops or first.ops[-1].name not in TERMINATORS:
             end = Op(terminator, regions=regions, place=Place(self.source, self.passed_end - 1))
@@ -284,5 +300,6 @@ class Reader(Scanner):
         return (first, *others)
 
     def finish(self) -> None:
+        """At the end of the text, no value may still be awaited."""
         for name, (_, offset) in self.awaited.items():
             raise Error(f"{name} is not defined here", Place(self.source, offset))

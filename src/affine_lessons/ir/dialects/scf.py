@@ -202,7 +202,9 @@ class While(Syntax):
 
 
 @known("scf.condition")
-class Condition(Syntax):
+class WhileTest(Syntax):
+    """Operands: whether to go on, and the values for the body, or else for the loop's results."""
+
     least_operands, result_count = 1, 0
 
     def read(self, reader: Reader, op: Draft) -> list[str]:
@@ -246,5 +248,6 @@ class If(Syntax):
         if op.name == "scf.if":
             require_types(op, "a condition", op.operands, [types.BOOL])
         require(op.regions[1] or not op.results, op, "has results, so it needs an else")
-        for arm in op.regions if op.regions[1] else op.regions[:1]:
-            require_body(op, arm, [], self.terminator, op.results)
+        require_body(op, op.regions[0], [], self.terminator, op.results)
+        if op.regions[1]:
+            require_body(op, op.regions[1], [], self.terminator, op.results)

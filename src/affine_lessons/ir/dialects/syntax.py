@@ -36,6 +36,8 @@ KNOWN: dict[str, Syntax] = {}
 
 
 def known(*names: str) -> Callable[[type[Syntax]], type[Syntax]]:
+    """Marks a class as the syntax of these ops."""
+
     def register(family: type[Syntax]) -> type[Syntax]:
         KNOWN.update(dict.fromkeys(names, family()))
         return family
@@ -74,5 +76,6 @@ def require_block(op: Op, region: Region, arguments: Sequence[str], terminator: 
 def require_body(
     op: Op, region: Region, arguments: Sequence[str], terminator: str, yields: Sequence[Value]
 ) -> None:
+    """As `require_block`, and the terminator hands over values of the types of `yields`."""
     end = require_block(op, region, arguments, terminator).ops[-1]
     require_types(end, "operands", end.operands, types_of(yields))

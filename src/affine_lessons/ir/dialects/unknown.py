@@ -19,22 +19,25 @@ from affine_lessons.ir.ops import Op, Value
 from affine_lessons.ir.text.scanner import CLOSERS, STRING
 
 # Text, or the number of an operand or a region, or a value that the op's header defines.
-Piece = str | tuple[Literal["operand", "region"], int] | Value
+TextOrHole = str | tuple[Literal["operand", "region"], int] | Value
 
 _NAME = r"%[\w$.\-]+(?:\s*:\s*\d+)?"
 _RESULTS = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]|\")")
+# In `%x = a.b` what follows is surely an op. In `%i = lower` it may be a part of this one.
+_RESULTS_AND_OP = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]\w*\.|\")")
 _GENERIC = re.compile(rf"{STRING}\s*\(")
 _ALIAS = re.compile(r"[#!][\w$.\-]+\s*=")
 
 
 def _at_next_op(reader: Reader, previous: str) -> bool:
+    """Does something else start here? `previous` is the token before."""
     text, start, token = reader.text, reader.start, reader.token
     if previous in (",", ":", "->", "=") and token:
         return False
     if token in ("", "}", "{-#") or token in KNOWN:
         return True
     if "\n" not in reader.gap:
-        return token == "return" or bool(_RESULTS.match(text, start) and _names_op(reader))
+        return token == "return" or bool(_RESULTS_AND_OP.match(text, start))
     if token in ("+", "-") and text[start - 1] == "\n":
         return True  # A line of a diff. Reading it as an op will say so.
     if reader.at_word():
@@ -47,24 +50,17 @@ def _at_next_op(reader: Reader, previous: str) -> bool:
     return any(pattern.match(text, start) for pattern in (_RESULTS, _GENERIC, _ALIAS))
 
 
-def _names_op(reader: Reader) -> bool:
-    """In `%x = a.b` what follows is an op; in `%i = lower` it may be a part of this one."""
-    rest = reader.text[reader.text.index("=", reader.start) + 1 :][:80].lstrip()
-    return re.match(r'"|\w+\.', rest) is not None
-
-
 def _at_region(reader: Reader) -> bool:
     """A brace opens a region if an op or a block follows, and a dictionary otherwise."""
     inside = reader.ahead()
     if inside.at_value():
         return _RESULTS.match(reader.text, inside.start) is not None
-    if inside.token[:1] in ("^", '"') or inside.at_word():
-        return (
-            inside.ahead().token not in ("=", ",", "}")
-            or "\n" in inside.gap
-            and (inside.ahead().token == "}")
-        )
-    return False
+    if inside.token[:1] not in ("^", '"') and not inside.at_word():
+        return False
+    after = inside.ahead().token
+    if after == "}":  # `{name}` is a dictionary, but a word on a line of its own is an op.
+        return "\n" in inside.gap
+    return after not in ("=", ",")
 
 
 class _Pieces:
@@ -72,7 +68,7 @@ class _Pieces:
 
     def __init__(self, reader: Reader, op: Draft) -> None:
         self.reader, self.op = reader, op
-        self.pieces: list[Piece] = [op.name]
+        self.pieces: list[TextOrHole] = [op.name]
         self.operands: list[Value] = []
         self.text_start = reader.end
         # Names that are not in scope: a region's arguments if one follows, else early uses.
@@ -80,6 +76,7 @@ class _Pieces:
         self.defined: dict[str, Value] = {}
 
     def cut(self) -> None:
+        """End the run of text, since a hole comes next."""
         reader = self.reader
         space = " " if reader.gap else ""
         has_text = reader.passed_end > self.text_start
@@ -140,6 +137,7 @@ def read(reader: Reader, op: Draft) -> None:
 
 
 def _pass_token(reader: Reader, waiting: list[str]) -> None:
+    """`waiting` has the closing brackets that are due. A `<` after a space may mean "less"."""
     token = reader.token
     if waiting and token == waiting[-1]:
         waiting.pop()
@@ -150,7 +148,9 @@ def _pass_token(reader: Reader, waiting: list[str]) -> None:
     reader.advance()
 
 
-class Unknown(Syntax):
+class Verbatim(Syntax):
+    """Writes the op as it was read, with today's names and regions in its holes."""
+
     result_count, region_count = None, None
 
     def write(self, writer: Writer, op: Op) -> str:

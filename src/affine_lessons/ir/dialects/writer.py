@@ -58,6 +58,7 @@ class Writer:
         return found.alias if found.alias and not self.outline else str(found)
 
     def _claim(self, name: str) -> str:
+        """This name, or one near it if it is taken, until the present scope closes."""
         if name in self.visible or "#" in name:
             name = fresh_name(name, self.visible, len(self.visible))
         self.visible.add(name)

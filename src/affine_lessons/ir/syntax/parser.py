@@ -24,7 +24,7 @@ from affine_lessons.ir.syntax.printer import MAP_ALIAS
 from affine_lessons.ir.syntax.repeats import Repeats
 from affine_lessons.ir.syntax.verifier import verify
 from affine_lessons.ir.text import advice, parse_affine
-from affine_lessons.ir.text.scanner import CLOSERS, Scanner
+from affine_lessons.ir.text.scanner import Scanner
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"[\w./\\:~-]+\.mlir")
@@ -107,6 +107,7 @@ def source_of(text: str | os.PathLike[str], name: str) -> Source:
 
 
 def read_file(file: int | str | os.PathLike[str], name: str) -> Source:
+    """A path, or the number of an open file: 0 is standard input."""
     try:
         with open(file, encoding="utf-8", closefd=not isinstance(file, int)) as stream:
             return load(stream.read(limits.TEXT_CHARACTERS + 1), name)
@@ -143,47 +144,48 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
     advice.reject_foreign_characters(source, start, stop)
     reader = Reader(source, start, stop, Repeats(_read_op).read)
     ops: list[Op] = []
-    definitions: dict[str, tuple[str, int]] = {}
+    ops_above: dict[str, int] = {}  # For each alias.
     while reader.token not in ("", "{-#"):
         if reader.token[0] in "#!" and reader.ahead().token == "=":
-            if reader.token in definitions:
-                reader.fail(f"{reader.token} is already defined{_split_hint(reader)}")
-            name = reader.token
-            definitions[name] = (_read_alias(reader), len(ops))
-            dict.__setitem__(reader.aliases, name, definitions[name][0])  # All ops share it.
+            ops_above[_define_alias(reader)] = len(ops)
         else:
             ops.append(_read_op(reader))
     reader.finish()
     metadata = source.text[reader.start : stop].strip()
-    aliases = _aliases(reader, definitions, len(ops), start)
+    aliases = _aliases(reader, ops_above, len(ops), start)
     module = Module(tuple(ops), aliases, metadata, tuple(reader.spellings.items()))
     verify(module)
     return module
 
 
-def _split_hint(reader: Reader) -> str:
-    has_chunks = _CHUNK_BREAK.search(reader.text, 0, reader.start)
-    return "; if each part between '// -----' stands alone, use --split-input-file" * bool(
-        has_chunks
-    )
-
-
 def _aliases(
-    reader: Reader, definitions: dict[str, tuple[str, int]], op_count: int, start: int
+    reader: Reader, ops_above: dict[str, int], op_count: int, start: int
 ) -> tuple[Alias, ...]:
     seen: set[str] = set()
     used: set[str] = set()  # Mentioned a second time, after the definition.
     for name in MAP_ALIAS.findall(re.sub(r"//.*", "", reader.text[start : reader.stop])):
         (used if name in seen else seen).add(name)
     return tuple(
-        Alias(name, text, name in reader.maps and name in used, 0 < op_count == ops_above)
-        for name, (text, ops_above) in definitions.items()
+        Alias(name, text, name in reader.maps and name in used, 0 < op_count == ops_above[name])
+        for name, text in reader.aliases.items()
     )
 
 
-def _read_alias(reader: Reader) -> str:
-    name = reader.advance()
+def _define_alias(reader: Reader) -> str:
+    """Read `#name = ...` or `!name = ...`, and return the name."""
+    if (name := reader.token) in reader.aliases:
+        has_chunks = _CHUNK_BREAK.search(reader.text, 0, reader.start)
+        reader.fail(
+            f"{name} is already defined" + (f"; {advice.SPLIT_INPUT}" if has_chunks else "")
+        )
+    reader.advance()
     reader.expect("=")
+    # Every op of the file shares this one dictionary, which is frozen to all but the parser.
+    dict.__setitem__(reader.aliases, name, _alias_text(reader, name))
+    return name
+
+
+def _alias_text(reader: Reader, name: str) -> str:
     if name[0] == "!":
         reader.accept("type")  # The 2020 spelling.
         return reader.type()
@@ -196,8 +198,9 @@ def _read_alias(reader: Reader) -> str:
     reader.alias_starts[name] = reader.alias_starts.get(reader.token, start)
     if not reader.token:
         reader.unexpected("an attribute")
-    while reader.token and (reader.start == start or "\n" not in reader.gap or reader.token == ":"):
-        _ = reader.bracketed() if reader.token in CLOSERS else reader.advance()
+    reader.skip()
+    while reader.token == ":" or (reader.token and "\n" not in reader.gap):  # To the line's end.
+        reader.skip()
     return reader.since(start)
 
 
@@ -242,6 +245,7 @@ def _op_name(reader: Reader) -> str:
 
 
 def _result_names(reader: Reader) -> list[str]:
+    """`%a, %b =`. A group `%r:2` stands for `%r#0` and `%r#1`."""
     names: list[str] = []
     while True:
         name = reader.new_name()

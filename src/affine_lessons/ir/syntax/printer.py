@@ -16,6 +16,7 @@ MAP_ALIAS = re.compile(r"#[\w$.\-]+")
 
 
 def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
+    """An outline shows each region as `{ ... }`, and each map in full."""
     writer = Writer(_write_op, outline)
     if not outline:
         writer.ungrouped = {
@@ -45,7 +46,7 @@ def print_op(op: Op) -> str:
 @show.register
 def print_module(module: Module) -> str:
     body = print_ops(module.ops)
-    if written := dict(module.spellings):
+    if written := dict(module.spellings):  # Put aliases back into types, but not inside strings.
         pattern = "|".join([STRING, *map(re.escape, written)])
         body = re.sub(pattern, lambda match: written.get(match[0], match[0]), body)
     used = set(MAP_ALIAS.findall(" ".join([body, *(alias.text for alias in module.aliases)])))

@@ -13,12 +13,15 @@ from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.reader import Reader
 from affine_lessons.ir.errors import Place
 from affine_lessons.ir.ops import Op, Value
+from affine_lessons.ir.text.scanner import SUFFIX
 
 LONGEST_LINE = 400
-_NAMES = re.compile(r"(%(?:\d+|[A-Za-z_$.\-][\w$.\-]*))", re.ASCII)
+_NAMES = re.compile(rf"(%{SUFFIX})", re.ASCII)
 
 
 class _Model(NamedTuple):
+    """A line that was read in full, from which others of its shape are copied."""
+
     op: Op
     operands: list[tuple[int, str]]  # For each: which of the line's names it is, and its type.
     result: str  # Its type, if there is one.
@@ -57,6 +60,7 @@ def _is_plain(op: Op, names: list[str]) -> bool:
 
 
 def _like(model: _Model, names: list[str], reader: Reader, end: int) -> Op | None:
+    """The model's op with these names, if each is in scope with the model's type."""
     operands = []
     for number, type_ in model.operands:
         value = reader.visible.get(names[number])

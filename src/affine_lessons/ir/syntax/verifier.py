@@ -9,8 +9,9 @@ from affine_lessons.ir.dialects import KNOWN, scf
 from affine_lessons.ir.dialects.syntax import Syntax, require_types, types_of
 from affine_lessons.ir.ops import TERMINATORS, Module, Op, Value, applied_maps, require
 from affine_lessons.ir.roles import Role, Roles
+from affine_lessons.ir.text import advice
 
-_PARENTS = {"func.func": "builtin.module", "func.return": "func.func"}
+_PARENTS = {"func.func": "builtin.module", "func.return": "func.func"}  # Where each must stand.
 
 
 def verify(module: Module) -> Roles:
@@ -21,6 +22,8 @@ def verify(module: Module) -> Roles:
 
 
 class _Verifier:
+    """`if ...: require(False, ...)` saves building a message for each op that is fine."""
+
     def __init__(self) -> None:
         self.roles = Roles()
         self.functions: dict[str, Op] = {}
@@ -81,6 +84,7 @@ class _Verifier:
 
     def _check_maps(self, op: Op) -> None:
         wanted = sum(len(each.inputs) for each in op.attributes["maps"])
+        # Before the maps' operands come the memref, any stored value, or any initial values.
         own = {"affine.load": 1, "affine.store": 2, "affine.for": len(op.results)}.get(op.name, 0)
         require(len(op.operands) == wanted + own, op, f"needs {wanted + own} operand(s)")
         for found, operands in applied_maps(op):
@@ -115,7 +119,6 @@ def _functions(ops: Sequence[Op]) -> dict[str, Op]:
     for op in ops:
         if op.name == "func.func":
             name = op.attributes["name"].strip('"')
-            hint = "if each part between '// -----' stands alone, use --split-input-file"
-            require(name not in found, op, f"@{name} is defined twice; {hint}")
+            require(name not in found, op, f"@{name} is defined twice; {advice.SPLIT_INPUT}")
             found[name] = op
     return found

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from affine_lessons.ir.errors import Error, Place, Source
+from affine_lessons.ir.expr import RECENT
 
 # Strings and comments may hold anything, so they are matched first and passed over.
 _FOREIGN = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//[^\n]*|([^\t\n\r -~])')
@@ -24,11 +25,13 @@ _COLOURED = "found a terminal's colour code; copy the text again with colours tu
 _COLOUR_CODE = re.compile(r"\[\d+(;\d+)*m")  # What is left where the escape itself was lost.
 # In these dialects no op that we lack is a letter away from one that we know. In math, cosh is.
 _FAR_APART = ("affine", "arith", "func", "memref", "scf")
+_LONGEST_WORD = 20  # Of an op that could be a slip for one of ours.
+SPLIT_INPUT = "if each part between '// -----' stands alone, use --split-input-file"
 
 
 def reject_foreign_characters(source: Source, start: int, stop: int) -> None:
     if not source.text[start:stop].encode(errors="surrogatepass").translate(None, _PLAIN):
-        return
+        return  # Nothing is left once plain ASCII is deleted. That is much quicker than a search.
     for match in _FOREIGN.finditer(source.text, start, stop):
         if match[1]:
             raise Error(_on_character(match[1]), Place(source, match.start()))
@@ -70,7 +73,7 @@ def on_token(token: str, place: Place) -> str | None:
 def on_unknown_op(name: str, known: Iterable[str]) -> str | None:
     """Advice on a name that is one slip of the finger from a known op of the same dialect."""
     dialect, _, word = name.partition(".")
-    if dialect not in _FAR_APART or len(word) > 20:
+    if dialect not in _FAR_APART or len(word) > _LONGEST_WORD:
         return None
     ours = [op.partition(".")[2] for op in known if op.startswith(f"{dialect}.")]
     near = [f"{dialect}.{op}" for op in ours if _less_a_letter(op) & _less_a_letter(word)]
@@ -81,7 +84,7 @@ def on_unknown_op(name: str, known: Iterable[str]) -> str | None:
     return f"there is no op {name}; did you mean {difflib.get_close_matches(name, near, 1, 0)[0]}?"
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(RECENT)
 def _less_a_letter(word: str) -> set[str]:
     """Two words share one of these if a letter was added, dropped, changed or moved."""
     return {word[:at] + word[at + 1 :] for at in range(len(word) + 1)}

@@ -12,19 +12,21 @@ from functools import reduce
 from typing import NoReturn
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import QUOTED, Error, LimitReached, Place, Source
+from affine_lessons.ir.errors import QUOTED, Error, Place, Source
 from affine_lessons.ir.expr import Const, Expr, Mul, Neg
 from affine_lessons.ir.logic import OPPOSITES, Comparison, Junction, Max, Min, relate
-from affine_lessons.ir.text.parse_affine import OPERATORS, bare_variable
+from affine_lessons.ir.text.parse_affine import OPERATORS, bare_variable, too_large
 
 DEEPEST_BRACKET = 60
 HIGHEST_POWER = 8
 MOST_DIGITS = 400
 _TOKEN = re.compile(
-    r"""[\s\u200b\ufeff]*+
-    ( %(?:[\w$.]|-(?=[A-Za-z_]))+(?:\#\d+)? | 0x[0-9a-fA-F]+ | [0-9]+ | [²³]
-    | [^\W\d](?:[^\W²³]|['$]|\.(?=\w))*
-    | [<>=!:/]= | =< | <> | // | \*\* | && | \|\| | \.\.\. | . | \Z )""",
+    r"""[\s\u200b\ufeff]*+                                  # White space, seen or not, and then:
+    ( %(?:[\w$.]|-(?=[A-Za-z_]))+(?:\#\d+)?                 # a value of a program,
+    | 0x[0-9a-fA-F]+ | [0-9]+ | [²³]                        # a number or a power,
+    | [^\W\d](?:[^\W²³]|['$]|\.(?=\w))*                     # a word in any alphabet,
+    | [<>=!:/]= | =< | <> | // | \*\* | && | \|\| | \.\.\.  # a sign of several characters,
+    | . | \Z )                                              # any other sign, or the end.""",
     re.VERBOSE,
 )
 _SPELLINGS = {
@@ -45,6 +47,7 @@ _SPELLINGS = {
     ")": "]",
 }
 _PLAIN = {other: plain for plain, others in _SPELLINGS.items() for other in others.split()}
+# What opens a rounded quotient, with its operator and what closes it.
 _ROUNDED = {"floor": ("floordiv", ")"), "ceil": ("ceildiv", ")")}
 _ROUNDED |= {"⌊": ("floordiv", "⌋"), "⌈": ("ceildiv", "⌉")}
 _OF_TWO: dict[str, Callable[[Expr, Expr], Expr]] = {"min": Min, "max": Max, **OPERATORS}
@@ -53,7 +56,12 @@ _RESERVED = {*OPERATORS, "and", "or", "not", "divides"}
 
 
 class Formulas:
-    """A cursor in a text. `token` is the next one in its plain spelling, and `raw` as written."""
+    """A cursor in a text. `token` is the next one in its plain spelling, and `raw` as written.
+
+    Each level of the grammar is a method that calls the next: `or`, `and`, comparisons, sums,
+    products, signs, powers, operands. A bracket may hold a number or a condition, so each level
+    reads either, and `_number` and `_truth` complain where only one will do.
+    """
 
     def __init__(self, source: Source, start: int = 0, stop: int | None = None) -> None:
         self.source, self.stop = source, len(source.text) if stop is None else stop
@@ -69,6 +77,12 @@ class Formulas:
         self.token = _PLAIN.get(self.raw.lower(), self.raw.lower())
         self.start, self.end = match.span(1)
         return passed
+
+    def take(self) -> str:
+        """Move on, and return the token that was passed, in its plain spelling."""
+        token = self.token
+        self.advance()
+        return token
 
     def accept(self, *tokens: str) -> bool:
         return self.token in tokens and bool(self.advance())
@@ -98,20 +112,18 @@ class Formulas:
 
     def condition(self) -> Expr:
         """Conditions with commas between them, all of which hold."""
-        found = self._truth(self._either())
+        found = self._truth(self._joined_by("or"))
         while self.accept(",", ";") and self.token:
             self.accept("and")
-            found = relate(found, "and", self._truth(self._either()))
+            found = relate(found, "and", self._truth(self._joined_by("or")))
         return found
 
     def expression(self) -> Expr:
         found = self._product()
         while self.token in ("+", "-"):
-            kind, _ = OPERATORS[self.token], self.advance()
-            found = kind(self._number(found), self._number(self._product()))
+            found = OPERATORS[self.take()](self._number(found), self._number(self._product()))
         if found.size > limits.EXPRESSION_NODES:
-            message = f"this expression is past the limit of {limits.EXPRESSION_NODES:,} nodes"
-            raise LimitReached(message, Place(self.source, self.start))
+            raise too_large(Place(self.source, self.start))
         return found
 
     def number(self) -> Expr:
@@ -127,12 +139,11 @@ class Formulas:
             self.fail(f"'{found}' is a condition, and a number is needed here")
         return found
 
-    def _either(self, word: str = "or") -> Expr:
-        read = self._comparison if word == "and" else lambda: self._either("and")
+    def _joined_by(self, word: str) -> Expr:
+        read = self._comparison if word == "and" else lambda: self._joined_by("and")
         found = read()
         while self.token == word:
-            found, _ = self._truth(found), self.advance()
-            found = relate(found, word, self._truth(read()))
+            found = relate(self._truth(found), self.take(), self._truth(read()))
         return found
 
     def _comparison(self) -> Expr:
@@ -142,9 +153,9 @@ class Formulas:
         found, chain = self.expression(), []
         if self.accept("divides"):
             found = relate(self.number() % self._number(found), "==", 0)
-        while (word := self.token) in OPPOSITES:
-            lhs, _ = self._number(found), self.advance()
-            chain.append(relate(lhs, word, found := self.number()))
+        while self.token in OPPOSITES:  # `a < b < c` is `a < b and b < c`.
+            lhs, word, found = self._number(found), self.take(), self.number()
+            chain.append(relate(lhs, word, found))
         found = reduce(lambda a, b: relate(a, "and", b), chain) if chain else found
         return opposite(self._truth(found)) if negations % 2 else found
 
@@ -155,29 +166,30 @@ class Formulas:
                 self.token, self.end = "mod", self.start + 1
             if self.token not in ("*", "floordiv", "ceildiv", "mod"):
                 return found
-            kind, _ = OPERATORS[self.token], self.advance()
-            found = kind(self._number(found), self._number(self._factor()))
+            found = OPERATORS[self.take()](self._number(found), self._number(self._factor()))
 
     def _factor(self) -> Expr:
         """Signs, then operands that touch, as in `-2n(k + 1)`."""
-        signs = 0
+        signs = []
         while self.token in ("-", "+"):
-            signs, _ = signs + (self.token == "-"), self.advance()
+            signs.append(self.take())
         found = self._power()
         while self.token == "(" or (
             self.start == self.passed_end and self.at_name() and self.token[0] != "%"
         ):
             found = Mul(self._number(found), self._number(self._power()))
-        if signs % 2 == 0:
+        if signs.count("-") % 2 == 0:
             return found
         return Const(-found.value) if isinstance(found, Const) else Neg(self._number(found))
 
     def _power(self) -> Expr:
         found = self._operand()
         if self.accept("^") or self.token in ("²", "³"):
-            if not self.token.isdigit() or len(self.token) > 1 or self.token in "09":
+            power = unicodedata.digit(self.token, 0) if len(self.token) == 1 else 0
+            if not 1 <= power <= HIGHEST_POWER:
                 self.unexpected(f"a power from 1 to {HIGHEST_POWER}")
-            found = reduce(Mul, [self._number(found)] * unicodedata.digit(self.advance()))
+            found = reduce(Mul, [self._number(found)] * power)
+            self.advance()
         return found
 
     def _operand(self) -> Expr:
@@ -200,6 +212,7 @@ class Formulas:
         return self.variable()
 
     def _inside(self, opener: str) -> Expr:
+        """What follows a bracket or a function's name, up to and with the closing bracket."""
         if opener in _FUNCTIONS:
             self.expect("(")
         if opener in _ROUNDED:
@@ -210,7 +223,7 @@ class Formulas:
             found: Expr = OPERATORS[word](dividend, self._number(self._factor()))
             self.expect(closer)
             return found
-        found = self._either()
+        found = self._joined_by("or")
         if opener == "abs":
             found = Max(self._number(found), Neg(found))
         elif opener != "(":
@@ -218,7 +231,7 @@ class Formulas:
             found = _OF_TWO[opener](self._number(found), self.number())
         while opener in ("min", "max", "(") and self.accept(","):
             if opener == "(":
-                found = relate(self._truth(found), "and", self._truth(self._either()))
+                found = relate(self._truth(found), "and", self._truth(self._joined_by("or")))
             else:
                 found = _OF_TWO[opener](found, self.number())
         self.expect(")")
@@ -226,6 +239,7 @@ class Formulas:
 
 
 def opposite(condition: Expr) -> Expr:
+    """`not condition`, by De Morgan's laws."""
     if isinstance(condition, Junction):
         word = "or" if condition.word == "and" else "and"
         return reduce(lambda a, b: relate(a, word, b), map(opposite, condition.joined()))
@@ -234,16 +248,16 @@ def opposite(condition: Expr) -> Expr:
 
 
 def read_condition(text: str, name: str) -> Expr:
-    cursor = Formulas(Source(name, text))
-    found = cursor.condition()
-    if cursor.token:
-        cursor.unexpected("an operator or the end of the text")
-    return found
+    return _whole(text, name, Formulas.condition)
 
 
 def read_expression(text: str, name: str) -> Expr:
+    return _whole(text, name, Formulas.number)
+
+
+def _whole(text: str, name: str, read: Callable[[Formulas], Expr]) -> Expr:
     cursor = Formulas(Source(name, text))
-    found = cursor.number()
+    found = read(cursor)
     if cursor.token:
         cursor.unexpected("an operator or the end of the text")
     return found

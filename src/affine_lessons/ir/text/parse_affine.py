@@ -1,4 +1,4 @@
-"""Reads affine expressions, maps, sets and comparisons."""
+"""Reads affine expressions, maps and sets, exactly as MLIR does and without recursion."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 
 from affine_lessons.ir import limits
-from affine_lessons.ir.errors import LimitReached
+from affine_lessons.ir.errors import LimitReached, Place
 from affine_lessons.ir.expr import (
     Add,
     Binary,
@@ -31,46 +31,48 @@ OPERATORS: dict[str, type[Binary]] = {k.word: k for k in (Add, Sub, Mul, FloorDi
 _PRECEDENCE = {"(": 0, "+": 1, "-": 1, "*": 2, "floordiv": 2, "ceildiv": 2, "mod": 2, "neg": 3}
 
 
+def too_large(place: Place) -> LimitReached:
+    message = f"this expression is past the limit of {limits.EXPRESSION_NODES:,} nodes"
+    return LimitReached(message, place)
+
+
 class _Pending:
     """Dijkstra's two stacks: operands, and operators that wait for their right side."""
 
-    def __init__(self, scanner: Scanner, any_product: bool) -> None:
-        self.scanner, self.any_product = scanner, any_product
+    def __init__(self, scanner: Scanner) -> None:
+        self.scanner = scanner
         self.operands: list[Expr] = []
         self.operators: list[tuple[str, int]] = []
         self.open_brackets = 0
 
     def push(self, operator: str) -> None:
         if len(self.operators) > limits.EXPRESSION_NODES:
-            self.too_large()
-        self.open_brackets += operator == "("
+            raise too_large(self.scanner.place)
+        if operator == "(":
+            self.open_brackets += 1
         self.operators.append((operator, self.scanner.start))
         self.scanner.advance()
 
-    def reduce(self, precedence: int) -> None:
-        """Apply every waiting operator that binds at least this tightly."""
+    def reduce(self, precedence: int = 1) -> None:
+        """Apply the waiting operators that bind at least this tightly. A `(` stops it."""
         while self.operators and _PRECEDENCE[self.operators[-1][0]] >= precedence:
             operator, offset = self.operators.pop()
             rhs = self.operands.pop()
             node = Neg(rhs) if operator == "neg" else OPERATORS[operator](self.operands.pop(), rhs)
-            if not self.any_product and (objection := why_not_affine(node)):
+            if objection := why_not_affine(node):
                 self.scanner.fail(f"this is not affine: {objection}", offset)
             if node.size > limits.EXPRESSION_NODES:
-                self.too_large()
+                raise too_large(self.scanner.place)
             self.operands.append(node)
 
-    def too_large(self) -> None:
-        message = f"this expression is past the limit of {limits.EXPRESSION_NODES:,} nodes"
-        raise LimitReached(message, self.scanner.place)
 
-
-def expression(scanner: Scanner, variable: Callable[[], Expr], any_product: bool = False) -> Expr:
+def expression(scanner: Scanner, variable: Callable[[], Expr]) -> Expr:
     """Read one expression. `variable` reads a name, in whatever way names are written here."""
-    pending = _Pending(scanner, any_product)
+    pending = _Pending(scanner)
     while True:
         pending.operands.append(_operand(scanner, pending, variable))
         while pending.open_brackets and scanner.accept(")"):
-            pending.reduce(1)
+            pending.reduce()
             pending.operators.pop()
             pending.open_brackets -= 1
         if scanner.token not in OPERATORS or scanner.text.startswith("**", scanner.start):
@@ -80,7 +82,7 @@ def expression(scanner: Scanner, variable: Callable[[], Expr], any_product: bool
     _reject_habits(scanner)
     if pending.open_brackets:
         scanner.unexpected("an operator or ')'")
-    pending.reduce(1)
+    pending.reduce()
     return pending.operands[0]
 
 
@@ -119,6 +121,7 @@ def map_or_set(scanner: Scanner) -> AffineMap:
 
 
 def map_body(scanner: Scanner, is_set: bool = False) -> AffineMap:
+    """`(dims)[symbols] -> (results)`, or for a set, `(dims)[symbols] : (constraints)`."""
     declared: dict[str, Var] = {}
 
     def declare() -> str:
@@ -138,27 +141,19 @@ def map_body(scanner: Scanner, is_set: bool = False) -> AffineMap:
     declared.update({dim.name: dim for dim in dims})
     scanner.expect(":" if is_set else "->")
     if not is_set:
-        return AffineMap(
-            dims, symbols, tuple(scanner.list_of(lambda: expression(scanner, variable)))
-        )
+        results = scanner.list_of(lambda: expression(scanner, variable))
+        return AffineMap(dims, symbols, tuple(results))
     constraints = scanner.list_of(lambda: _constraint(scanner, variable))
-    exprs, relations = (tuple(each[side] for each in constraints) for side in (0, 1))
-    return IntegerSet(dims, symbols, exprs, relations)  # type: ignore[arg-type]
-
-
-def relation(scanner: Scanner, allowed: tuple[str, ...]) -> str:
-    start = scanner.start
-    found = scanner.advance() if scanner.token in ("<", ">", "=", "!") else ""
-    if found and scanner.accept("="):
-        found += "="
-    if found not in allowed:
-        scanner.fail(f"expected a comparison: one of {', '.join(allowed)}", start)
-    return found
+    exprs, signs = tuple(expr for expr, _ in constraints), tuple(sign for _, sign in constraints)
+    return IntegerSet(dims, symbols, exprs, signs)
 
 
 def _constraint(scanner: Scanner, variable: Callable[[], Expr]) -> tuple[Expr, str]:
-    lhs = expression(scanner, variable)
-    sign = relation(scanner, (">=", "<=", "=="))
+    """A comparison, as an expression that is to be `>=` or `==` zero."""
+    lhs, start = expression(scanner, variable), scanner.start
+    if (sign := scanner.token + "=") not in (">=", "<=", "==") or scanner.ahead().token != "=":
+        scanner.fail("expected a comparison: one of >=, <=, ==", start)
+    scanner.jump(scanner.ahead().end)
     rhs = expression(scanner, variable)
     if sign == "<=":
         lhs, sign, rhs = rhs, ">=", lhs

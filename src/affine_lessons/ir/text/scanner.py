@@ -6,29 +6,36 @@ import re
 from collections.abc import Callable
 from typing import NoReturn, TypeVar
 
+from affine_lessons.ir import limits
 from affine_lessons.ir.errors import QUOTED, Error, LimitReached, Place, Source
 from affine_lessons.ir.text import advice
 
 T = TypeVar("T")
 
 STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_SUFFIX = r"(?:\d+|[A-Za-z_$.\-][\w$.\-]*)"
+SUFFIX = r"(?:\d+|[A-Za-z_$.\-][\w$.\-]*)"  # What may follow `%`, `#`, `!` or `^` in a name.
 _TOKEN = re.compile(
-    rf"""[ \t\n\r]*+ (?://[^\n]*+[ \t\n\r]*+)*+
-    ( [,:=()] | %{_SUFFIX}(?:\#\d+)? | [A-Za-z_][\w$.]* | [\#!^]{_SUFFIX}
-    | @[A-Za-z_][\w$.]* | @?{STRING}
-    | 0x[0-9a-fA-F]+ | \d+\.\d*(?:[eE][-+]?\d+)? | \d+ | -> | \{{-\# | . | \Z )""",
+    rf"""[ \t\n\r]*+ (?://[^\n]*+[ \t\n\r]*+)*+             # White space and comments, and then:
+    ( [,:=()]                                               # the commonest signs, first for speed,
+    | %{SUFFIX}(?:\#\d+)? | [A-Za-z_][\w$.]*                # a value or a word,
+    | [\#!^]{SUFFIX}                                        # an alias or a block's label,
+    | @[A-Za-z_][\w$.]* | @?{STRING}                        # a symbol or a string,
+    | 0x[0-9a-fA-F]+ | \d+\.\d*(?:[eE][-+]?\d+)? | \d+      # a number,
+    | -> | \{{-\# | . | \Z )                                # any other sign, or the end.""",
     re.VERBOSE | re.ASCII,
 )
 _INTEGER = re.compile(r"0x[0-9a-fA-F]+|\d+", re.ASCII)
 _GAP = re.compile(rf"({STRING})|(?:\s|//[^\n]*)++")
 # Strings are matched too, so that nothing in one is taken for an alias.
-ALIAS_USE = re.compile(rf"({STRING}|[#!]{_SUFFIX})", re.ASCII)
+ALIAS_USE = re.compile(rf"({STRING}|[#!]{SUFFIX})", re.ASCII)
 CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 
 
 class Scanner:
-    """A cursor in a text. `token` is the next token, or "" at the end."""
+    """A cursor in a text. `token` is the next token, or "" at the end.
+
+    It lies from `start` to `end` in the text, and the token before it ended at `passed_end`.
+    """
 
     def __init__(self, source: Source, offset: int = 0, stop: int | None = None) -> None:
         self.source = source
@@ -108,7 +115,7 @@ class Scanner:
         if not _INTEGER.fullmatch(self.token):
             self.unexpected("an integer")
         base = 16 if self.token.startswith("0x") else 10
-        if len(self.token) > 2000 or int(self.token, base) > largest:
+        if len(self.token) > limits.NUMBER_CHARACTERS or int(self.token, base) > largest:
             raise LimitReached(f"this number is too large; the limit is {largest}", self.place)
         return sign * int(self.advance(), base)
 
@@ -138,11 +145,15 @@ class Scanner:
             self.advance()
         return self.since(start)
 
+    def skip(self) -> str:
+        """Pass one token, or if that is a bracket, all up to its partner."""
+        return self.bracketed() if self.token in CLOSERS else self.advance()
+
     def item(self) -> str:
         """Pass an attribute or a type in a list, and return its text."""
         start = self.start
         while self.token not in ("", ",", ")", "]", "}", ">", '"'):
-            _ = self.bracketed() if self.token in CLOSERS else self.advance()
+            self.skip()
         if self.start == start:
             self.unexpected("an attribute or a type")
         return self.since(start)
