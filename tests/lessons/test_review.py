@@ -350,3 +350,9 @@ def test_unrolling_loses_a_call_unless_the_bound_is_even():
     """
     assert al.verify(f"given 0 <= i < n{proof}").counterexample["n"] % 2 == 1
     assert al.verify(f"given 0 <= i < n, n mod 2 == 0{proof}")
+
+
+def test_the_workbench_says_when_a_limit_stopped_a_pass():
+    product = " * ".join(f"(s{2 * n} + s{2 * n + 1})" for n in range(10))
+    assert al.simplify(product).limits
+    assert "stopped short" in figures.workbench(text=product, simplify=True).text

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import affine_lessons as al
 from affine_lessons.cli import files
-from affine_lessons.ir.errors import Error, Source
+from affine_lessons.ir.errors import QUOTED, Error, Source
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import chunks, has_extreme, parse, parse_module
 from affine_lessons.ir.text.formulas import read_expression
@@ -32,10 +32,11 @@ def init(options: Namespace) -> int:
 
 def update(options: Namespace) -> int:
     from affine_lessons.course import updating, workspace
+    from affine_lessons.course.status import no_lessons_in
 
     folder = Path(options.folder or workspace.DEFAULT_FOLDER)
     if not any((folder / lesson.name).exists() for lesson in workspace.lessons()):
-        raise Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
+        raise no_lessons_in(folder)
     changes = [f"{copy.name}: new" for copy in workspace.init(folder)]
     failures = []
     for lesson in workspace.lessons():
@@ -116,23 +117,16 @@ def _require_assumed_names(programs: list[Module], assume: list[str]) -> None:
 
 
 def _transformed(subject: Any, options: Namespace) -> str:
-    assume = options.assume
-    for name in options.passes:
-        assume = _applicable(assume, subject)  # Once its value is gone, a fact is gone for good.
-        result = getattr(al, name)(subject, assume=assume)
-        if options.explain:
-            print(result.explain(), file=sys.stderr)
-        subject = result.program
+    if options.passes:  # Only to read and print, none of them need be loaded.
+        from affine_lessons.passes.pipeline import in_turn
+
+        passes = [getattr(al, name) for name in options.passes]
+        for result in in_turn(passes, subject, options.assume):
+            if options.explain:
+                print(result.explain(), file=sys.stderr)
+            subject = result.program
     text = str(subject)
     return text and text + "\n"
-
-
-def _applicable(assume: list[str], subject: Any) -> list[str]:
-    if not assume or not isinstance(subject, Module):
-        return assume
-    from affine_lessons.analysis.assumptions import read_assumptions, still_meant
-
-    return still_meant(read_assumptions(assume), subject)
 
 
 def dependences(options: Namespace) -> int:
@@ -151,12 +145,10 @@ def run(options: Namespace) -> int:
     try:
         arguments = json.loads(f"[{options.args}]")
     except (ValueError, RecursionError):
-        raise Error(
-            f"--args needs numbers with commas between, such as 0,10,3, not '{options.args[:40]}'"
-        ) from None
-    for result in al.run(
-        program, options.function, *arguments, max_steps=options.max_steps
-    ).results:
+        wanted = "numbers with commas between, such as 0,10,3"
+        raise Error(f"--args needs {wanted}, not '{options.args[:QUOTED]}'") from None
+    outcome = al.run(program, options.function, *arguments, max_steps=options.max_steps)
+    for result in outcome.results:
         print(int(result) if isinstance(result, bool) else result)
     return 0
 
@@ -194,5 +186,8 @@ def check(options: Namespace) -> int:
 def verify(options: Namespace) -> int:
     source = files.read(options.file)
     proof = al.verify(source.text, name=source.name)
-    print(proof, file=sys.stderr if proof.status == "unreadable" else sys.stdout)
-    return 0 if proof else 2 if proof.status == "unreadable" else 1
+    if proof.status == "unreadable":
+        print(proof, file=sys.stderr)
+        return 2
+    print(proof)
+    return 0 if proof else 1

@@ -60,13 +60,16 @@ def report(folder: Path) -> Iterator[str]:
     """A few lines on each notebook in the folder that has exercises."""
     if not folder.is_dir():
         raise Error(f"there is no folder {folder}; 'affine-lessons init {folder}' makes one")
-    current = set(folder.glob("*.ipynb")) - set(
-        folder.glob("*.old*.ipynb")
-    )  # `update` keeps those.
+    kept_by_update = set(folder.glob("*.old*.ipynb"))
+    current = set(folder.glob("*.ipynb")) - kept_by_update
     lines = [line for path in sorted(current) for line in _summary(path)]
     if not lines:
-        raise Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
+        raise no_lessons_in(folder)
     yield from lines
+
+
+def no_lessons_in(folder: Path) -> Error:
+    return Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
 
 
 def _summary(path: Path) -> Iterator[str]:
@@ -80,7 +83,8 @@ def _summary(path: Path) -> Iterator[str]:
         yield f"{path.name}: {len(names['right'])} of {len(cells)} done"
     if names["right"] or names["wrong"]:
         for label, group in zip(("done", "tried", "left"), names.values(), strict=True):
-            yield from [f"  {label}: {', '.join(group)}"] if group else []
+            if group:
+                yield f"  {label}: {', '.join(group)}"
 
 
 def exercises_in(cell: Any) -> list[str]:
@@ -93,4 +97,5 @@ def exercises_in(cell: Any) -> list[str]:
 
 
 def _rank(cell: Any) -> int:
+    """Right comes first, then wrong, then unanswered."""
     return list(HEADINGS).index(status_of(cell))

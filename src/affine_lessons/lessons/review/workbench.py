@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from affine_lessons.analysis.assumptions import conditions_for, still_meant
+from affine_lessons.analysis.assumptions import conditions_for
 from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.passes.fold_min import fold_min
+from affine_lessons.passes.pipeline import in_turn
 from affine_lessons.passes.raising import raise_affine
 from affine_lessons.passes.result import Result
 from affine_lessons.passes.simplify import simplify
@@ -92,28 +93,23 @@ def workbench(text: str, assume: str, **ticked: bool) -> list[object]:
     return [*notes, _verdict(text, str(result.program), assume), result]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=256)  # The book draws every setting, and skipped passes make many alike.
 def _run(text: str, assume: str, names: tuple[str, ...]) -> Result[Any]:
     """The passes one after another, as one result."""
+    subject = parse(text, "IR")
     if not names:
-        subject = parse(text, "IR")
         return Result(subject, subject)
-    earlier = _run(text, assume, names[:-1])
-    latest = PASSES[names[-1]](earlier.program, assume=_assumptions_after(assume, earlier))
+    if isinstance(subject, Module):
+        conditions_for(subject, assume)  # Raises on a misspelt name, which `in_turn` would drop.
+    results = list(in_turn([PASSES[name] for name in names], subject, assume))
     return Result(
-        earlier.original,
-        latest.program,
-        earlier.steps + latest.steps,
-        earlier.declined + latest.declined,
-        earlier.assumed or latest.assumed,
+        subject,
+        results[-1].program,
+        tuple(step for each in results for step in each.steps),
+        tuple(refusal for each in results for refusal in each.declined),
+        results[0].assumed,
+        tuple({limit: None for each in results for limit in each.limits}),
     )
-
-
-def _assumptions_after(assume: str, so_far: Result[Any]) -> list[str]:
-    """An assumption about a value that a pass has removed is dropped. A typo is still an error."""
-    if not isinstance(so_far.original, Module):
-        return [assume]
-    return still_meant(conditions_for(so_far.original, assume), so_far.program)
 
 
 @lru_cache(maxsize=256)  # Checking a loop is slow, and many settings give the same program.
