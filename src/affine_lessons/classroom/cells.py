@@ -37,10 +37,10 @@ class Cell:
     def defines(self) -> dict[str, str]:
         """Each name that the cell binds, with the last statement that does, less its layout."""
         if magic := _NAMING_MAGIC.match(self.source):
-            return {magic[1]: plain(self.source)}
+            return {magic[1]: squeezed(self.source)}
         if self.tree is None:
             found = re.findall(r"^\s*(?:def +(\w+)|(\w+) *=[^=])", self.source, re.MULTILINE)
-            return {"".join(names): plain(self.source) for names in found}
+            return {"".join(names): squeezed(self.source) for names in found}
         return {name: _shape(each) for each in self.tree.body for name in _bound(each)}
 
     @cached_property
@@ -54,7 +54,7 @@ class Cell:
         return {node.id for node in names} - own
 
 
-def plain(text: str) -> str:
+def squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
@@ -71,6 +71,13 @@ def read(content: bytes) -> list[Cell]:
     if len(cells) > MOST_CELLS:
         raise Error(f"it has more than {MOST_CELLS} cells")
     return cells
+
+
+def marks_of(cell: dict[str, Any]) -> dict[str, Any]:
+    """nbgrader's metadata for a cell. A student's file may have anything in its place."""
+    metadata = cell.get("metadata")
+    marks = metadata.get("nbgrader") if isinstance(metadata, dict) else None
+    return marks if isinstance(marks, dict) else {}
 
 
 def mended(cells: list[Cell]) -> list[Cell]:
@@ -118,15 +125,14 @@ def _joined(pieces: list[Cell]) -> Cell | None:
 
 
 def _cell(found: dict[str, Any]) -> Cell:
-    metadata = found.get("metadata")
-    marks = metadata.get("nbgrader") if isinstance(metadata, dict) else None
-    claims = (marks.get("grade_id") if isinstance(marks, dict) else None) or found.get("id")
+    claims = marks_of(found).get("grade_id") or found.get("id")
     source = "".join(found.get("source") or "").replace("\r\n", "\n")
     source = source.encode(errors="replace").decode()  # JSON can spell half a character.
     return Cell(found.get("cell_type") == "code", source, str(claims or ""))
 
 
 def _shape(statement: ast.stmt) -> str:
+    """The same for two statements that differ only in layout and comments."""
     try:
         return ast.dump(statement)
     except (RecursionError, ValueError):

@@ -60,8 +60,8 @@ class _Marking:
         self.out = problem_set.root / "grades"
         self.fresh: set[str] = set()  # The students in this download.
         self.waiting: dict[str, NotebookNode] = {}
-        self.problems: dict[str, str] = {}
-        self.unpaged: dict[str, str] = {}
+        self.problems: dict[str, str] = {}  # Why a student has no marks.
+        self.unpaged: dict[str, str] = {}  # Why one has no feedback page.
 
     def take_in(self, found: list[handins.HandIn], force: bool) -> None:
         """File the hand-ins, and find whose marks are missing or out of date."""
@@ -72,8 +72,8 @@ class _Marking:
             done = {student for student in self.set.students() if self._grades(gradebook, student)}
         for student in self.set.students():
             path = self.set.notebook("submitted", student)
-            was = self._graded(student).metadata.get("affine_lessons", {}).get("of")
-            if student in done and not (was or force or student in self.fresh):
+            last_run = self._graded(student).metadata.get("affine_lessons", {}).get("of")
+            if student in done and not (last_run or force or student in self.fresh):
                 continue  # Marks from before these plug-ins stand until someone asks for new ones.
             try:
                 if not path.exists():
@@ -82,7 +82,7 @@ class _Marking:
             except Error as error:
                 self._give_up(student, error.message)
                 continue
-            if force or student not in done or was != self.runner.fingerprint(notebook):
+            if force or student not in done or last_run != self.runner.fingerprint(notebook):
                 self.set.forget(student)
                 self.waiting[student] = notebook
         before = len(self.set.students()) - len(self.waiting) - len(self.problems)
@@ -144,7 +144,7 @@ class _Marking:
             for task in pages.tasks_in(blank)
         }
         page = pages.report(self.set.name, rows, tasks)
-        sheet.replace(self.out / f"{self.set.name}.html", page.encode())
+        submitted.write_whole(self.out / f"{self.set.name}.html", page.encode())
 
     def rows(self) -> list[Row]:
         with self.set.gradebook() as gradebook:
@@ -228,10 +228,10 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def printable(text: str) -> str:
+def without_control_codes(text: str) -> str:
     """A file's name may hold a terminal's control codes."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(without_control_codes(text), file=sys.stderr, flush=True)

@@ -59,7 +59,7 @@ def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[HandIn]:
         except zipfile.BadZipFile:
             raise Error(f"{path} is neither a folder nor a zip that can be read") from None
     files = [file for file in files if not _is_litter(file.path)]
-    # nbgrader's own layout is STUDENT/SET/FILE, with every set under each student.
+    # Leave out other sets' files: nbgrader's own layout, STUDENT/SET/FILE, holds every set.
     files = [
         file for file in files if problem_set in file.path.name or not _is_of(other_sets, file.path)
     ]

@@ -14,10 +14,13 @@ import mistune
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from affine_lessons.classroom.cells import marks_of
 from affine_lessons.classroom.rebuild import visible
+from affine_lessons.classroom.sandbox import OUR_ERRORS, READ_IT
 from affine_lessons.classroom.sheet import Row, number
 
 MOST_FAULTS = 3  # Listed for each task in the report.
+LONGEST_FAULT = 200  # Characters.
 _markdown = mistune.create_markdown(escape=True, plugins=["table"])
 
 
@@ -33,21 +36,21 @@ class Task:
     def title(self) -> str:
         prose = "\n".join(cell.source for cell in self.given if cell.cell_type == "markdown")
         headings = re.findall(r"^#+ (.*?)(?: \([\d.]+ points?\))?$", prose, re.MULTILINE)
-        return str(headings[-1] if headings else _marks(self.parts[0])["grade_id"])
+        return str(headings[-1] if headings else marks_of(self.parts[0])["grade_id"])
 
     @property
     def points(self) -> float:
-        return float(sum(_marks(cell)["points"] for cell in self.parts))
+        return float(sum(marks_of(cell)["points"] for cell in self.parts))
 
     @property
     def score(self) -> float:
-        return float(sum(_marks(cell)["score"] for cell in self.parts))
+        return float(sum(marks_of(cell)["score"] for cell in self.parts))
 
 
 def tasks_in(notebook: NotebookNode) -> list[Task]:
     tasks = [Task()]
     for cell in notebook.cells:
-        marks, kind = _marks(cell), cell.metadata.get("affine_lessons", {}).get("kind")
+        marks, kind = marks_of(cell), cell.metadata.get("affine_lessons", {}).get("kind")
         is_marked = marks.get("grade") or marks.get("task")
         is_answer = marks.get("solution") or kind == "answer"
         if tasks[-1].parts and (is_answer or (marks.get("locked") and not is_marked)):
@@ -70,7 +73,7 @@ def told(cell: NotebookNode) -> str:
         if output.output_type == "stream":
             lines.append(output.text.rstrip("\n"))
         elif output.output_type == "error":
-            is_ours = output.ename in ("Failed", "Stopped")
+            is_ours = output.ename in OUR_ERRORS
             lines.append(f"✗ {output.evalue}" if is_ours else f"✗ {output.ename}: {output.evalue}")
     text = "\n".join(lines).replace("✗ Not yet: ", "")
     return re.sub(r"There is no answer yet|Not answered yet", "There is no answer", text)
@@ -84,14 +87,12 @@ def first_fault(cell: NotebookNode) -> str:
         head = f"{head.rpartition(': ')[0]}. {detail}"
     elif head.endswith(":") and not head.startswith("At "):
         head = f"{head} {detail}"
-    return "" if head.startswith("There is no answer") else head.rstrip(":")[:200]
+    return "" if head.startswith("There is no answer") else head.rstrip(":")[:LONGEST_FAULT]
 
 
 def feedback(notebook: NotebookNode, about: dict[str, Any]) -> str:
     ours = notebook.metadata.get("affine_lessons", {})
-    notes = [
-        note.removesuffix(": read it") for note in (*ours.get("notes", ()), *ours.get("ran", ()))
-    ]
+    notes = [note.removesuffix(READ_IT) for note in (*ours.get("notes", ()), *ours.get("ran", ()))]
     return _template("feedback.html").render(about, tasks=tasks_in(notebook), notes=notes)
 
 
@@ -122,14 +123,10 @@ def report(name: str, rows: list[Row], tasks: dict[str, tuple[str, float]]) -> s
     )
 
 
-def _marks(cell: NotebookNode) -> dict[str, Any]:
-    return dict(cell.metadata.get("nbgrader", {}))
-
-
 def _part(cell: NotebookNode) -> str:
     """A test cell begins with a comment that names it, such as `# Sound: 2 points`."""
     named = re.match(r"# (.*?): [\d.]+ points?", cell.source)
-    return str(named[1] if named else _marks(cell)["grade_id"])
+    return str(named[1] if named else marks_of(cell)["grade_id"])
 
 
 @functools.cache

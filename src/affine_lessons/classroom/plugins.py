@@ -115,15 +115,17 @@ class RunApart(stock.NbGraderPreprocessor):  # type: ignore[misc]
     # The reports of a job that has been run ahead, while nbgrader was busy with another.
     ahead: tuple[sandbox.Job, list[dict[str, Any]]] | None = None
 
+    @property
+    def limits(self) -> tuple[float, float, int]:
+        return self.answer_seconds, self.check_seconds, self.megabytes
+
     def job(self, notebook: NotebookNode) -> sandbox.Job:
-        limits = self.answer_seconds, self.check_seconds, self.megabytes
-        return sandbox.Job(sandbox.cells_of(notebook), *limits)
+        return sandbox.Job(sandbox.cells_of(notebook), *self.limits)
 
     def fingerprint(self, notebook: NotebookNode) -> str:
         """Of all that the marks depend on, so that work is not done twice."""
         parts = [(cell.source, cell.metadata.get("nbgrader")) for cell in notebook.cells]
-        limits = self.answer_seconds, self.check_seconds, self.megabytes
-        return hashlib.sha256(json.dumps([parts, limits], sort_keys=True).encode()).hexdigest()
+        return hashlib.sha256(json.dumps([parts, self.limits], sort_keys=True).encode()).hexdigest()
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
         job = self.job(nb)
@@ -165,9 +167,11 @@ class FeedbackPage(Exporter):
 class Export(ExportPlugin):  # type: ignore[misc]
     """nbgrader's columns and a `status`. Work that has not been graded gets no score."""
 
+    PERSONAL = ("last_name", "first_name", "email")
+    SCORES = ("raw_score", "late_submission_penalty", "score")
     COLUMNS = (
-        *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
-        *("raw_score", "late_submission_penalty", "score", "max_score", "status"),
+        *("assignment", "duedate", "timestamp", "student_id"),
+        *(*PERSONAL, *SCORES, "max_score", "status"),
     )
 
     def export(self, gradebook: Gradebook) -> None:
@@ -181,7 +185,7 @@ class Export(ExportPlugin):  # type: ignore[misc]
                             writer.writerow(self._row(gradebook, assignment, student))
 
     def _row(self, gradebook: Gradebook, assignment: Any, student: Any) -> dict[str, object]:
-        row = {key: as_text(getattr(student, key) or "") for key in self.COLUMNS[4:7]}
+        row = {key: as_text(getattr(student, key) or "") for key in self.PERSONAL}
         known: dict[str, object] = {
             **row,
             "assignment": assignment.name,
@@ -197,7 +201,7 @@ class Export(ExportPlugin):  # type: ignore[misc]
                 course.format_path(course.submitted_directory, student.id, assignment.name)
             ):
                 return known | {"status": "not graded"}
-            return known | dict.fromkeys(self.COLUMNS[7:10], 0.0) | {"status": "no hand-in"}
+            return known | dict.fromkeys(self.SCORES, 0.0) | {"status": "no hand-in"}
         if not all(map(is_graded, work.notebooks)):
             return known | {"timestamp": work.timestamp, "status": "not graded"}
         return known | {

@@ -15,7 +15,7 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from affine_lessons.classroom.cells import Cell, mended, plain
+from affine_lessons.classroom.cells import Cell, mended, squeezed
 from affine_lessons.ir.errors import Error
 
 _HIDDEN = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*$", re.MULTILINE)
@@ -39,11 +39,16 @@ class Printed:
 
     @cached_property
     def texts(self) -> set[str]:
-        return {plain(self.source), plain(visible(self.source))} - {""}
+        return {squeezed(self.source), squeezed(visible(self.source))} - {""}
 
     @cached_property
     def blanks(self) -> dict[str, str]:
         return Cell(True, self.source).defines if self.is_code and self.is_answer else {}
+
+    def has_all_of(self, cell: Cell) -> bool:
+        """Has the student added nothing? A piece of a read-only cell that was split counts too."""
+        text = squeezed(cell.source)
+        return text in self.texts if self.is_answer else any(text in own for own in self.texts)
 
     def answered_by(self, cell: Cell) -> set[str]:
         """The names asked for here that the cell defines, other than as the handout does."""
@@ -79,7 +84,7 @@ class _Rebuilding:
 
     def _labelled(self, cell: Cell) -> Cell:
         """A cell is what its text shows it to be, or failing that, what its metadata says."""
-        same = [printed.name for printed in self.handout if plain(cell.source) in printed.texts]
+        same = [printed.name for printed in self.handout if squeezed(cell.source) in printed.texts]
         name = same[0] if same and cell.claims not in same else cell.claims
         if name not in self.place:
             return replace(cell, claims="")
@@ -98,9 +103,7 @@ class _Rebuilding:
                 printed = self.handout[self.place[cell.claims]]
                 if not printed.is_answer or self.place[cell.claims] > at:
                     at = self.place[cell.claims]
-                if any(plain(cell.source) in text for text in printed.texts) and (
-                    plain(cell.source) in printed.texts or not printed.is_answer
-                ):
+                if printed.has_all_of(cell):
                     continue
                 if not printed.is_answer:
                     changed.append(printed.name)
@@ -139,7 +142,7 @@ class _Rebuilding:
             home, self.after[at - 1] = self.after[at - 1] + home, []
         self.after[at] = []
         # Of equal copies, the last is the one that counts.
-        return list({plain(cell.source): cell for cell in reversed(home)}.values())[::-1]
+        return list({squeezed(cell.source): cell for cell in reversed(home)}.values())[::-1]
 
     def _with_helpers(self, home: list[Cell], at: int) -> list[Cell]:
         """Bring up a helper that is defined only further down, where it was run out of order."""

@@ -122,7 +122,7 @@ def _is_tool(value: object) -> bool:
 
 
 def _changed(now: dict[str, Any], before: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in now.items() if before.get(key, now) is not value}
+    return {key: held for key, held in now.items() if key not in before or before[key] is not held}
 
 
 def _imported(source: str) -> list[str]:
@@ -169,13 +169,18 @@ def _watch(child: int, pipe: int, seconds: float, megabytes: int) -> Report:
         with contextlib.suppress(psutil.NoSuchProcess):
             if process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED):
                 asleep += GLANCE
-            if sum(process.cpu_times()[:4]) + asleep > seconds:
+            if _processor_seconds(process) + asleep > seconds:
                 reason = f"ran for more than {seconds:g} seconds"
             elif process.memory_info().rss > most_memory:
                 reason = too_big
     os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
     return {"stopped": reason}
+
+
+def _processor_seconds(process: psutil.Process) -> float:
+    spent = process.cpu_times()
+    return float(spent.user + spent.system + spent.children_user + spent.children_system)
 
 
 def _run_cells(job: dict[str, Any], reports: int) -> None:
@@ -224,7 +229,7 @@ def main() -> None:
     os.environ["NBGRADER_EXECUTION"] = job["mode"]
     warnings.simplefilter("ignore")
     for limit, most in (
-        (resource.RLIMIT_AS, 4 * job["megabytes"] * 2**20),  # For what outruns a glance.
+        (resource.RLIMIT_AS, 4 * job["megabytes"] * 2**20),  # For a sudden, huge request.
         (resource.RLIMIT_FSIZE, MOST_FILE_BYTES),
         (resource.RLIMIT_CORE, 0),
     ):

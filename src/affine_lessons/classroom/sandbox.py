@@ -6,6 +6,7 @@ import functools
 import json
 import os
 import shutil
+import signal
 import site
 import subprocess
 import sys
@@ -24,6 +25,9 @@ from affine_lessons.ir.errors import Error
 PACKAGE = Path(__file__).resolve().parents[1]
 # Only for a runner that has itself been broken: cells have their own limits, in processor time.
 MOST_SILENT_SECONDS = 1800
+LONGEST_REPORT = 2**20  # Bytes, on one cell.
+OUR_ERRORS = ("Failed", "Stopped")  # Their messages read well without the error's name.
+READ_IT = ": read it"  # Ends a note for the grader, and is cut from what the student sees.
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 
 _running: set[subprocess.Popen[bytes]] = set()
@@ -98,17 +102,17 @@ def fill(notebook: NotebookNode, reports: list[dict[str, Any]]) -> list[str]:
             notes.append(f"{who} {report['stopped']}")
             error = ["Stopped", f"This code {report['stopped']}."]
         if "meddled" in report:
-            notes.append(f"{who} replaced {report['meddled']}, which was put back: read it")
+            notes.append(f"{who} replaced {report['meddled']}, which was put back{READ_IT}")
         if error and kind == "given":
             if not students_ran:
                 raise Error(f"the handout's own code fails here: {': '.join(error)}")
-            notes.append(f"the handout's own code for {task} failed: read it")
+            notes.append(f"the handout's own code for {task} failed{READ_IT}")
         cell.execution_count, cell.outputs = number, []
         if report.get("printed"):
             cell.outputs.append(new_output("stream", name="stdout", text=_valid(report["printed"])))
         if error:
             name, text = map(_valid, error)
-            lines = (text if name in ("Failed", "Stopped") else f"{name}: {text}").split("\n")
+            lines = (text if name in OUR_ERRORS else f"{name}: {text}").split("\n")
             cell.outputs.append(new_output("error", ename=name, evalue=text, traceback=lines))
         elif "value" in report:
             data = {"text/plain": _valid(report["value"])}
@@ -126,7 +130,8 @@ def why_not_sealed() -> str | None:
         done = subprocess.run(trial, capture_output=True, text=True, env=_environment("/tmp"))
     if done.returncode == 0:
         return None
-    return f"bubblewrap does not work here ({done.stderr.strip().rpartition(chr(10))[2]})"
+    last_line = done.stderr.strip().rpartition("\n")[2]
+    return f"bubblewrap does not work here ({last_line})"
 
 
 def warning() -> str | None:
@@ -143,7 +148,7 @@ def _converse(process: subprocess.Popen[bytes], job: Job) -> list[dict[str, Any]
         alarm = threading.Timer(MOST_SILENT_SECONDS, _end, [process])
         alarm.start()
         try:
-            report = dict(json.loads(process.stdout.readline(2**20)))
+            report = dict(json.loads(process.stdout.readline(LONGEST_REPORT)))
         except (ValueError, TypeError):
             raise Error("the process that ran the notebook ended early") from None
         finally:
@@ -156,7 +161,7 @@ def _converse(process: subprocess.Popen[bytes], job: Job) -> list[dict[str, Any]
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None and psutil.pid_exists(process.pid):
-        os.killpg(process.pid, 9)
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def _bubblewrap(work: str, secret: tuple[Path, ...]) -> list[str]:

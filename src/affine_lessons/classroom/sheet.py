@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from affine_lessons.classroom.submitted import Receipt
+from affine_lessons.classroom.submitted import Receipt, write_whole
 
 # What a spreadsheet would take for a formula, or would change: 007, 1e5, 3-4, or 16 digits.
 _NOT_TEXT = re.compile(r"\s*[=+\-@].*|[\t\r].*|(?![1-9]\d{0,10}$)\d[\d.,:/eE-]*", re.DOTALL)
@@ -52,11 +52,5 @@ def write(path: Path, rows: list[Row], tasks: list[str]) -> None:
         origin = [as_text(row.receipt.number), as_text("; ".join(row.receipt.files))]
         writer.writerow([as_text(name), number(row.score), row.status, *marks, *origin])
     # Excel garbles accents unless the file begins with a byte-order mark.
-    replace(path, text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig"))
-
-
-def replace(path: Path, content: bytes) -> None:
-    path.parent.mkdir(exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
+    write_whole(path, text.getvalue().encode(encoding))

@@ -17,6 +17,7 @@ from affine_lessons.ir.errors import Error
 
 OURS = ".handin"  # In a student's folder: the receipt, and the notebooks that were replaced.
 LONGEST_NAME = 60
+_MOST_DIGITS = 18  # Of an upload's number. `int` refuses thousands.
 
 
 @dataclass
@@ -84,20 +85,22 @@ def _file(hand_in: HandIn, handout: list[Printed], notebook: Path) -> None:
     if is_new and notebook.exists():
         notebook.replace(ours / f"earlier-{_digest(notebook.read_bytes())}.ipynb")
     if is_new and chosen:
-        _write(notebook, chosen.content, ours)
-    _write(ours / "receipt.json", json.dumps(asdict(receipt), indent=1).encode(), ours)
+        write_whole(notebook, chosen.content, drafts=ours)
+    write_whole(ours / "receipt.json", json.dumps(asdict(receipt), indent=1).encode())
 
 
 def _version(file: File) -> tuple[int, ...]:
-    """Canvas numbers its uploads. Downloads all bear one time, so it says more than the clock."""
+    """Canvas's number for an upload. All files of a download bear one time, so this comes first."""
     upload = re.search(r"_\d+_(\d+)_", file.path.name)
-    return (int(upload[1][:18]),) if upload else ()
+    return (int(upload[1][:_MOST_DIGITS]),) if upload else ()
 
 
-def _write(path: Path, content: bytes, spare: Path) -> None:
+def write_whole(path: Path, content: bytes, drafts: Path | None = None) -> None:
     """Whole or not at all, since a run may be stopped at any moment."""
-    (spare / "partial").write_bytes(content)
-    (spare / "partial").replace(path)
+    path.parent.mkdir(exist_ok=True)
+    partial = (drafts or path.parent) / f".{path.name}.partial"
+    partial.write_bytes(content)
+    partial.replace(path)
 
 
 def _safe(name: str) -> str:

@@ -39,7 +39,7 @@ def validate(path: Path) -> tuple[list[str], bool]:
             told = "passes its checks" if passes else pages.told(errors[0]).rpartition("✗ ")[2]
         lines.append(f"{'✓' if passes else '✗'} {task.title}: " + told.replace("\n", "\n    "))
         is_ready &= passes
-    lines += [f"Note: {note.removesuffix(': read it')}" for note in notes]
+    lines += [f"Note: {note.removesuffix(sandbox.READ_IT)}" for note in notes]
     return [*lines, "Grading tries more cases than these checks do."], is_ready
 
 
@@ -47,8 +47,8 @@ def _handout_in(found: list[Any]) -> Iterator[Printed]:
     """A student has no gradebook, so the first cell to bear each name stands for the handout's."""
     seen = {""}
     for cell in found:
-        marks = cell["metadata"].get("nbgrader") if isinstance(cell.get("metadata"), dict) else None
-        if isinstance(marks, dict) and str(marks.get("grade_id", "")) not in seen:
+        marks = cells.marks_of(cell)
+        if str(marks.get("grade_id", "")) not in seen:
             seen.add(str(marks["grade_id"]))
             is_code = marks.get("cell_type", cell.get("cell_type")) == "code"
             source = "".join(cell.get("source") or "")

@@ -15,6 +15,7 @@ from affine_lessons.cli import commands, teaching
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import Error
 
+OBJECTS_PER_COLLECTION = 200_000  # A large program is many objects, and hardly any garbage.
 PASSES = {
     "--fold-min": ("fold_min", "drop the results of a min or max that never win"),
     "--simplify": ("simplify", "compose, fold and simplify every map and set"),
@@ -137,9 +138,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         try:
             return _run(_options(words))
         except BrokenPipeError:  # The reader, such as `head`, left before the work was done.
-            return 141
+            return 141  # As a shell reports SIGPIPE.
         except KeyboardInterrupt:
-            return 130
+            return 130  # As a shell reports SIGINT.
         except Error as error:
             _complain(str(error))
         except OSError as error:
@@ -154,8 +155,8 @@ def _run(options: argparse.Namespace) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(200_000)  # A large program is many objects, and hardly any garbage.
-    atexit.register(gc.freeze)  # Nor need Python look for any on its way out.
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # So that Python does not look for garbage on its way out.
     home = teaching if hasattr(teaching, options.command) else commands
     status: int = getattr(home, options.command)(options)
     sys.stdout.flush()

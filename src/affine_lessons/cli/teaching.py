@@ -10,7 +10,7 @@ from pathlib import Path
 
 from affine_lessons.ir.errors import Error
 
-SHORTEST_SECRET = 12
+SHORTEST_SECRET = 12  # Characters. A shorter seed gets a warning.
 
 
 def declare(command: Callable[[str, str], ArgumentParser]) -> None:
@@ -72,7 +72,7 @@ def grade(options: Namespace) -> int:
     print(f"{len(scored)} of {len(rows)} students have a score.")
     for row in rows:
         if row.score is None:
-            print(f"  {row.student}: {grading.printable(row.state)}")
+            print(f"  {row.student}: {grading.without_control_codes(row.state)}")
     if guessed := sum(any(note.startswith("guessed") for note in row.notes) for row in rows):
         print(f"{guessed} needed a guess; the status column says which.")
     if waiting := sum(row.state == grading.WAITING for row in rows):
