@@ -18,6 +18,7 @@ from affine_lessons.course.status import answer_cells, exercises_in
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
 
+DIGEST_LENGTH = 8  # Learners' copies hold digests, so this is fixed for good.
 STAMP = "affine_lessons"  # The key in a notebook's metadata.
 # The first release stamped nothing. This has the cells that its stamps would have listed, and the
 # lines that it put in answer cells but that no longer run.
@@ -130,4 +131,4 @@ def _source(cell: Cell) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:8]
+    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:DIGEST_LENGTH]

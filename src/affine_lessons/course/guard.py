@@ -34,7 +34,7 @@ _LIBRARIES = (
 )
 
 
-# None is an `Exception`, so that an `except Exception` in an answer cannot swallow it.
+# These are no `Exception`s, so that an `except Exception` in an answer cannot swallow them.
 class Endless(BaseException):
     """The learner's code ran past its budget."""
 
@@ -110,6 +110,8 @@ class _Watch:
 
 
 class _StandsForRange(type):
+    """Lets `_Range` stand for `range`: a call gives a real one unless that would be too long."""
+
     def __instancecheck__(cls, value: object) -> bool:
         return type(value) in (range, cls)
 

@@ -52,7 +52,8 @@ def news(folder: str | Path) -> str:
     outdated = []
     for lesson in lessons():
         with suppress(Error, OSError):  # Whatever else has a lesson's name is the learner's affair.
-            outdated += [lesson.name] if is_outdated(Path(folder, lesson.name), lesson) else []
+            if is_outdated(Path(folder, lesson.name), lesson):
+                outdated.append(lesson.name)
     if not outdated:
         return ""
     quoted = list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))

@@ -130,7 +130,7 @@ def divides(case: Case) -> int | None:
 
 
 def _if_tile_divides(case: Case, counter: Callable[[range], Expr]) -> int | None:
-    if case.tile <= 0:  # The patch went on to build a mod that has no meaning.
+    if case.tile <= 0:  # Here the patch built a mod by zero or less. The model declines.
         return None
     other = case.other
     for loop in case.loops:  # Mistake: only the first of these loops is i's own.

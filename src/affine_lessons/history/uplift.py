@@ -65,7 +65,8 @@ def unsigned_span(lb: int, ub: int, step: int, bits: int | None = None) -> int:
     span = max(ub, lb) - lb
     if bits is not None:
         span %= 2**bits
-    return wrap(lb + -(-span // step) * step, bits)
+    trips = -(-span // step)  # Rounded up.
+    return wrap(lb + trips * step, bits)
 
 
 def exit_value(lb: int, ub: int, step: int) -> int | None:

@@ -16,14 +16,16 @@ from affine_lessons.views.drawing import (
     Path,
     box,
 )
-from affine_lessons.views.marks import COLOURS, arrow, markers
+from affine_lessons.views.marks import CELL_HALF, COLOURS, MOST_LARGE_MARKERS, arrow, markers
 from affine_lessons.views.series import Plot, Series
+
+_BOLD_LETTER_WIDTH = 8.5
 
 Items = list[Path | Label]
 
 
 def draw(plot: Plot) -> Drawing:
-    title = wrap(plot.title, plot.width * 2 // 17)
+    title = wrap(plot.title, int(plot.width / _BOLD_LETTER_WIDTH))
     items: Items = [
         Label(plot.width / 2, 12 + row * LINE_HEIGHT, line, bold=True)
         for row, line in enumerate(title)
@@ -47,7 +49,7 @@ def _marks(series: Series, x: Axis, y: Axis) -> Items:
     placed, ink = [point for run in runs for point in run], COLOURS[series.colour]
     match series.kind:
         case "points":
-            return [markers(placed, series.colour, 5 if len(placed) <= 30 else 3.5)]
+            return [markers(placed, series.colour, 5 if len(placed) <= MOST_LARGE_MARKERS else 3.5)]
         case "segments":
             return [Path(runs, ink, width=1.5)]
         case "arrows":
@@ -58,7 +60,7 @@ def _marks(series: Series, x: Axis, y: Axis) -> Items:
             bars = [box(x(a - 0.4), y(b), x(a + 0.4), y(0)) for a, b in series.points]
             return [Path(bars, fill=ink, opacity=0.35)]
         case "cells":
-            wide, high = x(0.46) - x(0), y(0) - y(0.46)
+            wide, high = x(CELL_HALF) - x(0), y(0) - y(CELL_HALF)
             squares = [box(a - wide, b + high, a + wide, b - high) for a, b in placed]
             radius = min(5, round(min(x(1) - x(0), y(0) - y(1)) / 4, 1))
             return [Path(squares, fill=ink, opacity=0.25), markers(placed, series.colour, radius)]

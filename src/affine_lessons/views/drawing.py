@@ -19,6 +19,7 @@ PAPER = "var(--jp-layout-color0,var(--pst-color-background,#fff))"
 FONT_SIZE = 13
 LINE_HEIGHT = 18
 LETTER_WIDTH = 7.2  # A generous average, since only the browser knows the font.
+_ZOOM = 1.2  # Pixels on the page for each of the drawing's own.
 
 # An image cannot see the page around it, so it brings a background for each theme.
 _IMAGE_STYLE = (
@@ -74,7 +75,7 @@ class Drawing:
 
     def inline(self) -> str:
         """SVG to put inside HTML."""
-        return self._svg(f'style="width:{self.width * 1.2:.0f}px;max-width:100%;height:auto"')
+        return self._svg(f'style="width:{self.width * _ZOOM:.0f}px;max-width:100%;height:auto"')
 
     def as_file(self, footnote: str) -> str:
         """SVG that stands alone, with a footnote under the picture."""
@@ -83,7 +84,7 @@ class Drawing:
             for row, line in enumerate(wrap(footnote, int(self.width / LETTER_WIDTH)))
         ]
         height = self.height + len(lines) * LINE_HEIGHT + 4
-        size = f'width="{self.width * 1.2:.0f}" height="{height * 1.2:.0f}"'
+        size = f'width="{self.width * _ZOOM:.0f}" height="{height * _ZOOM:.0f}"'
         return replace(self, height=height, items=[*self.items, *lines])._svg(size, _IMAGE_STYLE)
 
     def _svg(self, size: str, style: str = "") -> str:

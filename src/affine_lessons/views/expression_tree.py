@@ -1,20 +1,19 @@
-"""An expression drawn as a tree, and its values along one variable."""
+"""An expression drawn as a tree."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Expr, Operator, Var, variables
+from affine_lessons.ir.errors import Error
+from affine_lessons.ir.expr import Expr, Operator
 from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views.chart import Chart
 from affine_lessons.views.marks import Colour
 
 MOST_LEAVES = 24
-DEEPEST = 24
-_LEAF_WIDTH = 48
+DEEPEST = 24  # Levels.
+_LEAF_WIDTH, _LEVEL_HEIGHT = 48, 36  # Pixels.
 Mark = tuple[str, Colour]  # What follows a node's name, and the colour of its frame.
 
 
@@ -50,7 +49,7 @@ def tree(title: str, nodes: Sequence[Node], marks: Sequence[Mark], alt: str) -> 
     width = max(node.at[0] for node in nodes)
     depth = max(len(node.path) for node in nodes)
     chart = Chart(title, x=None, y=None, alt=alt, x_range=(-0.2, width + 0.2))
-    chart.height = 36 * (depth + 1)
+    chart.height = _LEVEL_HEIGHT * (depth + 1)
     chart.width = max(chart.width, round(_LEAF_WIDTH * (width + 1)))
     chart.segments([node.at, child] for node in nodes for child in node.below)
     for number, node in enumerate(nodes):
@@ -65,18 +64,3 @@ def read_expression(text: str) -> Expr:
     if not isinstance(found, Expr):
         raise Error("type a bare expression here, such as (d0 * s0) floordiv s0")
     return found
-
-
-def values_along(
-    expr: Expr, var: Var, values: Iterable[int], others: int
-) -> list[tuple[int, int | None]]:
-    """The value as one variable moves and the others stand still; None where it is undefined."""
-    point = {each.name: others for each in variables(expr)}
-
-    def value_at(value: int) -> int | None:
-        try:
-            return int(evaluate(expr, **point | {var.name: value}))
-        except Undefined:
-            return None
-
-    return [(value, value_at(value)) for value in values]

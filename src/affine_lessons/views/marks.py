@@ -20,6 +20,9 @@ COLOURS: dict[Colour, str] = {
     "grey": "#858585",
 }
 
+CELL_HALF = 0.46  # Half the side of a cell, a little under 0.5 so that a gap shows.
+MOST_LARGE_MARKERS = 30  # A series with more points gets smaller ones.
+
 SHAPES = dict(zip(COLOURS, "os^Dx_", strict=True))  # As matplotlib names them.
 
 # Blue is a dot. The rest are outlines, so a dot at the same place shows through them.

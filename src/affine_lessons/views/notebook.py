@@ -24,7 +24,7 @@ def install(shell: Any) -> None:
     def mlir(line: str, cell: str) -> object:
         """`%%mlir name` reads the rest of the cell as MLIR, shows it, and calls it `name`."""
         name = line.strip()
-        if name and (not name.isidentifier() or iskeyword(name)):
+        if _is_bad_name(name):
             raise Error(f"%%mlir takes one Python name, as in '%%mlir loop', not {name!r}")
         # The line break stands for the %%mlir line, so that line numbers match the cell's.
         program = parse("\n" + cell, name=name or "<cell>")
@@ -37,9 +37,10 @@ def install(shell: Any) -> None:
     def proof(line: str, cell: str) -> object:
         """`%%proof name` checks the rest of the cell, shows how it went, and calls that `name`."""
         name = line.partition("#")[0].strip()
-        if name and (not name.isidentifier() or iskeyword(name)):
+        if _is_bad_name(name):
             return Checked("unreadable", f"%%proof takes one Python name, not {name!r}")
-        checked = verify("\n" + cell, [*_won(shell), *theorems.values()], name or "<cell>")
+        known = [*_proved_exercises(shell), *theorems.values()]
+        checked = verify("\n" + cell, known, name or "<cell>")
         theorems.update({each.name: each for each in (*checked.earlier, checked) if each.name})
         if name:
             shell.user_ns[name] = checked
@@ -58,7 +59,12 @@ def install(shell: Any) -> None:
     _send_answers_to_exercises(shell, theorems.values())
 
 
-def _won(shell: Any) -> list[Checked]:
+def _is_bad_name(name: str) -> bool:
+    """A cell may have no name at all."""
+    return bool(name) and (not name.isidentifier() or iskeyword(name))
+
+
+def _proved_exercises(shell: Any) -> list[Checked]:
     """The theorems of the lesson's proof exercises that the reader has got right."""
     tasks = getattr(shell.user_ns.get("exercises"), "__dict__", {}).values()
     proofs = [task for task in tasks if getattr(task, "answered_by", None) == "proof"]

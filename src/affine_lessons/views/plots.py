@@ -6,12 +6,12 @@ from base64 import b64encode
 from collections.abc import Mapping
 from html import escape
 from io import BytesIO
-from math import nan
+from math import ceil, nan
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
-from affine_lessons.views.drawing import LETTER_WIDTH, box
-from affine_lessons.views.marks import COLOURS, SHAPES
+from affine_lessons.views.drawing import LETTER_WIDTH, LINE_HEIGHT, box
+from affine_lessons.views.marks import CELL_HALF, COLOURS, MOST_LARGE_MARKERS, SHAPES
 from affine_lessons.views.series import Plot, Series
 from affine_lessons.views.view import FigureView, View
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_PER_INCH = 84  # A chart's own units, so that its text is as large here as in its SVG.
+_PER_INCH = 84  # Pixels of a chart. At this scale its text is as large here as in its SVG.
 
 
 def picture(figure: Figure, alt: str) -> View:
@@ -45,8 +45,8 @@ def figure(plot: Plot, footnote: str = "") -> Figure:
     letters = int(plot.width / LETTER_WIDTH)
     title, footnote = fill(plot.title, letters - 9), fill(footnote, letters + 10)
     columns = max(1, letters // (max(map(len, ["", *plot.legend])) + 7))
-    rows = len(f"{title}\n{footnote}".splitlines()) - (-len(plot.legend) // columns)
-    height = plot.height + 18 * rows + (20 if plot.x is None else 56)
+    rows = len(f"{title}\n{footnote}".splitlines()) + ceil(len(plot.legend) / columns)
+    height = plot.height + LINE_HEIGHT * rows + (20 if plot.x is None else 56)
     made = Figure(figsize=(plot.width / _PER_INCH, height / _PER_INCH), layout="constrained")
     axes = made.add_subplot()
     axes.set_title(_literal(title), size=11, weight="bold")
@@ -97,7 +97,7 @@ def _trace(axes: Axes, series: Series, plot: Plot) -> Any:
     ink, points = COLOURS[series.colour], [(float(x), float(y)) for x, y in series.points]
     xs, ys = [x for x, _ in points], [y for _, y in points]
     style: dict[str, Any] = {"color": ink, "label": series.label}
-    size = 7.0 if len(points) <= 30 else 5.0
+    size = 7.0 if len(points) <= MOST_LARGE_MARKERS else 5.0
     match series.kind:
         case "segments":  # A `nan` lifts the pen.
             path = [(float(x), float(y)) for run in series.runs for x, y in (*run, (nan, nan))]
@@ -119,7 +119,9 @@ def _trace(axes: Axes, series: Series, plot: Plot) -> Any:
                 *points[0], _literal(series.text), ha="center", va="center", bbox=frame
             )
         case "cells":
-            squares = [box(x - 0.46, y - 0.46, x + 0.46, y + 0.46) for x, y in points]
+            squares = [
+                box(x - CELL_HALF, y - CELL_HALF, x + CELL_HALF, y + CELL_HALF) for x, y in points
+            ]
             axes.add_collection(PolyCollection(squares, facecolor=ink, alpha=0.25), autolim=False)
             (left, right), (low, high) = axes.get_xlim(), axes.get_ylim()
             size = min(7, 0.4 * plot.width / (right - left), 0.4 * plot.height / (high - low))

@@ -58,14 +58,7 @@ def theorem_table() -> View:
         proof = shipped(name)
         assert proof and proof.statement
         meaning = text.splitlines()[0].partition("# ")[2]
-        rows.append(
-            (
-                f"`{name}`",
-                meaning,
-                *(
-                    ", ".join(f"`{each}`" for each in part)
-                    for part in (proof.statement.givens, proof.statement.claims)
-                ),
-            )
-        )
+        givens = ", ".join(f"`{each}`" for each in proof.statement.givens)
+        claims = ", ".join(f"`{each}`" for each in proof.statement.claims)
+        rows.append((f"`{name}`", meaning, givens, claims))
     return table(["Theorem", "In words", "Given", "Claim"], rows)

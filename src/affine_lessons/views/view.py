@@ -71,7 +71,7 @@ def prose(text: str) -> View:
 
 
 def printable(text: str) -> str:
-    """The text with `?` for whatever standard output cannot take, as a pipe on Windows a tick."""
+    """The text with `?` for what standard output cannot encode, such as ✓ in a Windows pipe."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     return text.encode(encoding, "replace").decode(encoding)
 

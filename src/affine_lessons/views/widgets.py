@@ -23,6 +23,7 @@ from affine_lessons.views.stand_in import display_stand_in
 from affine_lessons.views.view import Bundle, View, medium, panel, preformatted, show, still
 
 MOST_FRAMES = 3000  # The book computes a frame for every combination of its controls' values.
+_LONGEST_VALUE = 40  # Characters, in the footnote of a still.
 
 _LIVE_STYLE = (
     "<style>.affine-code textarea{font-family:monospace;white-space:pre}"
@@ -89,7 +90,7 @@ class Widget:
 
     def _footnote(self) -> str:
         settings = ", ".join(
-            f"{control.label or name} = {shorten(control.describe(control.start), 40)}"
+            f"{control.label or name} = {shorten(control.describe(control.start), _LONGEST_VALUE)}"
             for name, control in self.controls.items()
         )
         return f"Run this cell to get its controls. Shown here: {settings}."

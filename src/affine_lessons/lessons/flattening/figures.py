@@ -13,12 +13,12 @@ from affine_lessons.passes.flatten import FlattenStep, flatten
 from affine_lessons.passes.result import Result
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
+from affine_lessons.views.agreement import agreement_map, values_along
 from affine_lessons.views.expression_tree import (
     Mark,
     lay_out,
     read_expression,
     tree,
-    values_along,
 )
 from affine_lessons.views.view import View
 
@@ -76,12 +76,6 @@ def quotient_and_remainder(divisor: int) -> Chart:
     return chart.segments([[(x, low), (x, x)] for x, low in rounded], f"d0 mod {divisor}", "grey")
 
 
-def last_table(expr: Expr) -> View:
-    """The row that an expression flattens to, before it is rebuilt."""
-    steps = [step for step in flatten(expr).steps if isinstance(step, FlattenStep)]
-    return _state(steps[expr.size - 1], [expr])
-
-
 @lru_cache(maxsize=16)  # A step of the slider leaves the expression as it was.
 def _flattened(text: str) -> Result[Expr]:
     return flatten(read_expression(text))
@@ -120,13 +114,8 @@ def _state(step: FlattenStep, parts: Sequence[Expr]) -> View:
     return stack(table([heading, *step.columns], rows), *meanings)
 
 
-def keys(expr: Expr) -> Chart:
-    """Each term of the row, at the place that the patch's sort key gives it."""
-    return _filed(terms_by_key(expr, inputs_of(expr)))
-
-
 def numbered_keys(expr: Expr) -> Chart:
-    """As `keys`, where a variable's position is the number in its name."""
+    """Each term of the row, at the place that the patch's sort key gives it."""
     return _filed(terms_by_key(expr, INPUTS))
 
 
@@ -165,15 +154,6 @@ def terms_by_key(expr: Expr, inputs: Sequence[Var]) -> dict[Key, list[Expr]]:
     return places
 
 
-@widget(text=Text(TO_REBUILD, label="expression"))
-def explore_keys(text: str) -> list[object]:
-    expr = read_expression(text)
-    return [
-        keys(expr),
-        table(["given", "the patch rebuilds"], [[expr, as_submitted(expr).program]]),
-    ]
-
-
 @widget(
     text=Text(
         {f"sum {n}": text for n, text in enumerate(TO_REBUILD.values(), 1)}, label="expression"
@@ -196,15 +176,33 @@ def _shown(value: int | None) -> object:
     return "undefined" if value is None else value
 
 
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+
+def last_table(expr: Expr) -> View:
+    """The row that an expression flattens to, before it is rebuilt."""
+    steps = [step for step in flatten(expr).steps if isinstance(step, FlattenStep)]
+    return _state(steps[expr.size - 1], [expr])
+
+
+def keys(expr: Expr) -> Chart:
+    """As `numbered_keys`, but positions count only the variables that the expression has."""
+    return _filed(terms_by_key(expr, inputs_of(expr)))
+
+
+@widget(text=Text(TO_REBUILD, label="expression"))
+def explore_keys(text: str) -> list[object]:
+    expr = read_expression(text)
+    return [
+        keys(expr),
+        table(["given", "the patch rebuilds"], [[expr, as_submitted(expr).program]]),
+    ]
+
+
 def agreement(original: Expr, rewritten: Expr) -> Chart:
     """Where two expressions in d0 and s0 agree."""
-    points = [(d0, s0) for d0 in range(16) for s0 in range(1, 8)]
-    same = [
-        (d0, s0)
-        for d0, s0 in points
-        if evaluate(original, d0=d0, s0=s0) == evaluate(rewritten, d0=d0, s0=s0)
-    ]
-    title = f"The rewrite is right at {len(same)} of {len(points)} points"
-    chart = Chart(title, x="d0", y="s0", alt=f"It compares {original} with {rewritten}.")
-    different = [point for point in points if point not in same]
-    return chart.cells(same, "agree", "green").cells(different, "differ", "red")
+    chart = agreement_map(original, rewritten, d0=range(16), s0=range(1, 8))
+    right, wrong = (len(each.points) for each in chart.series)
+    chart.title = f"The rewrite is right at {right} of {right + wrong} points"
+    chart.alt = f"It compares {original} with {rewritten}."
+    return chart

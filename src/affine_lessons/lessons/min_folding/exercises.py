@@ -35,6 +35,8 @@ from affine_lessons.passes.fold_min import fold_min
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 
+_TRIPS_SHOWN = 8
+
 
 def _judge_early(case: object) -> str:
     if not isinstance(case, Case):
@@ -42,7 +44,9 @@ def _judge_early(case: object) -> str:
     if not case.loop[1:] or case.loop[MOST_TRIPS:]:
         raise Wrong(f"Give a loop that makes from 2 to {MOST_TRIPS} trips.")
     folded, (first, *later) = divides(case), case.real()
-    evidence = table(["i", "real min"], list(zip(case.loop, case.real(), strict=True))[:8])
+    evidence = table(
+        ["i", "real min"], list(zip(case.loop, case.real(), strict=True))[:_TRIPS_SHOWN]
+    )
     if folded is None:
         raise Wrong("The rule declines your case, and declining is never wrong.", evidence)
     if first == folded:
@@ -175,7 +179,8 @@ peel = Exercise(
     why="`split - lb` is a multiple of `step`, so `i < split` means `i + step <= split <= n`.",
 )
 
-# Where i occurs once and no mod wraps a sparse set, the true extremes are within reach.
+# Bounds must be exact on the first list, where i occurs once and each dividend moves in ones.
+# On the second they need only hold.
 _EXACT = [i + 2, 7 - i, i * 3, i * -2, i % 4, (i + 1) % 3, 5 - i % 4, (6 - i) % 4 * -2]
 _SOUND = [i - i, i % 4 - i, (i * 2) % 4, (i % 5 + i) % 3, (i - 2) * (3 - i)]
 _HEADERS = ["expr", "low", "high", "yours gives", "true extremes"]

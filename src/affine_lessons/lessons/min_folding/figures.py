@@ -18,6 +18,7 @@ from affine_lessons.history.min_folding import (
 from affine_lessons.ir.expr import Expr
 from affine_lessons.semantics.evaluate import as_function, evaluate
 from affine_lessons.views import Chart, Choice, Slider, table, widget
+from affine_lessons.views.drawing import box
 from affine_lessons.views.marks import Colour
 from affine_lessons.views.view import View
 
@@ -53,8 +54,7 @@ def tiles(*lengths: int, tile: int) -> Chart:
     )
     for row, n in enumerate(lengths):
         for start, size in zip(range(0, n, tile), sizes[n], strict=True):
-            left, right, low, high = start - 0.4, start + size - 0.6, -row - 0.3, -row + 0.3
-            outline = [(left, low), (right, low), (right, high), (left, high), (left, low)]
+            outline = box(start - 0.4, -row - 0.3, start + size - 0.6, -row + 0.3)
             if size == tile:
                 chart.segments([outline]).points(_row(start, size, -row), "in a full tile")
             else:
@@ -83,24 +83,6 @@ def tests_of(rule: Rule) -> View:
     loops = [(range(0, 4, 2), 2), (range(1, 7, 2), 2), (range(0, 12, 4), 4), (range(0, 10, 4), 4)]
     cases = [Case(loop, tile, loop.stop - i) for loop, tile in loops]
     return scorecard(cases, **{"the rule": as_version(rule)})
-
-
-def two_spellings(loop: range) -> Chart:
-    """What the first draft and the mended patch each take the counter to be."""
-    draft, mended = (
-        [evaluate(spelling(loop), i=counter) for counter in loop]
-        for spelling in (counter_without_lb, counter_on_grid)
-    )
-    chart = Chart(
-        f"Two spellings of i, from {loop.start} to {loop.stop} by {loop.step}",
-        x="counter i",
-        y="value of the spelling",
-        alt=f"The counter is {list(loop)}. With - lb: {mended}. Without: {draft}.",
-        x_ticks={counter: str(counter) for counter in loop},
-        height=160,
-    )
-    chart.line(zip(loop, mended, strict=True), "with - lb: equal to i")
-    return chart.line(zip(loop, draft, strict=True), "without - lb", "orange")
 
 
 def trips(
@@ -215,3 +197,24 @@ def map_of_lines(other: str, step: int, tile: int, rule: Rule | None = None) -> 
 def map_of_shapes(other: str, step: int, tile: int, rule: Rule | None = None) -> object:
     """The map, for the reader's rule, where `other` may also divide."""
     return explore_map.draw(as_version(rule) if rule else endpoints, other, step, tile)
+
+
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+
+def two_spellings(loop: range) -> Chart:
+    """What the first draft and the mended patch each take the counter to be."""
+    draft, mended = (
+        [evaluate(spelling(loop), i=counter) for counter in loop]
+        for spelling in (counter_without_lb, counter_on_grid)
+    )
+    chart = Chart(
+        f"Two spellings of i, from {loop.start} to {loop.stop} by {loop.step}",
+        x="counter i",
+        y="value of the spelling",
+        alt=f"The counter is {list(loop)}. With - lb: {mended}. Without: {draft}.",
+        x_ticks={counter: str(counter) for counter in loop},
+        height=160,
+    )
+    chart.line(zip(loop, mended, strict=True), "with - lb: equal to i")
+    return chart.line(zip(loop, draft, strict=True), "without - lb", "orange")

@@ -10,6 +10,7 @@ from affine_lessons.ir.errors import Error
 
 KINDS = ("CHECK", "CHECK-LABEL", "CHECK-NEXT", "CHECK-SAME", "CHECK-NOT")
 _DIRECTIVE = re.compile(r"(?<![\w-])(CHECK[\w-]*):(.*)")
+# One piece of a pattern: `{{regex}}`; `[[NAME]]` or `[[NAME:regex]]`; one left open; a character.
 _PIECE = re.compile(r"\{\{(.*?)\}\}(?!\})|\[\[([A-Za-z_]\w*)(?::(.*?))?\]\](?!\])|(\{\{|\[\[)|.")
 
 
@@ -76,7 +77,8 @@ def _sections(test: str) -> list[list[Directive]]:
         ):
             raise Error(f"{line} needs a match before it")
         sections[-1].append(line)
-        sections += [[]] * (line.kind == "CHECK-LABEL")
+        if line.kind == "CHECK-LABEL":
+            sections.append([])
     return sections
 
 

@@ -121,7 +121,8 @@ def _printed(function: Op, ops: list[Op]) -> str:
     for op in ops:
         if op.name == "arith.constant" and op.result.type == "index":
             name = f"%c{op.attributes['value']}"
-            kept += [op] * (name not in names.values())  # Equal constants become one.
+            if name not in names.values():  # Equal constants become one.
+                kept.append(op)
             names[op.result.name] = name
         else:
             kept.append(op)

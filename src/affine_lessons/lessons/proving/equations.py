@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from affine_lessons.course import ProofExercise, Question, Right
 
-_so_far: list[ProofExercise] = []
+_so_far: list[ProofExercise] = []  # `inequalities.py` goes on where this file ends.
 
 
 def level(name: str, title: str, solution: str, *hints: str, why: str = "") -> ProofExercise:

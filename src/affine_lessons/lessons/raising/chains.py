@@ -14,7 +14,7 @@ def recipes(program: Module) -> dict[str, Recipe]:
     found: dict[str, Recipe] = {}
     for op in program.walk():
         leaf = Sym if op.name == "func.func" else Dim
-        for value in (v for region in op.regions for block in region for v in block.arguments):
+        for value in op.block_arguments:
             if value.type == types.INDEX:
                 found[value.name] = leaf(value.name.removeprefix("%"))
         if op.name.startswith("arith.") and op.result.type == types.INDEX:

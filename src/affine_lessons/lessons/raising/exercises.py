@@ -224,6 +224,7 @@ def _judge_swap(answer: Any) -> str:
         raise Wrong(str(wrong), *wrong.evidence, advice, arrows) from None
 
 
+# Only notebooks of the first edition ask this.
 swapping = Exercise(
     "may_swap",
     judge=_judge_swap,

@@ -82,23 +82,6 @@ def _path(first: Iteration, second: Iteration) -> list[Point]:
     ]
 
 
-@widget(
-    di=Slider(-2, 2, start=-1), dj=Slider(-2, 2, start=1), step=Slider(1, 2, 1, label="step of j")
-)
-def explore_dependences(di: int, dj: int, step: int) -> list[object]:
-    """Arrows from running the SCF nest, and verdicts from reasoning about the raised one."""
-    nest = accesses.shifted_nest(di, dj, step)
-    title = f"A[i, j] = A[{_shifted('i', di)}, {_shifted('j', dj)}]"
-    chart = domain(nest, title, accesses.numbered(accesses.SHIFTED_SIZE))
-    verdicts = dependences(raise_affine(nest).program)
-    rows = [[f"`{each.counter}`", each.status, each.reason] for each in verdicts]
-    return [chart, table(["loop", "verdict", "why"], rows)]
-
-
-def _shifted(name: str, by: int) -> str:
-    return f"{name} {'+' if by > 0 else '-'} {abs(by)}" if by else name
-
-
 def cells_touched(back: int) -> Chart:
     """The cells that each trip of `A[2*i] += A[2*i - back]` touches."""
     trips = range(1, 5)
@@ -178,3 +161,23 @@ def trip_numbers(lb: int, ub: int, step: int) -> Chart:
     for trip, i in enumerate(counters):
         chart.note((i, 1), str(trip), frame="grey")
     return chart.points([(i, 0) for i in counters], "the body runs", "blue")
+
+
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+
+@widget(
+    di=Slider(-2, 2, start=-1), dj=Slider(-2, 2, start=1), step=Slider(1, 2, 1, label="step of j")
+)
+def explore_dependences(di: int, dj: int, step: int) -> list[object]:
+    """Arrows from running the SCF nest, and verdicts from reasoning about the raised one."""
+    nest = accesses.shifted_nest(di, dj, step)
+    title = f"A[i, j] = A[{_shifted('i', di)}, {_shifted('j', dj)}]"
+    chart = domain(nest, title, accesses.numbered(accesses.SHIFTED_SIZE))
+    verdicts = dependences(raise_affine(nest).program)
+    rows = [[f"`{each.counter}`", each.status, each.reason] for each in verdicts]
+    return [chart, table(["loop", "verdict", "why"], rows)]
+
+
+def _shifted(name: str, by: int) -> str:
+    return f"{name} {'+' if by > 0 else '-'} {abs(by)}" if by else name

@@ -129,8 +129,7 @@ def _read(text: str) -> Module:
 
 
 def _defined_by(op: Op) -> list[Value]:
-    blocks = [block for region in op.regions for block in region]
-    return [*op.results, *(value for block in blocks for value in block.arguments)]
+    return [*op.results, *op.block_arguments]
 
 
 def _is_index(value: Value) -> bool:

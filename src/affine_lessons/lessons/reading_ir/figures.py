@@ -6,36 +6,20 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import product
 
+from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.expr import CeilDiv, Dim, Expr, FloorDiv, Mod
 from affine_lessons.ir.ops import Module, Value
 from affine_lessons.ir.syntax.parser import load, parse_module
 from affine_lessons.lessons.rules.figures import agreement as agreement  # For the first edition.
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import Visit, run
-from affine_lessons.semantics.numbers import INTEGERS
-from affine_lessons.semantics.rows import divided
 from affine_lessons.views import Chart, Choice, Slider, Tick, table, widget
 from affine_lessons.views.listing import listing
 from affine_lessons.views.marks import Colour
 from affine_lessons.views.view import View, tint
 
-i = Dim("i")
-DIVIDENDS = range(-9, 10)
-DIVISIONS = {"floordiv": FloorDiv, "ceildiv": CeilDiv, "mod": Mod}
 MARKED: Colour = "blue"
 PLAIN: Colour = "grey"
-
-SUM_OF_ROWS = """\
-func.func @sum_of_rows(%ub: index) -> index {
-  %c0 = arith.constant 0 : index
-  %c3 = arith.constant 3 : index
-  %total = scf.for %i = %c0 to %ub step %c3 iter_args(%sum = %c0) -> (index) {
-    %row = affine.apply affine_map<(d0) -> (d0 floordiv 4)>(%i)
-    %next = arith.addi %sum, %row : index
-    scf.yield %next : index
-  }
-  return %total : index
-}"""
 
 
 ADD_UP = """\
@@ -130,6 +114,71 @@ def explore_blocks(a: int, b: int) -> list[object]:
     return [chart.guide(x=a, label="a"), said]
 
 
+def _visits(text: str, ub: int) -> list[Visit]:
+    visits: list[Visit] = []
+    run(_program(text), None, ub, watch=visits.append)
+    return visits
+
+
+@cache
+def _program(text: str) -> Module:
+    return parse_module(load(text, "<loop>"))
+
+
+@widget(
+    ops_run=Slider(1, 8, start=1, label="ops run", upto=lambda ub: len(_visits(ADD_UP, ub))),
+    ub=Slider(0, 12, start=12),
+)
+def follow_the_total(ops_run: int, ub: int) -> list[object]:
+    return _stopped(ADD_UP, ["%i", "%sum", "%next"], ops_run, ub)
+
+
+def _stopped(text: str, names: list[str], ops_run: int, ub: int) -> list[object]:
+    """A loop after some of its ops have run: which one ran last, and with what values."""
+    visits = _visits(text, ub)
+    done = visits[:ops_run]
+    op, values = done[-1]
+    assert op.place
+
+    def spelled(group: Iterable[Value]) -> str:
+        return ", ".join(f"`{value} = {values[value.name]}`" for value in group) or "nothing"
+
+    ends = [visit.values for visit in done if visit.op.name == "arith.addi"]
+    trips = [[number, *(end[name] for name in names)] for number, end in enumerate(ends, 1)]
+    action = "has finished, and defines" if op.regions else f"reads {spelled(op.operands)}; defines"
+    return [
+        _pointing_at(text, op.place.line),
+        f"Op {len(done)} of {len(visits)}: `{op.name}` {action} {spelled(op.results)}.",
+        table(["trip", *names], trips),
+    ]
+
+
+def _pointing_at(text: str, line: int) -> View:
+    lines = [f"{'>' if n == line else ' '} {each}" for n, each in enumerate(text.splitlines(), 1)]
+    plain = listing("\n".join(lines))
+    html = plain.html.split("\n")
+    html[line - 1] = f'<span style="background-color:{tint("unsure", 0.3)}">{html[line - 1]}</span>'
+    return View("\n".join(html), plain.text)
+
+
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+i = Dim("i")
+DIVIDENDS = range(-9, 10)
+DIVISIONS = {"floordiv": FloorDiv, "ceildiv": CeilDiv, "mod": Mod}
+SUM_OF_ROWS = """\
+func.func @sum_of_rows(%ub: index) -> index {
+  %c0 = arith.constant 0 : index
+  %c3 = arith.constant 3 : index
+  %total = scf.for %i = %c0 to %ub step %c3 iter_args(%sum = %c0) -> (index) {
+    %row = affine.apply affine_map<(d0) -> (d0 floordiv 4)>(%i)
+    %next = arith.addi %sum, %row : index
+    scf.yield %next : index
+  }
+  return %total : index
+}"""
+
+
 def grid(rows: int, columns: int, mark: int) -> Chart:
     """A table that is stored row after row, with the position of each element in memory."""
     row, column = divmod(mark, columns)
@@ -155,7 +204,7 @@ def grid(rows: int, columns: int, mark: int) -> Chart:
 
 def as_in_c(operator: str, a: int, b: int) -> int:
     """What C's `/` or `%` gives in place of this operator, for a positive `b`."""
-    quotient: int = divided(INTEGERS, "to zero", a, b)
+    quotient = divsi(a, b)
     return a - b * quotient if operator == "mod" else quotient
 
 
@@ -208,56 +257,9 @@ def counters(lb: int, ub: int, step: int) -> Chart:
     return chart.guide(x=ub, label="ub")
 
 
-def _visits(text: str, ub: int) -> list[Visit]:
-    visits: list[Visit] = []
-    run(_program(text), None, ub, watch=visits.append)
-    return visits
-
-
-@cache
-def _program(text: str) -> Module:
-    return parse_module(load(text, "<loop>"))
-
-
-@widget(
-    ops_run=Slider(1, 8, start=1, label="ops run", upto=lambda ub: len(_visits(ADD_UP, ub))),
-    ub=Slider(0, 12, start=12),
-)
-def follow_the_total(ops_run: int, ub: int) -> list[object]:
-    return _stopped(ADD_UP, ["%i", "%sum", "%next"], ops_run, ub)
-
-
 @widget(ops_run=Slider(1, 11, start=8, label="ops run"), ub=Slider(0, 12, start=10))
 def step_through(ops_run: int, ub: int) -> list[object]:
     return _stopped(SUM_OF_ROWS, ["%i", "%sum", "%row", "%next"], ops_run, ub)
-
-
-def _stopped(text: str, names: list[str], ops_run: int, ub: int) -> list[object]:
-    """A loop after some of its ops have run: which one ran last, and with what values."""
-    visits = _visits(text, ub)
-    done = visits[:ops_run]
-    op, values = done[-1]
-    assert op.place
-
-    def spelled(group: Iterable[Value]) -> str:
-        return ", ".join(f"`{value} = {values[value.name]}`" for value in group) or "nothing"
-
-    ends = [visit.values for visit in done if visit.op.name == "arith.addi"]
-    trips = [[number, *(end[name] for name in names)] for number, end in enumerate(ends, 1)]
-    action = "has finished, and defines" if op.regions else f"reads {spelled(op.operands)}; defines"
-    return [
-        _pointing_at(text, op.place.line),
-        f"Op {len(done)} of {len(visits)}: `{op.name}` {action} {spelled(op.results)}.",
-        table(["trip", *names], trips),
-    ]
-
-
-def _pointing_at(text: str, line: int) -> View:
-    lines = [f"{'>' if n == line else ' '} {each}" for n, each in enumerate(text.splitlines(), 1)]
-    plain = listing("\n".join(lines))
-    html = plain.html.split("\n")
-    html[line - 1] = f'<span style="background-color:{tint("unsure", 0.3)}">{html[line - 1]}</span>'
-    return View("\n".join(html), plain.text)
 
 
 @widget(j=Slider(0, 8, start=4), divisor=Slider(1, 6, start=4))

@@ -16,6 +16,7 @@ DISTANCES = {
     "A[i - 1][j - 1]": (1, 1),
     "A[i][j - 1]": (0, 1),
 }
+_TRIPS_NAMED = 8  # In a figure's description.
 _CLEARANCE = 0.28  # Of an arrow's length, left free at each end for the trip's number.
 
 Finder = Callable[[list[Trip], list[Arrow]], Sequence[Arrow]]
@@ -30,7 +31,7 @@ def trip_map(
 ) -> Chart:
     """Each trip where its counters put it, with its place in the order. Rows go downwards."""
     rows, columns = (sorted({trip[axis] for trip in order}) for axis in (0, 1))
-    alt = f"The trips run in the order {', '.join(map(str, order[:8]))}, and so on."
+    alt = f"The trips run in the order {', '.join(map(str, order[:_TRIPS_NAMED]))}, and so on."
     if arrows:
         alt += f" Arrows turned round: {len(turned)} of {len(arrows)}."
     chart = Chart(

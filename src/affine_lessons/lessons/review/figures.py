@@ -14,17 +14,11 @@ from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.lessons.review.workbench import workbench as workbench
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
+from affine_lessons.views.agreement import places_apart
 from affine_lessons.views.expression_tree import Mark, lay_out, tree
 from affine_lessons.views.listing import diff
 from affine_lessons.views.view import View, panel, preformatted, show
 from affine_lessons.views.widgets import Widget
-
-Faults = Sequence[tuple[Expr, str]]  # Each failing expression, with its kind of failure.
-
-
-def patches() -> View:
-    """Each patch as its reviewer sees it: the message, the change and the author's tests."""
-    return stack(*map(_submission, PATCHES))
 
 
 def patch(letter: str) -> View:
@@ -43,38 +37,6 @@ def _submission(letter: str) -> View:
         table([*patch.inputs, "before", "after"], rows),
     ]
     return panel("plain", f"Patch {letter}: {patch.title}", *map(show, parts))
-
-
-@widget(
-    text=Text(
-        ["(x + x mod 2) floordiv 2", "x floordiv 3 + x mod 2"]
-        + [side for letter in "ACD" for side in (PATCHES[letter].before, PATCHES[letter].after)],
-        label="expression",
-    ),
-    period=Slider(1, 30, start=1, label="p", book=range(1, 16)),
-)
-def explore_period(text: str, period: int) -> list[object]:
-    expr = parse(text, "expression")
-    if not isinstance(expr, Expr) or [var.name for var in variables(expr)] != ["x"]:
-        raise Error("give one expression whose only variable is x, such as x mod 3 + x")
-    gains = [(x, evaluate(expr, x=x + period) - evaluate(expr, x=x)) for x in range(-12, 25)]
-    amounts = sorted({gain for _, gain in gains})
-    chart = Chart(
-        f"What the expression gains from x to x + {period}",
-        x="x",
-        y="gain",
-        alt=f"The gains here are {amounts}.",
-        y_range=(min(0, amounts[0]), amounts[-1] + 1),
-        height=130,
-    )
-    gain = growth(expr, period)
-    if gain is not None:
-        caption = f"The gain is {gain} for every `x`, so {period} is a period."
-    elif len(amounts) == 1:
-        caption = "It is flat here, but that could not be proved for every `x`. Look further out."
-    else:
-        caption = f"The gain depends on `x`, so {period} is not a period."
-    return [chart.points(gains), caption]
 
 
 def two_stages() -> Chart:
@@ -135,12 +97,83 @@ def peeled_work(lb: int) -> Chart:
         old, new = cast(list[list[tuple[int, int]]], PATCHES["E"].at(lb=lb, ub=ub))
         before.append((ub, sum(size for _, size in old)))
         after.append((ub, sum(size for _, size in new)))
-    differ = [ub for (ub, old), (_, new) in zip(before, after, strict=True) if old != new]
+    differ = places_apart(before, after)
     alt = f"The two differ where ub is one of {differ}."
     chart = Chart(f"Patch E: the work done when lb = {lb}", x="ub", y="elements", alt=alt)
     return (
         chart.points(after, "peeled", "orange").points(before, "original").guide(x=lb, label="lb")
     )
+
+
+def watch_shrinking(trail: Sequence[Expr]) -> Widget:
+    """A slider through the rounds in which one expression shrinks."""
+    slider = Slider(0, len(trail) - 1, start=0, label="round")
+    return widget(done=slider)(partial(_round, trail))
+
+
+def _round(trail: Sequence[Expr], done: int) -> list[object]:
+    """One expression of a trail as a tree, with the part that the next round cuts away."""
+    expr, is_last = trail[done], done == len(trail) - 1
+    cut = [False] * expr.size if is_last else _cut(expr, trail[done + 1])
+    marks: list[Mark] = [("✗", "red") if goes else ("", "blue") for goes in cut]
+    fate = "Nothing smaller fails." if is_last else f"The {sum(cut)} marked ✗ go next."
+    story = f"`{expr}` has {len(cut)} nodes. {fate}"
+    title = f"After {done} of {len(trail) - 1} rounds"
+    return [tree(title, lay_out(expr), marks, story.replace("`", "")), story]
+
+
+def _cut(before: Expr, after: Expr | None) -> list[bool]:
+    """For each node, operands first: is it gone once one operator gives way to an operand?"""
+    if after is None or after == before:
+        return [after is None] * before.size
+    kept: list[Expr | None] = list(after.children)
+    if gives_way := after in before.children:
+        place = before.children.index(after)
+        kept = [after if n == place else None for n in range(len(before.children))]
+    pairs = zip(before.children, kept, strict=True)
+    return [goes for pair in pairs for goes in _cut(*pair)] + [gives_way]
+
+
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+Faults = Sequence[tuple[Expr, str]]  # Each failing expression, with its kind of failure.
+
+
+def patches() -> View:
+    """Each patch as its reviewer sees it: the message, the change and the author's tests."""
+    return stack(*map(_submission, PATCHES))
+
+
+@widget(
+    text=Text(
+        ["(x + x mod 2) floordiv 2", "x floordiv 3 + x mod 2"]
+        + [side for letter in "ACD" for side in (PATCHES[letter].before, PATCHES[letter].after)],
+        label="expression",
+    ),
+    period=Slider(1, 30, start=1, label="p", book=range(1, 16)),
+)
+def explore_period(text: str, period: int) -> list[object]:
+    expr = parse(text, "expression")
+    if not isinstance(expr, Expr) or [var.name for var in variables(expr)] != ["x"]:
+        raise Error("give one expression whose only variable is x, such as x mod 3 + x")
+    gains = [(x, evaluate(expr, x=x + period) - evaluate(expr, x=x)) for x in range(-12, 25)]
+    amounts = sorted({gain for _, gain in gains})
+    chart = Chart(
+        f"What the expression gains from x to x + {period}",
+        x="x",
+        y="gain",
+        alt=f"The gains here are {amounts}.",
+        y_range=(min(0, amounts[0]), amounts[-1] + 1),
+        height=130,
+    )
+    gain = growth(expr, period)
+    if gain is not None:
+        caption = f"The gain is {gain} for every `x`, so {period} is a period."
+    elif len(amounts) == 1:
+        caption = "It is flat here, but that could not be proved for every `x`. Look further out."
+    else:
+        caption = f"The gain depends on `x`, so {period} is not a period."
+    return [chart.points(gains), caption]
 
 
 def finds(tried: Sequence[Expr], faults: Mapping[str, Faults]) -> Chart:
@@ -186,42 +219,13 @@ def shrinking(trails: Sequence[Sequence[Expr]]) -> Chart:
     return chart.points([(n, trail[-1]) for n, trail in sizes.items()], "shrunk", "green")
 
 
-def watch_shrinking(trail: Sequence[Expr]) -> Widget:
-    """A slider through the rounds in which one expression shrinks."""
-    slider = Slider(0, len(trail) - 1, start=0, label="round")
-    return widget(done=slider)(partial(_round, trail))
-
-
-def _round(trail: Sequence[Expr], done: int) -> list[object]:
-    """One expression of a trail as a tree, with the part that the next round cuts away."""
-    expr, is_last = trail[done], done == len(trail) - 1
-    cut = [False] * expr.size if is_last else _cut(expr, trail[done + 1])
-    marks: list[Mark] = [("✗", "red") if goes else ("", "blue") for goes in cut]
-    fate = "Nothing smaller fails." if is_last else f"The {sum(cut)} marked ✗ go next."
-    story = f"`{expr}` has {len(cut)} nodes. {fate}"
-    title = f"After {done} of {len(trail) - 1} rounds"
-    return [tree(title, lay_out(expr), marks, story.replace("`", "")), story]
-
-
-def _cut(before: Expr, after: Expr | None) -> list[bool]:
-    """For each node, operands first: is it gone once one operator gives way to an operand?"""
-    if after is None or after == before:
-        return [after is None] * before.size
-    kept: list[Expr | None] = list(after.children)
-    if gives_way := after in before.children:
-        place = before.children.index(after)
-        kept = [after if n == place else None for n in range(len(before.children))]
-    pairs = zip(before.children, kept, strict=True)
-    return [goes for pair in pairs for goes in _cut(*pair)] + [gives_way]
-
-
 def disagreement(before: Expr, after: Expr, name: str, **others: int) -> Chart:
     """An expression and what a simplifier made of it, as one positive input varies."""
     real, claimed = (
         [(n, evaluate(side, **others, **{name: n})) for n in range(1, 13)]
         for side in (before, after)
     )
-    differ = [n for (n, old), (_, new) in zip(real, claimed, strict=True) if old != new]
+    differ = places_apart(real, claimed)
     alt = f"They differ where {name} is one of {differ}."
     title = ", ".join([str(before), *(f"{other} = {value}" for other, value in others.items())])
     chart = Chart(title, x=name, y="value", alt=alt, height=140)

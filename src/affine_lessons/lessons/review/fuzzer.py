@@ -30,6 +30,7 @@ from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 
 _SAMPLES = 200  # Expressions on which a maker is judged.
+_DEPTH = 4  # That it is asked for.
 
 
 def _called(answer: Any, *arguments: object) -> Any:
@@ -45,17 +46,19 @@ def _depth(expr: Expr) -> int:
 
 def _judge_grow(answer: Any) -> str:
     try:
-        made = [answers.expression(_called(answer, Random(seed), 4)) for seed in range(_SAMPLES)]
+        made = [
+            answers.expression(_called(answer, Random(seed), _DEPTH)) for seed in range(_SAMPLES)
+        ]
     except RecursionError:
         raise Wrong("It calls itself without end. Pass `depth - 1` down.") from None
     for expr in sorted(made, key=lambda expr: expr.size):
         require({var.name for var in variables(expr)} <= {"d0", "s0"}, "Use only `d0` and `s0`.")
-        require(_depth(expr) <= 4, f"`{expr}` is deeper than `depth`. Pass `depth - 1` down.")
+        require(_depth(expr) <= _DEPTH, f"`{expr}` is deeper than `depth`. Pass `depth - 1` down.")
         for node in nodes(expr):
             if isinstance(node, Division) and node.rhs != Sym("s0"):
                 is_positive = isinstance(node.rhs, Const) and node.rhs.value > 0
                 require(is_positive, f"In `{node}`, the divisor is not `s0` or a positive number.")
-    again = [answers.expression(answer(Random(seed), 4)) for seed in range(_SAMPLES)]
+    again = [answers.expression(answer(Random(seed), _DEPTH)) for seed in range(_SAMPLES)]
     require(made == again, "The same seed gives another expression. Choose only with `rng`.")
     parts = [node for expr in made for node in nodes(expr)]
     for kind in (Add, Sub, Mul, FloorDiv, CeilDiv, Mod):

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from itertools import product
-
 from affine_lessons.ir.expr import Dim, Expr, Operator
-from affine_lessons.semantics.evaluate import as_function
 from affine_lessons.views import Chart, Text, expression_tree, widget
+from affine_lessons.views.agreement import agreement_map
 
 
 def bracketed(expr: Expr) -> str:
@@ -40,10 +38,4 @@ def explore_trees(text: str) -> list[object]:
 
 def agreement(original: Expr, rewritten: Expr) -> Chart:
     """Where two expressions of `i` and `j` agree."""
-    both = as_function([original, rewritten], [Dim("i"), Dim("j")])
-    places = list(product(range(12), range(8)))
-    differ = [place for place in places if len(set(both(place))) > 1]
-    alt = f"They differ at {len(differ)} of {len(places)} points."
-    chart = Chart(f"{original} against {rewritten}", x="i", y="j", alt=alt)
-    chart.cells([place for place in places if place not in differ], "agree", "green")
-    return chart.cells(differ, "differ", "red")
+    return agreement_map(original, rewritten, i=range(12), j=range(8))

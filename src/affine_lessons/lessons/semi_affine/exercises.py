@@ -35,7 +35,7 @@ CANDIDATES = {
     "e": "(s0 * 6) floordiv 4",
     "f": "(s0 * 6) floordiv 3",
 }
-_MULTIPLES = {
+_MULTIPLES = {  # The right letters, each with a hint for one who leaves it out.
     "a": "Can `s0` be taken out of a difference as a factor?",
     "c": "Look at property 2 again.",
     "f": "Does each of the two quotients really round?",

@@ -26,13 +26,14 @@ from affine_lessons.ir.expr import (
 )
 from affine_lessons.passes.divisibility import divide_by_symbols, exact_quotient
 from affine_lessons.views import Chart, Choice, Slider, Text, table, widget
+from affine_lessons.views.agreement import places_apart, values_along
+from affine_lessons.views.drawing import box as rectangle
 from affine_lessons.views.expression_tree import (
     Mark,
     Node,
     lay_out,
     read_expression,
     tree,
-    values_along,
 )
 
 D0, S0 = Dim("d0"), Sym("s0")
@@ -55,26 +56,6 @@ MORE_EXAMPLES = {
 }
 
 
-def matrix(rows: int, columns: int) -> Chart:
-    """The offset of each element of a matrix that is stored row after row."""
-    starts = [row * columns for row in range(rows)]
-    chart = Chart(
-        f"Offsets in a matrix with s0 = {columns} columns",
-        x="column",
-        y="row",
-        alt=f"The rows start at offsets {starts}, which are the multiples of {columns}.",
-        x_range=(-0.25, columns - 1),
-        y_ticks={-row: str(row) for row in range(rows)},
-        height=36 * rows,
-    )
-    for row in range(rows):
-        for column in range(columns):
-            offset = row * columns + column
-            text = f"{offset} = {row} * s0" if column == 0 else str(offset)
-            chart.note((column, -row), text, frame="blue" if column == 0 else "grey")
-    return chart
-
-
 def packed(eggs: int, box: int, crate: int) -> Chart:
     """Eggs in boxes, one box to a column, and the full boxes in crates."""
     boxes, crates = eggs // box, eggs // box // crate
@@ -87,23 +68,12 @@ def packed(eggs: int, box: int, crate: int) -> Chart:
     )
 
     def outline(first: int, last: int, gap: float) -> list[tuple[float, float]]:
-        left, right, low, high = first - gap, last + gap, -2 * gap, box - 1 + 2 * gap
-        return [(left, low), (right, low), (right, high), (left, high), (left, low)]
+        return rectangle(first - gap, -2 * gap, last + gap, box - 1 + 2 * gap)
 
     chart.points([divmod(egg, box) for egg in range(eggs)], "egg")
     chart.segments([outline(n, n, 0.25) for n in range(boxes)], "full box")
     whole = [outline(n * crate, (n + 1) * crate - 1, 0.4) for n in range(crates)]
     return chart.segments(whole, "full crate", "purple")
-
-
-def both_orders(original: Expr, swapped: Expr) -> Chart:
-    """Two expressions in d0, one drawn over the other."""
-    first, second = (values_along(expr, D0, range(19), OTHERS) for expr in (original, swapped))
-    apart = [x for (x, a), (_, b) in zip(first, second, strict=True) if a != b]
-    title = "The two orders disagree" if apart else "The two orders agree"
-    alt = f"They differ at d0 = {apart}." if apart else "Every dot lies inside a square."
-    chart = Chart(title, x="d0", y="value", alt=alt, height=130)
-    return chart.points(first, str(original), "blue").points(second, str(swapped), "orange")
 
 
 def marked_tree(expr: Expr, passes: Callable[[Expr], bool]) -> Chart:
@@ -114,22 +84,6 @@ def marked_tree(expr: Expr, passes: Callable[[Expr], bool]) -> Chart:
     return tree("Is it divisible? Yes (✓) or no (✗) at each node", nodes, marks, alt)
 
 
-def among_multiples(expr: Expr) -> Chart:
-    """Where an expression in s0 falls among the multiples of s0."""
-    sizes = range(1, 9)
-    values = values_along(expr, S0, sizes, OTHERS)
-    misses = [size for size, value in values if value is not None and value % size]
-    top = max(sizes[-1], *(value or 0 for _, value in values))
-    chart = Chart(
-        f"{expr} among the multiples of s0",
-        x="s0",
-        y="value",
-        alt=f"It lies between two multiples at s0 = {misses}." if misses else "It always is.",
-    )
-    multiples = [(size, value) for size in sizes for value in range(0, top + 1, size)]
-    return chart.points(multiples, "the multiples of s0", "grey").points(values, str(expr), "blue")
-
-
 def true_and_claimed(expr: Expr, others: int = OTHERS) -> Chart:
     """An expression and the patch's rewrite of it, as s0 grows."""
     return _compared(expr, as_landed(expr).program, others)
@@ -137,7 +91,7 @@ def true_and_claimed(expr: Expr, others: int = OTHERS) -> Chart:
 
 def _compared(expr: Expr, rewritten: Expr, others: int) -> Chart:
     true, claimed = (values_along(each, S0, range(1, 13), others) for each in (expr, rewritten))
-    wrong = [x for (x, a), (_, b) in zip(true, claimed, strict=True) if a is not None and a != b]
+    wrong = places_apart(true, claimed)
     alt = f"They differ at s0 = {wrong}." if wrong else "They agree at every s0 shown."
     fixed = "".join(f", {var} = {others}" for var in variables(expr) if var is not S0)
     chart = Chart(f"The true value and the patch's{fixed}", x="s0", y="value", alt=alt, height=150)
@@ -240,3 +194,52 @@ def _really_a_multiple(expr: Expr, symbol: Sym) -> object:
         [f"a multiple of `{symbol}`?", *answers],
     ]
     return table([heading, *(s for s, _ in points)], rows)
+
+
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+
+def matrix(rows: int, columns: int) -> Chart:
+    """The offset of each element of a matrix that is stored row after row."""
+    starts = [row * columns for row in range(rows)]
+    chart = Chart(
+        f"Offsets in a matrix with s0 = {columns} columns",
+        x="column",
+        y="row",
+        alt=f"The rows start at offsets {starts}, which are the multiples of {columns}.",
+        x_range=(-0.25, columns - 1),
+        y_ticks={-row: str(row) for row in range(rows)},
+        height=36 * rows,
+    )
+    for row in range(rows):
+        for column in range(columns):
+            offset = row * columns + column
+            text = f"{offset} = {row} * s0" if column == 0 else str(offset)
+            chart.note((column, -row), text, frame="blue" if column == 0 else "grey")
+    return chart
+
+
+def both_orders(original: Expr, swapped: Expr) -> Chart:
+    """Two expressions in d0, one drawn over the other."""
+    first, second = (values_along(expr, D0, range(19), OTHERS) for expr in (original, swapped))
+    apart = places_apart(first, second)
+    title = "The two orders disagree" if apart else "The two orders agree"
+    alt = f"They differ at d0 = {apart}." if apart else "Every dot lies inside a square."
+    chart = Chart(title, x="d0", y="value", alt=alt, height=130)
+    return chart.points(first, str(original), "blue").points(second, str(swapped), "orange")
+
+
+def among_multiples(expr: Expr) -> Chart:
+    """Where an expression in s0 falls among the multiples of s0."""
+    sizes = range(1, 9)
+    values = values_along(expr, S0, sizes, OTHERS)
+    misses = [size for size, value in values if value is not None and value % size]
+    top = max(sizes[-1], *(value or 0 for _, value in values))
+    chart = Chart(
+        f"{expr} among the multiples of s0",
+        x="s0",
+        y="value",
+        alt=f"It lies between two multiples at s0 = {misses}." if misses else "It always is.",
+    )
+    multiples = [(size, value) for size in sizes for value in range(0, top + 1, size)]
+    return chart.points(multiples, "the multiples of s0", "grey").points(values, str(expr), "blue")

@@ -9,11 +9,11 @@ from typing import Any
 from affine_lessons.course import Exercise, Wrong, require
 from affine_lessons.course.answers import expression
 from affine_lessons.history import semi_affine as patch
-from affine_lessons.ir.errors import Error, Undefined
+from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, FloorDiv, Mod, Sym, as_expr
 from affine_lessons.lessons.semi_affine.figures import marked_tree
-from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
+from affine_lessons.views.agreement import value_at
 
 S0 = Sym("s0")
 KINDS: dict[str, type[Division]] = {"floordiv": FloorDiv, "ceildiv": CeilDiv, "mod": Mod}
@@ -103,16 +103,10 @@ first_walk = Exercise(
 def _first_difference(left: Expr, right: Expr) -> tuple[dict[str, int], object, object] | None:
     """A point where `left` is defined and `right` is not the same, with both values."""
     for point in _POINTS:
-        if (wanted := _value(left, point)) != "undefined" and _value(right, point) != wanted:
-            return point, wanted, _value(right, point)
+        wanted, given = value_at(left, **point), value_at(right, **point)
+        if wanted not in (None, given):
+            return point, wanted, "undefined" if given is None else given
     return None
-
-
-def _value(expr: Expr, point: Mapping[str, int]) -> object:
-    try:
-        return evaluate(expr, **point)
-    except Undefined:
-        return "undefined"
 
 
 def _returned(given: object, expr: Expr) -> Expr:

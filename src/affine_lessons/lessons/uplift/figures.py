@@ -48,22 +48,6 @@ def hops(lb: int, ub: int, step: int) -> Chart:
     return chart.note((trips[-1] - 0.3, 0.8), "last trip").note((last, 0.8), "exit value")
 
 
-def trips_and_quotient(step: int) -> Chart:
-    """The real number of trips beside the division that stands for it."""
-    spans = range(-10, 11)
-    real = [(span, len(range(0, span, step))) for span in spans]
-    claimed = [(span, uplift.quotient(0, span, step)) for span in spans]
-    negative = [span for span, trips in claimed if trips < 0]
-    chart = Chart(
-        f"Trips and the quotient, with step {step}",
-        x="ub - lb",
-        y="trips",
-        alt=f"They agree except where ub - lb is in {negative}. There the quotient is negative.",
-    )
-    chart.points(claimed, "(ub - lb + step - 1) divsi step", "orange")
-    return chart.points(real, "real trips", "blue")
-
-
 @widget(
     lb=Slider(0, 10, start=0, book=(0, 2, 5, 6, 9)),
     ub=Slider(0, 10, start=10),
@@ -100,12 +84,6 @@ def _story(real: int | None, answers: Mapping[str, int | None]) -> str:
     if None in answers.values():
         return f"{loop} Every formula divides by zero."
     return f"{loop} " + "; ".join(f"{name}: {n}" for name, n in answers.items()).capitalize() + "."
-
-
-@widget(version=Choice(["drop only", "clamp only", "old", "proposed"], label="formula"))
-def explore_map(version: str) -> Chart:
-    """Where one version of the formula is right, for steps of either sign."""
-    return where_right(VERSIONS[version], version, range(-3, 6))
 
 
 def where_right(formula: Callable[[int, int, int], int], name: str, steps: range) -> Chart:
@@ -230,3 +208,28 @@ def _paint(chart: Chart, cells: Iterable[tuple[Point, str]]) -> Chart:
         if places := [place for place, kind in kinds.items() if kind == label]:
             chart.cells(places, label, colour)
     return chart
+
+
+# Only the first edition's notebook, which learners may still have, shows the rest.
+
+
+def trips_and_quotient(step: int) -> Chart:
+    """The real number of trips beside the division that stands for it."""
+    spans = range(-10, 11)
+    real = [(span, len(range(0, span, step))) for span in spans]
+    claimed = [(span, uplift.quotient(0, span, step)) for span in spans]
+    negative = [span for span, trips in claimed if trips < 0]
+    chart = Chart(
+        f"Trips and the quotient, with step {step}",
+        x="ub - lb",
+        y="trips",
+        alt=f"They agree except where ub - lb is in {negative}. There the quotient is negative.",
+    )
+    chart.points(claimed, "(ub - lb + step - 1) divsi step", "orange")
+    return chart.points(real, "real trips", "blue")
+
+
+@widget(version=Choice(["drop only", "clamp only", "old", "proposed"], label="formula"))
+def explore_map(version: str) -> Chart:
+    """Where one version of the formula is right, for steps of either sign."""
+    return where_right(VERSIONS[version], version, range(-3, 6))
