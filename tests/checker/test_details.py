@@ -78,6 +78,19 @@ WRONG = {
             "%r = affine.for %i = 0 to %n iter_args(%s = %b)",
         ),
     ),
+    "a race on memory that nothing reads": (
+        "%t = memref.alloca() : memref<1000xi32>\naffine.for %i = 0 to %n {\n"
+        "affine.store %x, %t[%i mod 1000] : memref<1000xi32>\n}",
+        ("affine.for %i = 0 to %n", "affine.parallel (%i) = (0) to (symbol(%n))"),
+    ),
+    "a difference that is first met along with an overflow": (
+        f"{constants(0, 55000)}\n%big = arith.muli %c55000, %c55000 : index\n"
+        "%square = arith.muli %n, %n : index\n%is = arith.cmpi sgt, %n, %big : index\n"
+        "%s = affine.for %i = 0 to 3 iter_args(%sum = %x) -> i32 {\n"
+        "%d = arith.addi %sum, %sum : i32\naffine.yield %d : i32\n}\n"
+        "%r = arith.select %is, %s, %x : i32",
+        ("0 to 3", "0 to 4"),
+    ),
     "poison divided by -1": (
         f"{constants(1, -1, type_='i32')}\n%p = arith.addi %x, %c1 overflow<nsw> : i32\n"
         "%q = arith.divsi %p, %c1 : i32",
@@ -89,6 +102,7 @@ UNCLEAR = {
         "%r = scf.execute_region -> i32 {\nscf.yield %x : i32\n}",
         ("yield %x", "yield %y"),
     ),
+    "an op that is only called a constant": ("%r = made.constant %x : i32", ("%x", "%y")),
     "a store through a view": (
         f"%t = memref.alloca() : {CELL}\n%v = memref.cast %t : {CELL} to {CELL}\n"
         f"affine.store %x, %t[] : {CELL}\n%r = affine.load %v[] : {CELL}",
@@ -120,6 +134,50 @@ def test_a_wrong_rewrite_does_not_pass(name):
     versions = both(*(WRONG | UNCLEAR)[name])
     assert not verdicts.is_proved(*versions)
     assert pairs.status(*versions) == ("refuted" if name in WRONG else "cannot tell")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("01000000", "02000000", "resource blob"),
+        ("@open(index)", "@open(index) attributes {llvm.readnone}", "llvm.readnone"),
+        ("@open(index)", "@open(index {llvm.nonnull})", "llvm.nonnull' to argument 0"),
+        ("i32 {llvm.noundef}, %y: i32", "i32, %y: i32 {llvm.noundef}", "to argument 1"),
+    ],
+)
+def test_what_stands_around_a_body_is_not_overlooked(old, new, named):
+    body = (
+        "%d = arith.constant dense_resource<blob> : tensor<1xi32>\ncall @open(%n) : (index) -> ()"
+    )
+    text = program(body).replace("%x: i32", "%x: i32 {llvm.noundef}")
+    text += '\n{-# dialect_resources: { builtin: { blob: "0x0400000001000000" } } #-}'
+    assert al.check(text, text).status == "proved"
+    with pytest.raises(al.Error, match=f"cannot tell.*{named}"):
+        al.check(text, text.replace(old, new))
+
+
+def test_running_every_input_does_not_prove_a_fastmath_promise():
+    text = """func.func @f(%a: i8) -> f32 {{
+      %x = arith.sitofp %a : i8 to f32
+      %s = arith.addf %x, %x {} : f32
+      %r = arith.divf %s, %x {} : f32
+      return %r : f32
+    }}"""
+    flag = "fastmath<nnan>"  # On the division it is broken by 0 / 0.
+    assert al.check(text.format(flag, ""), text.format("", flag)).status != "proved"
+    assert al.check(text.format(flag, ""), text.format("", "")).status == "proved"
+
+
+def test_memory_holds_only_what_fits_a_narrow_index():
+    text = """module attributes {{dlti.dl_spec = #dlti.dl_spec<index = 32>}} {{
+    func.func @f(%m: memref<4xindex>) -> index {{
+      %v = affine.load %m[0] : memref<4xindex>
+      %zero = arith.constant 0 : index
+      %w = arith.addi %v, %zero : index
+      %r = affine.for %k = 0 to {} iter_args(%s = %v) -> index {{ affine.yield {} : index }}
+      return %r : index
+    }} }}"""
+    assert al.check(text.format(1, "%v"), text.format(2, "%w"), exact_index=True)
 
 
 def test_a_private_function_is_judged_on_what_its_callers_give_it():

@@ -8,7 +8,7 @@ from affine_lessons.checker.functions import FunctionJudge
 from affine_lessons.checker.unknowns import fingerprint
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
-from affine_lessons.ir import types
+from affine_lessons.ir import attributes, types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.errors import Error
@@ -66,16 +66,21 @@ def _compare(original: Version, rewrite: Version) -> Verdict:
         if len(a) != len(b) or not all(map(types.same, a, b)):
             name = original.function.attributes["name"]
             raise Error(f"the two versions of @{name} have different types of {key}")
-    old, new = (
-        [version.index_bits, *((own_text(f), fingerprint(f)) for f in version.functions)]
-        for version in (original, rewrite)
-    )
-    if old == new:
+    if _all_said(original) == _all_said(rewrite):
         return Verdict("proved", "the two are the same text")
     return FunctionJudge(original, rewrite).verdict()
 
 
+def _all_said(version: Version) -> list[object]:
+    functions = [*version.functions, *version.declarations]
+    return [version.index_bits, *((own_text(each), fingerprint(each)) for each in functions)]
+
+
 def _require_same_surroundings(a: Module, b: Module) -> None:
+    """A function may lean on what stands outside it, such as a global or a constant's data."""
+    data, other = attributes.resources(a), attributes.resources(b)
+    for name in (name for name in data if data[name] != other.get(name, data[name])):
+        raise CannotTell(f"the two differ in the resource {name}, at the end of the file")
     old, new = (_outside_functions(module) for module in (a, b))
     for text in old.keys() ^ new.keys():
         op = old.get(text) or new[text]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from affine_lessons.checker.verdict import CannotTell
@@ -9,7 +10,7 @@ from affine_lessons.checker.versions import Version, fast_math
 from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.index import GPU
-from affine_lessons.ir.dialects.memref import ACCESSES
+from affine_lessons.ir.dialects.memref import ACCESSES, ALLOCATIONS
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
@@ -33,30 +34,41 @@ def is_opaque(op: Op) -> bool:
     return not (row_of(op) or float_function(op))
 
 
-def one_run_tells_all(*versions: Version) -> bool:
-    """Does what they do depend on the arguments alone: on no answer, and no order of trips?"""
+def one_run_tells_all(original: Version, rewrite: Version) -> bool:
+    """Does what they do depend on the arguments alone?"""
+    versions = original, rewrite
     ops = [op for version in versions for op in version.ops]
     calls = [op for v in versions for op in v.ops if op.name == "func.call" and not v.callee(op)]
-    is_free = any(op.name in PARALLEL and (calls or op.results) for op in ops)
-    is_told = any(
-        op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls
-    )
-    return not (is_free or is_told or any(map(is_opaque, ops)))
+    if any(op.name in PARALLEL and (calls or op.results) for op in ops):
+        return False  # Another order of trips may show.
+    if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
+        return False  # A call may give another answer, or write something else to a memref.
+    # With `fastmath`, the rewrite may give other floats than the interpreter does, or poison.
+    return not any(map(is_opaque, ops)) and not any(map(fast_math, rewrite.ops))
+
+
+def _is_constant(op: Op) -> bool:
+    """In any dialect, an op of that name which takes nothing gives one fixed value."""
+    takes_nothing = not op.operands and not op.regions
+    return op.name.endswith(".constant") and takes_nothing and len(op.results) == 1
 
 
 def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
-    """All that an op says, whatever its values are called; of its blocks, perhaps only some."""
+    """All that an op says, with its values numbered in place of their names.
+
+    So two ops with one fingerprint do the same. `only` leaves out all blocks but these.
+    """
     names: dict[Value, object] = {}
 
     def parts(op: Op) -> Iterator[object]:
-        if op.name.endswith(".constant"):  # Where a constant stands makes no difference.
+        if _is_constant(op):  # Where a constant stands makes no difference.
             names.update(dict.fromkeys(op.results, own_text(op)))
             return
         yield own_text(op) if op.name != "func.func" else ""
         yield [names.setdefault(value, len(names)) for value in op.operands]
         for number, region in enumerate(op.regions):
             for block in (block for block in region if only is None or block in only):
-                yield number, block.label * (len(region) > 1), types_of(block.arguments)
+                yield number, block.label if len(region) > 1 else "", types_of(block.arguments)
                 yield [names.setdefault(value, len(names)) for value in block.arguments]
                 for inner in block.ops:
                     yield from parts(inner)
@@ -66,6 +78,7 @@ def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
 
 
 def require_same_ops(original: Version, rewrite: Version) -> None:
+    """Tests cannot run an unknown op, so each must stand in both versions."""
     require_same_attributes(original, rewrite)
     old, new = (
         {repr(fingerprint(op) if op.regions else own_text(op)): op for op in v.ops if is_opaque(op)}
@@ -73,9 +86,9 @@ def require_same_ops(original: Version, rewrite: Version) -> None:
     )
     for text in [*(text for text in new if text not in old), *(t for t in old if t not in new)]:
         op, whose = (new[text], "rewrite") if text in new else (old[text], "original")
-        name = op.name.strip('"') + (
-            f" on {op.result.type}" if op.name in KNOWN and op.results else ""
-        )
+        name = op.name.strip('"')
+        if op.name in KNOWN and op.results:  # We know it on numbers, but not on such as vectors.
+            name += f" on {op.result.type}"
         reason = f"the meaning of {name} is not known, and only the {whose} has it in this form"
         raise CannotTell(f"{reason}. {ADVICE}", op.place)
 
@@ -83,28 +96,32 @@ def require_same_ops(original: Version, rewrite: Version) -> None:
 def require_same_attributes(original: Version, rewrite: Version) -> None:
     """An attribute may be dropped. One that is added may be a promise that does not hold."""
     old = _attributes(original)
-    for text, ops in _attributes(rewrite).items():
-        op = ops[-1]
+    for (text, holder), ops in _attributes(rewrite).items():
+        before = len(old.get((text, holder), ()))
         counts = [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)]
         is_copied = 0 < counts[0] < counts[1]  # As by unrolling.
-        if text not in old or (len(ops) > len(old[text]) and not is_copied):
-            reason = f"the rewrite adds the attribute '{text}', whose meaning is not known"
-            raise CannotTell(f"{reason}. Put it on both sides, or on neither", op.place)
+        if not before or (len(ops) > before and not is_copied):
+            reason = f"the rewrite adds the attribute '{text}'{holder}, whose meaning is not known"
+            raise CannotTell(f"{reason}. Put it on both sides, or on neither", ops[-1].place)
     if original.index_bits != rewrite.index_bits:
         raise CannotTell("the two data layouts give index different widths")
 
 
-def _attributes(version: Version) -> dict[str, list[Op]]:
-    found: dict[str, list[Op]] = {}
-    for op in (op for op in version.ops if op.name in KNOWN):
-        noted = (*op.block_arguments, *op.attributes.get("outputs", ()))
-        for value in (None, *(value for value in noted if value.note)):
-            for name, text in attributes.dictionary(op, value).items() if op.extra or value else ():
-                if not (name == "alignment" and op.name in ("memref.alloc", "memref.alloca")):
+def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
+    """The ops that have each attribute: its text, and which argument or result it is on, if any."""
+    found = defaultdict(list)
+    for op in (op for op in (*version.ops, *version.declarations) if op.name in KNOWN):
+        holders: dict[str, Value | None] = {"": None} if op.extra else {}
+        arguments = op.block_arguments or op.attributes.get("inputs", ())
+        for word, values in (("argument", arguments), ("result", op.attributes.get("outputs", ()))):
+            holders |= {f" to {word} {k}": value for k, value in enumerate(values) if value.note}
+        for holder, value in holders.items():
+            for name, text in attributes.dictionary(op, value).items():
+                if not (name == "alignment" and op.name in ALLOCATIONS):  # A request, no promise.
                     text = types.plain(attributes.expand(text, op.aliases))
-                    found.setdefault(f"{name} = {text}" if text else name, []).append(op)
+                    found[f"{name} = {text}" if text else name, holder].append(op)
         for flag in fast_math(op):
-            found.setdefault(f"fastmath<{flag}>", []).append(op)
+            found[f"fastmath<{flag}>", ""].append(op)
     return found
 
 
@@ -118,6 +135,7 @@ def never_run(version: Version, reached: Collection[Block]) -> list[Op]:
 
 
 def require_tests_to_reach(original: Version, rewrite: Version, reached: Collection[Block]) -> None:
+    """If the two are the same in all the code that tests ran, the tests have shown nothing."""
     old, new = ([fingerprint(f, reached) for f in v.functions] for v in (original, rewrite))
     if old == new and (missed := never_run(rewrite, reached) or never_run(original, reached)):
         raise CannotTell(

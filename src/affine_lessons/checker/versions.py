@@ -34,8 +34,11 @@ class Version:
         """The function that the op calls, if the program has its body."""
         if op.name != "func.call":
             return None
-        found = self.module.functions()[op.attributes["callee"].strip('"')]
+        found = self._named_by(op)
         return found if found.regions[0] else None
+
+    def _named_by(self, call: Op) -> Op:
+        return self.module.functions()[call.attributes["callee"].strip('"')]
 
     @cached_property
     def functions(self) -> list[Op]:
@@ -49,6 +52,14 @@ class Version:
     @cached_property
     def ops(self) -> list[Op]:
         return list(walk(self.functions))
+
+    @cached_property
+    def declarations(self) -> list[Op]:
+        """The functions without a body that it can call."""
+        calls = [op for op in self.ops if op.name == "func.call"]
+        return [
+            callee for callee in dict.fromkeys(map(self._named_by, calls)) if not callee.regions[0]
+        ]
 
     @cached_property
     def reads_sizes(self) -> bool:
@@ -71,6 +82,7 @@ class Version:
         return found
 
     def _due_in(self, block: Block, outer: dict[str, Value]) -> Iterator[tuple[Op | Block, Due]]:
+        """`outer` has the values that are in scope around the block, by name."""
         named = dict(outer)
         places: list[Op | Block] = [block, *block.ops]
         for where in places:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import LimitReached
-from affine_lessons.ir.ops import Op, Value
+from affine_lessons.ir.ops import Module, Op, Value
 from affine_lessons.ir.text.scanner import ALIAS_USE, scan
 
 
@@ -57,6 +57,16 @@ def integers(text: str) -> list[int]:
             found.append(scanner.integer(2**64, signed=True))
         else:
             scanner.advance()
+    return found
+
+
+def resources(module: Module) -> dict[str, str]:
+    """The data that `dense_resource<name>` stands for: `name: "0x..."` in the `{-# #-}` section."""
+    scanner, found = scan(module.metadata), {}
+    while scanner.token:
+        name = scanner.advance()
+        if scanner.accept(":") and scanner.token.startswith('"0x'):
+            found[name] = scanner.advance().lower()
     return found
 
 

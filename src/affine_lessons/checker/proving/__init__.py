@@ -1,4 +1,14 @@
-"""Proves that one function may replace another, for all inputs. It trusts the rows and z3."""
+"""Proves that one function may replace another, for all inputs. It trusts the rows and z3.
+
+1. Each version is run once, on unknowns in place of numbers: `execution.py`, `accesses.py` and
+   `control.py`. That gives its `events.py`: what it needs, loads, stores and calls, and its loops.
+2. `lockstep.py` walks the two lists of events side by side. Where the loops do not pair up,
+   `instances.py` matches the single runs of their stores and calls.
+3. Each step is a question "do these facts imply this goal?", which `prover.py` puts to z3.
+
+Throughout, what the original needs in order to be defined is a fact, and what the rewrite needs is
+a goal. That is what it means for the rewrite to be right wherever the original is defined.
+"""
 
 from __future__ import annotations
 
@@ -37,13 +47,16 @@ def prove(prover: Prover, original: Version, rewrite: Version) -> Lockstep:
     except NoProof as gap:
         if not any(isinstance(e, Trips) and e.carried for each in events for e in all_events(each)):
             raise
-        with in_place_of(gap):
+        with in_place_of(gap):  # Instances know no carried values, so make those into memory.
             old, new = (WithCells(version).everything() for version in versions)
             return Lockstep(prover, arguments, original.same_order).by_instances(old, new)
 
 
 def _combiners(version: Version) -> set[str]:
-    """The parallel reductions that are not known to be associative and commutative."""
+    """The parallel reductions that are not known to be associative and commutative.
+
+    A proof takes trips in their order. So the rewrite may have such a one only if the original has.
+    """
     found = [how for loop in filter(None, map(loop_of, version.ops)) for how in reductions(loop)]
     return {
         repr(fingerprint(Op("scf.reduce", regions=((how.block,),))))

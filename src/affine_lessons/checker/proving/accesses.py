@@ -1,4 +1,8 @@
-"""Runs the ops on memory on unknowns."""
+"""Runs loads, stores, allocations and copies on unknowns.
+
+A load gives an `Unknown`, and the proof later says what that is. A memref that `memories.py` does
+not follow may overlap others, so each op on it is a `Call`, which both versions must make alike.
+"""
 
 from __future__ import annotations
 
@@ -7,13 +11,20 @@ from typing import Any
 
 from affine_lessons.checker.proving.events import Allocation, Event, Load, Store, Trips, Val
 from affine_lessons.checker.proving.execution import Execution, size
-from affine_lessons.checker.proving.memories import LOADS, STORES, memories
+from affine_lessons.checker.proving.memories import memories
 from affine_lessons.checker.proving.terms import F, variable
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
-from affine_lessons.ir.dialects.memref import buffer_of, is_store
+from affine_lessons.ir.dialects.memref import (
+    ACCESSES,
+    ALLOCATIONS,
+    SIZES,
+    buffer_of,
+    indices_of,
+    is_store,
+)
 from affine_lessons.ir.ops import Op, Value, applied_maps
-from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.ir.refs import over_values
 
 
 class WithMemory(Execution):
@@ -23,11 +34,11 @@ class WithMemory(Execution):
         self.shapes: dict[Value, list[Any]] = {}  # Of the allocations.
 
     def run(self, op: Op) -> list[Val]:
-        if op.name in (*LOADS, *STORES):
+        if op.name in ACCESSES:
             return self._access(op, buffer_of(op))
-        if op.name in ("memref.dim", "tensor.dim"):
+        if op.name in SIZES:
             return [self._size(*op.operands)]
-        if op.name in ("memref.alloc", "memref.alloca") and op.result in self.memories:
+        if op.name in ALLOCATIONS and op.result in self.memories:
             return [self._allocate(op)]
         if op.name == "memref.dealloc" and op.operands[0] in self.shapes:
             return []  # `memories` takes only a memref that is not used after it is freed.
@@ -42,7 +53,7 @@ class WithMemory(Execution):
         """The sizes of a memref or a tensor; none if its rank is not known."""
         if memref in self.shapes:
             return self.shapes[memref]
-        found = types.memref(memref.type.replace("tensor", "memref", 1))
+        found = types.shaped(memref.type)
         sizes = [
             size(self.values[memref].term, axis) if fixed is None else fixed
             for axis, fixed in enumerate(found.shape if found else ())
@@ -62,19 +73,19 @@ class WithMemory(Execution):
         return Val(term, poison)
 
     def _allocate(self, op: Op) -> Val:
-        found, given = types.memref(op.result.type), map(self.observed, op.operands)
+        found = types.memref(op.result.type)
         assert found
-        sizes = self.shapes[op.result] = [next(given) if n is None else n for n in found.shape]
+        sizes = self.shapes[op.result] = types.filled(found.shape, map(self.observed, op.operands))
         self.need(F.all(*(F.at_most(0, each) for each in sizes)))
         self.events.append(Allocation(op, self.guard, self.memories[op.result]))
         return Val(variable(self.memories[op.result].name))
 
     def _access(self, op: Op, memref: Value) -> list[Val]:
-        stored = [self.values[value] for value in op.operands[: is_store(op)]]
-        plain = list(map(Ref, op.operands[len(stored) + 1 :]))
-        index = self.subscripts(
-            over_values(applied_maps(op)[0]) if "maps" in op.attributes else plain
-        )
+        stored = [self.values[op.operands[0]]] if is_store(op) else []
+        if "maps" in op.attributes:
+            index = self.subscripts(over_values(applied_maps(op)[0]))
+        else:
+            index = list(map(self.observed, indices_of(op)))
         if memref not in self.memories:
             operands = [self.values[memref], *stored, *map(Val, index)]
             return self.call(f"{'store' if stored else 'load'} {memref.type}", operands, op.results)
@@ -107,6 +118,5 @@ class WithMemory(Execution):
         with self.within(True, body):
             self._copy(source, target, sizes[1:], [*index, trip])
         test = F.less(trip, sizes[0])
-        self.events.append(
-            Trips(self.op, self.guard, trip, (), test, body, (), False, trip, sizes[0])
-        )
+        loop = Trips(self.op, self.guard, trip, (), test, body, (), counter=trip, count=sizes[0])
+        self.events.append(loop)

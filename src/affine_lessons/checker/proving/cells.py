@@ -1,10 +1,12 @@
 """Runs a function with each carried value kept in a memory cell, so that it has instances.
 
 `sum = sum + x` then is a store like any other, and a loop that sums can be unrolled or split.
+This changes no value, whichever cell is picked: each is read back before its cell is written again.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from affine_lessons.checker.proving.control import Body, Run
@@ -20,12 +22,12 @@ from affine_lessons.semantics.rows import row_of
 class WithCells(Run):
     def __init__(self, version: Version) -> None:
         super().__init__(version)
-        self.uses: dict[Value, int] = {}
-        for value in (value for op in version.ops for value in op.operands):
-            self.uses[value] = self.uses.get(value, 0) + 1
-        self.held: dict[Memory, tuple[Val, int, Any]] = {}  # What each holds, and where we were.
+        self.uses = Counter(value for op in version.ops for value in op.operands)
+        # What each cell held when it was last read, and in which loop and branch that was.
+        self.held: dict[Memory, tuple[Val, int, Any]] = {}
 
     def _cell_of(self, val: Val) -> Memory | None:
+        """The cell that is known to hold this value, here and now."""
         here = (val, id(self.events), self.guard)
         return next((cell for cell, held in self.held.items() if held == here), None)
 
@@ -61,7 +63,7 @@ class WithCells(Run):
         for val, value in zip(initial, loop.initial, strict=True):
             cell = self._cell_of(val) if self.uses[value] == 1 else None
             if cell is None or cell in cells:
-                cell = Memory(f"carried {next(self.serial)}", 0, 0)
+                cell = Memory(f"carried {next(self.serial)}", rank=0, bits=0)
                 self.events.append(Allocation(loop.op, self.guard, cell))
             self._put(cell, val)
             cells.append(cell)

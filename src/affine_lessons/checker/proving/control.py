@@ -1,10 +1,15 @@
-"""Runs branches, loops and calls on unknowns. `Run.everything` gives a function's events."""
+"""Runs branches, loops and calls on unknowns. `Run.everything` gives a function's events.
+
+Both arms of a branch are run, each under its guard. A loop's body is run once, for a trip whose
+number is unknown. A function that has a body is run in place of the call.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import zip_longest
 from typing import Any
 
 from affine_lessons.checker.proving.accesses import WithMemory
@@ -26,7 +31,9 @@ Body = Callable[[list[Val], list[Val]], list[Val]]  # From counters and carried 
 class Run(WithMemory):
     def __init__(self, version: Version, from_identity: bool = False) -> None:
         super().__init__(version)
-        self.from_identity = from_identity  # Reduce as affine.parallel does, then add the start.
+        # An `affine.parallel` has no initial value: it sums from 0. To compare an `scf.parallel`
+        # with one, sum from 0 there too, and add its initial value at the end.
+        self.from_identity = from_identity
         self.callers = [version.function]
 
     def everything(self) -> list[Event]:
@@ -35,6 +42,7 @@ class Run(WithMemory):
             raise NoProof("branches between blocks are not followed")
         given = [Val(argument(k, self.bits(v))) for k, v in enumerate(function.body.arguments)]
         results = self.run_block(function.body, given)
+        # Returning is a last call, which shows the results and the sizes of any new memrefs.
         sizes = [n for value in self.op.operands for n in self.shapes.get(value, ())]
         self.call("return", [*results, *map(Val, sizes)], ())
         return self.events
@@ -79,21 +87,24 @@ class Run(WithMemory):
         ranges = [self._range(loop, axis) for axis in loop.axes]
         initial, block = [self.values[value] for value in loop.initial], loop.op.body
         how = reductions(loop, self.version.index_bits)
-        starts = [self._start(each, initial[k : k + 1]) for k, each in enumerate(how)] or initial
+        starts = [self._start(*pair) for pair in zip_longest(how, initial)] if how else initial
 
         def body(counters: list[Val], carried: list[Val]) -> list[Val]:
-            parts = self.run_block(block, counters + carried * (not how))
-            if loop.op.name == "scf.forall" and carried:
+            if how:  # The body gives its parts, and does not see the totals.
+                return list(map(self._combined, how, carried, self.run_block(block, counters)))
+            following = self.run_block(block, counters + carried)
+            if loop.shares_tensors:
                 return self._unknown(block.ops[-1], loop.op.results)
-            return list(map(self._combined, how, carried, parts)) if how else parts
+            return following
 
         totals = self.nest(loop, ranges, [], starts, body)
-        for k, each in enumerate(how if initial else ()):
+        for k, (each, first) in enumerate(zip(how, initial, strict=False)):
             if self._is_from_identity(each):
-                totals[k] = self._combined(each, initial[k], totals[k])
+                totals[k] = self._combined(each, first, totals[k])
         return totals
 
     def _range(self, loop: Loop, axis: Axis) -> tuple[Any, Any, Any]:
+        """The start, the upper bounds and the step."""
         terms = self.subscripts([*axis.lowers, *axis.uppers, axis.step])
         if loop.is_unsigned:
             terms = [F.unsigned(term, self.bits(axis.counter)) for term in terms]
@@ -103,11 +114,11 @@ class Run(WithMemory):
 
     def _is_from_identity(self, how: Reduction) -> bool:
         """Integers may be combined in any order, so the start may as well come last."""
-        return self.from_identity and isinstance(how.start, int)
+        return self.from_identity and how.is_exact
 
-    def _start(self, how: Reduction, initial: list[Val]) -> Val:
+    def _start(self, how: Reduction, initial: Val | None) -> Val:
         if initial and not self._is_from_identity(how):
-            return initial[0]
+            return initial
         if isinstance(how.start, int):
             return Val(how.start)
         return self.float_constant(how.start, how.block.arguments[0].type)
@@ -115,6 +126,7 @@ class Run(WithMemory):
     def _combined(self, how: Reduction, total: Val, part: Val) -> Val:
         op = how.block.ops[0]
         if self._is_from_identity(how) and (row := row_of(op, self.version.index_bits)):
+            # Regrouping is exact only for sums that wrap, so none is taken not to overflow.
             return self.by_row(op, row, [total, part], is_excused=False)[0]
         return self.run_block(how.block, [total, part])[0]
 
@@ -128,7 +140,7 @@ class Run(WithMemory):
         trip, bits = self.fresh("trip"), self.bits(counter)
         value, head, body = start + trip * step, list[Event](), list[Event]()
         current = list(map(self.unknown, loop.op.results[: len(initial)]))
-        with self.within(self.guard, head):
+        with self.within(self.guard, head):  # The counter must fit, even as it fails the test.
             fits = F.less(value, 1 << bits) if loop.is_unsigned else F.fits(value, bits)
             self.need(fits, is_assumed=self.excuses(counter))
         with self.within(True, body):
@@ -136,7 +148,7 @@ class Run(WithMemory):
             vals = [each.val for each in current]
             following = self.nest(loop, ranges[1:], [*counters, mine], vals, inner)
         test = F.all(F.less(0, step), *(F.less(value, upper) for upper in uppers))
-        count = -F.floor(start - reduce(F.least, uppers), step)
+        count = -F.floor(start - reduce(F.least, uppers), step)  # ceil((upper - start) / step)
         carried = self._carried(loop.op.results, current, initial, following)
         self.events.append(
             Trips(
@@ -164,7 +176,11 @@ class Run(WithMemory):
         return forwarded
 
     def _unknown(self, op: Op, results: Sequence[Value]) -> list[Val]:
-        """An unknown op may run each of its regions any number of times, all at once."""
+        """An unknown op may run each of its regions any number of times, all at once.
+
+        So it is a call, then a parallel loop for each region, then a call that gives its results.
+        How many trips those loops make is an unknown function of the first call's answer.
+        """
         self.op, token = op, Value("%token", "none")
         name = own_text(op)
         (begun,) = self.call(name, [self.values[value] for value in op.operands], [token])

@@ -5,12 +5,12 @@ No branch is left in it. Each event has a guard instead, which says when it happ
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from affine_lessons.checker.proving.terms import F, Term, substitute
+from affine_lessons.checker.proving.terms import F, Term, Values, substitute
 from affine_lessons.ir.ops import Op
 
 
@@ -20,7 +20,7 @@ class Val(NamedTuple):
     term: Any
     poison: Any = False
 
-    def at(self, values: Mapping[Term, Any]) -> Val:
+    def at(self, values: Values) -> Val:
         return Val(substitute(self.term, values), substitute(self.poison, values))
 
 
@@ -37,7 +37,7 @@ class Unknown(NamedTuple):
     """Two variables that stand for a value which only a proof can tell: one loaded, or carried."""
 
     term: Term
-    poison: Term
+    poison: Term  # Variables are integers, so this is an i1, which is 0 if the value is poison.
 
     @property
     def val(self) -> Val:
@@ -56,7 +56,7 @@ class Memory(NamedTuple):
     bits: int  # Of a cell, or 0 if that is no integer.
     is_argument: bool = False
     is_visible: bool = False  # The caller has it, or is given it.
-    is_idle: bool = False  # Nothing can read it.
+    is_unread: bool = False  # Nothing can read it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +104,8 @@ class Call(Event):
 
 
 class Carried(NamedTuple):
+    """A value that a loop hands from trip to trip: on this one, on the first, and on the next."""
+
     current: Unknown
     initial: Val
     following: Val
@@ -114,13 +116,13 @@ class Carried(NamedTuple):
 class Trips(Event):
     """A loop. On trip 0, 1, ... the head runs, and then the body, unless the test fails."""
 
-    trip: Term
+    trip: Term  # The variable for the trip's number.
     head: Sequence[Event]
     test: Any
     body: Sequence[Event]
     carried: Sequence[Carried]
     is_parallel: bool = False
-    counter: Any = None  # These two are None unless the loop counts.
+    counter: Any = None  # Its value on this trip, and how many trips there are. None in a `while`.
     count: Any = None
 
     @cached_property

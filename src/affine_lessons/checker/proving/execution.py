@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,6 +15,7 @@ from affine_lessons.checker.proving.prover import NoProof
 from affine_lessons.checker.proving.terms import F, apply, free, variable
 from affine_lessons.checker.versions import Version, is_math
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.affine import APPLIES
 from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.expr import Const, Division, Expr, Var, divisors, fold
@@ -40,11 +42,13 @@ def size(memref: Any, axis: Any) -> Any:
 
 
 class Execution:
+    """Like the interpreter, but a value is a formula, and what would be an error is a `Need`."""
+
     def __init__(self, version: Version) -> None:
         self.version = version
         self.values: dict[Value, Val] = {}
         self.events: list[Event] = []
-        self.guard: Any = True
+        self.guard: Any = True  # When the present op runs, given that its loop's body does.
         self.op = version.function
         self.serial, self.ops_run = itertools.count(), 0
 
@@ -72,6 +76,7 @@ class Execution:
 
     @contextmanager
     def within(self, guard: Any, events: list[Event] | None = None) -> Iterator[None]:
+        """For a while, write events under this guard, and perhaps into another list."""
         outer = self.guard, self.events, self.op
         self.guard, self.events = guard, self.events if events is None else events
         yield
@@ -124,12 +129,11 @@ class Execution:
         operands = [self.values[value] for value in op.operands]
         # Where overflow is taken not to happen anyway, `nsw` adds nothing.
         if has_flag(op, "nsw") and self.excuses(op.result):
-            op = replace(
-                op, attributes={**op.attributes, "flags": op.attributes["flags"] - {"nsw"}}
-            )
+            flags = op.attributes["flags"] - {"nsw"}
+            op = replace(op, attributes={**op.attributes, "flags": flags})
         if row := row_of(op, self.version.index_bits):
             return self.by_row(op, row, operands, self.excuses(op.result))
-        if op.name in ("affine.apply", "affine.min", "affine.max"):
+        if op.name in APPLIES:
             return [self._affine(op, F.any(*(val.poison for val in operands)))]
         if op.name in GPU:
             return [self._gpu(op)]
@@ -138,6 +142,7 @@ class Execution:
         return self.call(own_text(op), operands, op.results)
 
     def by_row(self, op: Op, row: Row, operands: list[Val], is_excused: bool) -> list[Val]:
+        """`is_excused`: a result that would overflow is taken not to, and so is not wrapped."""
         terms = [val.term for val in operands]
         if row.selects:
             picked = chosen(F.equal(terms[0], 0), operands[2], operands[1])
@@ -145,12 +150,10 @@ class Execution:
         if row.undefined:
             lowest = types.signed_range(self.bits(op.result))[0]
             self.need(F.no(F.any(*(divisor.poison for divisor in operands[1:]))))
-            self.need(
-                F.no(row.undefined(F, *(F.choose(v.poison, lowest, v.term) for v in operands)))
-            )
-        poison = F.any(
-            *(val.poison for val in operands), row.poison(F, *terms) if row.poison else False
-        )
+            worst = [F.choose(val.poison, lowest, val.term) for val in operands]
+            self.need(F.no(row.undefined(F, *worst)))
+        breaks_promise = row.poison(F, *terms) if row.poison else False
+        poison = F.any(*(val.poison for val in operands), breaks_promise)
         results, bits = values_of(row, F, terms), self.bits(op.result)
         if row.stays_in_range:
             return [Val(term, poison) for term in results]
@@ -162,7 +165,7 @@ class Execution:
     def _affine(self, op: Op, poison: Any) -> Val:
         exprs = over_values(applied_maps(op)[0])
         terms, defined = self.evaluated(exprs, lambda ref: self.values[ref.value].term)
-        self.subscripts([each for expr in exprs for each in divisors(expr)])
+        self.subscripts([each for expr in exprs for each in divisors(expr)])  # None may be poison.
         self.need(defined)
         fits = F.all(*(F.fits(term, self.version.index_bits) for term in terms))
         self.need(F.any(poison, fits), is_assumed=self.excuses(op.result))
@@ -180,13 +183,14 @@ class Execution:
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
         """Of floats a proof knows only that one op on the same operands gives the same."""
         name, terms = own_text(op), [val.term for val in operands]
-        if isinstance(number := op.attributes.get("value"), float) and number == number:
+        if isinstance(number := op.attributes.get("value"), float) and not math.isnan(number):
             return self.float_constant(number, op.result.type)  # It has many spellings.
         if op.name in ("arith.addf", "arith.mulf"):  # MLIR moves a constant to the right.
             terms.sort(key=lambda term: not free(term))
+        # With a flag, or out of an integer's range, it may give poison. When it does is unknown.
         may_fail = (
             op.attributes.get("flags")
-            or "fastmath" in name
+            or "fastmath" in name  # A `math` op that we do not know keeps its flags as text.
             or op.name in ("arith.fptosi", "arith.fptoui")
         )
         fails = F.equal(apply(f"fails {name}", 1, *terms), 0) if may_fail else False

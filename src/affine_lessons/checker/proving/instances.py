@@ -7,7 +7,8 @@ all    Each instance of the original is reached.
 order  Two that conflict keep their order.
 once   No two are the same one. An instance conflicts with itself, so `order` answers this too.
 
-Then, by induction on time, each load reads what its twin reads, and each store writes the same.
+Then, by induction on time, each load reads what its twin reads, and each store writes the same:
+the last store to the cell before it is the twin of the last one before its twin.
 """
 
 from __future__ import annotations
@@ -17,23 +18,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving import matching
-from affine_lessons.checker.proving.events import Call, Event, Load, Memory, refines
-from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
-from affine_lessons.checker.proving.sites import (
-    Site,
-    Sites,
-    Values,
-    conflict,
-    may_precede,
-    pairs_of,
+from affine_lessons.checker.proving.events import (
+    Event,
+    Load,
+    Memory,
+    Store,
+    Trips,
+    all_events,
+    refines,
 )
+from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
+from affine_lessons.checker.proving.sites import Site, Sites, conflict, may_precede, pairs_of
 from affine_lessons.checker.proving.state import Contents
-from affine_lessons.checker.proving.terms import F, free, substitute, subterms, variable
+from affine_lessons.checker.proving.terms import F, Values, free, substitute, subterms, variable
 
 MOST_GUESSES = 20  # For one pair of sites.
 
 
 class Match(NamedTuple):
+    """A store or a call of the rewrite, `new`, and the one of the original that it stands for."""
+
     old: Site
     new: Site
     trips: Values  # The original's, in terms of the rewrite's.
@@ -67,7 +71,8 @@ def prove_by_instances(
     def simplified(domain: Any, terms: Sequence[Any]) -> list[Any]:
         return prover.simplified([*facts, domain], terms)
 
-    old, new = (Sites(*each, fixed, simplified) for each in zip(events, values, strict=True))
+    racy = _unread_stores_may_race(events[1], is_parallel)
+    old, new = (Sites(*each, fixed, simplified, racy) for each in zip(events, values, strict=True))
     proof = _Proof(prover, facts, old, new)
     for site in new.effects:
         proof.matches.append(proof.match(site))
@@ -79,6 +84,12 @@ def prove_by_instances(
     proof.adds_no_race(is_parallel)
 
 
+def _unread_stores_may_race(events: Sequence[Event], is_parallel: bool) -> bool:
+    loops = [each for each in all_events(events) if isinstance(each, Trips) and each.is_parallel]
+    exposed = all_events(events if is_parallel else loops)
+    return any(isinstance(each, Store) and each.memory.is_unread for each in exposed)
+
+
 class _Proof:
     def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
         self.prover, self.old, self.new = prover, old, new
@@ -86,15 +97,17 @@ class _Proof:
         self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
 
     def _given(self, side: Sites, nest: Sequence[Any], values: Values) -> Iterator[Any]:
-        """What is known of one instance of a nest, if the original is defined."""
+        """What is known of one instance of a nest, if the original is defined.
+
+        A need of the original holds on all the trips where it runs, so any may be put in for them.
+        Of the rewrite's needs, only those that are assumed are known.
+        """
         for site in side.needs:
             is_about_it = site.nest == tuple(nest[: len(site.nest)]) and (site.nest or not nest)
-            is_given = side is self.old or site.event.is_assumed
-            truth = (
-                F.implies(site.domain, site.values[0].term) if is_about_it and is_given else True
-            )
-            if free(truth) & side.unknowns <= set(values):
-                yield substitute(truth, values)
+            if is_about_it and (side is self.old or site.event.is_assumed):
+                truth = F.implies(site.domain, site.values[0].term)
+                if free(truth) & side.unknowns <= set(values):  # Else it is about some other load.
+                    yield substitute(truth, values)
 
     def _around(self, match: Match) -> list[Any]:
         """What is known of one instance of a match, loaded values aside."""
@@ -105,7 +118,7 @@ class _Proof:
         """in: find the original's site, and its trips, that do what this one does."""
         olds = [old for old in self.old.effects if old.target == new.target]
         last = self.matches[-1].old.number if self.matches else -1
-        olds.sort(key=lambda old: (old.number <= last, old.number))
+        olds.sort(key=lambda old: (old.number <= last, old.number))  # Those after the last first.
         guesses = [
             m for old in olds for m in itertools.islice(self._guesses(old, new), MOST_GUESSES)
         ]
@@ -115,11 +128,12 @@ class _Proof:
             if self.prover.holds([*self.facts, *self._around(guess)], self._is_in(guess)):
                 return guess
         # Leave testing a lead. It omits what the original needs, which may rest on the wrong trip.
-        for guess in guesses[:1]:
-            self.prover.doubts.append([*self.facts, new.domain, F.no(self._is_in(guess))])
+        if guesses:
+            self.prover.doubts.append([*self.facts, new.domain, F.no(self._is_in(guesses[0]))])
         raise NoProof(f"{line_of(new.event.op)} may run on a trip that the original does not make")
 
     def _guesses(self, old: Site, new: Site) -> Iterator[Match]:
+        """Twins have equal subscripts and values. Solve that for the original's trips."""
         theirs, mine = self.old.sources(old), self.new.sources(new)
         pairs = tuple(pairs_of(theirs, mine))
         twins = Match(old, new, {}, pairs).values
@@ -142,6 +156,7 @@ class _Proof:
                 yield Match(old, new, trips, tuple(found.items()))
 
     def _is_same(self, match: Match) -> Any:
+        """The truth that the twins touch the same cells, and from the same loads make the same."""
         old, new, values = match.old, match.new, match.values
         truths = [refines(a.at(values), b) for a, b in zip(old.values, new.values, strict=True)]
         for a, b in [(old, new), *match.sources]:
@@ -151,6 +166,7 @@ class _Proof:
         return F.all(*truths)
 
     def _is_in(self, match: Match) -> Any:
+        """The truth that the original makes those trips, with the same loads, and does the same."""
         runs = [substitute(match.old.domain, match.trips)]
         for a, b in match.sources:
             runs.append(F.alike(b.domain, substitute(a.domain, match.trips)))
@@ -178,20 +194,20 @@ class _Proof:
         )
 
     def keeps_order(self) -> None:
-        """order and once, for each two accesses or calls, loads included."""
-        links = [(match, *pair) for match in self.matches for pair in [match[:2], *match.sources]]
-        for match, old, new in links:
-            # A call's result must come from the twin of the call that the original's comes from.
-            if isinstance(new.event, Call) and new is not match.new:
-                own = next(each for each in self.matches if each.new is new)
-                same = [F.equal(own.trips[name], match.trips[name]) for name in own.old.trips]
-                is_twin = own.old is old and F.all(*same)
-                self.prover.require(
-                    self.facts + self._around(match), is_twin, "calls may be mixed up"
-                )
-        links = [
-            link for link in links if isinstance(link[2].event, Load) or link[2] is link[0].new
-        ]
+        """order and once, for each two accesses or calls, loads included.
+
+        If two instances conflict in either version, and the rewrite may run one first, then they
+        conflict in both, and the original may run its twin first. No instance may precede itself,
+        so two instances cannot have one twin. Nor can they race, unless their twins do.
+        """
+        links = []
+        for match in self.matches:
+            links.append((match, match.old, match.new))
+            for old, new in match.sources:
+                if isinstance(new.event, Load):
+                    links.append((match, old, new))
+                else:
+                    self._is_fed_by_twin(match, old, new)
         firsts, seconds = ([self._instance(*link, tag) for link in links] for tag in ("1st", "2nd"))
         for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
             was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
@@ -201,6 +217,13 @@ class _Proof:
                 ops = " and ".join(line_of(site.event.op) for site, _ in (new_x, new_y))
                 self.prover.require(facts, goal, f"{ops} may be repeated or reordered")
 
+    def _is_fed_by_twin(self, match: Match, old: Site, new: Site) -> None:
+        """`match` takes two calls to give one result. They must be twins by their own match too."""
+        own = next(each for each in self.matches if each.new is new)
+        same = [F.equal(own.trips[name], match.trips[name]) for name in own.old.trips]
+        is_twin = own.old is old and F.all(*same)
+        self.prover.require(self.facts + self._around(match), is_twin, "calls may be mixed up")
+
     def _instance(self, match: Match, old: Site, new: Site, tag: str) -> tuple[Any, Any, Any]:
         """The truth that an instance runs, and its site and trips in each version."""
         mine = {name: variable(f"{tag} {depth}") for depth, name in enumerate(match.new.trips)}
@@ -209,11 +232,13 @@ class _Proof:
         return substitute(runs, mine), (old, theirs), (new, mine)
 
     def is_defined(self, need: Site) -> None:
+        """A need of the rewrite must follow from those of the original, on the matching trips."""
         if need.event.is_assumed:
             return
         facts = [*self.facts, need.domain, *self._given(self.new, need.nest, {})]
         truth = need.values[0].term
-        near = sorted(self.matches, key=lambda match: abs(match.new.number - need.number - 0.5))
+        just_after = need.number + 0.5
+        near = sorted(self.matches, key=lambda match: abs(match.new.number - just_after))
         near = [m for m in near if m.new.nest[: len(need.nest)] == need.nest or not m.new.nest]
         # Ask with the nearest statements first: the one that has this need is most often the next.
         for count in (1, 2, len(near)):
@@ -224,7 +249,7 @@ class _Proof:
 
     def _told_by(self, match: Match, need: Site) -> Iterator[Any]:
         """What the original's being defined says of the instance that goes with this need."""
-        first = dict.fromkeys(match.new.trips[len(need.nest) :], 0)
+        first = dict.fromkeys(match.new.trips[len(need.nest) :], 0)  # Of the loops further in.
         for fact in self._given(self.old, match.old.nest, match.trips):
             yield substitute(fact, first)
         if not first and free(need.values[0].term) & self.new.unknowns:

@@ -13,24 +13,31 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from affine_lessons.checker.proving.smt import Integers
-from affine_lessons.checker.proving.terms import Term, as_sum, degree, long_division, subterms
+from affine_lessons.checker.proving.terms import Term, as_sum, degree, lead, long_division, subterms
 
 MOST_STEPS, MOST_COFACTORS = 8, 24  # How many s the lemmas speak of, and how many q for each.
 LARGEST_BOUND = 16  # Of c.
 LARGEST_OFFSET = 1000  # `n + 5` may be a step. `n + 2^63` comes from a test for overflow.
+LONGEST_BOUND = 3  # Terms of a sum whose sign the question tests, for it to serve as a q.
 LEMMAS_AT_ONCE = 40
 
 
 def _size(term: Any) -> int:
+    """How many terms a sum has, besides its constant."""
     return len(as_sum(term).keys() - {()})
 
 
 def multiples(truths: Sequence[Any]) -> dict[Any, list[Term]]:
-    """Each step or divisor s, with what the question multiplies it by, or bounds those by."""
+    """Each s that looks like a step or a divisor, with each q that is worth a lemma.
+
+    Those are what the question multiplies s by, and the short sums of them whose sign it tests.
+    Every lemma is true of any s and q, so a poor choice here can only cost a proof.
+    """
     terms = subterms(*truths)
     sums = [x.parts[0] if x.kind in ("negative", "zero") else x for x in terms]
     sums = [x for x in dict.fromkeys(sums) if degree(x) > 1]
-    tested = [x.parts[0] for x in terms if x.kind == "negative" and _size(x.parts[0]) <= 3]
+    tested = [x.parts[0] for x in terms if x.kind == "negative"]
+    tested = [x for x in tested if _size(x) <= LONGEST_BOUND]
     tested = [x for x in tested if abs(as_sum(x).get((), 0)) <= LARGEST_OFFSET]
     factors = {f for x in sums for product in as_sum(x) if len(product) > 1 for f in product}
     divisors = [x.parts[1] for x in terms if x.kind == "floor" and isinstance(x.parts[1], Term)]
@@ -42,7 +49,7 @@ def multiples(truths: Sequence[Any]) -> dict[Any, list[Term]]:
         atoms = {x for q in cofactors for product in as_sum(q) for x in product}
         bounds = [x for x in tested if atoms.issuperset(itertools.chain(*as_sum(x)))]
         plain = [q - as_sum(q).get((), 0) for q in [*cofactors, *bounds]]
-        unique = dict.fromkeys(q if _lead(q) > 0 else -q for q in [*map(_primitive, plain), *plain])
+        unique = dict.fromkeys(q if lead(q) > 0 else -q for q in [*map(_primitive, plain), *plain])
         found[s] = sorted(unique, key=_size)[:MOST_COFACTORS]
     return found
 
@@ -50,10 +57,6 @@ def multiples(truths: Sequence[Any]) -> dict[Any, list[Term]]:
 def _primitive(term: Any) -> Any:
     """Without a common factor."""
     return long_division(term, math.gcd(*as_sum(term).values()))[0]
-
-
-def _lead(term: Any) -> int:
-    return next(iter(as_sum(term).values()))
 
 
 class WithLemmas(Integers):
@@ -97,7 +100,7 @@ def _combined(singles: list[tuple[str, str]], value: dict[str, int]) -> Iterator
 def _gap(s: int, q: int, product: int) -> Iterator[tuple[str, int]]:
     """A small c with q <= c, though the product is above s*c; or the same, the other way round."""
     for way, sign in (("<=", 1), (">=", -1)):
-        least, most = sign * q, (sign * product - 1) // s
+        least, most = sign * q, (sign * product - 1) // s  # Each c between these will do.
         c = max(least, min(0, most))
         if least <= most and abs(c) <= LARGEST_BOUND:
             yield way, sign * c

@@ -42,9 +42,11 @@ class Side:
 
     values: dict[Term, Any] = field(default_factory=dict)  # Of its unknowns, so far.
     memory: dict[Memory, Contents] = field(default_factory=dict)
-    touched: tuple[tuple[Access, Any, tuple[Any, ...]], ...] = ()  # Since the last call or loop.
+    # Each access since the last call or loop, with its guard and its subscripts.
+    touched: tuple[tuple[Access, Any, tuple[Any, ...]], ...] = ()
 
     def __call__(self, term: Any) -> Any:
+        """The term, with all that is known of its unknowns put in."""
         return substitute(term, self.values)
 
     def contents(self, memory: Memory) -> Contents:
@@ -71,13 +73,17 @@ class Lockstep:
         self.serial = itertools.count()
 
     def fork(self) -> Lockstep:
+        """A copy to go on with, so that a failed attempt leaves this one as it was."""
         other = copy(self)
         other.a, other.b = self.a.fork(), self.b.fork()
         other.facts, other.owed = list(self.facts), list(self.owed)
         return other
 
     def through(self, a: Sequence[Event], b: Sequence[Event], may_match: bool = True) -> Lockstep:
-        """The state after both have run these events. `may_match`: no value is wanted of them."""
+        """The state after both have run these events.
+
+        `may_match` lets instances take over. They tell of memory and calls only, and of no value.
+        """
         state = self
         while True:
             new = state.fork()
@@ -120,9 +126,10 @@ class Lockstep:
     def _next(self, a: Sequence[Event], b: Sequence[Event]) -> tuple[Lockstep, Both]:
         """Pass the call or loop that each has come to, or one that only one of them has."""
         if _shape(a) != _shape(b):
-            for side, events in ((self.a, a), (self.b, b)):
-                if events and self._is_idle(side, events[0]):
-                    return self, (a[side is self.a :], b[side is self.b :])
+            if a and self._is_idle(self.a, a[0]):
+                return self, (a[1:], b)
+            if b and self._is_idle(self.b, b[0]):
+                return self, (a, b[1:])
         first, second = (events[0] if events else None for events in (a, b))
         if isinstance(first, Call) and isinstance(second, Call) and _is_like(first, second):
             self._call(first, second)
@@ -138,7 +145,11 @@ class Lockstep:
                 return self.by_instances([first], [second]), (a[1:], b[1:])
 
     def _is_idle(self, side: Side, event: Event) -> bool:
-        """Does it never happen? Or is it a loop that does nothing, which then is passed over?"""
+        """May it be passed over? So may a call that is never made, and a loop that makes no trip.
+
+        So may a loop of the original that only computes. Its results then stay unknown, and its
+        needs are not learned, which loses only facts. The rewrite's needs must not be lost so.
+        """
         guard = side(event.guard)
         if not isinstance(event, Trips):
             return self.prover.holds(self.facts, F.no(guard))
@@ -166,26 +177,33 @@ class Lockstep:
                 same = refines(old.read(memory, cell), new.read(memory, cell))
                 self.require(same, f"memory may differ at {line_of(where.op)}")
                 self.b.memory[memory] = old
-        for access, guard, index in self.b.touched if self.is_parallel else ():
+        if self.is_parallel:
+            self._adds_no_race()
+        self.owed, self.a.touched, self.b.touched = [], (), ()
+
+    def _adds_no_race(self) -> None:
+        """The original has no race. So the rewrite has none, if each of its trips writes only cells
+        that the original's trip writes, and reads only cells that it reads or writes."""
+        for access, guard, index in self.b.touched:
             twins = [
                 F.all(also, *map(F.equal, index, at))
                 for other, also, at in self.a.touched
                 if other.memory == access.memory and isinstance(other, Store | type(access))
             ]
             self.require(F.implies(guard, F.any(*twins)), f"{line_of(access.op)} may race")
-        self.owed, self.a.touched, self.b.touched = [], (), ()
 
     def forget(self, memories: Iterable[Memory]) -> None:
-        """They have changed, alike in both versions."""
+        """From here on, all that is known of these is that both versions hold the same in them."""
         moment = Contents(f"at moment {next(self.serial)}")
         for memory in memories:
             self.a.memory[memory] = self.b.memory[memory] = moment
 
     def _call(self, a: Call, b: Call) -> None:
-        shown = self.arguments
+        """Two calls that are given the same, and see the same memory, answer and write the same."""
+        visible = self.arguments
         if a.name == "return":
-            shown = [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
-        self.settle(shown, b)
+            visible = [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
+        self.settle(visible, b)
         guard, at = self.a(a.guard), line_of(b.op)
         self.require(F.alike(guard, self.b(b.guard)), f"{at} may run when its twin does not")
         for old, new in zip(a.operands, b.operands, strict=True):
@@ -193,16 +211,19 @@ class Lockstep:
             self.require(F.implies(guard, same), f"{at} may be given another value")
         for result, twin in zip(a.results, b.results, strict=True):
             self.b.values |= twin.being(result.val)
-        self.forget(shown)
+        self.forget(visible)
 
     def _loop(self, a: Trips, b: Trips) -> Lockstep:
-        """Take any one trip, with memory unknown but alike. Try again if a guess was dropped."""
+        """Induction on the trips. Before each, the two hold the same memory, and the guesses hold.
+
+        That is shown for the first trip, and then from any trip to the next, along with that both
+        go on or both stop. If a guess fails, the others may have leaned on it, so all starts again.
+        """
         if b.is_parallel and not a.is_parallel:
             raise NoProof(f"{line_of(b.op)} may race")
         if start := _first_trip(self.a, a):  # A `while` makes its first test whatever happens.
-            self.facts += [
-                start(F.implies(e.guard, e.truth)) for e in a.head if isinstance(e, Need)
-            ]
+            needs = [event for event in a.head if isinstance(event, Need)]
+            self.facts += [start(F.implies(need.guard, need.truth)) for need in needs]
         if a.count is not None:
             self.prover.counts.append(self.a(a.count))
         changing = self._changed_by([a, b])
@@ -230,13 +251,15 @@ class Lockstep:
                 return state
 
     def _changed_by(self, events: Sequence[Event]) -> list[Memory]:
+        """The memories that these may write, but for those whose contents can never matter."""
         inner = list(all_events(events))
         written = [event.memory for event in inner if isinstance(event, Store | Allocation)]
-        has_call = any(isinstance(event, Call) for event in inner)
-        written = [memory for memory in written if not memory.is_idle]
-        return list(dict.fromkeys([*written, *self.arguments * has_call]))
+        if any(isinstance(event, Call) for event in inner):
+            written += self.arguments
+        return [memory for memory in dict.fromkeys(written) if not memory.is_unread]
 
     def by_instances(self, a: Sequence[Event], b: Sequence[Event]) -> Lockstep:
+        """Show that both start from the same memory. Instances then show that they end so."""
         state, inner = self.fork(), list(all_events([*a, *b]))
         if self.same_order and any(isinstance(e, Trips) and e.is_parallel for e in inner):
             raise OutOfReach("instances let the trips of a parallel loop run in any order")

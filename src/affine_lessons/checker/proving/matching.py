@@ -9,14 +9,16 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
-from affine_lessons.checker.proving.sites import Level, Site, Values
+from affine_lessons.checker.proving.sites import Level, Site
 from affine_lessons.checker.proving.terms import (
     F,
     Term,
+    Values,
     as_sum,
     free,
     from_sum,
     is_kind,
+    lead,
     substitute,
     subterms,
 )
@@ -34,7 +36,7 @@ def slope(term: Any, name: Term) -> Any:
 def root(term: Any, name: Term) -> Any:
     """The value of the name at which the term is 0, rounded so that the term does not pass 0."""
     factor = slope(term, name)
-    if next(iter(as_sum(factor).values())) < 0:
+    if lead(factor) < 0:
         factor, term = -factor, -term
     return F.floor(factor * name - term, factor)
 
@@ -51,7 +53,10 @@ def differences(old: Any, new: Any) -> Iterator[Any]:
 
 
 def forward(old: Site, new: Site, equations: Sequence[Any], found: Values) -> Iterator[Values]:
-    """Ways to write the original's trips in terms of the rewrite's, the likeliest first."""
+    """Ways to write the original's trips in terms of the rewrite's, the likeliest first.
+
+    Each equation is a term that should be 0. One with a single unknown trip is solved for that.
+    """
     left = [level for level in old.nest if level.trip not in found]
     if not left:
         yield found
@@ -72,19 +77,22 @@ def _guesses(old: Site, new: Site, left: list[Level], found: Values) -> Iterator
     level, depth = left[0], old.nest.index(left[0])
     if 0 < len(new.nest) < len(old.nest):  # Coalesced: it is one digit of the rewrite's trip.
         whole, below = new.nest[-1].trip, _product(old.nest[depth + 1 :])
-        digits = [
-            F.mod(F.floor(whole, below), level.count),
-            F.floor(F.mod(whole, below * level.count), below),
-        ]
-        is_split_first = F.floor(whole, below * level.count) in subterms(*found.values())
-        yield digits[is_split_first] if depth else F.floor(whole, below)
+        if not depth:
+            yield F.floor(whole, below)
+        # Of the two ways to write a lower digit, z3 does better with the one that the rewrite uses.
+        elif F.floor(whole, below * level.count) in subterms(*found.values()):
+            yield F.floor(F.mod(whole, below * level.count), below)
+        else:
+            yield F.mod(F.floor(whole, below), level.count)
     spare = [each for each in new.nest if each.trip not in free(*found.values())]
     at = max(len(spare) - len(left), 0)  # Tile loops stand further out, so they come last.
     for each in spare[at:] + spare[:at][::-1]:
         for tile in (tile.trip for tile in spare if tile.trip not in free(each.counter)):
             # A tile that counts from 0 ends at `min(size, n - size * tile)`.
             for size in (-slope(arm, tile) for arm in _arms(each.count, tile)):
-                yield from [each.trip + size * tile] * (size != 0 and _is_tile(each, size))
+                if size != 0 and _is_tile(each, size):
+                    yield each.trip + size * tile
+        # Or the two counters have the same value.
         trip = root(substitute(level.counter, found) - each.counter, level.trip)
         copies = slope(trip, each.trip)  # If it was unrolled, this may be any of the copies.
         yield from (trip + k for k in range(copies if isinstance(copies, int) else 1))
@@ -93,6 +101,7 @@ def _guesses(old: Site, new: Site, left: list[Level], found: Values) -> Iterator
 
 
 def _is_tile(level: Level, size: Any) -> bool:
+    """Is the loop's count a min, with this size as one of its arms?"""
     return any(size in term.parts[1:] for term in subterms(level.count) if term.kind == "if")
 
 
@@ -101,7 +110,7 @@ def _product(nest: Sequence[Level]) -> Any:
 
 
 def backward(old: Site, new: Site, trips: Values) -> Values:
-    """The rewrite's trips in terms of the original's, given the way there."""
+    """The rewrite's trips in terms of the original's: the inverse of what `forward` gave."""
     found: dict[Term, Any] = {}
     equations = [substitute(level.counter, trips) - level.counter for level in old.nest]
     for depth, name in enumerate(new.trips):
@@ -112,7 +121,10 @@ def backward(old: Site, new: Site, trips: Values) -> Values:
 
 
 def _latest(first_trips: list[Any], equations: list[Any], name: Term, nest: Sequence[Level]) -> Any:
-    """The last trip of one loop that starts no later than the instance sought: its tile."""
+    """The last trip of the loop `name` that starts no later than the instance sought: its tile.
+
+    `first_trips` are the equations with each loop further in on its first trip.
+    """
     if linear := [each for each in first_trips if slope(each, name) != 0]:
         return root(linear[0], name)
     levels = [level for level, each in zip(nest, equations, strict=True) if name in free(each)]

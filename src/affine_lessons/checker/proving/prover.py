@@ -1,4 +1,9 @@
-"""Asks z3 whether facts imply a goal, and keeps each doubt so that it can propose an input."""
+"""Asks z3 whether facts imply a goal, and keeps each doubt so that it can propose an input.
+
+They do if z3 finds the facts and the goal's opposite impossible together. Each way to put that
+question may leave something out, such as what a product is. That only allows more solutions, so
+"impossible" is to be believed from any of them, while a solution is only a lead for testing.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +31,7 @@ LINEAR_EFFORT, PRODUCT_EFFORT, VECTOR_EFFORT = 2_000_000, 400_000, 6_000_000
 LEMMA_ROUNDS = 30
 EFFORT_IN_ALL = 25_000_000
 SMALL_INPUT, TRIES_TO_SHRINK = 6, 14  # The smaller an input is, the sooner it is run.
+GROWTH = 4  # Of the bound on the inputs, while no example is found within it.
 
 
 class NoProof(Exception):
@@ -38,6 +44,7 @@ class OutOfReach(NoProof):
 
 @contextlib.contextmanager
 def in_place_of(first: NoProof) -> Iterator[None]:
+    """Try another method. If it does not even apply, report why the first one failed."""
     try:
         yield
     except OutOfReach:
@@ -74,6 +81,7 @@ class Prover:
                 raise NoProof(complaint)
 
     def _is_impossible(self, against: Term, goal: Any) -> bool:
+        """The ways to ask, from the cheapest to the dearest."""
         if self.effort > EFFORT_IN_ALL:
             raise NoProof("the solver's budget ran out")
         truths = _connected(against.parts if against.kind == "all" else [against], goal)
@@ -87,7 +95,10 @@ class Prover:
         return not is_exact and any(self._solve(*way)[0] == "unsat" for way in self._ways(truths))
 
     def _with_lemmas(self, truths: Sequence[Any]) -> Callable[..., tuple[str, Any]]:
-        """A function that solves the truths, given that some variable is not some number."""
+        """A function that solves the truths. It gives z3's answer, and each variable's value.
+
+        It may be asked again, and given pairs (variable, number) that are to differ this time.
+        """
         question = WithLemmas(_bounded(truths))
         solver = self._solver(question, LINEAR_EFFORT)
         watched = {name: self.z3.Int(name, self.context) for name in question.watched}
@@ -147,7 +158,7 @@ class Prover:
                 yield smt.Vectors(truths), VECTOR_EFFORT
 
     def _solver(self, question: smt.Integers, effort: int) -> Any:
-        solver = new_solver(self.context, effort, "QF_BV" * isinstance(question, smt.Vectors))
+        solver = new_solver(self.context, effort, question.logic)
         solver.from_string("\n".join(question.lines))
         return solver
 
@@ -177,15 +188,16 @@ class Prover:
             if smaller := self._model([*truths, *small], inputs):
                 best = smaller
             else:
-                too_small, size = size, size * 4
+                too_small, size = size, size * GROWTH
         return best
 
     def _model(self, truths: Sequence[Any], inputs: Sequence[Term]) -> dict[Any, int] | None:
         applied = [term for term in subterms(*truths) if term.kind == "apply"]
         wanted = [*inputs, *applied, *(x for term in applied for x in term.parts)]
-        bits = 2 + max([64, *(term.label[1] for term in [*inputs, *applied])])
-        shown = [F.equal(x, variable(f"shown {k}", bits)) for k, x in enumerate(wanted)]
-        ways = list(self._ways([*truths, *shown]))
+        # A model gives values to variables only. So set one, with bits to spare, to each of these.
+        bits = 2 + max([64, *(term.bits for term in [*inputs, *applied])])
+        probes = [variable(f"shown {k}", bits) for k in range(len(wanted))]
+        ways = list(self._ways([*truths, *map(F.equal, wanted, probes)]))
         for question, effort in ways[::-1] if _has_bits(*truths) else ways:
             answer, solver = self._solve(question, effort)
             if answer == "unsat":
@@ -193,10 +205,8 @@ class Prover:
             if answer == "sat":
                 model = solver.model()
                 values = {str(each): model[each] for each in model.decls() if not each.arity()}
-                return {
-                    x: _number(values.get(question.constant(variable(f"shown {k}", bits))))
-                    for k, x in enumerate(wanted)
-                }
+                numbers = [_number(values.get(question.constant(probe))) for probe in probes]
+                return dict(zip(wanted, numbers, strict=True))
         return None
 
 
@@ -207,6 +217,7 @@ def _number(value: Any) -> int:
 
 
 def _tests(*terms: Any) -> list[Term]:
+    """The condition of each `if` in these."""
     return list({term.parts[0]: None for term in subterms(*terms) if term.kind == "if"})
 
 
@@ -227,6 +238,7 @@ def _has_bits(*terms: Any) -> bool:
 def _connected(truths: Sequence[Term], goal: Any) -> list[Term]:
     """The truths that a chain of shared variables ties to the goal. The rest cannot help."""
     reached, size = set(free(goal)), 0
-    while size < (size := len(reached)):
+    while size < len(reached):
+        size = len(reached)
         reached.update(*(truth.free for truth in truths if not truth.free.isdisjoint(reached)))
     return [truth for truth in truths if not reached or truth.free <= reached]

@@ -23,9 +23,8 @@ from affine_lessons.checker.proving.events import (
 )
 from affine_lessons.checker.proving.prover import OutOfReach, line_of
 from affine_lessons.checker.proving.state import Contents
-from affine_lessons.checker.proving.terms import F, Term, free, substitute, subterms
+from affine_lessons.checker.proving.terms import F, Term, Values, free, substitute, subterms
 
-Values = Mapping[Term, Any]
 Simplify = Callable[[Any, Sequence[Any]], list[Any]]  # From a domain and terms to plainer terms.
 
 
@@ -46,7 +45,7 @@ class Site:
     domain: Any  # The truth that it runs on these trips.
     index: tuple[Any, ...]
     values: tuple[Val, ...]  # What it stores, is called with, needs, or reads of fixed memory.
-    results: tuple[Unknown, ...]
+    results: tuple[Unknown, ...]  # What it loads from memory that changes, or gets from a call.
     private: tuple[Term, ...] | None  # If the memref is made and used here only: on which trips.
 
     @property
@@ -62,7 +61,10 @@ class Site:
 
 
 class Sites:
-    """All the sites of some events. A load of `fixed` memory is a function of its subscripts."""
+    """All the sites of some events. A load of `fixed` memory is a function of its subscripts.
+
+    A store that nothing can read is left out, unless it may race, and so `keeps_unread` is set.
+    """
 
     def __init__(
         self,
@@ -70,8 +72,9 @@ class Sites:
         values: Values,
         fixed: Mapping[Memory, Contents],
         simplified: Simplify,
+        keeps_unread: bool,
     ):
-        self.known, self.fixed = dict(values), fixed
+        self.known, self.fixed, self.keeps_unread = dict(values), fixed, keeps_unread
         self.private: dict[Memory, tuple[Term, ...]] = {}
         self.unknowns: set[Term] = set()  # What is loaded, or comes from a call.
         self.all: list[Site] = []
@@ -79,7 +82,7 @@ class Sites:
         self._simplify(simplified)
         self.effects = [site for site in self.all if isinstance(site.event, Store | Call)]
         self.needs = [site for site in self.all if isinstance(site.event, Need)]
-        for site in self.all:
+        for site in self.all:  # Which instances there are, and which conflict, must be fixed.
             if not self.unknowns.isdisjoint(free(site.domain, *site.index)):
                 raise OutOfReach(
                     f"{line_of(site.event.op)} depends on memory that the loops change"
@@ -87,19 +90,18 @@ class Sites:
 
     def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
         for event in events:
-            domain = F.all(outer, self._(event.guard))
+            domain = F.all(outer, self._put_in(event.guard))
             if isinstance(event, Trips):
                 if event.counter is None or event.carried:
                     raise OutOfReach(f"{line_of(event.op)} carries values, or does not count")
-                level = Level(
-                    event.trip, self._(event.counter), self._(event.count), event.is_parallel
-                )
-                test, started = self._(event.test), F.all(domain, F.at_most(0, event.trip))
-                earlier = F.any(
-                    F.equal(event.trip, 0), substitute(test, {event.trip: event.trip - 1})
-                )
-                self._gather(event.head, (*nest, level), F.all(started, earlier))
-                self._gather(event.body, (*nest, level), F.all(started, test))
+                trip, test = event.trip, self._put_in(event.test)
+                counter, count = self._put_in(event.counter), self._put_in(event.count)
+                inner = (*nest, Level(trip, counter, count, event.is_parallel))
+                started = F.all(domain, F.at_most(0, trip))
+                # A counter only rises, so a trip that passes the test follows others that did.
+                is_tested = F.any(F.equal(trip, 0), substitute(test, {trip: trip - 1}))
+                self._gather(event.head, inner, F.all(started, is_tested))
+                self._gather(event.body, inner, F.all(started, test))
             elif isinstance(event, Allocation):
                 if not event.memory.is_visible:
                     self.private[event.memory] = tuple(level.trip for level in nest)
@@ -116,33 +118,34 @@ class Sites:
                 values = tuple(Val(next(plain), next(plain)) for _ in site.values)
                 self.all[site.number] = replace(site, index=index, values=values)
 
-    def _(self, term: Any) -> Any:
+    def _put_in(self, term: Any) -> Any:
         return substitute(term, self.known)
 
     def _add(self, event: Any, nest: tuple[Level, ...], outer: Any) -> None:
-        guard, when = self._(event.guard), True
+        guard, when = self._put_in(event.guard), True
         if not self.unknowns.isdisjoint(free(guard)) and not any(each.is_parallel for each in nest):
             guard, when = True, guard  # It is taken to run, and to do nothing unless `when` holds.
         domain = F.all(outer, guard)
-        index = tuple(map(self._, getattr(event, "index", ())))
-        values, results = getattr(event, "operands", ()), getattr(event, "results", ())
+        index = tuple(map(self._put_in, event.index)) if isinstance(event, Access) else ()
+        values: Sequence[Val] = ()
+        results: tuple[Unknown, ...] = event.results if isinstance(event, Call) else ()
         if isinstance(event, Need):
             values = [Val(F.implies(when, event.truth))]
-        elif not isinstance(event, Load):
-            values = [*([event.value] if isinstance(event, Store) else values), Val(1)]
-            values = [chosen(when, val, Val(0)) for val in values]
-        if isinstance(event, Load) and event.memory in self.fixed:
+        elif isinstance(event, Store | Call):
+            # The last value says whether it does anything, so twins must agree on that too.
+            given = [event.value] if isinstance(event, Store) else event.operands
+            values = [chosen(when, val, Val(0)) for val in (*given, Val(1))]
+        elif event.memory in self.fixed:
             values = [self.fixed[event.memory].read(event.memory, index)]
             self.known |= event.result.being(values[0])
-        elif isinstance(event, Load):
+        else:
             results = (event.result,)
         self.unknowns.update(*results)
+        if isinstance(event, Store) and event.memory.is_unread and not self.keeps_unread:
+            return
         private = self.private.get(event.memory) if isinstance(event, Access) else None
-        if not (isinstance(event, Store) and event.memory.is_idle):
-            values = tuple(val.at(self.known) for val in values)
-            self.all.append(
-                Site(event, len(self.all), nest, domain, index, values, results, private)
-            )
+        values = tuple(val.at(self.known) for val in values)
+        self.all.append(Site(event, len(self.all), nest, domain, index, values, results, private))
 
     def readings(self, site: Site) -> list[Site]:
         """The loads of fixed memory that go into the site's values, the latest of each."""
@@ -158,11 +161,14 @@ class Sites:
 
 
 def may_precede(x: Site, at_x: Values, y: Site, at_y: Values) -> Any:
-    """The truth that one instance can run before another. Each `at` gives a site's trips."""
+    """The truth that one instance can run before another. Each `at` gives a site's trips.
+
+    The outermost loop around both in which their trips differ decides, and a parallel one allows
+    either order. If there is none, the order of the text decides.
+    """
     truth = x.number < y.number
-    for level, _ in reversed(
-        [pair for pair in zip(x.nest, y.nest, strict=False) if pair[0] == pair[1]]
-    ):
+    common = [level for level, other in zip(x.nest, y.nest, strict=False) if level == other]
+    for level in reversed(common):
         a, b = at_x[level.trip], at_y[level.trip]
         truth = F.either(F.equal(a, b), truth, level.is_parallel or F.less(a, b))
     return truth
@@ -175,7 +181,7 @@ def conflict(x: Site, at_x: Values, y: Site, at_y: Values) -> Any:
         return all(access.memory.is_visible for access in accesses)
     if x.event.memory != y.event.memory or all(isinstance(each, Load) for each in accesses):
         return False
-    cells = [
+    cells = [  # A memref that is made on each trip is a new one on each.
         [substitute(term, at) for term in (*(site.private or ()), *site.index)]
         for site, at in ((x, at_x), (y, at_y))
     ]

@@ -11,14 +11,18 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from affine_lessons.checker.proving.terms import F, Term, as_sum, subterms
+from affine_lessons.checker.proving.terms import F, Term, as_sum, is_kind, subterms
+from affine_lessons.ir import types
 
-WIDEST_VECTOR = 520
+WIDEST_VECTOR = 520  # Bits: a product of eight 64-bit numbers, and a little more.
 TRUTHS = ("negative", "zero", "not", "all")
+_CONNECTIVES = {"not": "not", "all": "and", "if": "ite"}
 
 
 class Integers:
     """SMT-LIB text over integers. `name[term]` is what the text calls a term."""
+
+    logic = ""  # Which of z3's solvers suits the text, if not the general one.
 
     def __init__(self, truths: Sequence[Any], is_linear: bool) -> None:
         self.is_linear = is_linear
@@ -27,6 +31,7 @@ class Integers:
         self.lines.append(f"(assert {self.named(F.all(*truths))})")
 
     def named(self, x: Any) -> str:
+        """The text for x, once each term in it has been defined."""
         for term in subterms(x):
             if term not in self.name:
                 me = self.name[term] = f"t{len(self.name)}"
@@ -46,13 +51,13 @@ class Integers:
         sort = "Bool" if term.kind in TRUTHS else "Int"
         text, bits = self.formula(term, parts)
         line = f"(define-fun {me} () {sort} {text})"
-        if term.kind == "power":
-            return f"{line} (assert (<= 1 {me} {1 << bits - 1}))"
-        return (
-            f"{line} (assert (<= (- {1 << bits - 1}) {me} {(1 << bits - 1) - 1}))" if bits else line
-        )
+        if not bits:
+            return line
+        low, high = (1, 2 ** (bits - 1)) if term.kind == "power" else types.signed_range(bits)
+        return f"{line} (assert (<= {self.text(low)} {me} {high}))"
 
     def unknown(self, label: object, parts: list[str]) -> str:
+        """A function of these parts, of which z3 is told nothing. One label is one function."""
         if (key := (label, len(parts))) not in self.name:
             self.name[key] = f"f{len(self.name)}"
             self.lines.append(f"(declare-fun {self.name[key]} ({'Int ' * len(parts)}) Int)")
@@ -65,6 +70,7 @@ class Integers:
             return f"(* {' '.join(parts)})"
         if (text := self.unknown("times", parts)) not in self.name:
             self.name[text] = text
+            # A product of positive factors is at least each of them. A factor of 0 makes it 0.
             positive = " ".join(f"(<= 1 {part})" for part in parts)
             below = " ".join(f"(<= {part} {text})" for part in parts)
             self.lines.append(f"(assert (=> (and {positive}) (and {below})))")
@@ -74,10 +80,8 @@ class Integers:
     def formula(self, term: Term, parts: list[str]) -> tuple[str, int]:
         """The term's text, and the bits that it is known to fit if z3 must be told so."""
         match term.kind:
-            case "variable" | "apply" | "bitwise":
-                return self.unknown((term.kind, term.label), parts), term.label[1]
-            case "power":
-                return self.unknown(("power", term.label), parts), term.label
+            case "variable" | "apply" | "bitwise" | "power":
+                return self.unknown((term.kind, term.label), parts), term.bits
             case "sum":
                 products = [
                     f"(* {self.text(factor)} {self.product(list(map(self.text, product)))})"
@@ -88,16 +92,15 @@ class Integers:
                 return self.product(parts), 0
             case "floor" if isinstance(term.parts[1], Term):  # `quotient_bounds` says what it is.
                 return self.unknown("floor", parts), 0
+            case "floor":  # By a positive number, so z3's own division rounds down.
+                return f"(div {' '.join(parts)})", 0
             case "wrap":
-                half, (x,) = 1 << term.label - 1, parts
+                half, (x,) = 2 ** (term.bits - 1), parts
                 wrapped = f"(- (mod (+ {x} {half}) {2 * half}) {half})"
                 return f"(ite (<= (- {half}) {x} {half - 1}) {x} {wrapped})", 0
-        return self.connective(term, parts, "0", "div", "<"), 0
-
-    def connective(self, term: Term, parts: list[str], zero: str, floor: str, less: str) -> str:
-        words = {"negative": less, "zero": "=", "not": "not", "all": "and", "if": "ite"}
-        last = f" {zero}" * (term.kind in ("negative", "zero"))
-        return f"({words.get(term.kind, floor)} {' '.join(parts)}{last})"
+            case "negative" | "zero":
+                return f"({'<' if term.kind == 'negative' else '='} {parts[0]} 0)", 0
+        return f"({_CONNECTIVES[term.kind]} {' '.join(parts)})", 0
 
 
 def quotient_bounds(terms: Sequence[Term]) -> Iterator[Any]:
@@ -113,6 +116,8 @@ class Unbounded(Exception):
 
 class Vectors(Integers):
     """Each integer is a bit-vector that is wide enough never to overflow."""
+
+    logic = "QF_BV"
 
     def __init__(self, truths: Sequence[Any]) -> None:
         self.bits: dict[Term, int] = {}
@@ -136,24 +141,27 @@ class Vectors(Integers):
         return f"((_ {change}) {self.name[x]})"
 
     def multiple(self, product: Sequence[Term], factor: int, bits: int) -> str:
+        """The low bits of factor * product. To multiply by 2^k is to shift, which is quicker."""
         text = self.low(factor, bits)
         for term in sorted(product, key=lambda term: term.kind == "power"):
-            is_shift = term.kind == "power" and bits >= term.label.bit_length()
+            is_shift = term.kind == "power" and bits >= term.bits.bit_length()
             other = self.exponent(term, bits) if is_shift else self.low(term, bits)
             text = f"({'bvshl' if is_shift else 'bvmul'} {text} {other})"
         return text
 
     def exponent(self, power: Term, bits: int) -> str:
-        x, wide = power.parts[0], max(self.width(power.parts[0]), power.label + 1)
-        is_valid = f"(bvult {self.low(x, wide)} {self.low(power.label, wide)})"
+        """The k of 2^k. As in `Numbers.power`, one that is out of range counts as 0."""
+        x, wide = power.parts[0], max(self.width(power.parts[0]), power.bits + 1)
+        is_valid = f"(bvult {self.low(x, wide)} {self.low(power.bits, wide)})"
         return f"(ite {is_valid} {self.low(x, bits)} {self.low(0, bits)})"
 
     def define(self, term: Term, me: str, parts: list[str]) -> str:
+        if term.kind in ("negative", "zero"):
+            test, bits = "bvslt" if term.kind == "negative" else "=", self.width(term.parts[0])
+            x, zero = self.low(term.parts[0], bits), self.low(0, bits)
+            return f"(define-fun {me} () Bool ({test} {x} {zero}))"
         if term.kind in TRUTHS:
-            bits = self.width(term.parts[0]) if term.kind in ("negative", "zero") else 0
-            parts = [self.low(term.parts[0], bits)] if bits else parts
-            text = self.connective(term, parts, self.low(0, bits), "", "bvslt")
-            return f"(define-fun {me} () Bool {text})"
+            return super().define(term, me, parts)
         bits = self.bits[term] = self.width_of(term)
         if not 0 < bits <= WIDEST_VECTOR:
             raise Unbounded
@@ -163,10 +171,10 @@ class Vectors(Integers):
 
     def width_of(self, term: Term) -> int:
         match term.kind:
-            case "variable" | "apply" | "bitwise":
-                return int(term.label[1])
-            case "wrap" | "power":
-                return int(term.label) + (term.kind == "power")
+            case "variable" | "apply" | "bitwise" | "wrap":
+                return term.bits
+            case "power":
+                return term.bits + 1  # One more for the sign.
             case "sum":
                 sizes = [
                     abs(factor) * math.prod(1 << self.bits[x] - 1 for x in product)
@@ -182,10 +190,12 @@ class Vectors(Integers):
             return self.low(term, bits)
         if term.kind in ("times", "power"):
             return self.multiple(term.parts if term.kind == "times" else [term], 1, bits)
-        a, b = (self.low(x, bits) for x in (term.parts * 2)[-2:])
+        if term.kind == "wrap":
+            return self.low(term.parts[0], bits)
+        a, b = (self.low(x, bits) for x in term.parts[-2:])
         if term.kind == "floor":
             divisor = term.parts[1]
-            if isinstance(divisor, Term) and divisor.kind == "power":
+            if is_kind(divisor, "power"):
                 return f"(bvashr {a} {self.exponent(divisor, bits)})"
             if not isinstance(divisor, Term) and divisor.bit_count() == 1:
                 return f"(bvashr {a} {self.low(divisor.bit_length() - 1, bits)})"
@@ -193,4 +203,4 @@ class Vectors(Integers):
             return f"(ite (bvslt {a} {self.low(0, bits)}) {negative} (bvudiv {a} {b}))"
         if term.kind == "if":
             return f"(ite {self.name[term.parts[0]]} {a} {b})"
-        return a if term.kind == "wrap" else f"(bv{term.label[0]} {a} {b})"
+        return f"(bv{term.name} {a} {b})"

@@ -24,9 +24,10 @@ class Contents(NamedTuple):
     writes: tuple[Write, ...] = ()
 
     def read(self, memory: Memory, index: Sequence[Any]) -> Val:
+        """The value of the last write that ran and hit this cell, or else what was there before."""
         name = f"{memory.name} {self.moment}"
         poison = F.equal(apply(f"{name} is sound", 1, *index), 0)
-        if self.moment == AT_THE_START:  # The caller hands in no poison.
+        if self.moment == AT_THE_START:  # The caller hands in no poison. A new memref is all that.
             poison = not memory.is_argument
         value = Val(apply(name, memory.bits, *index), poison)
         for guard, written, new in self.writes:

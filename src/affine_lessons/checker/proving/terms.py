@@ -2,6 +2,10 @@
 
 A constant is a Python int or bool. Sums are multiplied out and equal terms are one object, so most
 of what two programs share is seen to be equal at a glance, and z3 is asked only about the rest.
+
+The kinds of number: `variable`, `apply` (an unknown function), `sum`, `times` (a product too large
+to multiply out), `floor`, `if`, `wrap`, `power` (of 2) and `bitwise`. The kinds of truth:
+`negative` (x < 0), `zero` (x = 0), `not` and `all`.
 """
 
 from __future__ import annotations
@@ -18,6 +22,7 @@ MOST_PRODUCTS = 64  # A product with more terms than this is not multiplied out.
 HIGHEST_DEGREE = 6
 
 Sum = dict[tuple["Term", ...], int]  # Each product of terms, with its coefficient.
+Values = Mapping["Term", Any]  # What to put in for each of some variables.
 _existing: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 
 
@@ -127,12 +132,12 @@ def from_sum(total: Sum) -> Any:
 
 def long_division(a: Any, b: Any) -> tuple[Any, Any]:
     """q and r, with a = b*q + r. The terms of a that b's first term divides go to q."""
-    lead, size = next(iter(as_sum(b).items()))
+    first, size = next(iter(as_sum(b).items()))
     quotient: Sum = {}
     for product, factor in as_sum(a).items():
-        if factor % size == 0 and all(product.count(term) >= lead.count(term) for term in lead):
+        if factor % size == 0 and all(product.count(term) >= first.count(term) for term in first):
             others = list(product)
-            for term in lead:
+            for term in first:
                 others.remove(term)
             quotient[tuple(others)] = factor // size
     return from_sum(quotient), a - b * from_sum(quotient)
@@ -143,12 +148,17 @@ def degree(term: Term) -> int:
     return len(next(iter(as_sum(term))))
 
 
+def lead(x: Any) -> int:
+    """The coefficient of its first product."""
+    return next(iter(as_sum(x).values()))
+
+
 def is_kind(x: Any, kind: str) -> bool:
     return isinstance(x, Term) and x.kind == kind
 
 
-class Formulas(Numbers):
-    """The rows, read over terms."""
+class Terms(Numbers):
+    """The rows, read over terms. Its one instance is `F`, for "formula"."""
 
     def less(self, a: Any, b: Any) -> Any:
         return self._against_zero("negative", a - b)
@@ -165,7 +175,7 @@ class Formulas(Numbers):
             if not any(isinstance(arm, Term) for arm in arms):
                 yes, no = (self._against_zero(kind, factor * n + total.get((), 0)) for n in arms)
                 return yes if yes == no else truth if yes else self.no(truth)
-        if factor < 0:  # Of x and -x, only one is ever compared with zero.
+        if factor < 0:  # So that one test has one form: x < 0 just if not -x < 1.
             return self.equal(-x, 0) if kind == "zero" else self.no(self.less(-x, 1))
         return _make(kind, None, x)
 
@@ -212,7 +222,7 @@ class Formulas(Numbers):
             return INTEGERS.floor(a, b)
         whole, rest = long_division(a, b)  # floor((b*q + r) / b) = q + floor(r / b)
         if rest == 0 or not (isinstance(rest, Term) or isinstance(b, Term)):
-            return whole + (rest and rest // b)
+            return whole + rest // b if rest else whole
         return whole + _make("floor", None, rest, b)
 
     def power(self, exponent: Any, bits: int) -> Any:
@@ -229,12 +239,12 @@ class Formulas(Numbers):
             x, y = (self.no(self.equal(side, 0)) for side in (a, b))
             truths = {"and": self.all(x, y), "or": self.any(x, y)}
             return self.choose(truths.get(word, self.either(x, self.no(y), y)), -1, 0)
-        if word == "xor" and b == -1:
+        if word == "xor" and b == -1:  # Flipping each bit of a gives -1 - a.
             return -1 - a
         if word == "and" and not isinstance(b, Term):
-            if b >= 0 and b & (b + 1) == 0:  # The low bits are a remainder,
+            if b >= 0 and (b + 1).bit_count() == 1:  # a & (2^k - 1) = a mod 2^k
                 return self.mod(a, b + 1)
-            if b < 0 and ~b & -b == 0:  # and the high bits are all but that.
+            if b < 0 and (-b).bit_count() == 1:  # a & -2^k = a - a mod 2^k
                 return a - self.mod(a, -b)
         return _make("bitwise", (word, bits), *(_sorted([a, b]) if isinstance(b, Term) else [a, b]))
 
@@ -242,16 +252,16 @@ class Formulas(Numbers):
         """The low bits of a sum or a product depend only on the low bits of its operands."""
 
         def low_bits(term: Term) -> Any:
-            return term.parts[0] if term.kind == "wrap" and term.label >= bits else term
+            return term.parts[0] if term.kind == "wrap" and term.bits >= bits else term
 
         a = _evaluated({p: INTEGERS.wrap(c, bits) for p, c in as_sum(a).items()}, low_bits)
         if not isinstance(a, Term):
             return INTEGERS.wrap(a, bits)
-        is_narrow = a.kind in ("variable", "apply") and 0 < a.label[1] <= bits
-        return a if is_narrow or (a.kind == "wrap" and a.label <= bits) else _make("wrap", bits, a)
+        fits_already = a.kind in ("variable", "apply", "wrap") and 0 < a.bits <= bits
+        return a if fits_already else _make("wrap", bits, a)
 
 
-F = Formulas()
+F = Terms()
 
 
 def _evaluated(total: Sum, value: Any) -> Any:
@@ -275,15 +285,15 @@ def _rebuilt(term: Term, parts: list[Any]) -> Any:
         case "negative" | "zero":
             return F._against_zero(term.kind, *parts)
         case "wrap" | "power":
-            return getattr(F, term.kind)(*parts, term.label)
+            return getattr(F, term.kind)(*parts, term.bits)
         case "bitwise":
-            return F.bitwise(term.label[0], parts[0], parts[1], term.label[1])
+            return F.bitwise(term.name, parts[0], parts[1], term.bits)
         case "apply":
             return _make(term.kind, term.label, *parts)
     return getattr(F, {"not": "no", "if": "choose"}.get(term.kind, term.kind))(*parts)
 
 
-def substitute(term: Any, values: Mapping[Term, Any]) -> Any:
+def substitute(term: Any, values: Values) -> Any:
     """The term, with these values in place of these variables."""
 
     def below(node: Any) -> Any:
