@@ -217,3 +217,20 @@ def test_bad_arguments_get_a_message(course, words, told, capsys, monkeypatch):
     assert main(["grade", *words]) == 2
     assert told in capsys.readouterr().err
     assert not (course / "submitted").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("gradebook.db", "no database at all", "gradebook of"),
+        ("nbgrader_config.py", "c.RunApart.megabytes = 'many'", "has a wrong setting"),
+        ("submitted/ada/ps1/.handin/receipt.json", "[]", "is damaged"),
+        ("feedback", "a file where the folder should be", "1 feedback page(s) could not"),
+    ],
+)
+def test_a_damaged_course_gets_a_message(course, tmp_path, capsys, name, content, message):
+    (tmp_path / "ada.ipynb").write_bytes(bytes(Work(course, "ps1")))
+    (course / name).parent.mkdir(parents=True, exist_ok=True)
+    (course / name).write_text(content)
+    assert main(["grade", str(course), "ps1", str(tmp_path / "ada.ipynb")]) == 2
+    assert message in capsys.readouterr().err

@@ -216,3 +216,11 @@ def test_the_version_is_printed(capsys):
         main(["--version"])
     assert stop.value.code == 0
     assert capsys.readouterr().out == f"affine-lessons {version('affine-lessons')}\n"
+
+
+def test_a_damaged_stamp_leaves_the_lesson_as_it_was(tmp_path, capsys):
+    copy = tmp_path / "01_min_folding.ipynb"
+    copy.write_text(text := '{"cells": [], "metadata": {"affine_lessons": {"edition": "old"}}}')
+    assert main(["update", str(tmp_path)]) == 2
+    assert "cannot be read as a notebook" in capsys.readouterr().err
+    assert copy.read_text() == text

@@ -74,9 +74,8 @@ class ProblemSet:
     def all_sets(self) -> set[str]:
         with self.gradebook() as gradebook:
             known = {assignment.name for assignment in gradebook.assignments}
-        return known | {
-            each.name for each in self.folder("source").parent.glob("*/") if each.is_dir()
-        }
+        sources = Path(self.folders.format_path(self.folders.source_directory, ".", "SET")).parent
+        return known | {each.name for each in sources.glob("*/") if each.is_dir()}
 
     def handout(self) -> list[Printed]:
         """As the gradebook has it. A set that was never released is released now."""

@@ -11,8 +11,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode, reads
+from nbformat import NotebookNode, ValidationError, reads
 from nbgrader.api import Gradebook, MissingEntry
+from sqlalchemy.exc import DBAPIError
+from traitlets import TraitError
 
 from affine_lessons.classroom import cells, handins, pages, plugins, sandbox, sheet, submitted
 from affine_lessons.classroom.engine import ProblemSet
@@ -21,13 +23,23 @@ from affine_lessons.classroom.sheet import Row
 from affine_lessons.ir.errors import Error
 
 GRADED, WAITING, PENDING = "graded", "graded, but for the written part", "not graded yet"
+NO_PAGE = "no feedback page"
 
 
 def grade(
     course: Path, name: str, source: Path, *, jobs: int = 0, force: bool = False
 ) -> list[Row]:
     """Grade what is new or changed, and write out the marks of the whole class."""
-    problem_set = ProblemSet(course, name)
+    try:
+        return _grade(ProblemSet(course, name), source, jobs, force)
+    except DBAPIError as error:
+        raise Error(f"the gradebook of {course} cannot be used: {error.orig}") from None
+    except TraitError as error:
+        raise Error(f"{course / 'nbgrader_config.py'} has a wrong setting: {error}") from None
+
+
+def _grade(problem_set: ProblemSet, source: Path, jobs: int, force: bool) -> list[Row]:
+    name = problem_set.name
     with _alone(problem_set.root):
         if problem_set.root.is_relative_to(source.resolve()):
             raise Error(f"{source} is the course itself, or holds it; give only the hand-ins")
@@ -129,7 +141,7 @@ class _Marking:
                 try:
                     self.set.write_feedback(student)
                 except Error as error:
-                    self.unpaged[student] = f"no feedback page: {error.message}"
+                    self.unpaged[student] = f"{NO_PAGE}: {error.message}"
 
     def write_sheet(self, rows: list[Row]) -> None:
         tasks = list(dict.fromkeys(self.task_of.values()))
@@ -201,7 +213,7 @@ class _Marking:
         try:
             text = self.set.notebook("autograded", student).read_text(encoding="utf-8")
             notebook: NotebookNode = reads(text, as_version=4)
-        except (OSError, ValueError):
+        except (OSError, ValueError, ValidationError):
             return NotebookNode(cells=[], metadata={})
         return notebook
 

@@ -34,7 +34,10 @@ class Receipt:
 def receipt_in(folder: Path, student: str) -> Receipt:
     """A folder that was filled by hand has none."""
     path = folder / OURS / "receipt.json"
-    return Receipt(**json.loads(path.read_bytes())) if path.exists() else Receipt(student)
+    try:
+        return Receipt(**json.loads(path.read_bytes())) if path.exists() else Receipt(student)
+    except (ValueError, TypeError):
+        raise Error(f"{path} is damaged; delete it, and run this again") from None
 
 
 def file_all(

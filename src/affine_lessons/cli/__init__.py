@@ -144,8 +144,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except Error as error:
             _complain(str(error))
         except OSError as error:
-            cause = f"{error.filename}: {error.strerror}" if error.filename else error
-            _complain(f"error: {cause}")
+            file, cause = error.filename2 or error.filename, error.strerror or error
+            _complain(f"error: {file}: {cause}" if file else f"error: {cause}")
         finally:
             _drop_unwritable_output()
         return 2

@@ -79,6 +79,8 @@ def grade(options: Namespace) -> int:
         print(f"{waiting} written answers wait in nbgrader's formgrader. Then run this again.")
     out = options.course / "grades" / options.set
     print(f"Marks:    {out}.csv\nReport:   {out}.html\nFeedback: {options.course / 'feedback'}")
+    if unpaged := sum(any(note.startswith(grading.NO_PAGE) for note in row.notes) for row in rows):
+        raise Error(f"{unpaged} feedback page(s) could not be written; the status column says why")
     return 0 if scored else 1
 
 

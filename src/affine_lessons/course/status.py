@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
@@ -22,12 +23,19 @@ _CHECK = re.compile(r"^[^#\n]*\bexercises\.(\w+)\.check\(", re.MULTILINE)
 _PROOF = re.compile(r"\s*%%proof +(\w+)")
 
 
-def read_notebook(path: Path) -> Any:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Any part of a learner's file may be missing, or be of another kind than Jupyter writes."""
     try:
-        notebook = json.loads(path.read_bytes())
-        answer_cells(notebook)
+        yield
     except (ValueError, KeyError, TypeError, AttributeError):
         raise Error(f"{path} cannot be read as a notebook") from None
+
+
+def read_notebook(path: Path) -> Any:
+    with reading(path):
+        notebook = json.loads(path.read_bytes())
+        answer_cells(notebook)
     return notebook
 
 

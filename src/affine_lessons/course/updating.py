@@ -10,14 +10,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from affine_lessons.course.editions import Carried, as_bytes, carry_over, stamped
-from affine_lessons.course.status import read_notebook
+from affine_lessons.course.status import read_notebook, reading
 from affine_lessons.course.workspace import trust, write_if_new
 
 
 def update(copy: Path, lesson: Path) -> str:
     """Replace `copy` by the new edition with its answers. Returns an account for the learner."""
     content = copy.read_bytes()
-    carried = carry_over(read_notebook(copy), json.loads(stamped(lesson)), lesson.name)
+    new = json.loads(stamped(lesson))
+    with reading(copy):
+        carried = carry_over(read_notebook(copy), new, lesson.name)
     target = copy.resolve()  # A link stays a link.
     with TemporaryDirectory(prefix=".updating-", dir=target.parent) as scratch:
         draft = Path(scratch, "draft")

@@ -13,7 +13,7 @@ from subprocess import list2cmdline
 from tempfile import TemporaryDirectory
 
 from affine_lessons.course.editions import edition, stamp_of, stamped
-from affine_lessons.course.status import read_notebook
+from affine_lessons.course.status import read_notebook, reading
 from affine_lessons.ir.errors import Error
 
 DEFAULT_FOLDER = "my-lessons"
@@ -40,10 +40,8 @@ def init(folder: str | Path = DEFAULT_FOLDER) -> list[Path]:
 
 
 def is_outdated(copy: Path, lesson: Path) -> bool:
-    try:
+    with reading(copy):
         theirs = edition(read_notebook(copy))
-    except (KeyError, TypeError, AttributeError):
-        raise Error(f"{copy} cannot be read as a notebook") from None
     return theirs != stamp_of(json.loads(lesson.read_bytes()))["edition"]
 
 
