@@ -39,8 +39,9 @@ class Condition(NamedTuple):
 
 def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
     """Read one text or several. Commas and `and` join conditions, and comparisons may chain."""
-    is_several = isinstance(assume, Iterable) and not isinstance(assume, str)
-    texts: list[Any] = list(assume or ()) if is_several else [assume]
+    texts: list[Any] = [assume]
+    if isinstance(assume, Iterable) and not isinstance(assume, str):
+        texts = list(assume)
     if wrong := [text for text in texts if not isinstance(text, str | None)]:
         raise Error(f"a condition is text, such as 's0 > 0', not {wrong[0]!r}")
     trees = [read_condition(text, name) for text in texts if text and text.strip()]
