@@ -239,3 +239,10 @@ def test_dividing_the_least_integer_by_minus_one_is_undefined_for_z3_too():
     negated = returning(start + "%r = arith.subi %c0, %w : i32", "i32")
     divided = returning(start + "%r = arith.divsi %w, %c-1 : i32", "i32")
     assert al.check(negated, divided).counterexample.inputs == {"%n": 2**31 - 1234567}
+
+
+def test_z3_is_given_a_coefficient_of_thousands_of_digits(monkeypatch):
+    monkeypatch.setattr("affine_lessons.checker.expressions.find", lambda *_: None)
+    product = "d0" + f" * {2**63 - 1}" * 260
+    verdict = al.check(f"({product}) floordiv 8 floordiv 3", f"({product}) floordiv 24")
+    assert verdict.status == "proved"

@@ -8,13 +8,13 @@ import struct
 import pytest
 
 import affine_lessons as al
-from affine_lessons.checker.proving import smt
-from affine_lessons.checker.proving.prover import Prover, _bounded
-from affine_lessons.checker.proving.terms import F, substitute, variable
+from affine_lessons.checker.proving.prover import Prover
 from affine_lessons.ir.dialects import arith, index
+from affine_lessons.semantics import smt
 from affine_lessons.semantics.floats import rounded
 from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import row_of, values_of
+from affine_lessons.semantics.terms import F, substitute, variable
 from fuzz import native_hash
 from support.programs import function, use
 
@@ -51,7 +51,9 @@ def test_formulas_and_z3_read_a_row_as_integers_do(text):
     against, prover = [F.no(F.all(*agreements[::3]))], Prover()
     assert prover._solve(smt.Vectors(against), 10**8)[0] == "unsat"
     if not any(word in text for word in ("andi", "ori", ".sh")):  # Integers leave those open.
-        assert prover._solve(smt.Integers(_bounded(against), is_linear=False), 10**8)[0] == "unsat"
+        assert (
+            prover._solve(smt.Integers(smt.bounded(against), is_linear=False), 10**8)[0] == "unsat"
+        )
 
 
 def test_the_formulas_shortcuts_keep_every_value():

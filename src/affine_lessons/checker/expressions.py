@@ -24,7 +24,8 @@ from affine_lessons.search.find import WORK, find
 from affine_lessons.search.samples import example, samples
 from affine_lessons.search.writer import written
 from affine_lessons.semantics.evaluate import as_function, contains
-from affine_lessons.semantics.solver import Query
+from affine_lessons.semantics.solver import is_inside, solve, terms_of, truth_of
+from affine_lessons.semantics.terms import F, variable
 
 FAR_BITS = 40  # Of the largest random input.
 FAR_ENOUGH = 200  # A counterexample this near to the origin is not worth moving nearer.
@@ -34,6 +35,9 @@ STEERED_STARTS = 1_500
 FIRST_POINTS, LAST_POINTS, LAST_POINTS_QUICK = 300, 10_000, 1_000
 FEWEST_POINTS = 20
 MOST_EVALUATED = 3_000_000  # Nodes times points. A large expression is tried on fewer.
+DEAR_BITS = 20_000  # Of a product of constants, for a point to cost twice as much.
+QUICK_WORK = WORK // 10  # For the first try at a proof, which comes before the search for a fault.
+SAMPLE_STARTS = 100  # To find one input that meets the assumptions.
 Side = Expr | AffineMap
 
 
@@ -42,7 +46,11 @@ class NeverDefined(Error):
 
 
 class ExpressionJudge:
-    """Is `b` defined, with the same value, wherever `a` is defined and the conditions hold?"""
+    """Is `b` defined, with the same value, wherever `a` is defined and the conditions hold?
+
+    The expressions in `positive` are assumed to be so too. `more` are further inputs, which neither
+    side uses but an assumption may name.
+    """
 
     def __init__(
         self,
@@ -72,11 +80,12 @@ class ExpressionJudge:
         return replace(found, detail=f"{found.detail}, {signs}") if found and signs else found
 
     def _verdict(self, use_z3: bool) -> Verdict:
+        """Look for a fault and for a proof in turn, each time with more effort."""
         if (failing := self._first_failing(FIRST_POINTS)) is not None:
             return self._refuted(failing)
         if not self.compared:
             self._require_some_input()
-        if proved := self._by_kernel(WORK // 10):
+        if proved := self._by_kernel(QUICK_WORK):
             return proved
         if (failing := self._sought()) is not None:
             return self._refuted(failing)
@@ -121,7 +130,7 @@ class ExpressionJudge:
         constants = [n.value for expr in exprs for n in nodes(expr) if isinstance(n, Const)]
         size = 1 + sum(expr.size for expr in exprs)
         # Products of huge constants make each point dearer still.
-        digits = 1 + size * max(map(abs, constants), default=0).bit_length() // 20_000
+        digits = 1 + size * max(map(abs, constants), default=0).bit_length() // DEAR_BITS
         most = max(FEWEST_POINTS, min(most, MOST_EVALUATED // (size * digits)))
         return next(filter(self._differ, points(len(self.inputs), constants, FAR_BITS, most)), None)
 
@@ -144,36 +153,31 @@ class ExpressionJudge:
                 break
         return point
 
-    def _query(self) -> tuple[Query, list[Any], list[Any], Any]:
-        """z3 with the conditions; its variables; the original's values; where they are defined."""
-        query = Query()
-        for condition in self.conditions:
-            query.assume(condition)
-        terms = [query.integer(name) for name in self.names]
-        return query, terms, *query.values(self.left, self.inputs, terms)
-
     def _require_some_input(self) -> None:
+        """With no input at all, anything could be proved."""
         with suppress(TooLarge):
-            if next(samples(self.statement.hypotheses, 100), None) is not None:
+            if next(samples(self.statement.hypotheses, SAMPLE_STARTS), None) is not None:
                 return
-        query, _, _, defined = self._query()
+        is_input = [truth_of(self.statement.givens), terms_of(self.left)[1]]
         absurd = Statement(self.statement.givens, [relate(x, "!=", x) for x in self.left[:1]])
-        if query.solve(defined, [])[0] == "unsat" or (self.left and find(absurd, WORK // 10)):
+        if solve(is_input, [])[0] == "unsat" or (self.left and find(absurd, QUICK_WORK)):
             if self.conditions:
                 why = "the assumptions contradict each other, or leave no divisor positive"
                 raise NeverDefined(why)
             raise NeverDefined("the original is undefined everywhere: a divisor is never positive")
 
     def _ask_z3(self, within: int | None = None) -> tuple[str, list[int]]:
-        query, terms, left, defined = self._query()
+        """Is there an input on which the two differ, perhaps within this distance of zero?"""
+        (left, defined), (right, also_defined) = terms_of(self.left), terms_of(self.right)
+        a, b = self.sides
+        if isinstance(a, IntegerSet) and isinstance(b, IntegerSet):
+            same = F.alike(is_inside(a, left), is_inside(b, right))
+        else:
+            same = F.all(*map(F.equal, left, right))
+        truths = [truth_of(self.statement.givens), defined, F.no(F.all(also_defined, same))]
         if within is not None:
-            query.solver.add([bound for x in terms for bound in (-within <= x, x <= within)])
-        right, also_defined = query.values(self.right, self.inputs, terms)
-        if isinstance(self.sides[0], IntegerSet):
-            left = [_holds(query, self.sides[0], left)]
-            right = [_holds(query, self.sides[1], right)]
-        same = query.all([also_defined, *(a == b for a, b in zip(left, right, strict=True))])
-        return query.solve(query.all([defined, query.z3.Not(same)]), self.names)
+            truths += [F.within(variable(name), -within, within) for name in self.names]
+        return solve(truths, self.names)
 
     def _by_kernel(self, work: int) -> Verdict | None:
         a, b = self.sides
@@ -206,11 +210,6 @@ def with_proof(verdict: Verdict) -> Verdict:
     if proof or verdict.status != "proved":
         return replace(verdict, proof=proof)
     return replace(verdict, detail=f"{verdict.detail}; there is no written proof to show")
-
-
-def _holds(query: Query, found: Any, values: list[Any]) -> Any:
-    pairs = zip(values, found.relations, strict=True)
-    return query.all([value == 0 if relation == "==" else value >= 0 for value, relation in pairs])
 
 
 def _aligned(a: Side, b: Side, more: Sequence[Var]) -> tuple[list[Var], list[Expr], list[Expr]]:

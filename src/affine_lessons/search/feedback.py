@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Literal, NamedTuple
 
-from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import assignments
-from affine_lessons.ir.expr import CeilDiv, Const, Expr, FloorDiv, Mod, Sym, divisors, nodes
+from affine_lessons.ir.expr import CeilDiv, Expr, FloorDiv, Mod, Sym, divisors, nodes
 from affine_lessons.ir.logic import comparisons, relate
 from affine_lessons.ir.text.formulas import opposite
 from affine_lessons.proof.atoms import Floor, leaves
@@ -23,7 +22,7 @@ from affine_lessons.search.algebra import Known, by_cases, prove, put_in
 from affine_lessons.search.explore import explore, lemma
 from affine_lessons.search.moves import MOVES, Task
 from affine_lessons.search.samples import Point, example, samples
-from affine_lessons.semantics.solver import Query
+from affine_lessons.semantics.solver import solve, truth_of
 
 Status = Literal["proved", "unfinished", "refused", "unreadable"]
 TRUTH_WORK = 100_000  # To find out whether a refused line is true.
@@ -149,15 +148,11 @@ class Situation:
             return None, True
         if (point := example(formulas) if point is None else point) is not None:
             return Point({name: point[name] for name in names}), False
+        truth = truth_of([*self.statement.givens, *_signs(self.statement.defined), *conditions])
         try:
-            query = Query()
+            answer, numbers = solve([truth], [x.name for x in names], Z3_EFFORT, Z3_MILLISECONDS)
         except ImportError:
             return None, False
-        query.solver.set(rlimit=Z3_EFFORT, timeout=Z3_MILLISECONDS)
-        signs = _signs(self.statement.defined)
-        for condition in [*self.statement.givens, *signs, *conditions]:
-            query.assume(Condition(condition, ">=", Const(1)))
-        answer, numbers = query.solve(query.all([]), [name.name for name in names])
         point = Point(zip(names, numbers, strict=False))
         if answer == "sat" and all(map(point.holds, formulas)):
             return point, False

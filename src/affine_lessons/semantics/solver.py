@@ -1,85 +1,103 @@
-"""Expressions as z3 formulas."""
+"""Turns expressions into terms, and asks z3 for a solution of some terms."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from affine_lessons.ir.conditions import RELATIONS, Condition
-from affine_lessons.ir.expr import Expr, Var, variables
-from affine_lessons.semantics.evaluate import as_function
+from affine_lessons.ir.expr import Add, Const, Division, Expr, Sub, Var, fold
+from affine_lessons.ir.logic import Comparison, Extra
+from affine_lessons.ir.maps import IntegerSet
+from affine_lessons.semantics.evaluate import operators
+from affine_lessons.semantics.smt import Integers, bounded
+from affine_lessons.semantics.terms import F, sum_of, variable
 
 EFFORT = 1_500_000  # In z3's own units of work, so that the same question gets the same answer.
 BACKSTOP_MILLISECONDS = 10_000  # z3 does not count all of its nonlinear work.
+_OPERATORS = operators(F.floor)
 
 
-def new_solver(context: Any, effort: int, logic: str = "") -> Any:
-    """One that gives up after this much work, and leaves Ctrl-C to Python."""
+def terms_of(
+    exprs: Sequence[Expr], term_of: Callable[[Any], Any] = lambda var: variable(var.name)
+) -> tuple[list[Any], Any]:
+    """The expressions' terms, and the truth that every divisor in them is positive."""
+    positive = []
+
+    def combine(node: Expr, parts: list[Any]) -> Any:
+        if isinstance(node, Const | Var):
+            return node.value if isinstance(node, Const) else term_of(node)
+        if isinstance(node, Comparison):
+            return F.choose(F.compare(parts[0], node.word, parts[1]), 1, 0)
+        if isinstance(node, Extra):
+            return F.least(*parts) if node.takes_least else F.most(*parts)
+        if isinstance(node, Add | Sub):
+            return sum_of(
+                sign * part for (sign, _), part in zip(_summands(node), parts, strict=True)
+            )
+        if isinstance(node, Division):
+            positive.append(F.less(0, parts[1]))
+        return _OPERATORS[type(node)](parts[0], parts[-1])
+
+    def below(node: Expr) -> Sequence[Expr]:
+        return [x for _, x in _summands(node)] if isinstance(node, Add | Sub) else node.children
+
+    return [fold(expr, combine, below) for expr in exprs], F.all(*positive)
+
+
+def _summands(node: Expr) -> list[tuple[int, Expr]]:
+    """Each with its sign. A long sum is added up at once, since each partial sum takes time."""
+    found = []
+    while isinstance(node, Add | Sub):
+        found.append((1 if isinstance(node, Add) else -1, node.rhs))
+        node = node.lhs
+    return [(1, node), *reversed(found)]
+
+
+def truth_of(conditions: Sequence[Expr], known: Mapping[str, Any] | None = None) -> Any:
+    """The truth that all these are defined, and hold. A name that is not `known` is a variable."""
+    terms = known or {}
+    values, defined = terms_of(conditions, lambda var: terms.get(var.name, variable(var.name)))
+    return F.all(defined, *(F.less(0, value) for value in values))
+
+
+def is_inside(found: IntegerSet, terms: Sequence[Any]) -> Any:
+    """The truth that a set holds the point at which its expressions are these terms."""
+    pairs = zip(terms, found.relations, strict=True)
+    return F.all(*(F.compare(term, relation, 0) for term, relation in pairs))
+
+
+def new_solver(
+    context: Any, question: Integers, effort: int, milliseconds: int = BACKSTOP_MILLISECONDS
+) -> Any:
+    """One that has the question, gives up after this much work, and leaves Ctrl-C to Python."""
     import z3
 
+    logic = question.logic
     solver = z3.SolverFor(logic, ctx=context) if logic else z3.SimpleSolver(ctx=context)
-    solver.set(rlimit=effort, timeout=BACKSTOP_MILLISECONDS, ctrl_c=False)
+    solver.set(rlimit=effort, timeout=milliseconds, ctrl_c=False)
+    solver.from_string("\n".join(question.lines))
     return solver
 
 
-class Query:
-    """One question to z3, over unbounded integers."""
+def solve(
+    truths: Sequence[Any],
+    names: Sequence[str],
+    effort: int = EFFORT,
+    milliseconds: int = BACKSTOP_MILLISECONDS,
+) -> tuple[str, list[int]]:
+    """Can all the truths hold? "sat", with values for these variables; "unsat"; or "unknown"."""
+    import z3
 
-    def __init__(self) -> None:
-        import z3
-
-        self.z3, self.context = z3, z3.Context()
-        self.solver = z3.Solver(ctx=self.context)
-        self.solver.set(rlimit=EFFORT, timeout=BACKSTOP_MILLISECONDS, ctrl_c=False)
-        self.quotients: dict[tuple[int, int], tuple[Any, ...]] = {}
-
-    def integer(self, name_or_term: Any) -> Any:
-        if isinstance(name_or_term, str):
-            return self.z3.Int(name_or_term, self.context)
-        is_number = isinstance(name_or_term, int)
-        return self.z3.IntVal(name_or_term, self.context) if is_number else name_or_term
-
-    def all(self, claims: Sequence[Any]) -> Any:
-        return self.z3.And(self.z3.BoolVal(True, self.context), *claims)
-
-    def floor(self, a: Any, b: Any) -> Any:
-        """z3 does better with a variable between two bounds than with its own symbolic division."""
-        a, b = self.integer(a), self.z3.simplify(self.integer(b))
-        if self.z3.is_int_value(b):
-            return a / b
-        if (key := (a.get_id(), b.get_id())) not in self.quotients:
-            quotient = self.integer(f"quotient {len(self.quotients)}")
-            self.solver.add(
-                self.z3.Implies(b > 0, self.all([b * quotient <= a, a < b * quotient + b]))
-            )
-            self.quotients[key] = quotient, a, b  # Holding a and b stops z3 from reusing their ids.
-        return self.quotients[key][0]
-
-    def values(
-        self, exprs: Sequence[Expr], inputs: Sequence[Var], terms: Sequence[Any]
-    ) -> tuple[list[Any], Any]:
-        """The expressions' values, and the condition that all are defined."""
-        positive = []
-
-        def floor(a: Any, b: Any) -> Any:
-            positive.append(self.integer(b) > 0)
-            return self.floor(a, b)
-
-        results = as_function(exprs, inputs, floor)(terms)
-        return list(map(self.integer, results)), self.all(positive)
-
-    def assume(self, condition: Condition) -> None:
-        inputs = variables(condition.lhs, condition.rhs)
-        terms = [self.integer(var.name) for var in inputs]
-        (lhs, rhs), defined = self.values([condition.lhs, condition.rhs], inputs, terms)
-        self.solver.add(defined, RELATIONS[condition.relation](lhs, rhs))
-
-    def solve(self, claim: Any, names: Sequence[str]) -> tuple[str, list[int]]:
-        """The answer: "sat", with values for the names; or "unsat" or "unknown"."""
-        self.solver.add(claim)
-        answer = str(self.solver.check())
-        if answer != "sat":
-            return answer, []
-        model = self.solver.model()
-        values = [model.eval(self.integer(name), model_completion=True) for name in names]
-        return answer, [each.as_long() for each in values]
+    question, context = Integers(bounded(truths), is_linear=False), z3.Context()
+    wanted = [z3.Int(question.constant(variable(name)), context) for name in names]
+    # With products z3 needs some luck. Where its general solver gives up, the one that is made
+    # for non-linear integer arithmetic (NIA) often does not.
+    for logic in ("", "QF_UFNIA"):
+        question.logic = logic
+        solver = new_solver(context, question, effort, milliseconds)
+        if (answer := str(solver.check())) != "unknown":
+            break
+    if answer != "sat":
+        return answer, []
+    model = solver.model()
+    return answer, [model.eval(each, model_completion=True).as_long() for each in wanted]

@@ -12,7 +12,6 @@ from typing import Any
 from affine_lessons.checker.proving.events import Allocation, Event, Load, Store, Trips, Val
 from affine_lessons.checker.proving.execution import Execution, size
 from affine_lessons.checker.proving.memories import memories
-from affine_lessons.checker.proving.terms import F, variable
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.memref import (
@@ -25,6 +24,7 @@ from affine_lessons.ir.dialects.memref import (
 )
 from affine_lessons.ir.ops import Op, Value, applied_maps
 from affine_lessons.ir.refs import over_values
+from affine_lessons.semantics.terms import F, variable
 
 
 class WithMemory(Execution):

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving.events import Carried, Trips, Val, refines
 from affine_lessons.checker.proving.prover import Prover
-from affine_lessons.checker.proving.terms import F, Term, Values, free, is_kind, substitute
+from affine_lessons.semantics.terms import F, Term, Values, free, is_kind, substitute
 
 
 class Guess(NamedTuple):

@@ -16,7 +16,6 @@ from affine_lessons.checker.proving.accesses import WithMemory
 from affine_lessons.checker.proving.events import Carried, Event, Trips, Unknown, Val, chosen
 from affine_lessons.checker.proving.execution import argument
 from affine_lessons.checker.proving.prover import NoProof
-from affine_lessons.checker.proving.terms import F, apply
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
@@ -24,6 +23,8 @@ from affine_lessons.ir.refs import over_values
 from affine_lessons.ir.syntax.printer import own_text
 from affine_lessons.semantics.loops import Axis, Loop, Reduction, loop_of, reductions
 from affine_lessons.semantics.rows import row_of
+from affine_lessons.semantics.solver import is_inside
+from affine_lessons.semantics.terms import F, apply
 
 Body = Callable[[list[Val], list[Val]], list[Val]]  # From counters and carried values to the next.
 
@@ -75,8 +76,7 @@ class Run(WithMemory):
             holds = F.no(F.equal(self.observed(op.operands[0]), 0))
         else:
             terms = self.subscripts(over_values(applied_maps(op)[0]))
-            pairs = zip(terms, op.attributes["maps"][0].relations, strict=True)
-            holds = F.all(*(F.compare(term, relation, 0) for term, relation in pairs))
+            holds = is_inside(op.attributes["maps"][0], terms)
         arms = []
         for arm, truth in zip(op.regions, (holds, F.no(holds)), strict=True):
             with self.within(F.all(self.guard, truth)):

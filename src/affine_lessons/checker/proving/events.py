@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from affine_lessons.checker.proving.terms import F, Term, Values, substitute
 from affine_lessons.ir.ops import Op
+from affine_lessons.semantics.terms import F, Term, Values, substitute
 
 
 class Val(NamedTuple):

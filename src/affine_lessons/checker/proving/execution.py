@@ -12,24 +12,22 @@ from typing import Any
 
 from affine_lessons.checker.proving.events import Call, Event, Need, Unknown, Val, chosen
 from affine_lessons.checker.proving.prover import NoProof
-from affine_lessons.checker.proving.terms import F, apply, free, variable
 from affine_lessons.checker.versions import Version, is_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.affine import APPLIES
 from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
-from affine_lessons.ir.expr import Const, Division, Expr, Var, divisors, fold
-from affine_lessons.ir.logic import Comparison, Extra
+from affine_lessons.ir.expr import Expr, divisors
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import over_values
 from affine_lessons.ir.syntax.printer import own_text
-from affine_lessons.semantics.evaluate import operators
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.gpu import gpu_name, gpu_range, size_above, without_bound
 from affine_lessons.semantics.rows import Row, bits_of, row_of, values_of
+from affine_lessons.semantics.solver import terms_of, truth_of
+from affine_lessons.semantics.terms import F, apply, free, variable
 
 MOST_OPS = 20_000  # Counted with calls written out.
-_OPERATORS = operators(F.floor)
 
 
 def argument(number: int, bits: int) -> Any:
@@ -97,31 +95,14 @@ class Execution:
         return [self.values[value] for value in self.op.operands]
 
     def _assume(self, where: Op | Block) -> None:
-        for (lhs, relation, rhs), named in self.version.due.get(where, ()):
-            vals = {name: self.values[value] for name, value in named.items()}
-            (a, b), defined = self.evaluated([lhs, rhs], lambda var, vals=vals: vals[var.name].term)
-            poison = F.any(*(val.poison for val in vals.values()))
-            self.need(F.any(poison, F.all(defined, F.compare(a, relation, b))), is_assumed=True)
-
-    def evaluated(self, exprs: Sequence[Expr], term_of: Any) -> tuple[list[Any], Any]:
-        """The expressions' terms, and the truth that every divisor is positive."""
-        positive = []
-
-        def combine(node: Expr, parts: list[Any]) -> Any:
-            if isinstance(node, Const | Var):
-                return node.value if isinstance(node, Const) else term_of(node)
-            if isinstance(node, Comparison):
-                return F.choose(F.compare(parts[0], node.word, parts[1]), 1, 0)
-            if isinstance(node, Extra):  # `and` and `or` are the min and the max of 0s and 1s.
-                return (F.least if node.word in ("min", "and") else F.most)(*parts)
-            positive.append(F.less(0, parts[1]) if isinstance(node, Division) else True)
-            return _OPERATORS[type(node)](parts[0], parts[-1])
-
-        return [fold(expr, combine) for expr in exprs], F.all(*positive)
+        for condition, named in self.version.due.get(where, ()):
+            terms = {name: self.values[value].term for name, value in named.items()}
+            poison = F.any(*(self.values[value].poison for value in named.values()))
+            self.need(F.any(poison, truth_of([condition.tree], terms)), is_assumed=True)
 
     def subscripts(self, exprs: Sequence[Expr]) -> list[Any]:
         """The terms of affine expressions that decide what happens next."""
-        terms, defined = self.evaluated(exprs, lambda ref: self.observed(ref.value))
+        terms, defined = terms_of(exprs, lambda ref: self.observed(ref.value))
         self.need(defined)
         return terms
 
@@ -164,7 +145,7 @@ class Execution:
 
     def _affine(self, op: Op, poison: Any) -> Val:
         exprs = over_values(applied_maps(op)[0])
-        terms, defined = self.evaluated(exprs, lambda ref: self.values[ref.value].term)
+        terms, defined = terms_of(exprs, lambda ref: self.values[ref.value].term)
         self.subscripts([each for expr in exprs for each in divisors(expr)])  # None may be poison.
         self.need(defined)
         fits = F.all(*(F.fits(term, self.version.index_bits) for term in terms))

@@ -30,7 +30,7 @@ from affine_lessons.checker.proving.events import (
 from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
 from affine_lessons.checker.proving.sites import Site, Sites, conflict, may_precede, pairs_of
 from affine_lessons.checker.proving.state import Contents
-from affine_lessons.checker.proving.terms import F, Values, free, substitute, subterms, variable
+from affine_lessons.semantics.terms import F, Values, free, substitute, subterms, variable
 
 MOST_GUESSES = 20  # For one pair of sites.
 

@@ -12,8 +12,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from affine_lessons.checker.proving.smt import Integers
-from affine_lessons.checker.proving.terms import Term, as_sum, degree, lead, long_division, subterms
+from affine_lessons.semantics.smt import Integers
+from affine_lessons.semantics.terms import Term, as_sum, degree, lead, long_division, subterms
 
 MOST_STEPS, MOST_COFACTORS = 8, 24  # How many s the lemmas speak of, and how many q for each.
 LARGEST_BOUND = 16  # Of c.

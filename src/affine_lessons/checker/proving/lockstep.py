@@ -31,7 +31,7 @@ from affine_lessons.checker.proving.events import (
 from affine_lessons.checker.proving.instances import prove_by_instances
 from affine_lessons.checker.proving.prover import NoProof, OutOfReach, Prover, in_place_of, line_of
 from affine_lessons.checker.proving.state import Contents, Write
-from affine_lessons.checker.proving.terms import F, Term, substitute, variable
+from affine_lessons.semantics.terms import F, Term, substitute, variable
 
 Both = tuple[Sequence[Event], Sequence[Event]]
 

@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any
 
 from affine_lessons.checker.proving.sites import Level, Site
-from affine_lessons.checker.proving.terms import (
+from affine_lessons.semantics.terms import (
     F,
     Term,
     Values,

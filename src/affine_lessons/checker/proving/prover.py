@@ -11,9 +11,11 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from affine_lessons.checker.proving import smt
 from affine_lessons.checker.proving.lemmas import WithLemmas
-from affine_lessons.checker.proving.terms import (
+from affine_lessons.ir.ops import Op
+from affine_lessons.semantics import smt
+from affine_lessons.semantics.solver import new_solver
+from affine_lessons.semantics.terms import (
     F,
     Term,
     decided,
@@ -23,8 +25,6 @@ from affine_lessons.checker.proving.terms import (
     subterms,
     variable,
 )
-from affine_lessons.ir.ops import Op
-from affine_lessons.semantics.solver import new_solver
 
 # In z3's own units of work, so that the same question gets the same answer.
 LINEAR_EFFORT, PRODUCT_EFFORT, VECTOR_EFFORT = 2_000_000, 400_000, 6_000_000
@@ -85,7 +85,10 @@ class Prover:
         if self.effort > EFFORT_IN_ALL:
             raise NoProof("the solver's budget ran out")
         truths = _connected(against.parts if against.kind == "all" else [against], goal)
-        if self._solve(smt.Integers(_bounded(truths), is_linear=True), LINEAR_EFFORT)[0] == "unsat":
+        if (
+            self._solve(smt.Integers(smt.bounded(truths), is_linear=True), LINEAR_EFFORT)[0]
+            == "unsat"
+        ):
             return True
         if _has_products(*truths):
             truths = self.simplified(truths, truths)
@@ -99,8 +102,8 @@ class Prover:
 
         It may be asked again, and given pairs (variable, number) that are to differ this time.
         """
-        question = WithLemmas(_bounded(truths))
-        solver = self._solver(question, LINEAR_EFFORT)
+        question = WithLemmas(smt.bounded(truths))
+        solver = new_solver(self.context, question, LINEAR_EFFORT)
         watched = {name: self.z3.Int(name, self.context) for name in question.watched}
 
         def constant(name: Term) -> Any:
@@ -152,15 +155,10 @@ class Prover:
         has_products, has_bits = _has_products(*truths), _has_bits(*truths)
         if has_products or not has_bits:
             effort = PRODUCT_EFFORT if has_products else LINEAR_EFFORT
-            yield smt.Integers(_bounded(truths), is_linear=False), effort
+            yield smt.Integers(smt.bounded(truths), is_linear=False), effort
         if has_bits or (has_products and any(term.kind == "wrap" for term in subterms(*truths))):
             with contextlib.suppress(smt.Unbounded):
                 yield smt.Vectors(truths), VECTOR_EFFORT
-
-    def _solver(self, question: smt.Integers, effort: int) -> Any:
-        solver = new_solver(self.context, effort, question.logic)
-        solver.from_string("\n".join(question.lines))
-        return solver
 
     def _check(self, solver: Any, *given: Any) -> str:
         answer = str(solver.check(*given))
@@ -168,7 +166,7 @@ class Prover:
         return answer
 
     def _solve(self, question: smt.Integers, effort: int) -> tuple[str, Any]:
-        solver = self._solver(question, effort)
+        solver = new_solver(self.context, question, effort)
         return self._check(solver), solver
 
     def example(self, truths: Sequence[Any], inputs: Sequence[Term]) -> dict[Any, int] | None:
@@ -219,10 +217,6 @@ def _number(value: Any) -> int:
 def _tests(*terms: Any) -> list[Term]:
     """The condition of each `if` in these."""
     return list({term.parts[0]: None for term in subterms(*terms) if term.kind == "if"})
-
-
-def _bounded(truths: Sequence[Any]) -> list[Any]:
-    return [*truths, *smt.quotient_bounds(subterms(*truths))]
 
 
 def _has_products(*terms: Any) -> bool:

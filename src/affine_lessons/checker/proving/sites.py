@@ -23,7 +23,7 @@ from affine_lessons.checker.proving.events import (
 )
 from affine_lessons.checker.proving.prover import OutOfReach, line_of
 from affine_lessons.checker.proving.state import Contents
-from affine_lessons.checker.proving.terms import F, Term, Values, free, substitute, subterms
+from affine_lessons.semantics.terms import F, Term, Values, free, substitute, subterms
 
 Simplify = Callable[[Any, Sequence[Any]], list[Any]]  # From a domain and terms to plainer terms.
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving.events import Memory, Val, chosen
-from affine_lessons.checker.proving.terms import F, apply
+from affine_lessons.semantics.terms import F, apply
 
 AT_THE_START = "at the start"
 

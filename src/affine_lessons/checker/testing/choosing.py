@@ -12,7 +12,6 @@ from affine_lessons.checker.inputs import points
 from affine_lessons.checker.proving.execution import argument, size
 from affine_lessons.checker.proving.prover import Prover
 from affine_lessons.checker.proving.state import AT_THE_START
-from affine_lessons.checker.proving.terms import F, Term, is_kind, variable
 from affine_lessons.checker.testing.world import ODD_FLOATS, World, size_name
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
@@ -21,6 +20,7 @@ from affine_lessons.ir.expr import Const, nodes
 from affine_lessons.semantics.gpu import gpu_name, gpu_range, without_bound
 from affine_lessons.semantics.memory import Index
 from affine_lessons.semantics.rows import bits_of
+from affine_lessons.semantics.terms import F, Term, is_kind, variable
 
 MOST_INPUTS = 800
 FILLINGS = 36  # Of memory and of calls' answers, for a function that takes no numbers.

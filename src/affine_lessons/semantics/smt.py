@@ -8,11 +8,12 @@ bit-vectors it knows `and`, `xor` and shifts, but is slow to multiply and divide
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
-from affine_lessons.checker.proving.terms import F, Term, as_sum, is_kind, subterms
 from affine_lessons.ir import types
+from affine_lessons.semantics.terms import F, Term, as_sum, is_kind, subterms
 
 WIDEST_VECTOR = 520  # Bits: a product of eight 64-bit numbers, and a little more.
 TRUTHS = ("negative", "zero", "not", "all")
@@ -41,7 +42,10 @@ class Integers:
     def text(self, x: Any) -> str:
         if isinstance(x, Term):
             return self.name[x]
-        return str(x).lower() if x >= 0 else f"(- {-x})"
+        if isinstance(x, bool):
+            return "true" if x else "false"
+        digits = Decimal(abs(x))  # Python refuses to print an int of thousands of digits.
+        return str(digits) if x >= 0 else f"(- {digits})"
 
     def constant(self, variable: Term) -> str:
         """What a model calls a variable."""
@@ -90,7 +94,7 @@ class Integers:
                 return f"(+ {' '.join(products)})", 0
             case "times":
                 return self.product(parts), 0
-            case "floor" if isinstance(term.parts[1], Term):  # `quotient_bounds` says what it is.
+            case "floor" if isinstance(term.parts[1], Term):  # `bounded` says what it is.
                 return self.unknown("floor", parts), 0
             case "floor":  # By a positive number, so z3's own division rounds down.
                 return f"(div {' '.join(parts)})", 0
@@ -103,11 +107,16 @@ class Integers:
         return f"({_CONNECTIVES[term.kind]} {' '.join(parts)})", 0
 
 
-def quotient_bounds(terms: Sequence[Term]) -> Iterator[Any]:
-    """q = floor(a / b) means b*q <= a < b*q + b, where b is positive."""
-    for q in terms:
+def bounded(truths: Sequence[Any]) -> list[Any]:
+    """The truths, and what each quotient by a term is. z3 does worse with its own division.
+
+    q = floor(a / b) means b*q <= a < b*q + b, where b is positive.
+    """
+    found = list(truths)
+    for q in subterms(*truths):
         if q.kind == "floor" and isinstance(b := q.parts[1], Term):
-            yield F.implies(F.less(0, b), F.within(q.parts[0] - b * q, 0, b - 1))
+            found.append(F.implies(F.less(0, b), F.within(q.parts[0] - b * q, 0, b - 1)))
+    return found
 
 
 class Unbounded(Exception):

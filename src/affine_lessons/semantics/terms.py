@@ -10,6 +10,7 @@ to multiply out), `floor`, `if`, `wrap`, `power` (of 2) and `bitwise`. The kinds
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -266,13 +267,16 @@ F = Terms()
 
 def _evaluated(total: Sum, value: Any) -> Any:
     """The sum, with `value(term)` in place of each term."""
-    new: Sum = {}
-    for product, factor in total.items():
-        for term in product:
-            factor = factor * value(term)
-        for each, number in as_sum(factor).items():
-            new[each] = new.get(each, 0) + number
-    return from_sum(new)
+    return sum_of(math.prod(map(value, product), start=factor) for product, factor in total.items())
+
+
+def sum_of(terms: Iterable[Any]) -> Any:
+    """Like `sum`, which would build each partial sum on the way."""
+    total: Sum = {}
+    for term in terms:
+        for product, factor in as_sum(term).items():
+            total[product] = total.get(product, 0) + factor
+    return from_sum(total)
 
 
 def _rebuilt(term: Term, parts: list[Any]) -> Any:
