@@ -202,3 +202,23 @@ def test_an_unknown_function_of_math_is_no_obstacle_to_a_swap():
     text = "func.func @f(%a: memref<?x?xf32>, %n: index) {{\n{} {{\n{} {{\n{}\n}}\n}}\nreturn\n}}"
     loops = ["affine.for %i = 0 to %n", "affine.for %j = 0 to %n"]
     assert al.check(text.format(*loops, body), text.format(*loops[::-1], body)).status == "proved"
+
+
+def test_a_copy_is_proved_to_be_its_loop():
+    copy = "%t = memref.alloc(%n) : memref<?xi32>\n{}\n%r = affine.load %t[0] : memref<?xi32>"
+    loop = """affine.for %i = 0 to %n {{
+      %v = affine.load %m[{}] : memref<?xi32>
+      affine.store %v, %t[%i] : memref<?xi32>
+    }}"""
+    before = program(copy.format("memref.copy %m, %t : memref<?xi32> to memref<?xi32>"))
+    assert al.check(before, program(copy.format(loop.format("%i")))).status == "proved"
+    assert not al.check(before, program(copy.format(loop.format("symbol(%n) - 1 - %i"))))
+
+
+def test_a_calls_answer_is_followed_through_a_tiling():
+    body = "%a = func.call @ask(%x) : (i32) -> i32\n%b = func.call @ask(%a) : (i32) -> i32"
+    tiles = "affine.for %t = 0 to %n step 4 {\naffine.for %i = affine_map<(t) -> (t)>(%t) to min "
+    tiles += "affine_map<(t)[n] -> (t + 4, n)>(%t)[%n] {\n"
+    before = program(f"affine.for %i = 0 to %n {{\n{body}\n}}")
+    assert "by instances" in al.check(before, program(tiles + body + "\n}\n}")).detail
+    assert not al.check(before, program(tiles + body.replace("(%a)", "(%x)") + "\n}\n}"))
