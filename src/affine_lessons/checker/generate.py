@@ -4,23 +4,12 @@ from __future__ import annotations
 
 import random
 
-from affine_lessons.ir.expr import (
-    Add,
-    CeilDiv,
-    Const,
-    Expr,
-    FloorDiv,
-    Mod,
-    Mul,
-    Neg,
-    Sub,
-    dims,
-    symbols,
-)
+from affine_lessons.ir.expr import Const, Expr, dims, symbols
+from affine_lessons.ir.text.parse_affine import OPERATORS
 
 DIMS, SYMBOLS = dims("d0 d1"), symbols("s0 s1")
 # One that stands twice is picked twice as often.
-OPERATORS: list[type] = [Add, Add, Sub, Mul, Mul, FloorDiv, FloorDiv, Mod, Mod, CeilDiv, Neg]
+WORDS = ("+", "+", "-", "*", "*", "floordiv", "floordiv", "mod", "mod", "ceildiv", "negate")
 SELDOM = 0.15  # The chance of a branch that ends early, and of an unusual product.
 
 
@@ -35,11 +24,11 @@ def random_expression(rng: random.Random, depth: int) -> Expr:
         if level == 0 or rng.random() < SELDOM:
             leaves = [DIMS[0], *DIMS, *SYMBOLS, base, Const(rng.randint(-3, 7))]
             return rng.choice([*leaves, *made[-2:]])  # Or one of the last two parts again.
-        a, kind = grow(level - 1), rng.choice(OPERATORS)
-        b = grow(level - 1) if kind in (Add, Sub) else rng.choice(factors)
-        if kind is Mul and rng.random() < SELDOM:
+        a, word = grow(level - 1), rng.choice(WORDS)
+        b = grow(level - 1) if word in ("+", "-") else rng.choice(factors)
+        if word == "*" and rng.random() < SELDOM:
             a, b = (b, a) if rng.random() < 0.5 else (a, Const(rng.randint(-3, 0)))
-        made.append(Neg(a) if kind is Neg else kind(a, b))
+        made.append(-a if word == "negate" else OPERATORS[word](a, b))
         return made[-1]
 
     return grow(depth)

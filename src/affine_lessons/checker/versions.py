@@ -76,7 +76,9 @@ class Version:
     def due(self) -> dict[Op | Block, list[Due]]:
         """Where each assumption is made: as the last of the values that it names is defined."""
         found: dict[Op | Block, list[Due]] = {}
-        for function in self.functions if self.conditions else ():
+        if not self.conditions:
+            return found
+        for function in self.functions:
             for where, due in self._due_in(function.body, {}):
                 found.setdefault(where, []).append(due)
         return found

@@ -8,22 +8,7 @@ from typing import Any
 
 from affine_lessons.ir import limits
 from affine_lessons.ir.errors import LimitReached
-from affine_lessons.ir.expr import (
-    Add,
-    Binary,
-    CeilDiv,
-    Const,
-    Division,
-    Expr,
-    FloorDiv,
-    Mod,
-    Mul,
-    Neg,
-    Sub,
-    Var,
-    fold,
-)
-from affine_lessons.ir.logic import Max, Min
+from affine_lessons.ir.expr import Add, Binary, Const, Division, Expr, Neg, Sub, Var, fold
 from affine_lessons.ir.syntax.parser import as_expression
 
 MOD, SUM, PRODUCT, UNIT = range(4)  # How tightly a piece of LaTeX holds together.
@@ -40,25 +25,25 @@ def to_sympy(expr: Expr | str) -> Any:
     if fold(tree, _depth) > limits.SYMPY_DEPTH:
         raise LimitReached(f"SymPy takes expressions nested at most {limits.SYMPY_DEPTH} deep")
 
+    operators: dict[str, Callable[[Any, Any], Any]] = {
+        "+": operator.add,
+        "-": operator.sub,
+        "*": operator.mul,
+        "floordiv": lambda a, b: sympy.floor(a / b, evaluate=False),
+        "ceildiv": lambda a, b: sympy.ceiling(a / b, evaluate=False),
+        "mod": lambda a, b: sympy.Mod(a, b, evaluate=False),
+        "min": sympy.Min,
+        "max": sympy.Max,
+    }
+
     def convert(node: Expr, parts: list[Any]) -> Any:
         match node:
             case Const(value):
                 return sympy.Integer(value)
             case Var(name):
                 return sympy.Symbol(name, integer=True)
-        return operators[type(node)](*parts)
+        return operators[node.word](*parts) if isinstance(node, Binary) else -parts[0]
 
-    operators: dict[type, Callable[..., Any]] = {
-        Neg: operator.neg,
-        Add: operator.add,
-        Sub: operator.sub,
-        Mul: operator.mul,
-        FloorDiv: lambda a, b: sympy.floor(a / b, evaluate=False),
-        CeilDiv: lambda a, b: sympy.ceiling(a / b, evaluate=False),
-        Mod: lambda a, b: sympy.Mod(a, b, evaluate=False),
-        Min: sympy.Min,
-        Max: sympy.Max,
-    }
     return fold(tree, convert)
 
 
@@ -86,20 +71,20 @@ def latex(expr: Expr) -> str:
         if not parts:
             is_negative = isinstance(node, Const) and node.value < 0
             return sympy.latex(to_sympy(node)), SUM if is_negative else UNIT
-        a, b = parts[0], parts[-1]
-        match node:
-            case Neg():
-                return f"-{grouped(a, UNIT)}", SUM
-            case FloorDiv() | CeilDiv():
-                bracket = "floor" if isinstance(node, FloorDiv) else "ceil"
-                return rf"\left\l{bracket} \frac{{{a[0]}}}{{{b[0]}}} \right\r{bracket}", UNIT
-            case Mod():
-                return rf"{grouped(a, UNIT)} \bmod {grouped(b, UNIT)}", MOD
-            case Mul():
-                return rf"{grouped(a, PRODUCT)} \cdot {grouped(b, UNIT)}", PRODUCT
-            case Min() | Max():
-                return rf"\{node.word}\left({a[0]}, {b[0]}\right)", UNIT
+        if isinstance(node, Neg):
+            return f"-{grouped(parts[0], UNIT)}", SUM
         assert isinstance(node, Binary)
+        a, b = parts
+        match node.word:
+            case "floordiv" | "ceildiv":
+                bracket = "floor" if node.word == "floordiv" else "ceil"
+                return rf"\left\l{bracket} \frac{{{a[0]}}}{{{b[0]}}} \right\r{bracket}", UNIT
+            case "mod":
+                return rf"{grouped(a, UNIT)} \bmod {grouped(b, UNIT)}", MOD
+            case "*":
+                return rf"{grouped(a, PRODUCT)} \cdot {grouped(b, UNIT)}", PRODUCT
+            case "min" | "max":
+                return rf"\{node.word}\left({a[0]}, {b[0]}\right)", UNIT
         return f"{grouped(a, SUM)} {node.word} {grouped(b, PRODUCT)}", SUM
 
     return fold(expr, convert)[0]

@@ -48,13 +48,8 @@ class Term:
         """Of those three, a `wrap` or a `power`. 0 stands for any integer."""
         return int(self.label if self.kind in ("wrap", "power") else self.label[1])
 
-    def __add__(self, other: Any, sign: int = 1) -> Any:
-        if other == 0:
-            return self
-        total = dict(as_sum(self))
-        for product, factor in as_sum(other).items():
-            total[product] = total.get(product, 0) + sign * factor
-        return from_sum(total)
+    def __add__(self, other: Any) -> Any:
+        return self if other == 0 else sum_of([self, other])
 
     def __mul__(self, other: Any) -> Any:
         if not isinstance(other, Term):
@@ -75,10 +70,10 @@ class Term:
         return self * -1
 
     def __sub__(self, other: Any) -> Any:
-        return self.__add__(other, -1)
+        return self + -other
 
     def __rsub__(self, other: Any) -> Any:
-        return self * -1 + other
+        return -self + other
 
 
 def _make(kind: str, label: Any, *parts: Any) -> Term:

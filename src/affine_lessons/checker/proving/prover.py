@@ -145,8 +145,8 @@ class Prover:
         plain = [fact for fact in facts if flags.keys().isdisjoint(_tests(fact))]
         solve, found = self._with_lemmas([*plain, *named]), dict.fromkeys(tests)
         value = solve()[1]  # One way that each test can go. Is it the only way?
-        for test, flag in flags.items() if value else ():
-            if solve((flag, value(flag)))[0] == "unsat":
+        for test, flag in flags.items():
+            if value and solve((flag, value(flag)))[0] == "unsat":
                 found[test] = bool(value(flag))
         return found
 

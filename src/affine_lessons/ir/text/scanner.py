@@ -160,7 +160,7 @@ class Scanner:
 
     def entry(self) -> tuple[str, int, str]:
         """`name = value` in a dictionary: the name, and the value's offset and text, if any."""
-        is_quoted = self.token[:1] == '"' and len(self.token) > 2
+        is_quoted = self.token[:1] == '"' and self.token not in ('"', '""')
         key = self.advance()[1:-1] if is_quoted else self.word("an attribute's name")
         return (key, self.start, self.item()) if self.accept("=") else (key, self.start, "")
 
