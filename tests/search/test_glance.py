@@ -2,7 +2,7 @@ import random
 
 from affine_lessons.proof.atoms import Floor
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.examples import glance
+from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import Cases, Fact
 from support.expressions import DIMS, SYMBOLS
 

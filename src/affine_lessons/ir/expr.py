@@ -181,6 +181,8 @@ class Binary(Operator):
     rhs: Expr
 
     def __new__(cls, lhs: Expr | int, rhs: Expr | int) -> Self:
+        if isinstance(lhs, Expr) and isinstance(rhs, Expr):
+            return cls._intern(lhs, rhs)
         return cls._intern(as_expr(lhs), as_expr(rhs))
 
 
@@ -248,23 +250,26 @@ def symbols(names: str) -> tuple[Sym, ...]:
 def fold(
     expr: Expr,
     combine: Callable[[Expr, list[T]], T],
-    children: Callable[[Expr], Sequence[Expr]] = lambda node: node.children,
+    children: Callable[[Expr], Sequence[Expr]] = operator.attrgetter("children"),
 ) -> T:
     """Compute `combine(node, its children's answers)` from the leaves up, once per distinct node.
 
     This is the one tree walk. It keeps its own stack, so depth is no problem.
     """
     done: dict[Expr, T] = {}
-    stack: list[tuple[Expr, Sequence[Expr] | None]] = [(expr, None)]
+    stack: list[tuple[Expr, Sequence[Expr]]] = [(expr, ())]  # With its children, once they wait too.
     while stack:
         node, below = stack.pop()
-        if node in done:
+        if below:
+            done[node] = combine(node, list(map(done.__getitem__, below)))
+        elif node in done:
             continue
-        if below is None and (below := children(node)):
+        elif below := children(node):
             stack.append((node, below))
-            stack.extend([(child, None) for child in reversed(below)])
+            for child in reversed(below):
+                stack.append((child, ()))
         else:
-            done[node] = combine(node, [done[child] for child in below])
+            done[node] = combine(node, [])
     return done[expr]
 
 
@@ -284,7 +289,12 @@ _cached_nodes = lru_cache(RECENT)(_nodes)
 
 def variables(*exprs: Expr) -> list[Var]:
     """The dims and symbols that occur, in order of first use."""
-    return list({node: None for expr in exprs for node in nodes(expr) if isinstance(node, Var)})
+    found: dict[Var, None] = {}
+    for expr in exprs:
+        for node in nodes(expr) if expr.children else (expr,):
+            if isinstance(node, Var):
+                found[node] = None
+    return list(found)
 
 
 def divisors(expr: Expr) -> list[Expr]:
@@ -299,6 +309,8 @@ def with_children(node: Expr, children: Sequence[Expr]) -> Expr:
 
 def substitute(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
     """Replace whole subtrees, all at once."""
+    if not expr.children:
+        return replacements.get(expr, expr)
     new: dict[Expr, Expr] = {}
     for node in nodes(expr):
         if (found := replacements.get(node)) is None and node.children:

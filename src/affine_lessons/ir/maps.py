@@ -19,9 +19,9 @@ class AffineMap:
     results: tuple[Expr, ...]
     alias: str | None = field(default=None, compare=False, kw_only=True)
 
-    @cached_property
+    @property
     def inputs(self) -> tuple[Var, ...]:
-        return (*self.dims, *self.symbols)
+        return self.dims + self.symbols
 
     def with_results(self, results: tuple[Expr, ...]) -> Self:
         return self if results == self.results else replace(self, results=results, alias=None)

@@ -117,7 +117,11 @@ class Module:
     def walk(self, name: str | None = None) -> list[Op]:
         """Every operation, or those called `name`, in reading order."""
         require_type(name, str | None, 'an op\'s name, such as "scf.for"')
-        return [op for op in walk(self.ops) if name in (None, op.name)]
+        return list(self._ops) if name is None else [op for op in self._ops if op.name == name]
+
+    @cached_property
+    def _ops(self) -> tuple[Op, ...]:
+        return tuple(walk(self.ops))
 
     def functions(self) -> Mapping[str, Op]:
         """The functions by name, without the `@`."""

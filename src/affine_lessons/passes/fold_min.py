@@ -19,7 +19,8 @@ from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.result import Result
 from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import REMEMBERED, Poly
-from affine_lessons.search.examples import Point, find_example, glance, value_at
+from affine_lessons.search.examples import Point, find_example, value_at
+from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.normal_form import leaves
 from affine_lessons.search.prover import Proof, explain, refute
@@ -98,7 +99,7 @@ class _FoldMin(Pass):
         for result in list(usable)[::-1]:
             wins = self._wins(kind, result, usable)
             clauses = self.scope.knowledge.around(wins)
-            points[result] = glance(clauses)
+            points[result] = glance(clauses, self.scope.knowledge.age)
             if wins and points[result] is None and (proof := refute(clauses)):
                 del kept[result], usable[result]
                 because.append(self._never_wins(result, list(usable)[:MOST_RIVALS], proof))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 from weakref import WeakValueDictionary
 
-from affine_lessons.proof.poly import Atom, Poly, estimate
+from affine_lessons.proof.poly import Atom, Poly
 
 _existing: WeakValueDictionary[tuple[type, Poly, Poly], Any] = WeakValueDictionary()
 
@@ -26,7 +26,7 @@ class Opaque:
         if atom is None:
             atom = _existing[cls, p, q] = object.__new__(cls)
             atom.p, atom.q = p, q
-            atom.size, atom.cost = p.size + q.size, 4 + estimate(p) + estimate(q)
+            atom.size, atom.cost = p.size + q.size, 4 + p.cost() + q.cost()
             depth = max([inner.order[0] for inner in p.atoms() + q.atoms()], default=0)
             atom.order = (depth + 1, "" if cls is Floor else "min", hash((_digest(p), _digest(q))))
         return atom

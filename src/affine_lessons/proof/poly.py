@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import chain
 from operator import attrgetter
 from typing import Protocol
 
@@ -11,7 +13,7 @@ from affine_lessons.progress import met_limit
 
 LARGEST_PRODUCT = 256  # Terms. Multiplying out (a + b) * (c + d) * ... doubles them each time.
 HIGHEST_DEGREE = 12
-REMEMBERED = 2048  # Answers, in each cache.
+REMEMBERED = 4096  # Answers, in each cache.
 
 
 class TooLarge(Exception):
@@ -68,17 +70,23 @@ def without(monomial: Monomial, factor: Monomial) -> Monomial | None:
 class Poly:
     """A map from monomials to coefficients, none of them zero. Never changed once built."""
 
-    __slots__ = ("_hash", "number", "terms")
+    __slots__ = ("_atoms", "_cost", "_hash", "number", "terms")
+    # These three are worked out when first asked for.
+    _atoms: tuple[Atom, ...] | None
+    _cost: int | None
+    _hash: int | None
 
     def __init__(self, terms: dict[Monomial, int]) -> None:
-        self.terms, self._hash = terms, 0
+        self.terms = terms
+        self._atoms = self._cost = self._hash = None
         # The value, if the polynomial is a constant.
         self.number = terms.get(()) if len(terms) == 1 else None if terms else 0
 
     @staticmethod
+    @lru_cache(REMEMBERED)
     def of(part: Atom | int) -> Poly:
         if isinstance(part, int):
-            return Poly({(): part} if part else {})
+            return Poly({(): int(part)} if part else {})
         return Poly({(part,): 1})
 
     @staticmethod
@@ -88,23 +96,28 @@ class Poly:
             sums[monomial] = sums.get(monomial, 0) + coefficient
         return Poly({m: c for m, c in sums.items() if c} if 0 in sums.values() else sums)
 
-    def plus(self, other: Poly, scale: int) -> Poly:
+    def plus(self, other: Poly | int, scale: int = 1) -> Poly:
         """`self + scale * other`."""
+        if isinstance(other, int):
+            scale, other = scale * other, ONE
         if not other.terms or not scale:
             return self
+        if not self.terms and scale == 1:
+            return other
         terms = self.terms.copy()
         for monomial, coefficient in other.terms.items():
-            if new := terms.get(monomial, 0) + scale * coefficient:
+            if monomial not in terms:
+                terms[monomial] = scale * coefficient
+            elif new := terms[monomial] + scale * coefficient:
                 terms[monomial] = new
             else:
-                terms.pop(monomial, None)
+                del terms[monomial]
         return Poly(terms)
 
-    def __add__(self, other: Poly | int) -> Poly:
-        return self.plus(ONE, other) if isinstance(other, int) else self.plus(other, 1)
+    __add__ = plus
 
     def __sub__(self, other: Poly | int) -> Poly:
-        return self.plus(ONE, -other) if isinstance(other, int) else self.plus(other, -1)
+        return self.plus(other, -1)
 
     def __neg__(self) -> Poly:
         return Poly({monomial: -c for monomial, c in self.terms.items()})
@@ -118,21 +131,22 @@ class Poly:
         assert isinstance(other, Poly)
         if self.number is not None:
             return other * self.number
-        too_long = len(self.terms) * len(other.terms) > LARGEST_PRODUCT
-        if too_long or self.degree + other.degree > HIGHEST_DEGREE:
+        if len(self.terms) * len(other.terms) > LARGEST_PRODUCT:
             raise TooLarge
-        if len(other.terms) == 1:  # No two of the products can be alike.
-            ((b, d),) = other.terms.items()
-            return Poly({times(a, b): c * d for a, c in self.terms.items()})
-        return Poly.total(
-            (times(a, b), c * d) for a, c in self.terms.items() for b, d in other.terms.items()
-        )
+        terms: dict[Monomial, int] = {}
+        for a, c in self.terms.items():
+            for b, d in other.terms.items():
+                if len(product := times(a, b)) > HIGHEST_DEGREE:
+                    raise TooLarge
+                terms[product] = terms.get(product, 0) + c * d
+        return Poly({m: c for m, c in terms.items() if c} if 0 in terms.values() else terms)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Poly) and self.terms == other.terms
 
     def __hash__(self) -> int:
-        self._hash = self._hash or hash(frozenset(self.terms.items()))
+        if self._hash is None:
+            self._hash = hash(frozenset(self.terms.items()))
         return self._hash
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -164,8 +178,22 @@ class Poly:
         """For a cache. Unlike `==` it minds the order of the terms, as a search may."""
         return tuple(self.terms.items())
 
-    def atoms(self) -> list[Atom]:
-        return list({atom: None for monomial in self.terms for atom in monomial})
+    def atoms(self) -> tuple[Atom, ...]:
+        if self._atoms is None:
+            self._atoms = tuple(dict.fromkeys(chain(*self.terms)))
+        return self._atoms
+
+    def cost(self) -> int:
+        """Of writing the terms out one by one, with no factoring."""
+        if self._cost is None:
+            cost, needs_minus = -1, True
+            for monomial, coefficient in self.terms.items():
+                cost += len(monomial) + (abs(coefficient) != 1 or not monomial)
+                for atom in monomial:
+                    cost += atom.cost
+                needs_minus = needs_minus and coefficient == -1 and bool(monomial)
+            self._cost = cost + needs_minus
+        return self._cost
 
     def lead(self) -> Monomial:
         if len(self.terms) == 1:
@@ -197,9 +225,9 @@ class Poly:
         if divisor.number is not None:
             return self._divide_by_number(divisor.number, whole_terms)
         lead = divisor.lead()
-        todo = [monomial for monomial in self.terms if lead[0] in monomial]
-        if not todo:
+        if lead[0] not in self.atoms():
             return ZERO, self
+        todo = [monomial for monomial in self.terms if lead[0] in monomial]
         unit, is_single = divisor.terms[lead], len(divisor.terms) == 1
         quotient: dict[Monomial, int] = {}
         rest = self.terms.copy()
@@ -226,9 +254,11 @@ class Poly:
     def _divide_by_number(self, unit: int, whole_terms: bool) -> tuple[Poly, Poly]:
         quotient, rest = {}, {}
         for monomial, c in self.terms.items():
+            if whole_terms and c % unit:
+                rest[monomial] = c
+                continue
             # The constant is left in 0 .. unit - 1.
-            count = _nearest(c, unit) if monomial else c // unit
-            if count and not (whole_terms and c % unit):
+            if count := _nearest(c, unit) if monomial else c // unit:
                 quotient[monomial], c = count, c - count * unit
             if c:
                 rest[monomial] = c
@@ -237,6 +267,8 @@ class Poly:
     def exactly_over(self, divisor: Poly) -> Poly | None:
         if divisor.number == 1:
             return self
+        if self.number and divisor.number is None:
+            return None
         if divisor.number:
             return None if self.content % divisor.number else self.scaled_down(divisor.number)
         quotient, rest = self.divide(divisor, whole_terms=True)
@@ -270,22 +302,6 @@ class Poly:
             words = [str(abs(c))] * (abs(c) != 1 or not monomial) + list(map(_factor, monomial))
             text += f" {'-' if c < 0 else '+'} {'*'.join(words)}"
         return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
-
-
-def estimate(poly: Poly) -> int:
-    """The cost of writing the terms out one by one, with no factoring."""
-    if poly.number is not None:
-        return 0
-    cost, has_positive = -1, False
-    for monomial, coefficient in poly.terms.items():
-        if monomial:
-            cost += len(monomial) + (abs(coefficient) != 1)
-            for atom in monomial:
-                cost += atom.cost
-        else:
-            cost += 1
-        has_positive = has_positive or coefficient != -1 or not monomial
-    return cost + (not has_positive)
 
 
 def _nearest(coefficient: int, unit: int) -> int:

@@ -105,12 +105,12 @@ def facts_in(clauses: Iterable[Clause]) -> list[Fact]:
 
 
 def atoms_in(clauses: Iterable[Clause]) -> list[Atom]:
-    found: dict[Atom, None] = {}
+    found: list[Atom] = []
     for clause in clauses:
-        for fact in [clause] if isinstance(clause, Fact) else facts_in([clause]):
-            own = {atom: None for monomial in fact.poly.terms for atom in monomial}
-            found |= dict.fromkeys(leaves(fact.poly)) if any(map(_COST, own)) else own
-    return list(found)
+        for fact in [clause] if type(clause) is Fact else facts_in([clause]):
+            own = fact.poly.atoms()
+            found += leaves(fact.poly) if any(map(_COST, own)) else own
+    return list(dict.fromkeys(found))
 
 
 @lru_cache(REMEMBERED)
@@ -133,11 +133,13 @@ class Knowledge:
         self.about: dict[Atom, list[Clause]] = {}
         self.filed: list[Atom] = []
         self.definitions: dict[Atom, Sequence[Clause]] = {}
+        self.age: dict[Atom, int] = {}  # The order in which atoms were defined.
 
     def define(self, atom: Atom, clauses: Sequence[Clause]) -> None:
         """Clauses that hold wherever this atom exists, and matter only where it is used."""
         self.about[atom] = [*clauses, *self.about.get(atom, ())]  # What was learnt stays last.
         self.definitions[atom] = clauses
+        self.age.setdefault(atom, len(self.age))
 
     def with_definitions(self, clauses: Sequence[Clause]) -> list[Clause]:
         """These clauses, and the nearest definitions that tie their atoms to others.

@@ -25,6 +25,7 @@ from affine_lessons.proof.poly import (
     TooLarge,
     by_order,
     rank,
+    without,
 )
 from affine_lessons.search.terms import collect
 
@@ -74,11 +75,13 @@ def _floor(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly:
     if q.number and (merged := _merged(p, q, positive, trace)) is not None:
         return merged
     whole, p, q = reduce_fraction(p, q, positive, trace)
-    if not p:
+    if not p.terms:
         return whole + _of_zero(q, trace)
     if (merged := _merged(p, q, positive, trace)) is not None:
         return whole + merged
     # floor(p/q) = -1 - floor((-p-1)/q). Of the two numerators, always keep the same one.
+    if _leads_upward(p, q):
+        return whole + _atom(p, q)
     mirrored = (-p - 1).divide(q)[1]
     if mirrored and _awkwardness(mirrored) >= _awkwardness(p):
         return whole + _atom(p, q)
@@ -86,6 +89,14 @@ def _floor(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly:
         trace.append(Use("mirror", {"x": p, "n": q}, p, q, -Floor.of(-p - 1, q) - 1))
     shift = _move_out(-p - 1, q, trace)[0]
     return whole - shift - 1 - (_atom(mirrored, q) if mirrored else _of_zero(q, trace))
+
+
+def _leads_upward(p: Poly, q: Poly) -> bool:
+    """Is p's first coefficient positive, with its negation too small to be reduced by q?"""
+    lead = p.lead()
+    if not lead or p.terms[lead] < 0:
+        return False
+    return 2 * p.terms[lead] < q.number if q.number else without(lead, q.lead()) is None
 
 
 def _of_zero(q: Poly, trace: Trace) -> Poly:
@@ -104,8 +115,7 @@ def _move_out(p: Poly, q: Poly, trace: Trace) -> tuple[Poly, Poly]:
 
 def _merged(p: Poly, q: Poly, positive: Collection[Poly], trace: Trace) -> Poly | None:
     """floor((floor(a/b) + r) / q) = floor((a + b*r) / (b*q)), and -floor(a/b) is a floor too."""
-    lone = [m[0] for m, c in p.terms.items() if len(m) == 1 and abs(c) == 1]
-    alone = [atom for atom in lone if type(atom) is Floor]
+    alone = [a for a in p.atoms() if type(a) is Floor and p.terms.get((a,)) in (1, -1)]
     if not alone or q.number == 1:
         return None
     inner = max(alone, key=by_order)
@@ -133,7 +143,7 @@ def reduce_fraction(
     while True:
         multiples, p = _move_out(p, q, trace)
         whole += multiples
-        smaller = cancel(p, q, positive) if p else None
+        smaller = cancel(p, q, positive) if p.terms else None
         if smaller is None:
             return whole, p, q
         if trace is not None:
@@ -147,11 +157,11 @@ def reduce_fraction(
 
 def cancel(p: Poly, q: Poly, positive: Collection[Poly]) -> tuple[Poly, Poly] | None:
     """Divide both sides by a positive factor: floor(p / (g*h)) = floor(floor(p/g) / h)."""
-    content = q.content
+    content = q.number or q.content
     common = content > 1 and math.gcd(content, *[c for m, c in p.terms.items() if m])
     if common > 1:
         return p.scaled_down(common), q.scaled_down(common)
-    if q.number is not None:
+    if q.number is not None or (content == 1 and q.degree == 1):  # It has no other factor.
         return None
     for factor in (q.scaled_down(content), *positive):
         smaller = q.exactly_over(factor) if factor.number is None and factor != q else None

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from affine_lessons.proof.poly import REMEMBERED, Key, Monomial, Poly, TooLarge, times
 from affine_lessons.search.elimination import Budget, Contradiction, System
-from affine_lessons.search.examples import glance
+from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
 from affine_lessons.search.reasons import Reason
 
@@ -38,7 +38,7 @@ def prove(goal: Poly, knowledge: Knowledge, most_choices: int = MOST_CHOICES) ->
     if goal.number is not None:
         return opposite if goal.number >= 0 else None
     clauses = knowledge.around([opposite], most_choices)
-    return refute(clauses) if glance(clauses) is None else None
+    return refute(clauses) if glance(clauses, knowledge.age) is None else None
 
 
 def refute(clauses: Sequence[Clause]) -> Proof | None:
@@ -83,7 +83,9 @@ def _derive(system: System) -> None:
 def _add_cuts(system: System, facts: Sequence[Fact]) -> None:
     """The cut: a positive multiple of q is at least q. So q*A >= 1 gives q*A >= q."""
     for fact in facts:
-        if fact.poly.degree < 2:
+        # In a product of two sums, each atom is multiplied by some other.
+        multiplied = {atom for monomial in fact.poly.terms if len(monomial) > 1 for atom in monomial}
+        if not multiplied or len(multiplied) < len(fact.poly.atoms()):
             continue
         system.budget.spend(len(fact.poly.terms) ** 2 // 2)
         for factor, sharper in _cuts(fact.poly.key):

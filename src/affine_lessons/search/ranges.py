@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
 from affine_lessons.proof.poly import Atom, Poly
-from affine_lessons.search.examples import find_example, glance, value_at
+from affine_lessons.search.examples import find_example, value_at
+from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import Fact, Knowledge, facts_in
 from affine_lessons.search.normal_form import floor, normal_form
 from affine_lessons.search.prover import explain, prove
@@ -88,11 +89,20 @@ class Context:
 
     def quotient(self, dividend: Poly, divisor: Poly) -> Pinned | None:
         """The one value of `dividend floordiv divisor`, if it has only one."""
-        if divisor.number and (bounds := interval(dividend)):
+        if bounds := interval(dividend):
             low, high = bounds
-            if low // divisor.number == high // divisor.number:
-                return low // divisor.number, [f"{dividend} lies between {low} and {high}"]
+            least, says = divisor.content, f"{dividend} lies between {low} and {high}"
+            if divisor.number and low // least == high // least:
+                return low // least, [says]
+            if not divisor.number and low >= 0 and high < least:
+                return 0, [says, f"{divisor} is a positive multiple of {least}"]
+            inside = variables(*map(_as_expr, dividend.atoms()))
+            if self.is_blank and not any(atom in inside for atom in divisor.atoms()):
+                return None
         atoms = dividend.atoms()
+        match atoms:
+            case [Mod(_, by) as mod] if dividend == Poly.of(mod) and divisor == collect(by):
+                return 0, [f"{mod} lies between 0 and {divisor - 1}"]
         informed = [self.is_informed(atom) for atom in atoms + divisor.atoms()]
         if not all(seen or isinstance(atom, Mod) for atom, seen in zip(atoms, informed)):  # noqa: B905
             return None
@@ -141,7 +151,7 @@ class Context:
     def _sample(self, poly: Poly) -> int | None:
         """A value that `poly` takes somewhere. If it has only one, this is it."""
         clauses = self.knowledge.around([Fact(poly, "")], CHOICES)[1:]
-        point = glance(clauses) or find_example(clauses)
+        point = glance(clauses, self.knowledge.age) or find_example(clauses)
         return None if point is None else value_at(poly, point)
 
     def _between(self, p: Poly, count: int, q: Poly) -> Pinned | None:

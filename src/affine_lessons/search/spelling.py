@@ -16,7 +16,8 @@ from typing import NamedTuple
 
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, FloorDiv, Mod
 from affine_lessons.proof.atoms import Floor, leaves
-from affine_lessons.proof.poly import REMEMBERED, Atom, Key, Poly, TooLarge, estimate
+from affine_lessons.proof.poly import REMEMBERED, Atom, Key, Poly, TooLarge
+from affine_lessons.search.fractions import merged, other_roundings, without_multiples
 from affine_lessons.search.normal_form import cancel, floor, reduce_fraction
 from affine_lessons.search.terms import collect, write
 
@@ -49,10 +50,11 @@ class Speller:
     def __init__(self) -> None:
         self.positive: list[Poly] = []  # The normal forms of the symbolic divisors.
         self.forms: dict[Atom, Poly] = {}  # The normal form of each division.
-        self.pieces: dict[Floor, dict[Piece, None]] = {}
+        self.pieces: dict[Floor, list[Piece]] = {}
         self.age: dict[Floor, int] = {}
         # Fractions whose pieces nobody needs yet.
-        self.waiting: list[tuple[Poly, Poly, Poly, bool]] = []
+        self.waiting: list[tuple[Poly, Poly, Poly, Poly | None]] = []
+        self.met = set()
         self.fractions: set[tuple[Poly, Poly]] = set()
 
     def form(self, terms: Poly) -> Poly:
@@ -63,70 +65,62 @@ class Speller:
 
     def floors(self, form: Poly) -> list[Floor]:
         """The `floor` atoms of a normal form, newest last."""
-        found, age = [atom for m in form.terms for atom in m if type(atom) is Floor], self.age
-        for atom in found:
-            if atom not in age:
-                age[atom] = len(age)
-        return sorted(set(found), key=age.__getitem__) if len(found) > 1 else found
+        found = []
+        for atom in form.atoms():
+            if type(atom) is Floor:
+                self.age.setdefault(atom, len(self.age))
+                found.append(atom)
+        return sorted(found, key=self.age.__getitem__) if len(found) > 1 else found
 
     def offer(self, piece: Piece) -> None:
-        if found := self.floors(piece.form):
-            self.pieces.setdefault(found[-1], {}).setdefault(piece, None)
+        if (found := self.floors(piece.form)) and piece not in self.pieces.get(found[-1], ()):
+            self.pieces.setdefault(found[-1], []).append(piece)
 
-    def offer_later(self, n: Poly, d: Poly, quotient: Poly) -> bool:
-        """Says whether there is anything in the fraction to cancel, merge or round otherwise."""
-        is_flat = not any(atom.cost for atom in n.atoms())
-        is_reduced = is_flat and reduce_fraction(n, d, self.positive)[1] is n
-        self.waiting.append((n, d, quotient, is_reduced))
-        return not is_reduced or any(_other_roundings(n, d))
+    def offer_later(self, n: Poly, d: Poly, quotient: Poly, remainder: Poly | None) -> None:
+        """Many normal forms have no `floor` left, and then nobody needs this fraction's pieces."""
+        self.waiting.append((n, d, quotient, remainder))
 
-    def offer_fraction(self, n: Poly, d: Poly, quotient: Poly | None = None) -> None:
+    def offer_fraction(
+        self, n: Poly, d: Poly, quotient: Poly | None = None, remainder: Poly | None = None
+    ) -> None:
         """Offer the pieces that come from `floor(n / d)`."""
         if (n, d) in self.fractions:
             return
         self.fractions.add((n, d))
         quotient = self.floor(n, d) if quotient is None else quotient
-        remainder = self.form(n) - self.form(d) * quotient
+        if remainder is None:
+            remainder = self.form(n) - self.form(d) * quotient
         self.offer(Piece(FloorDiv, n, d, quotient))
         self.offer(Piece(Mod, n, d, remainder))
-        for kind, dividend, sign, shift in _other_roundings(n, d):
+        for kind, dividend, sign, shift in other_roundings(n, d):
             self.offer(Piece(kind, dividend, d, quotient * sign + shift))
             if kind is FloorDiv:
                 self.offer(Piece(Mod, dividend, d, self.form(d) - remainder - 1))
 
     def offer_relatives(self, n: Poly, d: Poly) -> None:
         """Offer other fractions that are likely to have the same `floor` in them."""
-        stripped = self._without_multiples(n, d)
-        fractions = [(n, d), (stripped, d)]
-        for numerator in dict.fromkeys((n, stripped)):
-            for merged, product in _merged(numerator, d):
-                fractions += [
-                    (merged, product),
-                    (self._without_multiples(merged, product), product),
-                ]
-        for numerator, divisor in dict.fromkeys(fractions):
-            self.offer_fraction(numerator, divisor)
-            if smaller := cancel(numerator, divisor, self.positive):
+        fractions = [(n, d)]
+        if (stripped := without_multiples(n, d)) is not n:
+            fractions.append((stripped, d))
+        for flat in [merged(*fraction) for fraction in fractions]:
+            if flat:
+                fractions += [flat, (without_multiples(*flat), flat[1])]
+        for n, d in dict.fromkeys(fractions):
+            self.offer_fraction(n, d)
+            if smaller := cancel(n, d, self.positive):
                 self.offer_fraction(*smaller)
-            self.offer_fraction(*reduce_fraction(numerator, divisor, self.positive)[1:])
-
-    def _without_multiples(self, n: Poly, d: Poly) -> Poly:
-        """Leave out what does not change `n mod d`: multiples of d, and an inner `mod` by one."""
-        for monomial, coefficient in n.terms.items():
-            if inner := next((atom for atom in monomial if isinstance(atom, Mod)), None):
-                scale = Poly({monomial: coefficient}).cofactor(inner)
-                if (collect(inner.rhs) * scale).exactly_over(d):
-                    n += (collect(inner.lhs) - Poly.of(inner)) * scale
-        return n.divide(d, whole_terms=True)[1]
+            if smaller or n.divide(d)[0].terms:
+                self.offer_fraction(*reduce_fraction(n, d, self.positive)[1:])
 
     def spell(self, form: Poly, depth: int = 0) -> Poly:
         """Terms over division expressions that have this normal form."""
         if form.number is not None or not (found := self.floors(form)):
             return form
         while self.waiting:
-            n, d, quotient, is_reduced = self.waiting.pop(0)
-            self.offer_fraction(n, d, quotient)
-            if not is_reduced:
+            n, d, quotient, remainder = self.waiting.pop(0)
+            if (n, d) not in self.met:
+                self.met.add((n, d))
+                self.offer_fraction(n, d, quotient, remainder)
                 self.offer_relatives(n, d)
         if depth + len(found) > MOST_FLOORS:
             raise TooLarge
@@ -212,24 +206,9 @@ def least_cost_of_form(form: Poly) -> int:
     """A spelling needs a division for each `floor`, and an operator to join each variable."""
     atoms = leaves(form)
     divisors = [atom.q.number for atom in atoms if isinstance(atom, Floor)]
-    return 4 * len(divisors) + max(0, len(atoms) - len(divisors) - 1 - divisors.count(None))
-
-
-def _other_roundings(n: Poly, d: Poly) -> Iterator[tuple[type[Division], Poly, int, int]]:
-    """Each `(kind, m, sign, shift)` with `kind(m, d) = sign * floor(n/d) + shift`, m short."""
-    cost, constant = estimate(n), n.constant
-    may_cancel = (
-        not d.terms.keys().isdisjoint(n.terms) if d.number is None else constant == d.number - 1
-    )
-    if may_cancel and estimate(n - d + 1) < cost:
-        yield CeilDiv, n - d + 1, 1, 0
-    if constant == -1 and estimate(n + 1) < cost:
-        yield CeilDiv, n + 1, 1, 1
-    if n.terms and min(n.terms.values()) < 0:
-        if estimate(minus := -n) <= cost:
-            yield CeilDiv, minus, -1, 0
-        if constant and estimate(minus - 1) < cost:
-            yield FloorDiv, minus - 1, -1, -1
+    closed = sum([atom.cost for atom in atoms if not isinstance(atom, Floor)])
+    joins = max(0, len(atoms) - len(divisors) - 1 - divisors.count(None))
+    return closed + Division.price * len(divisors) + joins
 
 
 def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:
@@ -247,23 +226,14 @@ def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:
 
 
 def _own_price(piece: Piece) -> int:
-    return estimate(piece.dividend) + (4 + estimate(piece.divisor) if piece.kind else 0)
+    return piece.dividend.cost() + (4 + piece.divisor.cost() if piece.kind else 0)
 
 
 def _price(piece: Piece, scale: Poly, rest: Poly) -> int:
     if piece.kind is None and not piece.dividend:
-        return estimate(rest)
-    price = _own_price(piece) + (1 + estimate(rest) if rest.terms else 0)
+        return rest.cost()
+    price = _own_price(piece) + (1 + rest.cost() if rest.terms else 0)
     is_free = scale.number == 1 or (scale.number == -1 and rest.terms)
-    return price if is_free else price + 1 + estimate(scale)
+    return price if is_free else price + 1 + scale.cost()
 
 
-def _merged(n: Poly, d: Poly) -> Iterator[tuple[Poly, Poly]]:
-    """floor((floor(a/b) + r) / d) = floor((a + b*r) / (b*d)), and likewise for its negation."""
-    for monomial, sign in n.terms.items():
-        if abs(sign) == 1 and len(monomial) == 1 and isinstance(monomial[0], FloorDiv | CeilDiv):
-            inner = monomial[0]
-            a, b = collect(inner.lhs) * sign, collect(inner.rhs)
-            rounds_up = isinstance(inner, CeilDiv) == (sign == 1)
-            yield a + b * n.plus(Poly.of(inner), -sign) + (b - 1) * rounds_up, b * d
-            return

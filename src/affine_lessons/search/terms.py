@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from affine_lessons.ir.expr import Add, Const, Division, Expr, Mul, Neg, Sub
-from affine_lessons.proof.poly import REMEMBERED, Atom, Monomial, Poly, TooLarge, estimate, rank
+from affine_lessons.proof.poly import REMEMBERED, Atom, Monomial, Poly, TooLarge, rank
 
 DEEPEST_PRODUCT = 16  # Products inside one another that are multiplied out.
 LARGEST_SCALE = 256  # Bits. Past this, constant factors are no longer multiplied together.
@@ -17,14 +17,12 @@ MOST_TERMS_TO_FACTOR = 64
 
 def collect(expr: Expr, depth: int = 0) -> Poly:
     """Multiply out and gather like terms. A product that would blow up stays one atom."""
-    if not expr.children:
-        return Poly.of(expr.value if type(expr) is Const else expr)
-    if isinstance(expr, Division):
-        return Poly.of(expr)
     return _remembered_terms(expr, depth) if expr.size < SMALL else _terms(expr, depth)
 
 
 def _terms(expr: Expr, depth: int) -> Poly:
+    if not expr.children or isinstance(expr, Division):
+        return Poly.of(expr.value if type(expr) is Const else expr)
     terms: list[tuple[Monomial, int]] = []
     stack: list[tuple[Expr, int]] = [(expr, 1)]
     while stack:
@@ -58,18 +56,23 @@ def _product(node: Mul, depth: int) -> Poly:
 
 def least_cost(poly: Poly) -> int:
     """No way of factoring the terms costs less. This spares building most candidates."""
-    if poly.degree > 1:
-        atoms = poly.atoms()
-        return len(atoms) - 1 + (() in poly.terms) + sum([atom.cost for atom in atoms])
-    sizes = {abs(c) for monomial, c in poly.terms.items() if monomial} - {1}
-    return max(len(poly.terms) - 1, 0) + len(sizes) + sum([atom.cost for atom in poly.atoms()])
+    cost, sizes = len(poly.atoms()) - 1 + (() in poly.terms), {1}
+    for atom in poly.atoms():
+        cost += atom.cost
+    for monomial, coefficient in poly.terms.items():
+        if len(monomial) > 1:
+            return cost
+        if monomial:
+            sizes.add(abs(coefficient))
+    return max(cost, 0) + len(sizes) - 1  # Each size of coefficient takes a multiplication.
 
 
 @lru_cache(REMEMBERED)
 def collected(expr: Expr) -> Expr:
-    """The expression with its terms collected, unless that cannot be cheaper."""
+    """The expression with its terms collected, if that is cheaper."""
     terms = collect(expr)
-    return write(terms) if least_cost(terms) < expr.cost else expr
+    new = write(terms) if least_cost(terms) < expr.cost else expr
+    return new if new.cost < expr.cost and new.is_writable else expr
 
 
 def write(poly: Poly) -> Expr:
@@ -145,7 +148,7 @@ def _shared_atom(poly: Poly) -> tuple[int, Expr, Poly] | None:
             outer = Poly.of(atom) * next(iter(poly.cofactor(atom).divide(inner)[0].terms.values()))
             rest = poly - outer * inner
         saving = (
-            estimate(poly) - estimate(inner) - estimate(outer) - 1 - estimate(rest) - bool(rest)
+            poly.cost() - inner.cost() - outer.cost() - 1 - rest.cost() - bool(rest)
         )
         if saving > best_saving:
             best, best_saving = (inner, outer, rest), saving

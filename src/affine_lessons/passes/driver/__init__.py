@@ -140,11 +140,10 @@ class Pass:
         """Besides its subjects, a pass has assumptions to check, and an affine.apply to mend."""
         if self.subjects is None or self.conditions:
             return True
-        mends = bool(self.edits)
-        return any(
-            op.name in self.subjects or (mends and op.name == "affine.apply")
-            for op in walk(block.ops)
-        )
+        for op in walk(block.ops):
+            if op.name in self.subjects or (self.edits and op.name == "affine.apply"):
+                return True
+        return False
 
     def _edited(self, op: Op) -> Sequence[Op]:
         self.scope.proofs.clear()

@@ -26,30 +26,38 @@ def bind(
 
     Where it can, it keeps the order, the names and the roles that `like` gives its operands.
     """
-    before = dict(zip(like.operands[::-1], like.map.inputs[::-1], strict=True))
     used = dict.fromkeys(values_in(*exprs))
     values = [value for value in dict.fromkeys([*like.operands, *used]) if value in used]
+    before = dict(zip(like.operands[::-1], like.map.inputs[::-1], strict=True))
     for eager in (False, True):  # A product or a divisor may need more of them to be symbols.
-        symbols = {v for v in values if _is_symbol(roles[v], before.get(v), op_name, eager)}
-        dims = [value for value in values if value not in symbols]
-        inputs: dict[Value, Var] = {
-            v: Dim(_name(before.get(v), "d", k)) for k, v in enumerate(dims)
-        }
-        for k, value in enumerate(value for value in values if value in symbols):
-            inputs[value] = Sym(_name(before.get(value), "s", k))
-        swap = {Ref(value): var for value, var in inputs.items()}
-        results = tuple(substitute(expr, swap) for expr in exprs)
-        allowed = all(
-            may_stand_as("symbol" if v in symbols else "dim", roles[v], op_name) for v in values
-        )
-        if allowed and all(result.is_writable for result in results):
-            dim_vars = tuple(var for var in inputs.values() if isinstance(var, Dim))
-            symbol_vars = tuple(var for var in inputs.values() if isinstance(var, Sym))
-            found = AffineMap(dim_vars, symbol_vars, results)
-            if isinstance(like.map, IntegerSet):
-                found = IntegerSet(dim_vars, symbol_vars, results, like.map.relations)
-            return Applied(like.map if found == like.map else found, tuple(inputs))
+        dims: dict[Value, Dim] = {}
+        symbols: dict[Value, Sym] = {}
+        swap: dict[Ref, Var] = {}
+        for value in values:
+            role, old = roles[value], before.get(value)
+            is_symbol = _is_symbol(role, old, op_name, eager)
+            if not may_stand_as("symbol" if is_symbol else "dim", role, op_name):
+                break
+            if is_symbol:
+                swap[Ref(value)] = symbols[value] = Sym(_name(old, "s", len(symbols)))
+            else:
+                swap[Ref(value)] = dims[value] = Dim(_name(old, "d", len(dims)))
+        results = tuple([substitute(expr, swap) for expr in exprs])
+        if len(swap) == len(values) and all([result.is_writable for result in results]):
+            found = _like(like.map, tuple(dims.values()), tuple(symbols.values()), results)
+            return Applied(found, (*dims, *symbols))
     return None
+
+
+def _like(
+    old: AffineMap, dims: tuple[Dim, ...], symbols: tuple[Sym, ...], results: tuple[Expr, ...]
+) -> AffineMap:
+    """A map or a set, as `old` is. If nothing differs it is `old`, and so keeps its alias."""
+    if (dims, symbols, results) == (old.dims, old.symbols, old.results):
+        return old
+    if isinstance(old, IntegerSet):
+        return IntegerSet(dims, symbols, results, old.relations)
+    return AffineMap(dims, symbols, results)
 
 
 def _is_symbol(role: Role, before: Var | None, op_name: str, eager: bool) -> bool:

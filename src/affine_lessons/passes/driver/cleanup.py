@@ -14,7 +14,7 @@ Holder = TypeVar("Holder", Module, Block)
 
 
 def with_operands_replaced(op: Op, replaced: Mapping[Value, Value]) -> Op:
-    if not replaced or not any(value in replaced for value in op.operands):
+    if not replaced or replaced.keys().isdisjoint(op.operands):
         return op
     return replace(op, operands=tuple(_final(value, replaced) for value in op.operands))
 
@@ -30,7 +30,7 @@ def _final(value: Value, replaced: Mapping[Value, Value]) -> Value:
 def count_uses(module: Module) -> Counter[Value]:
     """For each value, how many ops use it."""
     ops = module.walk()
-    return Counter([*(value for op in ops for value in set(op.operands)), *used_early(ops)])
+    return Counter([value for op in ops for value in set(op.operands)] + list(used_early(ops)))
 
 
 def used_early(ops: Sequence[Op]) -> set[Value]:

@@ -106,19 +106,19 @@ class AffineForms:
 
     def _note_fixed(self, op: Op) -> None:
         is_arithmetic = op.name.startswith("arith.") or word_of(op)
-        # An unknown op may not let its regions see outside.
-        if is_arithmetic and all(parent.name in KNOWN for parent in self.scope.parents):
-            cost = 1 + sum(map(self.cost, op.operands))
-            if cost < LONGEST_HOIST and self.scope.roles.cannot_fail(op):
+        cost = 1 + sum(map(self.cost, op.operands)) if is_arithmetic else LONGEST_HOIST
+        if cost < LONGEST_HOIST and self.scope.roles.cannot_fail(op):
+            # An unknown op may not let its regions see outside.
+            if all([parent.name in KNOWN for parent in self.scope.parents]):
                 self.hoist_cost[op.result] = cost
 
     def _definition(self, op: Op, value: Value) -> tuple[str, Sequence[Expr]]:
         """The value over the op's operands: one expression, or the min or max of several."""
         scope, word = self.scope, word_of(op)
         number, found = scope.value(value).number, scope.definitions.get(value)
-        is_constant = all(isinstance(self.singles.get(each), Const) for each in op.operands)
-        if number is not None and is_constant and Const(number).is_writable:
-            return "is", [Const(number)]
+        if number is not None and (constant := Const(number)).is_writable:
+            if all([isinstance(self.singles.get(each), Const) for each in op.operands]):
+                return "is", [constant]
         if word in ("index_castui", "extui") and op.operands[0] in self.unsigned:
             is_wider = scope.bits(value.type) > scope.bits(op.operands[0].type)
             return "is", [self.unsigned[op.operands[0]]] * is_wider

@@ -17,7 +17,7 @@ from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.result import Refusal
-from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.passes.simplify.expression import simplify_expr
 from affine_lessons.proof.poly import REMEMBERED, Poly, by_order
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.ranges import Context

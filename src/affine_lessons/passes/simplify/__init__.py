@@ -10,8 +10,8 @@ from affine_lessons.ir.maps import inputs_of
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import as_subject
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
-from affine_lessons.passes.simplify_expr import simplify_expr
-from affine_lessons.passes.simplify_program import simplify_program
+from affine_lessons.passes.simplify.expression import simplify_expr
+from affine_lessons.passes.simplify.program import simplify_program
 from affine_lessons.search.facts import Knowledge, assumed
 from affine_lessons.search.ranges import Context
 

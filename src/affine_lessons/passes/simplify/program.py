@@ -21,7 +21,7 @@ from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.driver.builder import Builder, constant
 from affine_lessons.passes.driver.cleanup import count_uses
 from affine_lessons.passes.result import Refusal, Result, Step
-from affine_lessons.passes.simplify_expr import simplify_expr
+from affine_lessons.passes.simplify.expression import simplify_expr
 from affine_lessons.search.terms import collect
 from affine_lessons.semantics.rows import row_of, word_of
 

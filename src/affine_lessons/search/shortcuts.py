@@ -1,0 +1,68 @@
+"""Reduces one division as one reduces a fraction. Most need no more than that."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, FloorDiv, Mod
+from affine_lessons.proof.poly import REMEMBERED, Poly, TooLarge
+from affine_lessons.search.fractions import merged, without_multiples
+from affine_lessons.search.links import LARGEST_GLANCED, is_linked_within, linked
+from affine_lessons.search.normal_form import cancel
+from affine_lessons.search.terms import collect, least_cost, write
+
+
+@lru_cache(REMEMBERED)
+def shortcut(node: Division) -> Expr | None:
+    """The division at its cheapest, if that takes no more than reducing it as a fraction."""
+    n, d = collect(node.lhs), collect(node.rhs)
+    if node.size > LARGEST_GLANCED or not node.is_writable or not _is_simple(node.rhs, d):
+        return None
+    try:
+        new = _remainder(node, n, d) if type(node) is Mod else _quotient(node, n, d)
+    except TooLarge:
+        return None
+    if new.cost >= node.cost or not new.is_writable:
+        return None if is_linked_within(node) else node
+    if isinstance(new, Division):
+        return None if is_linked_within(new) else new
+    is_done = all(shortcut(a) is a for a in collect(new).atoms() if isinstance(a, Division))
+    return new if is_done and not linked(new) else None
+
+
+def _is_simple(divisor: Expr, d: Poly) -> bool:
+    """Is it a positive number, or a sum with no product and no division in it?"""
+    return divisor.cost < Division.price and (d.degree == 1 if d.number is None else d.number > 0)
+
+
+def _remainder(node: Division, n: Poly, d: Poly) -> Expr:
+    """(x*8 + y*5) mod 4 = (y*5) mod 4 = y mod 4."""
+    rest = without_multiples(n, d)
+    if not rest.terms or (d.number and rest.number):
+        return Const(rest.constant % (d.number or 1))
+    if d.number and (small := rest.divide(d)[1]) is not rest:
+        return Mod(min(write(rest), write(small), key=lambda each: each.cost), node.rhs)
+    return node if rest is n else Mod(write(rest), node.rhs)
+
+
+def _quotient(node: Division, n: Poly, d: Poly) -> Expr:
+    """(x*8 + y*2 + 3) floordiv 4 = x*2 + (y + 1) floordiv 2 = x*2 + y ceildiv 2."""
+    whole, n = (n + d - 1 if type(node) is CeilDiv else n).divide(d, whole_terms=True)
+    while fraction := n.terms and (merged(n, d) or cancel(n, d, ())):
+        more, n = fraction[0].divide(d := fraction[1], whole_terms=True)
+        whole += more
+    if n.number in (0, -1) or (n.number and d.number):  # floor(-1 / d) is -1, whatever d is.
+        return write(whole + n.constant // (d.number or 1))
+    if whole.terms and max(n.terms.values()) < 0:  # floor(-n / d) = -ceil(n / d)
+        return write(whole - Poly.of(CeilDiv(write(-n), write(d))))
+    ways = [(FloorDiv, n, whole)]
+    if n.constant == -1 or whole.constant == 1:  # floor(n / d) = ceil((n + 1) / d) - 1
+        ways.append((CeilDiv, n + 1, whole - 1))
+    if n.constant:  # floor(n / d) = ceil((n - d + 1) / d)
+        ways.append((CeilDiv, n - d + 1, whole))
+    kind, n, whole = min(ways, key=lambda way: way[1].cost() + way[2].cost() + bool(way[2]))
+    if least_cost(n) + least_cost(d) + least_cost(whole) + bool(whole) >= node.cost - node.price:
+        return node
+    return write(whole + Poly.of(kind(write(n), write(d))))
+
+
