@@ -2,8 +2,8 @@ import random
 
 from affine_lessons.proof.atoms import Floor
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import Cases, Fact
+from affine_lessons.search.glance import glance
 from support.expressions import DIMS, SYMBOLS
 
 X, Y, N = map(Poly.of, (*DIMS[:2], SYMBOLS[0]))

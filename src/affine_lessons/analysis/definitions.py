@@ -8,7 +8,7 @@ from typing import Any
 
 from affine_lessons.analysis.reading import Case, Number, Reading, Unreadable
 from affine_lessons.analysis.scope import Definition, Scope, Test
-from affine_lessons.analysis.sizes import SIZE_OPS, define_gpu_id, define_size
+from affine_lessons.analysis.sizes import define_gpu_id, define_size
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.expr import (
@@ -28,6 +28,7 @@ from affine_lessons.ir.expr import (
 )
 from affine_lessons.ir.ops import Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.ir.roles import SIZE_OPS
 from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.search.facts import Cases, Clause, Fact, compare

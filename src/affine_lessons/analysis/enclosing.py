@@ -28,8 +28,8 @@ def entering(
 def _facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:
     is_first = region_number == 0
     if loop := scope.loop(op):
-        is_body = region_number == len(op.regions) - 1
-        return [fact for axis in loop.axes for fact in _counting(scope, loop, axis)] * is_body
+        facts = [fact for axis in loop.axes for fact in _counting(scope, loop, axis)]
+        return facts if region_number == len(op.regions) - 1 else ()  # A while's body comes last.
     if op.name == "scf.if":
         return scope.knowledge.with_definitions(scope.test(op.operands[0]).given(is_first))
     if op.name == "affine.if":

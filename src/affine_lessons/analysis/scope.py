@@ -28,6 +28,7 @@ from affine_lessons.semantics.rows import bits_of
 
 LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
 WIDEST_COEFFICIENT = 128  # Bits. Likewise, for a chain of products.
+FUNCTION_DEPTH = 2  # How many ops stand around the body of a function in a module.
 _AS_IT_IS = nullcontext()
 
 
@@ -238,9 +239,10 @@ class Scope(Context):
             self.named.update(arrived)
             if arrived and all(name in self.named for name in condition.names):
                 clauses = assumed(condition, lambda var: self.value(self.named[var.name]))
-                if len(self.parents) <= 2 and refute(self.knowledge.around(clauses)):
+                # Deeper down, a contradiction may only mean that this branch is never taken.
+                if len(self.parents) <= FUNCTION_DEPTH and refute(self.knowledge.around(clauses)):
                     is_bool = any(value.type == types.BOOL for value in arrived.values())
-                    hint = "; an i1 that is true has the signed value -1" * is_bool
+                    hint = "; an i1 that is true has the signed value -1" if is_bool else ""
                     raise Error(
                         f"the assumption '{condition}' contradicts what else is known{hint}"
                     )

@@ -11,7 +11,6 @@ from affine_lessons.proof.poly import Poly
 from affine_lessons.search.facts import Fact
 from affine_lessons.semantics.gpu import SIZE_OF, gpu_range
 
-SIZE_OPS = ("memref.dim", "tensor.dim")
 _TAKE_SIZES = ("memref.alloc", "memref.alloca", "tensor.empty")  # An operand for each `?`.
 
 

@@ -33,7 +33,9 @@ class Expr:
     cost: int = 0  # 4 for each division or mod, 1 for any other operator.
     has_dim: bool = False
     is_writable: bool = True  # MLIR would read it: it is (semi-)affine, and its literals fit.
-    order: tuple[int, str, int]  # A sort key that is the same in every run.
+    order: tuple[
+        int, str, int
+    ]  # Depth, first name, digest: a sort key that is the same in every run.
 
     @classmethod
     @lru_cache(RECENT)
@@ -95,7 +97,7 @@ class Expr:
         return CeilDiv(self, other)
 
     def __repr__(self) -> str:
-        return spell(self)
+        return text_of(self)
 
 
 class Const(Expr):
@@ -113,6 +115,7 @@ class Const(Expr):
     def _fill(self, fields: dict[str, Any], parts: tuple[Any, ...]) -> None:
         (value,) = parts
         fits = abs(value) <= limits.LARGEST_LITERAL
+        # Python hashes -1 as -2, so the digest is the value doubled.
         fields.update(value=value, order=(0, "", 2 * value), is_writable=fits)
 
 
@@ -257,7 +260,9 @@ def fold(
     This is the one tree walk. It keeps its own stack, so depth is no problem.
     """
     done: dict[Expr, T] = {}
-    stack: list[tuple[Expr, Sequence[Expr]]] = [(expr, ())]  # With its children, once they wait too.
+    stack: list[tuple[Expr, Sequence[Expr]]] = [
+        (expr, ())
+    ]  # With its children, once they wait too.
     while stack:
         node, below = stack.pop()
         if below:
@@ -328,7 +333,7 @@ def why_not_affine(node: Expr) -> str | None:
     return None
 
 
-def spell(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> str:
+def text_of(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> str:
     """MLIR's text for an expression. Reading it back gives the same tree."""
     if expr.size > limits.EXPRESSION_NODES:
         raise LimitReached(f"an expression may have at most {limits.EXPRESSION_NODES:,} nodes")

@@ -14,8 +14,6 @@ class Ref(Sym):
 
     value: Value
 
-    @staticmethod
-    @lru_cache(RECENT)  # Passes ask for the same few all the time.
     def __new__(cls, value: Value) -> Self:
         return cls._intern(value.name, value)
 

@@ -20,8 +20,8 @@ from affine_lessons.passes.result import Result
 from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import REMEMBERED, Poly
 from affine_lessons.search.examples import Point, find_example, value_at
-from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import Fact
+from affine_lessons.search.glance import glance
 from affine_lessons.search.normal_form import leaves
 from affine_lessons.search.prover import Proof, explain, refute
 from affine_lessons.search.reasons import Reason
@@ -90,7 +90,7 @@ class _FoldMin(Pass):
         if len(results) == 1:
             return list(results), []
         kept = dict.fromkeys(results)
-        because = ["a result that is listed twice counts once"] * (len(kept) < len(results))
+        because = ["a result that is listed twice counts once"] if len(kept) < len(results) else []
         forms = {result: self.scope.form(result) for result in kept}
         # Of two results that always tie, the one tried first goes. So try the dearest first.
         order = sorted(kept, key=lambda result: (result.cost, not isinstance(result, Const)))
@@ -150,6 +150,8 @@ def _told(values: dict[Value, Poly], proof: Proof) -> list[str]:
     lines = []
     for value, form in values.items():
         trips = trips_name(value)
-        note = f", where {trips} counts the trips so far" * (trips in map(str, form.atoms()))
-        lines += [f"{value} = {form}{note}"] * (str(form) != value.name)
+        if trips in map(str, form.atoms()):
+            lines.append(f"{value} = {form}, where {trips} counts the trips so far")
+        elif str(form) != value.name:
+            lines.append(f"{value} = {form}")
     return lines + explain(proof)

@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 from affine_lessons.proof.poly import Atom, Poly
 
+PRICE = 4  # Of a division, where any other operator costs 1.
 _existing: WeakValueDictionary[tuple[type, Poly, Poly], Any] = WeakValueDictionary()
 
 
@@ -26,7 +27,7 @@ class Opaque:
         if atom is None:
             atom = _existing[cls, p, q] = object.__new__(cls)
             atom.p, atom.q = p, q
-            atom.size, atom.cost = p.size + q.size, 4 + p.cost() + q.cost()
+            atom.size, atom.cost = p.size + q.size, PRICE + p.cost() + q.cost()
             depth = max([inner.order[0] for inner in p.atoms() + q.atoms()], default=0)
             atom.order = (depth + 1, "" if cls is Floor else "min", hash((_digest(p), _digest(q))))
         return atom
@@ -62,6 +63,7 @@ class Least(Opaque):
 
 
 def _digest(poly: Poly) -> int:
+    """A hash that is the same in every run. Python hashes -1 as -2, so coefficients are doubled."""
     return sum([hash((2 * c, *[atom.order[2] for atom in m])) for m, c in poly.terms.items()])
 
 

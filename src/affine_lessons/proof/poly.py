@@ -299,9 +299,12 @@ class Poly:
     def __repr__(self) -> str:
         text = ""
         for monomial, c in sorted(self.terms.items(), key=lambda term: (term[1] < 0, not term[0])):
-            words = [str(abs(c))] * (abs(c) != 1 or not monomial) + list(map(_factor, monomial))
+            words = [] if abs(c) == 1 and monomial else [str(abs(c))]
+            words += map(_factor, monomial)
             text += f" {'-' if c < 0 else '+'} {'*'.join(words)}"
-        return "0" if not text else text[3:] if text[1] == "+" else "-" + text[3:]
+        if text.startswith(" - "):
+            return "-" + text.removeprefix(" - ")
+        return text.removeprefix(" + ") or "0"
 
 
 def _nearest(coefficient: int, unit: int) -> int:

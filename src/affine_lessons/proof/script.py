@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 
 from affine_lessons.ir.errors import Error, Place, Source
@@ -68,17 +68,24 @@ def read_scripts(source: Source) -> list[Script]:
     return reader.scripts
 
 
+@dataclass
+class _OpenCase:
+    line: Line
+    indent: int
+    is_indented: bool = False  # Its lines stand further in than it does.
+
+
 class _Reader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.scripts = [Script()]
-        self.open: list[tuple[Line, int, bool]] = []  # A case, its indent, are its lines indented?
+        self.open: list[_OpenCase] = []
         self.bare: Line | None = None  # The last step, if its reason may be on the next line.
         self.last: Expr | None = None  # The right side of the last step.
 
     @property
     def lines(self) -> list[Line]:
-        return self.open[-1][0].lines if self.open else self.scripts[-1].lines
+        return self.open[-1].line.lines if self.open else self.scripts[-1].lines
 
     def line(self, start: int, stop: int, indent: int) -> None:
         text, script = self.source.text, self.scripts[-1]
@@ -122,9 +129,9 @@ class _Reader:
         return at.unexpected("an operator, 'by', or the end of the line") if at.token else None
 
     def _indent(self, indent: int) -> None:
-        if self.open and not self.open[-1][0].lines and indent > self.open[-1][1]:
-            self.open[-1] = (*self.open[-1][:2], True)
-        while any(is_indented and indent <= own for _, own, is_indented in self.open):
+        if self.open and not self.open[-1].line.lines and indent > self.open[-1].indent:
+            self.open[-1].is_indented = True
+        while any(case.is_indented and indent <= case.indent for case in self.open):
             self.open.pop()
         if self.lines[-1:] != [self.bare]:
             self.bare = None
@@ -197,7 +204,7 @@ class _Reader:
 
     def _close_flat(self, ends: bool) -> None:
         """A case whose lines are not indented goes on until something ends it."""
-        if ends and self.open and not self.open[-1][2] and self.open[-1][0].lines:
+        if ends and self.open and not self.open[-1].is_indented and self.open[-1].line.lines:
             self.open.pop()
 
     def _case(self, line: Line, at: Formulas, indent: int) -> None:
@@ -226,7 +233,7 @@ class _Reader:
         if len(self.open) >= DEEPEST_CASE:
             at.fail(f"cases may nest at most {DEEPEST_CASE} deep", line.place.offset)
         self.lines.append(line)
-        self.open.append((line, indent, False))
+        self.open.append(_OpenCase(line, indent))
 
     def _let(self, line: Line, at: Formulas) -> None:
         names = []

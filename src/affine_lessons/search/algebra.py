@@ -162,15 +162,20 @@ def product(a: Theorem, b: Theorem) -> Row:
     return poly_of(a) * poly_of(b), lambda: kernel.noted(kernel.multiply(a, b), "multiply")
 
 
+def each_part(goal: And, solve: Callable[[Formula], Theorem | None]) -> Theorem | None:
+    """Prove the parts of an `and` one by one."""
+    proved = []
+    for part in goal.parts:
+        if not (theorem := solve(part)):
+            return None
+        proved.append(theorem)
+    return kernel.both(*proved)
+
+
 def prove(known: Known, goal: Formula, refuter: Refuter = Known.refute) -> Theorem | None:
     """Suppose the opposite of each part of the goal, and have `refuter` find that absurd."""
     if isinstance(goal, And):
-        proved = []
-        for part in goal.parts:
-            if not (theorem := prove(known, part, refuter)):
-                return None
-            proved.append(theorem)
-        return kernel.both(*proved)
+        return each_part(goal, lambda part: prove(known, part, refuter))
     absurd = refuter(known.plus(kernel.assume(negation(goal))))
     return absurd and kernel.suppose(goal, absurd)
 

@@ -33,7 +33,7 @@ class _Refused(Exception):
 
 
 @dataclass
-class _Scope:
+class _Branch:
     """The proof as it stands inside one case."""
 
     known: Known
@@ -65,13 +65,13 @@ class Checker:
             positive = [d for expr in statement.defined for d in divisors(expr)]
             signs = [f"{d} > 0" for d in positive if value(d).number is None]
             facts = dict.fromkeys([*map(str, statement.givens), *signs])
-            scope = _Scope(known, [], {}, list(facts))
+            branch = _Branch(known, [], {}, list(facts))
             if not (is_vacuous := feedback.is_vacuous(statement, known)):
-                self._lines(self.script.lines, scope)
-            if is_vacuous or feedback.is_vacuous(statement, scope.known):  # The lines may show it.
+                self._lines(self.script.lines, branch)
+            if is_vacuous or feedback.is_vacuous(statement, branch.known):  # The lines may show it.
                 why = "The givens contradict each other, or leave no divisor positive."
                 return self._answer("refused", why)
-            return self._conclude(scope)
+            return self._conclude(branch)
         except _Refused as refusal:
             answer: Checked = refusal.args[0]
             return answer
@@ -92,48 +92,48 @@ class Checker:
         depth = next(depth for each, depth in self.every if each is line)
         self.marks[id(line)] = Marked(line.place.line, depth, line.text, is_right)
 
-    def _situation(self, scope: _Scope) -> Situation:
+    def _situation(self, branch: _Branch) -> Situation:
         self.budget.left = WORK // 2
-        return Situation(self.statement, scope.supposed, scope.names, scope.known, scope.cases)
+        return Situation(self.statement, branch.supposed, branch.names, branch.known, branch.cases)
 
-    def _refuse(self, line: Line, scope: _Scope, why: feedback.Why) -> None:
+    def _refuse(self, line: Line, branch: _Branch, why: feedback.Why) -> None:
         self._mark(line, False)
         where = f"Line {line.label}" if line.label else f"The line `{line.text}`"
         answer = self._answer("refused", f"{where} {why.message}")
-        if false := replace(self._situation(scope), supposed=(), names={}).false_claim():
+        if false := replace(self._situation(branch), supposed=(), names={}).false_claim():
             # What a true line lacks is of no interest, if it leads to a false claim.
             also = f"\n{answer.message}" if why.example else ""
             answer = replace(answer, message=f"The claim {false.message}{also}")
             why = why if why.example else false
         elif self.script.has_gap and not why.example:
             answer = replace(answer, status="unfinished")
-        known = () if why.example else tuple(scope.facts)
+        known = () if why.example else tuple(branch.facts)
         raise _Refused(replace(answer, known=known, counterexample=why.example))
 
-    def _conclude(self, scope: _Scope) -> Checked:
+    def _conclude(self, branch: _Branch) -> Checked:
         statement, self.budget.left = self.statement, WORK
-        move = moves.cases if scope.cases else moves.algebra
+        move = moves.cases if branch.cases else moves.algebra
         found = [
-            moves.positive(scope.known, gap + 1) or move(scope.known, Task(gap))
+            moves.positive(branch.known, gap + 1) or move(branch.known, Task(gap))
             for gap in statement.obligations
         ]
-        found += [move(scope.known, Task(formula(claim), [claim])) for claim in statement.claims]
+        found += [move(branch.known, Task(formula(claim), [claim])) for claim in statement.claims]
         if self.script.lines and not self.script.has_gap and all(found):
             theorem = kernel.both(*[each for each in found if each])
             if not statement.is_proved_by(theorem):
                 raise kernel.Invalid("the theorem is not the one that was stated")
             return replace(self._answer("proved", ""), theorem=theorem)
-        situation = self._situation(scope)
+        situation = self._situation(branch)
         if why := situation.false_claim():
             answer = self._answer("refused", f"The claim {why.message}")
             return replace(answer, counterexample=why.example)
         wanted = [
-            *(f"{situation.spell(gap + 1)} > 0" for gap in statement.obligations),
+            *(f"{situation.text_of(gap + 1)} > 0" for gap in statement.obligations),
             *map(str, statement.claims),
         ]
         left = tuple(text for text, theorem in zip(wanted, found, strict=True) if not theorem)
         message = "The claim does not yet follow from these lines by algebra."
-        claims = Task(And(tuple(map(formula, statement.claims))), statement.claims, scope.earlier)
+        claims = Task(And(tuple(map(formula, statement.claims))), statement.claims, branch.earlier)
         if not self.script.has_gap and (other := situation.other_move(claims, "algebra")):
             message += f" Write it as a last line, `by {other}`."
         if not self.script.lines:
@@ -141,28 +141,28 @@ class Checker:
         elif not left:
             message = "Fill in each `...`."
         answer = self._answer("unfinished", message)
-        return replace(answer, known=tuple(scope.facts), left=left or tuple(wanted))
+        return replace(answer, known=tuple(branch.facts), left=left or tuple(wanted))
 
-    def _lines(self, lines: Sequence[Line], scope: _Scope) -> list[Theorem]:
+    def _lines(self, lines: Sequence[Line], branch: _Branch) -> list[Theorem]:
         """Check these lines, and return what they have shown."""
         shown: list[Theorem] = []
         for line in lines:
             if line.kind == "let":
-                self._let(line, scope)
+                self._let(line, branch)
         todo = [line for line in lines if line.kind != "let"]
         while True:
-            shown += self._divisions(scope)
+            shown += self._divisions(branch)
             if not todo:
                 break
             line = next((each for each in todo if not self._waits(each, todo)), todo[0])
             todo = [other for other in todo if other is not line]
             self.budget.left = WORK
             check = self._case if line.kind == "case" else self._step
-            shown.append(check(line, scope))
-            scope.known = scope.known.plus(shown[-1])
+            shown.append(check(line, branch))
+            branch.known = branch.known.plus(shown[-1])
             self.by_label[line.label] = shown[-1]
             self._mark(line, True)
-        self._require_divisors(scope)
+        self._require_divisors(branch)
         return shown
 
     def _waits(self, line: Line, todo: Sequence[Line]) -> bool:
@@ -170,54 +170,56 @@ class Checker:
         others = {each.label for each in todo if each is not line}
         return any(cite in others and cite not in self.by_label for cite in line.cites)
 
-    def _require_divisors(self, scope: _Scope) -> None:
-        for line, atom in scope.pending:
-            divisor = self._situation(scope).spell(atom.q)
-            how = " It follows `by cancel`." if moves.cancel(scope.known, Task(atom.q - 1)) else ""
+    def _require_divisors(self, branch: _Branch) -> None:
+        for line, atom in branch.pending:
+            divisor = self._situation(branch).text_of(atom.q)
+            how = " It follows `by cancel`." if moves.cancel(branch.known, Task(atom.q - 1)) else ""
             why = f"divides by {divisor}. What is missing is a line `{divisor} > 0`.{how}"
-            unearned = {fact for let, _ in scope.pending for fact in feedback.facts_of(let)}
-            scope.facts = [fact for fact in scope.facts if fact not in unearned]
-            self._refuse(line, scope, feedback.Why(why))
+            unearned = {fact for let, _ in branch.pending for fact in feedback.facts_of(let)}
+            branch.facts = [fact for fact in branch.facts if fact not in unearned]
+            self._refuse(line, branch, feedback.Why(why))
 
-    def _let(self, line: Line, scope: _Scope) -> None:
+    def _let(self, line: Line, branch: _Branch) -> None:
         exprs = [substitute(expr, line.names) for expr in line.values.values()]
-        scope.names = scope.names | dict(zip(exprs, feedback.names_of(line), strict=True))
-        scope.pending += [
+        branch.names = branch.names | dict(zip(exprs, feedback.names_of(line), strict=True))
+        branch.pending += [
             (line, a) for a in leaves(*map(value, exprs))[::-1] if isinstance(a, Floor)
         ]
-        scope.facts += feedback.facts_of(line)
+        branch.facts += feedback.facts_of(line)
         self._mark(line, True)
 
-    def _divisions(self, scope: _Scope) -> list[Theorem]:
+    def _divisions(self, branch: _Branch) -> list[Theorem]:
         """What the lets say, once their divisors are known to be positive."""
-        for _, atom in scope.pending:
-            if found := moves.division(scope.known, atom):
-                scope.known = scope.known.plus(found)
-                scope.pending = [(let, other) for let, other in scope.pending if other is not atom]
-                return [found, *self._divisions(scope)]
+        for _, atom in branch.pending:
+            if found := moves.division(branch.known, atom):
+                branch.known = branch.known.plus(found)
+                branch.pending = [
+                    (let, other) for let, other in branch.pending if other is not atom
+                ]
+                return [found, *self._divisions(branch)]
         return []
 
-    def _case(self, line: Line, scope: _Scope) -> Theorem:
+    def _case(self, line: Line, branch: _Branch) -> Theorem:
         """That either the case does not arise, or all its lines hold."""
         assert line.condition
         condition = substitute(line.condition, line.names)
         supposed = kernel.assume(formula(condition))
-        inner = _Scope(
-            scope.known.plus(supposed),
-            [*scope.supposed, condition],
-            scope.names,
-            [*scope.facts, str(line.condition)],
-            [*scope.earlier, condition],
+        inner = _Branch(
+            branch.known.plus(supposed),
+            [*branch.supposed, condition],
+            branch.names,
+            [*branch.facts, str(line.condition)],
+            [*branch.earlier, condition],
         )
         self._mark(line, True)
         shown = kernel.both(supposed, *self._lines(line.lines, inner))
         other = negation(supposed.claim)
-        scope.cases.append((line, inner.known))
+        branch.cases.append((line, inner.known))
         if absurd := inner.known.refute():
-            scope.facts.append(f"not ({line.condition})")
+            branch.facts.append(f"not ({line.condition})")
             return kernel.suppose(other, absurd)
         steps = [each.condition for each in line.lines if each.kind == "step" and each.condition]
-        scope.facts += [f"if {line.condition}, then {last}" for last in steps[-1:]]
+        branch.facts += [f"if {line.condition}, then {last}" for last in steps[-1:]]
         choice = Or((shown.claim, other))
         branches = [kernel.either(each, choice) for each in (shown, kernel.assume(other))]
         return kernel.cases(kernel.split(supposed.claim), branches)
@@ -226,16 +228,16 @@ class Checker:
         """A number must be some line's label, or else count the steps that have none."""
         unlabelled = sum(not each.label for each, _ in self.every if each.kind == "step")
         for cite in line.cites:
-            is_count = cite.isdigit() and "" in self.labels and int(cite[:9]) <= unlabelled
+            is_count = "" in self.labels and cite in map(str, range(unlabelled + 1))
             if cite[0].isdigit() and cite not in self.labels and not is_count:
                 raise Error(f"there is no line {cite}", line.place)
 
-    def _step(self, line: Line, scope: _Scope) -> Theorem:
+    def _step(self, line: Line, branch: _Branch) -> Theorem:
         self._require_cited(line)
         written = [substitute(line.condition, line.names)] if line.condition else []
         cited = [self.by_label[cite] for cite in line.cites if cite in self.by_label]
-        task = Task(formula(written[0]) if written else FALSE, written, scope.earlier, cited)
-        known = scope.known
+        task = Task(formula(written[0]) if written else FALSE, written, branch.earlier, cited)
+        known = branch.known
         if line.split:
             options = operands(substitute(line.split, line.names), "or")
             known = known.plus(*[kernel.split(formula(each)) for each in options])
@@ -251,13 +253,13 @@ class Checker:
             found = by_theorem(known, task, lemma.statement, lemma.theorem, values)
             self.uses |= lemma.uses
         if not isinstance(found, Theorem):
-            why = self._situation(scope).refusal(task, _MOVE_OF.get(line.move, line.move), found)
-            if not why.example and any(atom in task.atoms for _, atom in scope.pending):
-                self._require_divisors(scope)
-            self._refuse(line, scope, why)
+            why = self._situation(branch).refusal(task, _MOVE_OF.get(line.move, line.move), found)
+            if not why.example and any(atom in task.atoms for _, atom in branch.pending):
+                self._require_divisors(branch)
+            self._refuse(line, branch, why)
         assert isinstance(found, Theorem)
-        scope.earlier = [*scope.earlier, *written]
-        scope.facts.append(str(line.condition or "a contradiction"))
+        branch.earlier = [*branch.earlier, *written]
+        branch.facts.append(str(line.condition or "a contradiction"))
         return found
 
     def _lemma(self, line: Line) -> Checked:

@@ -17,7 +17,10 @@ class Contradiction(Exception):
 
 
 class Budget:
-    """Counts work in place of time, so that every run gives the same answer."""
+    """Counts work in place of time, so that every run gives the same answer.
+
+    A unit is about the work of filing one short fact. What callers charge is a rough guess.
+    """
 
     def __init__(self, work: int, name: str | None = None) -> None:
         self.left, self.name = work, name  # With a name, a result says when it has run out.
@@ -69,7 +72,8 @@ class System:
     def cheapest(self, is_allowed: Callable[[Monomial], bool] = bool) -> Monomial | None:
         """The unknown to eliminate next. With coefficients of 1 on one side, nothing is lost."""
         self.budget.spend(len(self.rows) // 8)
-        # How many bounds each has below and above, and whether any there has another coefficient.
+        # For each unknown: its lower bounds, its upper bounds, and for both sides whether some
+        # bound there has a coefficient other than 1.
         tally: dict[Monomial, list[int]] = {}
         for fact in self.rows.values():
             for monomial, c in fact.poly.terms.items():
@@ -77,6 +81,7 @@ class System:
                 counts[c < 0] += 1
                 if c != 1 and c != -1:
                     counts[2 + (c < 0)] = 1
+        # First those for which elimination is exact, and of these the one that adds fewest rows.
         prices = {
             monomial: (low and high, below * above - below - above)
             for monomial, (below, above, low, high) in tally.items()

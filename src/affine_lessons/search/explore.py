@@ -7,7 +7,7 @@ guesses that hold in every example. Prove those. If that is not enough, split in
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,17 +19,26 @@ from affine_lessons.proof.kernel import And, Formula, Or, Theorem, zero
 from affine_lessons.proof.poly import ZERO, Poly, TooLarge, by_order
 from affine_lessons.proof.statement import Statement, inequalities
 from affine_lessons.search import moves, prover
-from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, rounded
+from affine_lessons.search.algebra import (
+    Known,
+    by_cases,
+    each_part,
+    poly_of,
+    product,
+    prove,
+    rounded,
+)
 from affine_lessons.search.elimination import Budget
 from affine_lessons.search.facts import Fact
 from affine_lessons.search.guesses import factors, primitive, quotients
 from affine_lessons.search.replay import refutation
-from affine_lessons.search.samples import Point, samples
+from affine_lessons.search.samples import Sample, samples
 
 A = TypeVar("A", Floor, Least)
 
 MOST_ATOMS = 32  # Quotients and minima. A goal with more is not explored.
 EXAMPLES = 80
+FIRST_FEW = 6  # Examples, on which most guesses fail already.
 DEEPEST_SPLIT = 10
 WIDEST_SPLIT = 16  # The values that something may take, for each to be made a case.
 SIGN_SPLITS = 3  # The depth down to which a factor's sign is worth cases of its own.
@@ -59,11 +68,6 @@ def solve(known: Known, hypotheses: Sequence[Formula], goal: And) -> Theorem | N
     return None
 
 
-def each_part(goal: And, solve: Callable[[Formula], Theorem | None]) -> Theorem | None:
-    proved = [each for each in itertools.takewhile(bool, map(solve, goal.parts)) if each]
-    return kernel.both(*proved) if len(proved) == len(goal.parts) else None
-
-
 def lemma(known: Known, goal: Formula, thorough: bool = False) -> Theorem | None:
     """A proof without cases: by a sum of what is known, and of products of that."""
     if isinstance(goal, Poly) and goal.number is not None and goal.number >= 0:
@@ -77,15 +81,17 @@ def lemma(known: Known, goal: Formula, thorough: bool = False) -> Theorem | None
         in_products = {atom for row in inner.rows for m in row.terms if len(m) > 1 for atom in m}
         bounds = [each for each in rows if in_products.issuperset(poly_of(each).atoms())]
         signs = [each for each in bounds if sum(map(bool, poly_of(each).terms)) == 1]
-        for some in [signs, bounds, *[rows] * thorough] if in_products else ():
+        factors_to_try = [signs, bounds, rows] if thorough else [signs, bounds]
+        for some in factors_to_try if in_products else ():
             pairs = {frozenset((a, b)): (a, b) for a in some for b in rows if moves.fits(a, b)}
             inner.budget.spend(8 * len(pairs))
             if absurd := inner.refute([product(a, b) for a, b in pairs.values()]):
                 return absurd
-        inner.budget.spend(thorough * prover.WORK // 4)
-        if thorough and (found := prover.refute([Fact(row, "known") for row in inner.rows])):
-            return refutation(found, dict(inner.rows.items()))
-        return None
+        if not thorough:
+            return None
+        inner.budget.spend(prover.WORK // 4)  # A flat charge, as it has a budget of its own.
+        found = prover.refute([Fact(row, "known") for row in inner.rows])
+        return found and refutation(found, dict(inner.rows.items()))
 
     found = prove(known, goal, refute)
     return found and kernel.noted(found, "lemma")
@@ -98,7 +104,7 @@ class _Case:
     known: Known
     supposed: Sequence[Formula]
     about: Sequence[Poly]
-    points: Sequence[Point] = ()
+    points: Sequence[Sample] = ()
     divided: tuple[Floor, ...] = ()  # The quotients whose remainders are known to be in range.
     decided: tuple[object, ...] = ()  # The minima and the choices that need no more cases.
     depth: int = 0
@@ -183,7 +189,7 @@ class _Case:
 
     def _constant(self, poly: Poly) -> int | None:
         """The value that it has in every example, if there is one."""
-        if len({point.value(poly) for point in self.points[:6]}) != 1:
+        if len({point.value(poly) for point in self.points[:FIRST_FEW]}) != 1:
             return None
         low, high = self._span(poly)
         return low if low == high else None
@@ -231,7 +237,8 @@ class _Case:
                 low, high = self._span(each)
                 if is_narrow != (high - low <= NARROW):
                     continue
-                self.narrow += [each] * is_narrow
+                if is_narrow:
+                    self.narrow.append(each)
                 for bound, end in ((each - low, low), (-each + high, high)):
                     is_likely = is_narrow or (abs(end) <= NARROW and self._is_often_zero(bound))
                     is_new = is_likely and bound not in self.tried and not prove(self.known, bound)

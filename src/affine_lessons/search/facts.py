@@ -20,7 +20,7 @@ from affine_lessons.search.normal_form import Floor, leaves, normal_form
 MOST_FACTS = 60
 MOST_CHOICES = 6
 MOST_LINKED = 6  # Atoms whose definitions are learnt along with a condition.
-_COST = attrgetter("cost")  # A variable has none, and nothing inside it.
+_COST = attrgetter("cost")  # Only a quotient or a minimum costs anything, or holds other atoms.
 
 
 class Fact(NamedTuple):
@@ -115,6 +115,7 @@ def atoms_in(clauses: Iterable[Clause]) -> list[Atom]:
 
 @lru_cache(REMEMBERED)
 def bounds_of(atom: Floor) -> list[Fact]:
+    """0 <= p - q * floor(p / q) < q."""
     try:
         remainder = atom.p - atom.q * Poly.of(atom)
     except TooLarge:
@@ -123,7 +124,9 @@ def bounds_of(atom: Floor) -> list[Fact]:
         Fact(remainder, "a remainder is never negative", (), (atom, 0)),
         Fact(atom.q - remainder - 1, "a remainder is less than the divisor", (), (atom, 1)),
     ]
-    return bounds + [Fact(atom.q - 1, "a divisor is positive")] * (atom.q.number is None)
+    if atom.q.number is None:
+        bounds.append(Fact(atom.q - 1, "a divisor is positive"))
+    return bounds
 
 
 class Knowledge:

@@ -21,7 +21,7 @@ from affine_lessons.search import moves, wording
 from affine_lessons.search.algebra import Known, by_cases, prove, put_in
 from affine_lessons.search.explore import explore, lemma
 from affine_lessons.search.moves import MOVES, Task
-from affine_lessons.search.samples import Point, example, samples
+from affine_lessons.search.samples import Sample, example, samples
 from affine_lessons.semantics.solver import solve, truth_of
 
 Status = Literal["proved", "unfinished", "refused", "unreadable"]
@@ -125,7 +125,7 @@ class Situation:
     known: Known
     cases: Sequence[tuple[Line, Known]]  # Each with what is known at its end.
 
-    def spell(self, poly: Poly) -> str:
+    def text_of(self, poly: Poly) -> str:
         return str(wording.Names(self.names).expression(poly))
 
     def false_claim(self) -> Why | None:
@@ -138,7 +138,7 @@ class Situation:
         point = self._breaking([claim])[0]
         return None if point is None else self._false([claim], point)
 
-    def _breaking(self, written: Sequence[Expr]) -> tuple[Point | None, bool]:
+    def _breaking(self, written: Sequence[Expr]) -> tuple[Sample | None, bool]:
         """Numbers that break a line. If there are none to give: is it sure that there are none?"""
         conditions = [*self.supposed, *map(opposite, written)]
         formulas = [*self.statement.hypotheses, *positive(conditions), *map(formula, conditions)]
@@ -147,13 +147,13 @@ class Situation:
         if point is None and self._is_provable(written):
             return None, True
         if (point := example(formulas) if point is None else point) is not None:
-            return Point({name: point[name] for name in names}), False
+            return Sample({name: point[name] for name in names}), False
         truth = truth_of([*self.statement.givens, *_signs(self.statement.defined), *conditions])
         try:
             answer, numbers = solve([truth], [x.name for x in names], Z3_EFFORT, Z3_MILLISECONDS)
         except ImportError:
             return None, False
-        point = Point(zip(names, numbers, strict=False))
+        point = Sample(zip(names, numbers, strict=False))
         if answer == "sat" and all(map(point.holds, formulas)):
             return point, False
         return None, answer == "unsat"
@@ -163,13 +163,13 @@ class Situation:
         givens = [*self.statement.givens, *signs, *self.supposed]
         return bool(explore(Statement(givens, written or [relate(0, "==", 1)]), TRUTH_WORK))
 
-    def _at(self, point: Point) -> dict[str, int]:
+    def _at(self, point: Sample) -> dict[str, int]:
         at = {name.name: point[name] for name in self.statement.names}
         return at | {
             str(name): point.value(value(e)) for e, name in self.names.items() if str(name) != "_"
         }
 
-    def _false(self, written: Sequence[Expr], point: Point) -> Why:
+    def _false(self, written: Sequence[Expr], point: Sample) -> Why:
         at = self._at(point)
         broken = [c for each in written for c in comparisons(each) if not point.holds(formula(c))]
         if not broken:
@@ -211,16 +211,18 @@ class Situation:
         floors = [atom for atom in task.atoms if isinstance(atom, Floor)]
         for atom in floors:
             if not moves.positive(self.known, atom.q):
-                return f"What is missing is `{self.spell(atom.q)} > 0`: a divisor must be positive."
+                return (
+                    f"What is missing is `{self.text_of(atom.q)} > 0`: a divisor must be positive."
+                )
         tied = leaves(*self.known.rows, *self.known.equations)
         loose = [atom for atom in floors if atom not in tied]
         if move == "quotient" and (meant := loose or floors or self._named_floors(task)):
             return self._missing_for_quotient(task, meant[0])
         for atom in loose[-1:]:
             if _is_ceiling(atom, task.written):
-                ceiling = self.spell(-Poly.of(atom))
+                ceiling = self.text_of(-Poly.of(atom))
                 return f"What is missing is any fact about `{ceiling}`. Bound it `by divide`."
-            x, n = self.spell(atom.p), self.spell(atom.q)
+            x, n = self.text_of(atom.p), self.text_of(atom.q)
             return (
                 f"What is missing is any fact about the quotient of {x} by {n}. "
                 f"Name it with `let q, r = divide({x}, {n})`, or fix it `by quotient`."
@@ -237,7 +239,7 @@ class Situation:
             if gap.exactly_over(n) and prove(self.known, gap + n - 1):
                 return (
                     f"Adding up what is known gives only `{names.condition(gap + n - 1)}`. "
-                    f"Write that, then drop the factor {self.spell(n)} `by cancel`."
+                    f"Write that, then drop the factor {self.text_of(n)} `by cancel`."
                 )
         rest = names.condition(self.known.reduced(gap))
         return f"What is missing is `{rest}`: adding up what is known does not give it."
@@ -269,18 +271,18 @@ class Situation:
 
     def _missing_for_quotient(self, task: Task, atom: Floor) -> str:
         sign = -1 if _is_ceiling(atom, [*task.written, *self.statement.givens]) else 1
-        x, n = self.spell(atom.p * sign), self.spell(atom.q)
+        x, n = self.text_of(atom.p * sign), self.text_of(atom.q)
         for guess in list(moves.guesses(self.known, atom, task))[:1]:
             rest = self._shortest(atom.p - atom.q * guess)
             bounds = {
-                rest: f"`0 <= {self.spell(rest)}`",
-                atom.q - 1 - rest: f"`{self.spell(rest)} < {n}`",
+                rest: f"`0 <= {self.text_of(rest)}`",
+                atom.q - 1 - rest: f"`{self.text_of(rest)} < {n}`",
             }
             lacking = [text for bound, text in bounds.items() if not prove(self.known, bound)]
             if guess and lacking:
-                what = f"the quotient of {x} by {n}" + ", rounded up," * (sign < 0)
+                what = f"the quotient of {x} by {n}" + (", rounded up," if sign < 0 else "")
                 return (
-                    f"For {what} to be {self.spell(guess * sign)}, what is left over "
+                    f"For {what} to be {self.text_of(guess * sign)}, what is left over "
                     f"must be in range. What is missing is {' and '.join(lacking)}."
                 )
         form = f"{x} == {f'({n})' if ' ' in n else n}*(...) {'+' if sign > 0 else '-'} rest"

@@ -11,8 +11,8 @@ from affine_lessons.proof import kernel
 from affine_lessons.proof.kernel import And, Formula, Theorem, zero
 from affine_lessons.proof.poly import Atom, Poly, TooLarge
 from affine_lessons.proof.statement import Statement, inequalities
-from affine_lessons.search.algebra import Known
-from affine_lessons.search.explore import each_part, explore, lemma, solve, start
+from affine_lessons.search.algebra import Known, each_part
+from affine_lessons.search.explore import explore, lemma, solve, start
 from affine_lessons.search.matching import used
 from affine_lessons.search.normal_form import Use, runs, traced
 from affine_lessons.search.verify import shipped

@@ -24,12 +24,11 @@ def without_multiples(n: Poly, d: Poly) -> Poly:
 def merged(n: Poly, d: Poly) -> tuple[Poly, Poly] | None:
     """floor((floor(a/b) + r) / d) = floor((a + b*r) / (b*d)), and likewise for its negation."""
     for inner in n.atoms():
-        if type(inner) is FloorDiv or type(inner) is CeilDiv:
-            if (sign := n.terms.get((inner,), 0)) in (1, -1):
-                a, b = collect(inner.lhs) * sign, collect(inner.rhs)
-                a += b * n.plus(Poly.of(inner), -sign)
-                rounds_up = isinstance(inner, CeilDiv) == (sign == 1)
-                return a + b - 1 if rounds_up else a, b * d
+        if isinstance(inner, FloorDiv | CeilDiv) and (sign := n.terms.get((inner,), 0)) in (1, -1):
+            a, b = collect(inner.lhs) * sign, collect(inner.rhs)
+            a += b * n.plus(Poly.of(inner), -sign)
+            rounds_up = isinstance(inner, CeilDiv) == (sign == 1)
+            return a + b - 1 if rounds_up else a, b * d
     return None
 
 

@@ -58,14 +58,16 @@ def linked(expr: Expr) -> list[Division]:
     divisions = _divisions(terms)
     if not divisions or expr.size > LARGEST_GLANCED or max(terms.terms.values()) < 0:
         return divisions  # A leading minus may go: -((a - b) floordiv 4) = (b - a) ceildiv 4.
-    has_constant = () in terms.terms or (len(divisions) > 1 and any(map(_sheds_constant, divisions)))
+    has_constant = () in terms.terms or (
+        len(divisions) > 1 and any(map(_sheds_constant, divisions))
+    )
     return [
         a
         for a in divisions
         if (has_constant and _takes_constant(a))
         or _is_loose(a)
         or _meets_plain_term(a, terms)
-        or any([_overlap(a, b) for b in divisions if b is not a])
+        or any(_overlap(a, b) for b in divisions if b is not a)
     ]
 
 

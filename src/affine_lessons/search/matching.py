@@ -125,8 +125,8 @@ def _solved(
     if not free:
         yield bound
         return
-    hole = unsolved[0][2][0] if unsolved else free[0]
-    factor = unsolved[0][0].cofactor(hole) if unsolved else ZERO
-    likely = [unsolved[0][1].divide(factor, whole)[0] for whole in (True, False)] if factor else []
+    mine, target, left, _ = unsolved[0] if unsolved else (ZERO, ZERO, free, False)
+    hole, factor = left[0], mine.cofactor(left[0])
+    likely = [target.divide(factor, whole)[0] for whole in (True, False)] if factor else []
     for guess in dict.fromkeys([*likely, *pool]):
         yield from _solved(known, pairs, bound | {hole: guess}, holes, pool)

@@ -13,7 +13,16 @@ from affine_lessons.proof.atoms import Floor, Least, leaves
 from affine_lessons.proof.kernel import FALSE, And, Formula, Or, Theorem, negation
 from affine_lessons.proof.poly import ZERO, Poly
 from affine_lessons.proof.statement import inequalities, value
-from affine_lessons.search.algebra import Known, by_cases, poly_of, product, prove, put_in, rounded
+from affine_lessons.search.algebra import (
+    Known,
+    by_cases,
+    each_part,
+    poly_of,
+    product,
+    prove,
+    put_in,
+    rounded,
+)
 
 FINE = 2**40  # Without `round`, the opposite of x >= 0 is x <= -1/FINE, and not x <= -1.
 MOST_FACTORS = 40  # Rows that are multiplied in pairs.
@@ -48,23 +57,12 @@ def algebra(known: Known, task: Task) -> Theorem | None:
     goal = task.goal
     is_strict = any(c.word in "<>" for e in task.written for c in comparisons(e))
     if isinstance(goal, And):
-        return _each(algebra, known, task)
+        return each_part(goal, lambda part: algebra(known, task._replace(goal=part)))
     if isinstance(goal, Or) or is_strict or goal.number is not None:
         return prove(known, goal, lambda k: _sum(k, task))
     opposite = kernel.add([(FINE, kernel.assume(negation(goal)))], FINE - 1)
     absurd = _sum(known.plus(opposite), task)
     return absurd and kernel.suppose(goal, absurd)
-
-
-def _each(move: Move, known: Known, task: Task) -> Theorem | None:
-    """Prove the parts of an `and` one by one."""
-    assert isinstance(task.goal, And)
-    proved = []
-    for part in task.goal.parts:
-        if not (theorem := move(known, task._replace(goal=part))):
-            return None
-        proved.append(theorem)
-    return kernel.both(*proved)
 
 
 def _sum(known: Known, task: Task) -> Theorem | None:
@@ -146,7 +144,7 @@ def square(p: Poly) -> Theorem:
 def cancel(known: Known, task: Task) -> Theorem | None:
     """A positive factor can be dropped: the opposite of the line, times it, would be absurd."""
     if isinstance(task.goal, And):
-        return _each(cancel, known, task)
+        return each_part(task.goal, lambda part: cancel(known, task._replace(goal=part)))
     known = _with_signs(known, [*task.earlier[-RECENT_LINES:], *task.written])
     opposites = [kernel.assume(negation(task.goal))]
     if isinstance(task.goal, Or):

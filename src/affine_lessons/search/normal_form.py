@@ -232,9 +232,10 @@ def traced(polys: Sequence[Poly], positive: Sequence[Poly] = ()) -> tuple[list[P
         before, trace = len(known), []
         for atom in floors:
             p, q = atom.p.substitute(forms.get), atom.q.substitute(forms.get)
-            known += [q] * (q.number is None and q not in known)
+            if q.number is None and q not in known:
+                known.append(q)
             forms[atom] = floor(p, q, known[:MOST_DIVISORS], trace)
-        if len(known) < max(2, before + 1):
+        if len(known) == before or len(known) == 1:  # No divisor came too late to be of use.
             break
     return [poly.substitute(forms.get) for poly in polys], trace
 

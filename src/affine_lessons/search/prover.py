@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from affine_lessons.proof.poly import REMEMBERED, Key, Monomial, Poly, TooLarge, times
 from affine_lessons.search.elimination import Budget, Contradiction, System
-from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import MOST_CHOICES, Cases, Clause, Fact, Knowledge, facts_in
+from affine_lessons.search.glance import glance
 from affine_lessons.search.reasons import Reason
 
 WORK = 16_000
@@ -84,7 +84,9 @@ def _add_cuts(system: System, facts: Sequence[Fact]) -> None:
     """The cut: a positive multiple of q is at least q. So q*A >= 1 gives q*A >= q."""
     for fact in facts:
         # In a product of two sums, each atom is multiplied by some other.
-        multiplied = {atom for monomial in fact.poly.terms if len(monomial) > 1 for atom in monomial}
+        multiplied = {
+            atom for monomial in fact.poly.terms if len(monomial) > 1 for atom in monomial
+        }
         if not multiplied or len(multiplied) < len(fact.poly.atoms()):
             continue
         system.budget.spend(len(fact.poly.terms) ** 2 // 2)

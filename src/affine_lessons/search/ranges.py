@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Var, variables
 from affine_lessons.proof.poly import Atom, Poly
 from affine_lessons.search.examples import find_example, value_at
-from affine_lessons.search.glance import glance
 from affine_lessons.search.facts import Fact, Knowledge, facts_in
+from affine_lessons.search.glance import glance
 from affine_lessons.search.normal_form import floor, normal_form
 from affine_lessons.search.prover import explain, prove
 from affine_lessons.search.terms import collect
@@ -41,7 +41,7 @@ def _atom_interval(atom: Atom, depth: int) -> Interval | None:
     if isinstance(atom, Mod):
         return 0, divisor - 1
     # A dividend that costs less than a division holds no `mod`, so its shape does not bound it.
-    inner = interval(collect(atom.lhs), depth + 1) if atom.lhs.cost >= 4 else None
+    inner = interval(collect(atom.lhs), depth + 1) if atom.lhs.cost >= Division.price else None
     shift = divisor - 1 if isinstance(atom, CeilDiv) else 0
     return inner and ((inner[0] + shift) // divisor, (inner[1] + shift) // divisor)
 

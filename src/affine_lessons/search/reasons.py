@@ -14,7 +14,7 @@ from affine_lessons.proof.statement import value
 from affine_lessons.search.normal_form import Use, traced
 from affine_lessons.search.wording import Names
 
-spelled = Names({}).expression
+as_expression = Names({}).expression
 
 
 class Reason(str):
@@ -57,7 +57,10 @@ def unfolded(lines: Iterable[str], deeper: int = 0) -> list[Reason]:
 def told(uses: Sequence[Use]) -> list[Reason]:
     """The theorems that were used, one to a line."""
     lines = (
-        Reason(f"{spelled(u.p) // spelled(u.q)} = {spelled(u.result)}", f"by {u.theorem}")
+        Reason(
+            f"{as_expression(u.p) // as_expression(u.q)} = {as_expression(u.result)}",
+            f"by {u.theorem}",
+        )
         for u in uses
     )
     return list(dict.fromkeys(lines))
@@ -88,8 +91,8 @@ def normal_form(expr: Expr | str) -> NormalForm:
     except TooLarge:
         raise LimitReached("the normal form of this expression is too large") from None
     terms = sorted(form.terms.items(), key=lambda term: (term[1] < 0, not term[0], rank(term[0])))
-    total = spelled(Poly(dict(terms[:1])))
+    total = as_expression(Poly(dict(terms[:1])))
     for monomial, c in terms[1:]:
-        term = spelled(Poly({monomial: abs(c)}))
+        term = as_expression(Poly({monomial: abs(c)}))
         total = total + term if c > 0 else total - term
     return NormalForm(found, total, tuple(told(uses)))

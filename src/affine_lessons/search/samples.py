@@ -13,10 +13,14 @@ from affine_lessons.proof.statement import inequalities
 
 MOST_MENDS = 12  # From one start.
 LARGEST_VALUE = 128  # Bits. A start whose mends run away is dropped.
+REACHES = (2, 4, 4, 7, 7, 12, 40, 200)  # How far from 0 a first guess may be.
+# How often a guess may be negative, a mend follows the slope, and it stops right at the bound.
+NEGATIVE, BY_SLOPE, AT_BOUND = 0.5, 0.9, 0.3
+MOST_SLACK = 8  # How far past the bound it may go otherwise.
 CANDIDATES = 8  # Points, of which the smallest is made the example.
 
 
-class Point(dict[Atom, int]):
+class Sample(dict[Atom, int]):
     """The values of variables. Those of quotients and minima are worked out when asked for."""
 
     def __missing__(self, atom: Atom) -> int:
@@ -46,7 +50,7 @@ def names_in(*polys: Poly) -> list[Atom]:
 
 def samples(
     formulas: Sequence[Formula], starts: int, about: Sequence[Poly] = ()
-) -> Iterator[Point]:
+) -> Iterator[Sample]:
     """Points at which all the formulas hold. The choice is seeded, so it repeats."""
     rng, whole = random.Random(0), And(tuple(formulas))
     polys = [*inequalities(whole), *about]
@@ -55,21 +59,22 @@ def samples(
     marks = [abs(c) for poly in polys for c in poly.terms.values()] or [1]
 
     def guess() -> int:
-        reach = rng.choice((2, 4, 4, 7, 7, 12, 40, 200, 2 * rng.choice(marks)))
-        return rng.randint(-reach if rng.random() < 0.5 else 0, reach)
+        reach = rng.choice((*REACHES, 2 * rng.choice(marks)))
+        return rng.randint(-reach if rng.random() < NEGATIVE else 0, reach)
 
     for _ in range(starts):
         values = {name: guess() for name in names}
         for _ in range(MOST_MENDS):
-            if (point := Point(values)).holds(whole):
+            if (point := Sample(values)).holds(whole):
                 yield point
                 break
             broken, is_equation = _violated(whole, point, rng)
             if not inside[broken]:
                 break
             name = rng.choice(inside[broken])
-            if (slope := point.value(broken.cofactor(name))) and rng.random() < 0.9:
-                slack = 0 if is_equation or rng.random() < 0.3 else abs(guess()) % 9
+            if (slope := point.value(broken.cofactor(name))) and rng.random() < BY_SLOPE:
+                is_tight = is_equation or rng.random() < AT_BOUND
+                slack = 0 if is_tight else abs(guess()) % (MOST_SLACK + 1)
                 steps = -(point.value(broken) // abs(slope)) + slack
                 values[name] += steps if slope > 0 else -steps
             else:
@@ -78,7 +83,7 @@ def samples(
                 break
 
 
-def _violated(formula: Formula, point: Point, rng: random.Random) -> tuple[Poly, bool]:
+def _violated(formula: Formula, point: Sample, rng: random.Random) -> tuple[Poly, bool]:
     """An inequality to mend, and whether it is half of an equation."""
     among: Sequence[Formula] = ()
     while not isinstance(formula, Poly):
@@ -88,7 +93,7 @@ def _violated(formula: Formula, point: Point, rng: random.Random) -> tuple[Poly,
     return formula, -formula in among
 
 
-def example(formulas: Sequence[Formula], starts: int = 400) -> Point | None:
+def example(formulas: Sequence[Formula], starts: int = 400) -> Sample | None:
     """One such point, moved as near to the origin as it will go."""
     whole = And(tuple(formulas))
     names = names_in(*inequalities(whole))
@@ -101,5 +106,5 @@ def example(formulas: Sequence[Formula], starts: int = 400) -> Point | None:
         now = values[name]
         tries = (0, 1, -1, 2, -2, 3, 4, now // 2, -now)
         nearer = [v for v in tries if (abs(v), -v) < (abs(now), -now)]
-        values[name] = next((v for v in nearer if Point(values | {name: v}).holds(whole)), now)
-    return Point(values)
+        values[name] = next((v for v in nearer if Sample(values | {name: v}).holds(whole)), now)
+    return Sample(values)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
+from typing import NamedTuple
 
 from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, FloorDiv, Mod
 from affine_lessons.proof.poly import REMEMBERED, Poly, TooLarge
@@ -49,20 +51,31 @@ def _quotient(node: Division, n: Poly, d: Poly) -> Expr:
     """(x*8 + y*2 + 3) floordiv 4 = x*2 + (y + 1) floordiv 2 = x*2 + y ceildiv 2."""
     whole, n = (n + d - 1 if type(node) is CeilDiv else n).divide(d, whole_terms=True)
     while fraction := n.terms and (merged(n, d) or cancel(n, d, ())):
-        more, n = fraction[0].divide(d := fraction[1], whole_terms=True)
+        n, d = fraction
+        more, n = n.divide(d, whole_terms=True)
         whole += more
     if n.number in (0, -1) or (n.number and d.number):  # floor(-1 / d) is -1, whatever d is.
         return write(whole + n.constant // (d.number or 1))
     if whole.terms and max(n.terms.values()) < 0:  # floor(-n / d) = -ceil(n / d)
         return write(whole - Poly.of(CeilDiv(write(-n), write(d))))
-    ways = [(FloorDiv, n, whole)]
+    ways = [_Way(whole, FloorDiv, n)]
     if n.constant == -1 or whole.constant == 1:  # floor(n / d) = ceil((n + 1) / d) - 1
-        ways.append((CeilDiv, n + 1, whole - 1))
+        ways.append(_Way(whole - 1, CeilDiv, n + 1))
     if n.constant:  # floor(n / d) = ceil((n - d + 1) / d)
-        ways.append((CeilDiv, n - d + 1, whole))
-    kind, n, whole = min(ways, key=lambda way: way[1].cost() + way[2].cost() + bool(way[2]))
-    if least_cost(n) + least_cost(d) + least_cost(whole) + bool(whole) >= node.cost - node.price:
+        ways.append(_Way(whole, CeilDiv, n - d + 1))
+    best = min(ways, key=lambda way: way.cost(Poly.cost))
+    if best.cost(least_cost) + least_cost(d) >= node.cost:
         return node
-    return write(whole + Poly.of(kind(write(n), write(d))))
+    return write(best.whole + Poly.of(best.kind(write(best.dividend), write(d))))
 
 
+class _Way(NamedTuple):
+    """`whole + kind(dividend, d)`."""
+
+    whole: Poly
+    kind: type[Division]
+    dividend: Poly
+
+    def cost(self, of: Callable[[Poly], int]) -> int:
+        """Leaving out the divisor's."""
+        return Division.price + of(self.dividend) + (1 + of(self.whole) if self.whole.terms else 0)

@@ -19,7 +19,7 @@ from affine_lessons.proof.atoms import Floor, leaves
 from affine_lessons.proof.poly import REMEMBERED, Atom, Key, Poly, TooLarge
 from affine_lessons.search.fractions import merged, other_roundings, without_multiples
 from affine_lessons.search.normal_form import cancel, floor, reduce_fraction
-from affine_lessons.search.terms import collect, write
+from affine_lessons.search.terms import write
 
 MOST_FLOORS = 24
 FEW_FLOORS = 3  # A sum with no more than these is searched more widely.
@@ -54,8 +54,8 @@ class Speller:
         self.age: dict[Floor, int] = {}
         # Fractions whose pieces nobody needs yet.
         self.waiting: list[tuple[Poly, Poly, Poly, Poly | None]] = []
-        self.met = set()
-        self.fractions: set[tuple[Poly, Poly]] = set()
+        self.fractions: set[tuple[Poly, Poly]] = set()  # Those whose pieces have been offered.
+        self.related: set[tuple[Poly, Poly]] = set()  # Those whose relatives have been, too.
 
     def form(self, terms: Poly) -> Poly:
         return terms.substitute(self.forms.get) if terms.number is None and self.forms else terms
@@ -118,8 +118,8 @@ class Speller:
             return form
         while self.waiting:
             n, d, quotient, remainder = self.waiting.pop(0)
-            if (n, d) not in self.met:
-                self.met.add((n, d))
+            if (n, d) not in self.related:
+                self.related.add((n, d))
                 self.offer_fraction(n, d, quotient, remainder)
                 self.offer_relatives(n, d)
         if depth + len(found) > MOST_FLOORS:
@@ -226,7 +226,7 @@ def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:
 
 
 def _own_price(piece: Piece) -> int:
-    return piece.dividend.cost() + (4 + piece.divisor.cost() if piece.kind else 0)
+    return piece.dividend.cost() + (Division.price + piece.divisor.cost() if piece.kind else 0)
 
 
 def _price(piece: Piece, scale: Poly, rest: Poly) -> int:
@@ -235,5 +235,3 @@ def _price(piece: Piece, scale: Poly, rest: Poly) -> int:
     price = _own_price(piece) + (1 + rest.cost() if rest.terms else 0)
     is_free = scale.number == 1 or (scale.number == -1 and rest.terms)
     return price if is_free else price + 1 + scale.cost()
-
-

@@ -147,9 +147,7 @@ def _shared_atom(poly: Poly) -> tuple[int, Expr, Poly] | None:
         if len(rest.terms) + len(outer.terms) * len(inner.terms) > len(poly.terms):
             outer = Poly.of(atom) * next(iter(poly.cofactor(atom).divide(inner)[0].terms.values()))
             rest = poly - outer * inner
-        saving = (
-            poly.cost() - inner.cost() - outer.cost() - 1 - rest.cost() - bool(rest)
-        )
+        saving = poly.cost() - inner.cost() - outer.cost() - 1 - rest.cost() - bool(rest)
         if saving > best_saving:
             best, best_saving = (inner, outer, rest), saving
     if best is None:

@@ -42,10 +42,12 @@ def written(statement: Statement, theorem: Theorem) -> Checked | None:
 
 
 @dataclass
-class _Scope:
+class _Draft:
+    """The proof as far as it is written, inside one case."""
+
     known: Known
     supposed: frozenset[Formula]
-    have: set[Formula]
+    have: set[Formula]  # What needs no further line.
     depth: int = 0
 
 
@@ -55,157 +57,157 @@ class _Writer:
         self.lines: list[str] = []
         self.count = 0
         self.names: dict[Expr, Expr] = {}
-        self.spelling = Names({})
+        self.wording = Names({})
 
     def text(self) -> str:
         statement, given = self.statement, frozenset(self.statement.hypotheses)
         known = Known(Budget(WORK)).plus(*map(kernel.assume, statement.hypotheses))
-        scope = _Scope(known, given, set(given))
+        draft = _Draft(known, given, set(given))
         parts = self.theorem.parents
         if not any(isinstance(each.detail, Use) for each in _below(self.theorem, given, deep=True)):
             # A proof that cites no theorem opens by naming every quotient.
             atoms = known.atoms | dict.fromkeys(leaves(*inequalities(statement.goal)))
             for atom in sorted(atoms, key=by_order):
-                if isinstance(atom, Floor) and (found := division(scope.known, atom)):
-                    self._let(atom, found.parents[1].claim, scope)
+                if isinstance(atom, Floor) and (found := division(draft.known, atom)):
+                    self._let(atom, found.parents[1].claim, draft)
         for part in parts[: len(statement.obligations)]:
-            self._want(part, scope)
+            self._want(part, draft)
         for part, claim in zip(parts[len(statement.obligations) :], statement.claims, strict=True):
-            self._want(part, scope, claim)
+            self._want(part, draft, claim)
         if not self.count:
-            self._write(scope, f"1. {statement.claims[0]}", "algebra")
+            self._write(draft, f"1. {statement.claims[0]}", "algebra")
         return "\n".join([str(statement), *self.lines, ""])
 
-    def _write(self, scope: _Scope, text: str, move: str = "") -> None:
-        text = "    " * scope.depth + text
+    def _write(self, draft: _Draft, text: str, move: str = "") -> None:
+        text = "    " * draft.depth + text
         self.lines.append(f"{text.ljust(REASON_COLUMN - 2)}  by {move}" if move else text)
 
-    def _step(self, scope: _Scope, text: object, move: str, claim: Formula) -> None:
+    def _step(self, draft: _Draft, text: object, move: str, claim: Formula) -> None:
         self.count += 1
-        self._write(scope, f"{self.count}. {text}", move)
-        self._learn(scope, claim)
+        self._write(draft, f"{self.count}. {text}", move)
+        self._learn(draft, claim)
 
-    def _learn(self, scope: _Scope, claim: Formula) -> None:
-        scope.known = scope.known.plus(kernel.assume(claim))
-        scope.have.add(claim)
+    def _learn(self, draft: _Draft, claim: Formula) -> None:
+        draft.known = draft.known.plus(kernel.assume(claim))
+        draft.have.add(claim)
 
-    def _want(self, theorem: Theorem, scope: _Scope, text: Expr | None = None) -> None:
+    def _want(self, theorem: Theorem, draft: _Draft, text: Expr | None = None) -> None:
         """Write lines that end in the theorem's claim."""
         claim = theorem.claim
         if isinstance(claim, Poly) and claim.number is not None:
             claim = FALSE if claim.number < 0 else And(())
-        if claim in scope.have or claim == And(()):
+        if claim in draft.have or claim == And(()):
             return
         while text and theorem.rule == "noted" and isinstance(theorem.detail, str):
             theorem = theorem.parents[0]
-        for each in _below(theorem, scope.supposed):
-            self._want(each, scope)
+        for each in _below(theorem, draft.supposed):
+            self._want(each, draft)
         note = theorem.detail if theorem.rule == "noted" else ""
         hint = "divide" if isinstance(note, Floor) else note
-        if isinstance(note, Floor) and not scope.depth:
-            self._let(note, claim, scope)
+        if isinstance(note, Floor) and not draft.depth:
+            self._let(note, claim, draft)
         elif isinstance(note, Use):
-            self._use(note, scope)
-            scope.have.add(claim)
+            self._use(note, draft)
+            draft.have.add(claim)
         elif isinstance(note, tuple) and note[0] not in note[1].atoms():
-            self._quotient(note[0], note[1], scope)
-            scope.have.add(claim)
-        elif not self._line(theorem, claim, scope, text, hint):
-            self._open(theorem, scope)
-            if not self._line(theorem, claim, scope, text, "cases"):
+            self._quotient(note[0], note[1], draft)
+            draft.have.add(claim)
+        elif not self._line(theorem, claim, draft, text, hint):
+            self._open(theorem, draft)
+            if not self._line(theorem, claim, draft, text, "cases"):
                 raise _Stuck
 
-    def _let(self, atom: Floor, claim: Formula, scope: _Scope) -> None:
+    def _let(self, atom: Floor, claim: Formula, draft: _Draft) -> None:
         taken = {str(name).lower() for name in (*self.statement.names, *self.names.values())}
         pairs = ((f"q{n}", f"r{n}") for n in itertools.count(1))
         q, r = next(filter(taken.isdisjoint, pairs))
-        x, n = self.spelling.expression(atom.p), self.spelling.expression(atom.q)
-        self._write(scope, f"let {q}, {r} = divide({x}, {n})")
+        x, n = self.wording.expression(atom.p), self.wording.expression(atom.q)
+        self._write(draft, f"let {q}, {r} = divide({x}, {n})")
         x, n = self._meant(x), self._meant(n)
         self.names |= {x // n: Sym(q), x % n: Sym(r)}
-        self.spelling = Names(self.names)
-        self._learn(scope, claim)
+        self.wording = Names(self.names)
+        self._learn(draft, claim)
 
     def _meant(self, expr: Expr) -> Expr:
         return substitute(expr, {name: meant for meant, name in self.names.items()})
 
-    def _use(self, use: Use, scope: _Scope) -> None:
-        lemma, spell = shipped(use.theorem), self.spelling.expression
+    def _use(self, use: Use, draft: _Draft) -> None:
+        lemma, worded = shipped(use.theorem), self.wording.expression
         assert lemma and lemma.statement
-        at = ", ".join(f"{var} = {spell(use.values[var.name])}" for var in lemma.statement.names)
-        text = relate(spell(use.p) // spell(use.q), "==", spell(use.result))
-        self._step(scope, text, f"{use.theorem} with {at}", formula(self._meant(text)))
+        at = ", ".join(f"{var} = {worded(use.values[var.name])}" for var in lemma.statement.names)
+        text = relate(worded(use.p) // worded(use.q), "==", worded(use.result))
+        self._step(draft, text, f"{use.theorem} with {at}", formula(self._meant(text)))
 
-    def _quotient(self, atom: Floor, guess: Poly, scope: _Scope) -> None:
+    def _quotient(self, atom: Floor, guess: Poly, draft: _Draft) -> None:
         """Write `x floordiv n == q`, after `x == n*q + r` if r has a shorter name."""
-        spell, rest = self.spelling.expression, atom.p - atom.q * guess
-        remainders = [a.p - a.q * Poly.of(a) for a in scope.known.atoms]
-        equal = [each for each in remainders if not scope.known.reduced(each - rest)]
-        left = min(rest, scope.known.reduced(rest), *equal, key=lambda p: spell(p).size)
-        if guess and spell(left).size < spell(rest).size + 2 * (len(guess.terms) > 1):
-            text = relate(spell(atom.p), "==", spell(atom.q) * spell(guess) + spell(left))
-            self._step(scope, text, "algebra", formula(self._meant(text)))
-        text = relate(spell(Poly.of(atom)), "==", spell(guess))
-        self._step(scope, text, "quotient", formula(self._meant(text)))
+        worded, rest = self.wording.expression, atom.p - atom.q * guess
+        remainders = [a.p - a.q * Poly.of(a) for a in draft.known.atoms]
+        equal = [each for each in remainders if not draft.known.reduced(each - rest)]
+        left = min(rest, draft.known.reduced(rest), *equal, key=lambda p: worded(p).size)
+        if guess and worded(left).size < worded(rest).size + 2 * (len(guess.terms) > 1):
+            text = relate(worded(atom.p), "==", worded(atom.q) * worded(guess) + worded(left))
+            self._step(draft, text, "algebra", formula(self._meant(text)))
+        text = relate(worded(Poly.of(atom)), "==", worded(guess))
+        self._step(draft, text, "quotient", formula(self._meant(text)))
 
     def _line(
-        self, theorem: Theorem, claim: Formula, scope: _Scope, text: Expr | None, hint: str
+        self, theorem: Theorem, claim: Formula, draft: _Draft, text: Expr | None, hint: str
     ) -> bool:
         """Write the claim as one line, if some move gives it."""
-        shown = text or (None if claim == FALSE else self.spelling.condition(claim))
+        shown = text or (None if claim == FALSE else self.wording.condition(claim))
         if hint == "multiply" and claim != FALSE:
-            a, b = (self.spelling.expression(poly_of(each)) for each in theorem.parents[0].parents)
+            a, b = (self.wording.expression(poly_of(each)) for each in theorem.parents[0].parents)
             shown = relate(a * b, ">=", 0)
         meant = [self._meant(shown)] if shown else []
         task = Task(formula(meant[0]) if meant else FALSE, meant)
         hinted = [hint] if hint in MOVES and hint != "cases" else []
         tries = ["algebra", *hinted, "round", "cancel", "multiply"]
-        if hint == "cases" and scope.known.choices:
+        if hint == "cases" and draft.known.choices:
             tries = ["algebra", "cases"]
         for move in dict.fromkeys(tries):
-            scope.known.budget.left = WORK // 4
+            draft.known.budget.left = WORK // 4
             with suppress(TooLarge):
-                if MOVES[move](scope.known, task):
-                    scope.known.budget.left = WORK
+                if MOVES[move](draft.known, task):
+                    draft.known.budget.left = WORK
                     # What follows by algebra goes unsaid, unless it is an equation.
-                    is_plain = _is_bounds(claim) and algebra(scope.known, Task(claim))
+                    is_plain = _is_bounds(claim) and algebra(draft.known, Task(claim))
                     if move != "algebra" or not (text or is_plain):
-                        self._step(scope, shown or "contradiction", move, claim)
-                    self._tie(claim, scope)
+                        self._step(draft, shown or "contradiction", move, claim)
+                    self._tie(claim, draft)
                     return True
-        scope.known.budget.left = WORK
+        draft.known.budget.left = WORK
         return False
 
-    def _tie(self, claim: Formula, scope: _Scope) -> None:
+    def _tie(self, claim: Formula, draft: _Draft) -> None:
         """Two opposite bounds are an equation, which later lines may put in."""
         for gap in inequalities(claim) if _is_bounds(claim) else ():
-            is_news = scope.known.reduced(gap) and not scope.known.refute()
-            if is_news and algebra(scope.known, Task(-gap)):
-                self._step(scope, self.spelling.condition(zero(gap)), "algebra", zero(gap))
+            is_news = draft.known.reduced(gap) and not draft.known.refute()
+            if is_news and algebra(draft.known, Task(-gap)):
+                self._step(draft, self.wording.condition(zero(gap)), "algebra", zero(gap))
 
-    def _open(self, theorem: Theorem, scope: _Scope) -> None:
+    def _open(self, theorem: Theorem, draft: _Draft) -> None:
         """Write the cases and suppositions that the theorem rests on."""
-        if theorem.rule == "suppose" and not theorem.parents[0].given <= scope.supposed:
-            self._block("suppose", negation(theorem.claim), theorem.parents[0], scope)
+        if theorem.rule == "suppose" and not theorem.parents[0].given <= draft.supposed:
+            self._block("suppose", negation(theorem.claim), theorem.parents[0], draft)
         elif theorem.rule == "cases" and isinstance(choice := theorem.parents[0].claim, Or):
             for option, branch in zip(choice.parts, theorem.parents[1:], strict=True):
-                self._block("case", option, branch, scope)
+                self._block("case", option, branch, draft)
         elif theorem.rule == "noted" or theorem.rule == "suppose":
-            self._open(theorem.parents[0], scope)
+            self._open(theorem.parents[0], draft)
         else:
             for parent in theorem.parents:
-                self._want(parent, scope)
+                self._want(parent, draft)
 
-    def _block(self, word: str, option: Formula, theorem: Theorem, scope: _Scope) -> None:
-        self._write(scope, f"{word} {self.spelling.condition(option)}:")
-        inner = _Scope(scope.known, scope.supposed | {option}, set(scope.have), scope.depth + 1)
+    def _block(self, word: str, option: Formula, theorem: Theorem, draft: _Draft) -> None:
+        self._write(draft, f"{word} {self.wording.condition(option)}:")
+        inner = _Draft(draft.known, draft.supposed | {option}, set(draft.have), draft.depth + 1)
         self._learn(inner, option)
         before = len(self.lines)
         self._want(theorem, inner)
         if len(self.lines) == before:
-            self._step(inner, self.spelling.condition(theorem.claim), "algebra", theorem.claim)
+            self._step(inner, self.wording.condition(theorem.claim), "algebra", theorem.claim)
         if_so = Or((And((option, theorem.claim)), negation(option)))
-        self._learn(scope, negation(option) if FALSE in inner.have else if_so)
+        self._learn(draft, negation(option) if FALSE in inner.have else if_so)
 
 
 def _is_bounds(claim: Formula) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from affine_lessons.analysis.counting import NotCounting, as_loop
 from affine_lessons.analysis.scope import Scope
-from affine_lessons.analysis.sizes import SIZE_OPS, shape_of, size_of
+from affine_lessons.analysis.sizes import shape_of, size_of
 from affine_lessons.analysis.walk import visit
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
@@ -17,6 +17,7 @@ from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.ops import Block, Module, Op, Value, applied_maps, walk
 from affine_lessons.ir.refs import Ref, over_values
+from affine_lessons.ir.roles import SIZE_OPS
 from affine_lessons.proof.poly import ZERO, Poly
 from affine_lessons.search.facts import Clause, Fact
 

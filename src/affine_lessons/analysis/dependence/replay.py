@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from affine_lessons.analysis.dependence.accesses import ACCESSES, Survey, Touch, subscripts_of
-from affine_lessons.analysis.sizes import SIZE_OPS, shape_of, size_of
+from affine_lessons.analysis.sizes import shape_of, size_of
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.dialects.memref import buffer_of
@@ -20,7 +20,7 @@ from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Expr, variables
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.ir.roles import SCOPES
+from affine_lessons.ir.roles import SCOPES, SIZE_OPS
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.examples import holds
 from affine_lessons.search.facts import assumed

@@ -12,7 +12,7 @@ from affine_lessons.ir.dialects import arith, memref, scf
 from affine_lessons.ir.dialects.reader import Draft, Reader
 from affine_lessons.ir.dialects.syntax import Syntax, known, require_body, require_types, types_of
 from affine_lessons.ir.dialects.writer import Writer, join
-from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, spell
+from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, text_of
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.ops import Applied, Op, Value, applied_maps, plain_operands, require
 from affine_lessons.ir.text import parse_affine
@@ -71,7 +71,7 @@ def _write_inline(writer: Writer, applied: Applied) -> str:
         text = writer.name(operands[var])
         return text if isinstance(var, Dim) else f"symbol({text})"
 
-    return ", ".join([spell(result, name) for result in applied.map.results])
+    return ", ".join([text_of(result, name) for result in applied.map.results])
 
 
 def needs_plain_names(op: Op) -> list[Value]:

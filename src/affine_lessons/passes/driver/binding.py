@@ -43,7 +43,7 @@ def bind(
             else:
                 swap[Ref(value)] = dims[value] = Dim(_name(old, "d", len(dims)))
         results = tuple([substitute(expr, swap) for expr in exprs])
-        if len(swap) == len(values) and all([result.is_writable for result in results]):
+        if len(swap) == len(values) and all(result.is_writable for result in results):
             found = _like(like.map, tuple(dims.values()), tuple(symbols.values()), results)
             return Applied(found, (*dims, *symbols))
     return None

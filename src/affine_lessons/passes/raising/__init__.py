@@ -201,7 +201,7 @@ class _Raise(Pass):
                 self.hoister.unsigned(*values_in(e)) for e in (lower, upper, step)
             )
             lowers, uppers = [lower], [upper]
-        if isinstance(step, Const) and not 0 < step.value < 2**63:
+        if isinstance(step, Const) and (step.value <= 0 or not step.is_writable):
             raise Refusal(f"the step {axis.step} is {step}, and a loop's step must be positive")
         if forms.has_dim(step):
             raise Refusal(f"the step {axis.step} varies with an outer counter")

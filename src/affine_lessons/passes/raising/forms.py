@@ -107,21 +107,21 @@ class AffineForms:
     def _note_fixed(self, op: Op) -> None:
         is_arithmetic = op.name.startswith("arith.") or word_of(op)
         cost = 1 + sum(map(self.cost, op.operands)) if is_arithmetic else LONGEST_HOIST
-        if cost < LONGEST_HOIST and self.scope.roles.cannot_fail(op):
-            # An unknown op may not let its regions see outside.
-            if all([parent.name in KNOWN for parent in self.scope.parents]):
-                self.hoist_cost[op.result] = cost
+        if cost >= LONGEST_HOIST or not self.scope.roles.cannot_fail(op):
+            return
+        # An unknown op may not let its regions see outside.
+        if all(parent.name in KNOWN for parent in self.scope.parents):
+            self.hoist_cost[op.result] = cost
 
     def _definition(self, op: Op, value: Value) -> tuple[str, Sequence[Expr]]:
         """The value over the op's operands: one expression, or the min or max of several."""
         scope, word = self.scope, word_of(op)
         number, found = scope.value(value).number, scope.definitions.get(value)
-        if number is not None and (constant := Const(number)).is_writable:
-            if all([isinstance(self.singles.get(each), Const) for each in op.operands]):
-                return "is", [constant]
+        if number is not None and self._are_constants(op.operands) and Const(number).is_writable:
+            return "is", [Const(number)]
         if word in ("index_castui", "extui") and op.operands[0] in self.unsigned:
             is_wider = scope.bits(value.type) > scope.bits(op.operands[0].type)
-            return "is", [self.unsigned[op.operands[0]]] * is_wider
+            return "is", [self.unsigned[op.operands[0]]] if is_wider else []
         if found and not found.only_if:
             return found.kind, found.exprs
         if found:
@@ -137,6 +137,9 @@ class AffineForms:
                 self.single(operand)
             raise Refusal(f"{value} may wrap round in {value.type}, or is too large to follow")
         return "is", []
+
+    def _are_constants(self, values: Sequence[Value]) -> bool:
+        return all(isinstance(self.singles.get(each), Const) for each in values)
 
     def _selected(self, op: Op) -> tuple[str, list[Expr]]:
         """A select may spell a min, a max, or a lowered affine division. Guess, then prove."""

@@ -30,10 +30,10 @@ from affine_lessons.passes.result import Step
 from affine_lessons.passes.simplify.pins import Pin, without_known_multiples, without_small_part
 from affine_lessons.proof.poly import ONE, Atom, Poly, TooLarge
 from affine_lessons.proof.statement import value
+from affine_lessons.search.links import linked
 from affine_lessons.search.normal_form import MOST_DIVISORS, runs, traced
 from affine_lessons.search.ranges import Context
-from affine_lessons.search.reasons import Reason, spelled, told
-from affine_lessons.search.links import linked
+from affine_lessons.search.reasons import Reason, as_expression, told
 from affine_lessons.search.shortcuts import shortcut
 from affine_lessons.search.spelling import Piece, Speller, least_cost_of_form
 from affine_lessons.search.terms import collect, collected, least_cost, write
@@ -41,7 +41,7 @@ from affine_lessons.search.terms import collect, collected, least_cost, write
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
 MOST_PINS = 8  # Of those that other divisions have, how many a step may cite.
 LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
-DEAREST_TO_REGROUP = 100
+DEAREST_TO_REGROUP = 100  # The cost of a sum in brackets.
 
 
 def simplify_expr(expr: Expr, context: Context) -> tuple[Expr, list[Step]]:
@@ -122,7 +122,7 @@ class _Round:
             return expr
         if expr not in self.polished:
             best = collected(expr)
-            divisions = linked(expr) if expr.cost > Division.price else []
+            divisions: list[Atom] = [*linked(expr)] if expr.cost > Division.price else []
             if self.pins_of:
                 divisions += [atom for atom in collect(expr).atoms() if atom in self.pins_of]
             self._respelled(expr, best, divisions)
@@ -205,9 +205,14 @@ class _Round:
         """A symbolic divisor is positive. Note it, with those of its factors known to be so."""
         d = collect(divisor)
         self._open(d.atoms())
-        if len(self.signs) >= 2 * MOST_DIVISORS or (form := self.speller.form(d)).number is not None:
+        if (
+            len(self.signs) >= 2 * MOST_DIVISORS
+            or (form := self.speller.form(d)).number is not None
+        ):
             return
-        factors = [Poly.of(a) for a in d.atoms() if self.context.is_positive(a)] if d.degree > 1 else []
+        factors = (
+            [Poly.of(a) for a in d.atoms() if self.context.is_positive(a)] if d.degree > 1 else []
+        )
         known = dict.fromkeys([*self.speller.positive, form, *factors])
         self.speller.positive = list(known)[:MOST_DIVISORS]
         for each in [divisor, *map(write, factors if self.context.assumed is None else ())]:
@@ -223,7 +228,7 @@ def _because(before: Expr, after: Expr, positive: Sequence[Poly], pins: Sequence
         (old, new), uses = traced([value(before), value(after)], positive)
         lines += told(uses)
         if old == new:
-            return [*lines, f"both have the normal form {spelled(new)}"]
+            return [*lines, f"both have the normal form {as_expression(new)}"]
         if runs(old - new):
             lines.append("the quotients by n of n numbers in a row add up to the first number")
     for pin in {pin.says: pin for pin in pins}.values():

@@ -49,7 +49,7 @@ def without_small_part(
     context: Context, n: Poly, d: Poly, positive: Sequence[Poly]
 ) -> tuple[Poly, list[Pin]]:
     """If g divides d and `big`, and 0 <= small < g, then `small` cannot change the quotient."""
-    if context.is_blank and not any([atom.cost for atom in n.atoms()]):
+    if context.is_blank and not any(atom.cost for atom in n.atoms()):
         return n, []  # With no facts, only a `mod` can be known to be small.
     for g in _factors(n, d, positive):
         for small, pins in _small_parts(context, n, g):
