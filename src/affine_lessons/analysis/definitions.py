@@ -11,6 +11,7 @@ from affine_lessons.analysis.scope import Definition, Scope, Test
 from affine_lessons.analysis.sizes import define_gpu_id, define_size
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
+from affine_lessons.ir.dialects.memref import SIZES
 from affine_lessons.ir.expr import (
     CeilDiv,
     Const,
@@ -28,7 +29,6 @@ from affine_lessons.ir.expr import (
 )
 from affine_lessons.ir.ops import Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.ir.roles import SIZE_OPS
 from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.search.facts import Cases, Clause, Fact, compare
@@ -61,7 +61,7 @@ def define(scope: Scope, op: Op) -> None:
     elif row := row_of(op, scope.index_bits):
         with suppress(Unreadable, TooLarge):
             _read(scope, op, row)
-    elif op.name in SIZE_OPS:
+    elif op.name in SIZES:
         define_size(scope, op)
     elif op.name in GPU:
         define_gpu_id(scope, op)

@@ -8,13 +8,14 @@ from affine_lessons.analysis.reading import Reading, Unreadable
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.dialects.memref import ALLOCATIONS, LOADS, STORES
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import TERMINATORS, Module, Op, Value, walk
 from affine_lessons.proof.poly import TooLarge
 from affine_lessons.semantics.rows import row_of
 
 # A float may not fit an integer, and a new memref holds nothing yet.
-_MAKE_POISON = ("arith.fptosi", "arith.fptoui", "memref.alloc", "memref.alloca", "ub.poison")
+_MAKE_POISON = ("arith.fptosi", "arith.fptoui", *ALLOCATIONS, "ub.poison")
 
 
 class Poisoning:
@@ -23,7 +24,7 @@ class Poisoning:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.origins = {v: op for op in module.walk() for v in (*op.results, *op.block_arguments)}
-        self.stores = [op for name in ("memref.store", "affine.store") for op in module.walk(name)]
+        self.stores = [op for name in STORES for op in module.walk(name)]
 
     def source(self, value: Value, scope: Scope) -> Op | None:
         """An op that may make this value poison, if there is one."""
@@ -44,7 +45,7 @@ class Poisoning:
         if is_pure(op):
             return [value for value in op.operands if not value.type.startswith("memref")]
         others = list(op.operands)
-        if op.name in ("memref.load", "affine.load"):
+        if op.name in LOADS:
             others += [s.operands[0] for s in self.stores if s.operands[0].type == op.result.type]
         callee = self.module.functions().get(op.attributes.get("callee", "").strip('"'), op)
         ends = [

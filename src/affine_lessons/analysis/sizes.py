@@ -5,13 +5,14 @@ from __future__ import annotations
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN
+from affine_lessons.ir.dialects.memref import ALLOCATIONS
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.ir.refs import Ref
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.facts import Fact
 from affine_lessons.semantics.gpu import SIZE_OF, gpu_range
 
-_TAKE_SIZES = ("memref.alloc", "memref.alloca", "tensor.empty")  # An operand for each `?`.
+_TAKE_SIZES = (*ALLOCATIONS, "tensor.empty")  # An operand for each `?`.
 
 
 def shape_of(shaped: Value) -> tuple[int | None, ...]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN, arith, index
+from affine_lessons.ir.dialects.memref import SIZES
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import Block, Op, Value
 
@@ -23,7 +24,6 @@ class Role(Enum):
 SCOPES = ("func.func", "builtin.module")  # What stands directly in one is at the top level.
 # To MLIR 22 these are safe to run anywhere, even with a divisor of zero.
 _TAKEN_FOR_PURE = ("arith.remsi", "arith.remui", "arith.floordivsi", "affine.delinearize_index")
-SIZE_OPS = ("memref.dim", "tensor.dim")
 _DIM_PRESERVING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
 
 
@@ -81,7 +81,7 @@ class Roles:
         if op.name == "arith.constant":
             return Role.SYMBOL, "is a constant"
         if (
-            op.name in SIZE_OPS
+            op.name in SIZES
             and op.operands[0] in self.top_level
             and op.operands[1] in self.constants
         ):
@@ -91,7 +91,7 @@ class Roles:
             return Role.SYMBOL, f"is a pure {op.name} of symbols"
         if op.name in _DIM_PRESERVING and Role.DIM in roles and roles <= {Role.SYMBOL, Role.DIM}:
             return Role.DIM, f"is an {op.name} of dims and symbols"
-        is_unclear = op.name not in KNOWN or op.name in SIZE_OPS or parent.name not in KNOWN
+        is_unclear = op.name not in KNOWN or op.name in SIZES or parent.name not in KNOWN
         if is_unclear or Role.UNKNOWN in roles or (op.regions and roles <= {Role.SYMBOL}):
             return Role.UNKNOWN, f"comes from {op.name}, which may give a new value each time"
         return Role.NEITHER, f"comes from {op.name}, below the top level of the function"
@@ -102,4 +102,4 @@ class Roles:
             return self.constants.get(op.operands[1]) not in (None, 0, -1)
         if op.name == "affine.delinearize_index":  # It divides by its basis.
             return None not in op.attributes["basis"]
-        return is_pure(op) and op.name not in (*SIZE_OPS, *index.DIVISIONS)
+        return is_pure(op) and op.name not in (*SIZES, *index.DIVISIONS)

@@ -12,17 +12,13 @@ from affine_lessons.analysis.walk import visit
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
-from affine_lessons.ir.dialects.memref import buffer_of, is_store
+from affine_lessons.ir.dialects.memref import ACCESSES, ALLOCATIONS, SIZES, buffer_of, is_store
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.ops import Block, Module, Op, Value, applied_maps, walk
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.ir.roles import SIZE_OPS
 from affine_lessons.proof.poly import ZERO, Poly
 from affine_lessons.search.facts import Clause, Fact
-
-ACCESSES = ("memref.load", "memref.store", "affine.load", "affine.store")
-_ALLOCATIONS = ("memref.alloc", "memref.alloca")
 
 
 class Position(NamedTuple):
@@ -60,9 +56,9 @@ class Survey:
         self.accesses: dict[Value, list[Touch]] = {}
         self.depth: dict[Value, int] = {}  # With how many counters a value can vary.
         # Memrefs that overlap no other of these: new ones, and then the arguments.
-        self.separate = {op.result for op in module.walk() if op.name in _ALLOCATIONS}
+        self.separate = {op.result for op in module.walk() if op.name in ALLOCATIONS}
         self.inputs: set[Op] = set()  # Loads that see what the caller put there.
-        self.measured = {op.operands[0] for op in module.walk() if op.name in SIZE_OPS}
+        self.measured = {op.operands[0] for op in module.walk() if op.name in SIZES}
         self._written: set[Value | None] = set()
         for op in visit(module.ops, self.scope):
             self._note(op)

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from affine_lessons.analysis.dependence.accesses import ACCESSES, Survey, Touch
+from affine_lessons.analysis.dependence.accesses import Survey, Touch
 from affine_lessons.analysis.dependence.replay import Replay
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.memref import ACCESSES
 from affine_lessons.ir.errors import Error, assignments
 from affine_lessons.ir.ops import Value
 from affine_lessons.ir.refs import Ref

@@ -10,17 +10,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from affine_lessons.analysis.dependence.accesses import ACCESSES, Survey, Touch, subscripts_of
+from affine_lessons.analysis.dependence.accesses import Survey, Touch, subscripts_of
 from affine_lessons.analysis.sizes import shape_of, size_of
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
-from affine_lessons.ir.dialects.memref import buffer_of
+from affine_lessons.ir.dialects.memref import ACCESSES, SIZES, buffer_of
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Expr, variables
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
-from affine_lessons.ir.roles import SCOPES, SIZE_OPS
+from affine_lessons.ir.roles import SCOPES
 from affine_lessons.proof.poly import Poly
 from affine_lessons.search.examples import holds
 from affine_lessons.search.facts import assumed
@@ -124,7 +124,7 @@ class Replay:
         is_call = op.name == "func.call" and not any(isinstance(x, Buffer) for x in operands)
         _require(is_pure(op) or is_call or op.result in self.survey.separate)
         results = prepare(self.machine, op)(operands, {})
-        if op.name in SIZE_OPS and self.scope.value(op.result).number is None:
+        if op.name in SIZES and self.scope.value(op.result).number is None:
             self.given[op.result.name] = observed(results[0])
         return results
 
