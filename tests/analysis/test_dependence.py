@@ -8,9 +8,10 @@ from functools import cache
 import pytest
 
 import affine_lessons as al
-from affine_lessons.analysis.dependence.accesses import ACCESSES, subscripts_of
+from affine_lessons.analysis.dependence.accesses import subscripts_of
 from affine_lessons.cli import main
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.memref import ACCESSES
 from affine_lessons.ir.expr import variables
 from affine_lessons.ir.ops import walk
 from affine_lessons.semantics.evaluate import as_function

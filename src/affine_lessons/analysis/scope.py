@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import index_width
@@ -231,6 +231,19 @@ class Scope(Context):
         self.parents.pop()
         self.blocks.pop()
         self.named, self.index_bits = outer
+
+    @contextmanager
+    def forgetting(self) -> Iterator[None]:
+        """On the way out, drop the values that were met meanwhile, as after a function."""
+        known, roles = self.knowledge, self.roles
+        tables: list[dict[Any, Any]] = [self.producers, self.definitions, self.polys, self.tests]
+        tables += [self.promises, self.owners, self.loops, self._forms, self._shared]
+        tables += [known.about, known.definitions, known.age, roles.found, roles.constants]
+        lengths = list(map(len, tables))
+        yield
+        for table, length in zip(tables, lengths, strict=True):
+            while len(table) > length:
+                table.popitem()  # The newest entry.
 
     def introduce(self, values: Sequence[Value]) -> None:
         """An assumption starts to hold when the last of the values that it names is defined."""

@@ -125,6 +125,7 @@ def _transformed(subject: Any, options: Namespace) -> str:
             if options.explain:
                 print(result.explain(), file=sys.stderr)
             subject = result.program
+            del result  # Its steps hold the old program, which may be large.
     text = str(subject)
     return text and text + "\n"
 

@@ -24,3 +24,4 @@ def in_turn(
             assume = still_meant(read_assumptions(assume), subject)
         yield (result := each(subject, assume=assume))
         subject = result.program
+        del result  # Its steps hold the old program, which may be large.

@@ -124,7 +124,10 @@ class Pass:
             if self.edits and old.operands:
                 old = self.validity.mended(with_operands_replaced(old, self.replaced))
             for op in self._edited(old) if self._is_subject(old) else [old]:
-                op = self._with_regions_rewritten(op) if op.regions else op
+                if op.name == "func.func":
+                    op = self._function(op)
+                elif op.regions:
+                    op = self._with_regions_rewritten(op)
                 done.append(op)
                 if op.results:
                     define(self.scope, op)
@@ -168,10 +171,15 @@ class Pass:
         self.steps.append(OpStep(*parts, proofs=tuple(self.scope.proofs)))
         return edit.ops
 
+    def _function(self, op: Op) -> Op:
+        """Its names are its own, and nothing outside it can use its values."""
+        outer_names, self.names = self.names, Namer((op,), self.assumed_names)
+        with self.scope.forgetting():
+            op = self._with_regions_rewritten(op)
+        self.names = outer_names
+        return op
+
     def _with_regions_rewritten(self, op: Op) -> Op:
-        is_top_level, outer_names = op.name in SCOPES, self.names
-        if op.name == "func.func":
-            self.names = Namer((op,), self.assumed_names)
         regions = []
         for number, region in enumerate(op.regions):
             blocks = []
@@ -180,12 +188,11 @@ class Pass:
                     blocks.append(block)
                     continue
                 with entering(self.scope, op, number, block):
-                    ops = self._ops(block.ops, is_top_level)
+                    ops = self._ops(block.ops, op.name in SCOPES)
                 blocks.append(
                     block if ops == block.ops else Block(block.arguments, ops, block.label)
                 )
             regions.append(tuple(blocks))
-        self.names = outer_names
         return op if tuple(regions) == op.regions else replace(op, regions=tuple(regions))
 
 
