@@ -24,11 +24,15 @@ TABLES = {
     "public-verdicts": judging.public_programs,
     "reading": speed.reading,
     "passes": beside_release.passes,
+    "long-work": beside_release.long_work,
     "scaling": speed.scaling,
     "copying": marking.copying,
     "grading": marking.grading,
     "widgets": speed.widgets,
 }
+
+if unknown := [name for name in sys.argv[1:] if name not in TABLES]:
+    sys.exit(f"there is no table '{unknown[0]}'; the tables are {', '.join(TABLES)}")
 
 for name in sys.argv[1:] or TABLES:
     try:

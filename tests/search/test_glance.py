@@ -1,8 +1,9 @@
 import random
 
+from affine_lessons import Sym
 from affine_lessons.proof.atoms import Floor
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.facts import Cases, Fact
+from affine_lessons.search.facts import Cases, Fact, Knowledge
 from affine_lessons.search.glance import glance
 from support.expressions import DIMS, SYMBOLS
 
@@ -38,3 +39,18 @@ def test_a_point_that_a_glance_finds_satisfies_every_clause():
             assert all(eval(fact.why, names) for fact in facts)
             assert eval(f"{one.why} or {other.why}", names)
     assert found > 100
+
+
+def test_mins_are_worked_out_in_the_order_of_their_definitions():
+    """m0 = min(n, x), and each later one is min(m * n, m + 100). Can the last pass 300?"""
+    mins = [Poly.of(Sym(f"m{k}")) for k in range(5)]
+    sides = [(N, X), *((m * N, m + 100) for m in mins[:-1])]
+    knowledge = Knowledge()
+    for m, both in zip(mins, sides, strict=True):
+        is_one = Cases(tuple((Fact(m - side, ""),) for side in both), "")
+        knowledge.define(m.atoms()[0], [*(Fact(side - m, "") for side in both), is_one])
+    point = glance(knowledge.around([Fact(mins[-1] - 301, "")]), knowledge.age)
+    n, m = point[SYMBOLS[0]], min(point[SYMBOLS[0]], point[DIMS[0]])
+    for _ in range(4):
+        m = min(m * n, m + 100)
+    assert m > 300

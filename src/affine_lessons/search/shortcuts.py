@@ -56,6 +56,9 @@ def _quotient(node: Division, n: Poly, d: Poly) -> Expr:
         whole += more
     if n.number in (0, -1) or (n.number and d.number):  # floor(-1 / d) is -1, whatever d is.
         return write(whole + n.constant // (d.number or 1))
+    if d.number and (alike := {m: c for m, c in whole.terms.items() if m and m in n.terms}):
+        # A merge may have brought in a term that had moved out: x*3 + x // 18 = (x*55) // 18.
+        whole, n = whole - Poly(alike), n.plus(Poly(alike), d.number)
     if whole.terms and max(n.terms.values()) < 0:  # floor(-n / d) = -ceil(n / d)
         return write(whole - Poly.of(CeilDiv(write(-n), write(d))))
     ways = [_Way(whole, FloorDiv, n)]
