@@ -16,10 +16,12 @@ def test_status_reads_what_was_saved_and_writes_nothing(tmp_path, capsys):
             run_cell(shell, cell)
     nbformat.write(lesson, tmp_path / "tiles.ipynb")
     nbformat.write(v4.new_notebook(), tmp_path / "scratch.ipynb")
-    (tmp_path / "cut.ipynb").write_text('{"cells": [')
     assert main(["status", str(tmp_path)]) == 0
-    assert capsys.readouterr().out.splitlines() == [
-        "cut.ipynb: cannot be read as a notebook",
+    listed = capsys.readouterr().out
+    (tmp_path / "cut.ipynb").write_text('{"cells": [')
+    assert main(["status", str(tmp_path)]) == 2
+    assert capsys.readouterr() == (listed, "error: cut.ipynb: cannot be read as a notebook\n")
+    assert listed.splitlines() == [
         "tiles.ipynb: 1 of 3 done",
         "  done: eleven",
         "  tried: missing",

@@ -66,7 +66,8 @@ def lab(options: Namespace) -> int:
 def status(options: Namespace) -> int:
     from affine_lessons.course import status, workspace
 
-    print(*status.report(Path(options.folder or workspace.DEFAULT_FOLDER)), sep="\n")
+    for line in status.report(Path(options.folder or workspace.DEFAULT_FOLDER)):
+        print(line)
     return 0
 
 

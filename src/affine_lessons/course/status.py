@@ -65,15 +65,23 @@ def status_of(cell: Any) -> Status:
 
 
 def report(folder: Path) -> Iterator[str]:
-    """A few lines on each notebook in the folder that has exercises."""
+    """A few lines on each notebook that has exercises. An unreadable one raises, after the rest."""
     if not folder.is_dir():
         raise Error(f"there is no folder {folder}; 'affine-lessons init {folder}' makes one")
     kept_by_update = set(folder.glob("*.old*.ipynb"))
     current = set(folder.glob("*.ipynb")) - kept_by_update
-    lines = [line for path in sorted(current) for line in _summary(path)]
+    lines: list[str] = []
+    unread = []
+    for path in sorted(current):
+        try:
+            lines += _summary(path)
+        except (Error, OSError):
+            unread.append(path.name)
+    yield from lines
+    if unread:
+        raise Error(f"{', '.join(unread)}: cannot be read as a notebook")
     if not lines:
         raise no_lessons_in(folder)
-    yield from lines
 
 
 def no_lessons_in(folder: Path) -> Error:
@@ -81,11 +89,7 @@ def no_lessons_in(folder: Path) -> Error:
 
 
 def _summary(path: Path) -> Iterator[str]:
-    try:
-        cells = answer_cells(read_notebook(path))
-    except (Error, OSError):
-        yield f"{path.name}: cannot be read as a notebook"
-        return
+    cells = answer_cells(read_notebook(path))
     names = {kind: [name for name in cells if status_of(cells[name]) == kind] for kind in HEADINGS}
     if cells:
         yield f"{path.name}: {len(names['right'])} of {len(cells)} done"
