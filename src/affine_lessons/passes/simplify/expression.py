@@ -106,8 +106,8 @@ class _Round:
     def _division(self, node: Division) -> Expr:
         if type(node.rhs) is not Const and node.rhs not in self.signs:
             self._note_positive(node.rhs)
-        # If this gains anything, what the ranges add to it can wait for the next round.
-        if (short := shortcut(node)) and (self.context.is_blank or short is not node):
+        # Known ranges may do better than a shortcut, unless that is rid of the division altogether.
+        if (short := shortcut(node)) and (self.context.is_blank or short.cost <= node.lhs.cost):
             self.polished[node] = self.polished[short] = short
             return node if short is node else self._step("normal-form", node, short)
         self._open([node])
