@@ -50,9 +50,14 @@ def define(scope: Scope, op: Op) -> None:
         scope.producers[result] = op
     if scope.shifted and not scope.shifted.isdisjoint(op.operands):
         scope.shifted.update(op.results)
-    if not scope.bits(op.result.type):
-        pass
-    elif word_of(op) == "constant" and (number := op.attributes["value"]) is not None:
+    if scope.bits(op.result.type):
+        _define_integer(scope, op)
+    if scope.conditions:
+        scope.introduce(op.results)
+
+
+def _define_integer(scope: Scope, op: Op) -> None:
+    if word_of(op) == "constant" and (number := op.attributes["value"]) is not None:
         number = types.wrap(number, scope.bits(op.result.type))  # Half of all ops, so be quick.
         scope.definitions[op.result] = Definition("is", (Const(number),))
         scope.polys[op.result] = Poly.of(number)
@@ -65,8 +70,6 @@ def define(scope: Scope, op: Op) -> None:
         define_size(scope, op)
     elif op.name in GPU:
         define_gpu_id(scope, op)
-    if scope.conditions:
-        scope.introduce(op.results)
 
 
 def stated(op: Op) -> Definition | None:

@@ -50,7 +50,7 @@ class Test(NamedTuple):
         return self.if_true if outcome else self.if_false
 
 
-# The passes meet the same bounds one after the other, so these two outlive a walk.
+# One pass after another meets the same loops, so these two remember from one walk to the next.
 @lru_cache(REMEMBERED)
 def _helper(name: str, owner: Value, key: Hashable) -> Value:
     return Value(name, types.INDEX)

@@ -149,47 +149,48 @@ class _Uplift(Pass):
     def _build(self, op: Op, loop: CountingLoop, new: Builder, because: list[str]) -> Edit:
         bounds = self._bounds(new, loop)
         after, forwarded = op.regions[1][0], op.body.ops[-1].operands[1:]
-        # Inside the body, each value goes by the name that the body gave it.
-        inner = dict(zip(forwarded[::-1], after.arguments[::-1], strict=True))
-        own = {value: inner.get(value, value) for value in op.body.arguments}
-        outer = dict(zip(forwarded[::-1], op.results[::-1], strict=True))
-        finals = {
-            v: outer.get(v) or self.names.fresh(f"{stem(v)}_end", v.type) for v in op.body.arguments
+        # A while loop has three names for each value: in its test, in its body, and as a result.
+        in_body = dict(zip(forwarded[::-1], after.arguments[::-1], strict=True))
+        as_result = dict(zip(forwarded[::-1], op.results[::-1], strict=True))
+        inner = {value: in_body.get(value, value) for value in op.body.arguments}
+        final = {
+            value: as_result.get(value) or self.names.fresh(f"{stem(value)}_end", value.type)
+            for value in op.body.arguments
         }
-        others = [n for n, value in enumerate(op.body.arguments) if value is not loop.counter]
-        carried = [op.body.arguments[n] for n in others]
+        carried = {n: v for n, v in enumerate(op.body.arguments) if v is not loop.counter}
 
-        counter, head = own[loop.counter], Builder(self.names, op)
-        if loop.start.type != counter.type:
-            counter = self.names.fresh(f"{stem(counter)}_wide", loop.start.type)
-        plain = counter
-        if not loop.goes_up:
-            counter = self.names.fresh(f"{stem(counter)}_mirrored", counter.type)
-            head.add("arith.subi", plain, head.constant(-1, counter.type), counter)
-        if plain is not own[loop.counter]:
-            head.cast(plain, own[loop.counter])
-        end = replace(after.ops[-1], operands=tuple(after.ops[-1].operands[n] for n in others))
-        kept = [inner_op for inner_op in after.ops[:-1] if inner_op not in loop.hoisted]
-        body = Block((counter, *(own[value] for value in carried)), (*head.ops, *kept, end))
-        operands = (*bounds, *(op.operands[n] for n in others))
-        results = tuple(finals[value] for value in carried)
-        attributes = {"unsigned": loop.is_unsigned}
+        head = Builder(self.names, op)
+        counter = self._counter(head, loop, inner[loop.counter])
+        kept = [each for each in after.ops[:-1] if each not in loop.hoisted]
+        end = replace(after.ops[-1], operands=tuple(after.ops[-1].operands[n] for n in carried))
+        body = Block((counter, *(inner[v] for v in carried.values())), (*head.ops, *kept, end))
         new.ops.append(
             replace(
                 op,
                 name="scf.for",
-                operands=operands,
-                results=results,
-                attributes=attributes,
+                operands=(*bounds, *(op.operands[n] for n in carried)),
+                results=tuple(final[value] for value in carried.values()),
+                attributes={"unsigned": loop.is_unsigned},
                 regions=((body,),),
             )
         )
-        self._exit_value(new, loop, bounds, finals[loop.counter])
+        self._exit_value(new, loop, bounds, final[loop.counter])
 
-        pairs = [(a, own.get(v, v)) for a, v in zip(after.arguments, forwarded, strict=True)]
-        pairs += [(r, finals.get(v, v)) for r, v in zip(op.results, forwarded, strict=True)]
+        pairs = [(a, inner.get(v, v)) for a, v in zip(after.arguments, forwarded, strict=True)]
+        pairs += [(r, final.get(v, v)) for r, v in zip(op.results, forwarded, strict=True)]
         because.append("the loop returns the first value that fails the test: start + trips * step")
         return Edit(RULE, new.ops, because, {old: to for old, to in pairs if old is not to})
+
+    def _counter(self, head: Builder, loop: CountingLoop, old: Value) -> Value:
+        """The new counter, perhaps wider or mirrored. `head` gets the ops that give the old one."""
+        type_ = loop.start.type
+        counter = wide = old if old.type == type_ else self.names.fresh(f"{stem(old)}_wide", type_)
+        if not loop.goes_up:
+            counter = self.names.fresh(f"{stem(wide)}_mirrored", type_)
+            head.add("arith.subi", wide, head.constant(-1, type_), counter)
+        if wide is not old:
+            head.cast(wide, old)
+        return counter
 
     def _bounds(self, new: Builder, loop: CountingLoop) -> tuple[Value, Value, Value]:
         """Counting i down is counting -1 - i up. Unlike -i, that never overflows, signed or not."""

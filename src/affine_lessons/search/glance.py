@@ -16,6 +16,7 @@ from affine_lessons.search.examples import Point, holds, value_at
 from affine_lessons.search.facts import Cases, Clause, Fact, atoms_in, facts_in
 
 GLANCES = 24  # Values that one attempt may try, for all variables together.
+MOST_ATTEMPTS = 36
 FAR = 64  # Past most tile sizes.
 FIRST_WISH = 2  # What each variable is given at first, if the facts allow it.
 WISHES = (-9, -3, -1, 0, 1, 1, 2, 3, 4, 5, 7, 12, 30)  # To draw from, in later attempts.
@@ -41,9 +42,8 @@ def glance(clauses: Sequence[Clause], age: Mapping[Atom, int] | None = None) -> 
         atoms.sort(key=lambda atom: age.get(atom, -1))
     if (stages := _stages(atoms, clauses)) is None:
         return None
-    # Each choice doubles the prover's work, and so is worth more attempts.
     choices = sum([type(clause) is Cases for clause in clauses])
-    for wishes in _attempts(choices**2):
+    for wishes in _attempts(clauses, choices):
         point: Point = {}
         with suppress(TooLarge):
             if _extend(point, stages, wishes, Budget(GLANCES + 2 * choices)):
@@ -51,10 +51,12 @@ def glance(clauses: Sequence[Clause], age: Mapping[Atom, int] | None = None) -> 
     return None
 
 
-def _attempts(count: int) -> Iterator[Iterator[int]]:
+def _attempts(clauses: Sequence[Clause], choices: int) -> Iterator[Iterator[int]]:
+    """Each attempt's wishes. More are worth it where choices and products slow the prover."""
     yield repeat(FIRST_WISH)
-    rng = random.Random(0)
-    yield from repeat(map(rng.choice, repeat(WISHES)), count)
+    products = sum(clause.poly.degree > 1 for clause in clauses if type(clause) is Fact)
+    if count := min(choices * products // 2, MOST_ATTEMPTS):
+        yield from repeat(map(random.Random(0).choice, repeat(WISHES)), count)
 
 
 def _stages(atoms: Sequence[Atom], clauses: Sequence[Clause]) -> list[_Stage] | None:

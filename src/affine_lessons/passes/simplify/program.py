@@ -169,11 +169,9 @@ class _Simplify(Pass):
         best = min([as_it_is, *others], key=price) if others else as_it_is
         if stated(op) and (edit := self._as_one_value(op, best)):
             return edit
-        return (
-            None
-            if best is as_it_is
-            else Edit(RULE, [with_maps(op, best.maps)], partial(_why, best, _TIDIED))
-        )
+        if best is as_it_is:
+            return None
+        return Edit(RULE, [with_maps(op, best.maps)], partial(_why, best, _TIDIED))
 
     def _is_bare(self, applied: Applied) -> bool:
         """Is it a subscript such as `[%i, %j]`, or a bound such as `%n`, with nothing behind it?"""
