@@ -84,6 +84,38 @@ def test_known_ranges_are_used(text, assume, wanted):
     assert assert_refines(expr, result, lambda p: eval(python, {}, p), points=900)
 
 
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("((d0 * 144 + d1 * 12 + d2) floordiv 4) mod 3", "(d2 floordiv 4) mod 3"),
+        ("d0 - (d0 floordiv (s0 ceildiv 4)) * (s0 ceildiv 4)", "d0 mod (s0 ceildiv 4)"),
+        ("((d0 floordiv 8) ceildiv 8) * 8 - d0 floordiv 8", "(-(d0 floordiv 8)) mod 8"),
+        ("d1 * 7 + d0 - (d1 * 7 + d0) mod 8", "((d0 + d1 * 7) floordiv 8) * 8"),
+        ("63 - (d0 - 1) mod 64", "(-d0) mod 64"),
+    ],
+)
+def test_terms_that_help_each_other_are_not_overlooked(text, wanted):
+    assert str(simplified(al.parse(text))) == wanted
+
+
+def test_an_answer_that_has_lost_its_known_variable_is_still_final():
+    result = al.simplify("(-(d2 ceildiv s1)) mod 2", assume="s1 == 2")
+    assert str(result) == "(d2 ceildiv 2) mod 2"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "((s0*s0*s0*s0*s0*s0*s0) mod 5) * s1*s1*s1*s1*s1*s1",
+        "d0 floordiv (X mod 3 * (X mod 5) * (X mod 7) * (X mod 11))",
+    ],
+)
+def test_a_product_that_is_too_large_is_left_and_the_limit_is_named(text):
+    expr = al.parse(text.replace("X", "(s0 + s1 + s2 + s3 + 1)"))
+    result = al.simplify(expr)
+    assert result.limits and assert_refines(expr, result.program)
+
+
 def test_a_factor_whose_sign_is_not_known_does_not_cancel():
     """Both symbols may be negative, and then `d0 floordiv s1` would be undefined."""
     assert "s0" in str(simplified(al.parse("(d0 * s0) floordiv (s0 * s1)")))

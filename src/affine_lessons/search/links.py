@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from affine_lessons.ir.expr import CeilDiv, Division, Expr, Mod
-from affine_lessons.proof.poly import REMEMBERED, Atom, Poly
+from affine_lessons.proof.poly import REMEMBERED, Atom, Poly, TooLarge
 from affine_lessons.search.ranges import interval
 from affine_lessons.search.terms import collect
 
@@ -61,14 +61,19 @@ def linked(expr: Expr) -> list[Division]:
     has_constant = () in terms.terms or (
         len(divisions) > 1 and any(map(_sheds_constant, divisions))
     )
-    return [
-        a
-        for a in divisions
-        if (has_constant and _takes_constant(a))
-        or _is_loose(a)
-        or _meets_plain_term(a, terms)
-        or any(_overlap(a, b) for b in divisions if b is not a)
-    ]
+    try:
+        found = [
+            a
+            for a in divisions
+            if (has_constant and _takes_constant(a))
+            or _is_loose(a)
+            or _meets_plain_term(a, terms)
+            or any(_overlap(a, b) for b in divisions if b is not a)
+        ]
+    except TooLarge:
+        return divisions
+    # One that is in another's divisor must be read alike in both places.
+    return [a for a in divisions if a in found or any(a in _inside(b).symbols for b in found)]
 
 
 def _sheds_constant(node: Division) -> bool:
@@ -80,8 +85,10 @@ def _sheds_constant(node: Division) -> bool:
 
 
 def _takes_constant(node: Division) -> bool:
-    """(x + 1) floordiv 4 + 2 = (x + 9) floordiv 4."""
-    return type(node) is not Mod and _inside(node).has_constant
+    """(x + 1) floordiv 4 + 2 = (x + 9) floordiv 4, and 3 - (x - 1) mod 4 = (-x) mod 4."""
+    if type(node) is Mod:
+        return collect(node.lhs).constant + 1 in (0, collect(node.rhs).number)
+    return _inside(node).has_constant
 
 
 def _overlap(a: Division, b: Division) -> bool:
@@ -133,9 +140,11 @@ def is_linked_within(node: Division) -> bool:
 
 
 def _meets_divisor(inner: Division, n: Poly, d: Poly) -> bool:
-    """As in (x mod 8) floordiv 4, or (x*4 + y mod 3) floordiv 8."""
+    """As in (x mod 8) floordiv 4, or ((x*12 + y) floordiv 4) mod 3."""
     inside = _inside(inner)
-    if not inside.variables or math.gcd(collect(inner.lhs).content, d.content * inside.number) > 1:
+    scales = [c for monomial, c in collect(inner.lhs).terms.items() if monomial]
+    period = d.content * inside.number
+    if not inside.variables or any(math.gcd(c, period) > 1 or abs(c) > period for c in scales):
         return True
     if not inside.has_mod:
         return False

@@ -18,6 +18,7 @@ Interval = tuple[int, int]
 CHOICES = 3  # Every division is asked about, mostly in vain, so look through only a few mins.
 DEEPEST = 4  # Divisions inside one another that `interval` looks through.
 NEAREST = 16  # The facts about one variable that are searched for an equation.
+LARGEST_DIVIDEND = 400  # Nodes. A larger one would be walked again for each division around it.
 LARGEST_QUESTION = 40  # Atoms and terms. The prover is slow on more, and seldom succeeds.
 
 
@@ -99,6 +100,8 @@ class Context:
             inside = variables(*map(_as_expr, dividend.atoms()))
             if self.is_blank and not any(atom in inside for atom in divisor.atoms()):
                 return None
+        if dividend.size > LARGEST_DIVIDEND:
+            return None
         atoms = dividend.atoms()
         match atoms:
             case [Mod(_, by) as mod] if dividend == Poly.of(mod) and divisor == collect(by):
@@ -115,7 +118,9 @@ class Context:
 
     def remainder(self, dividend: Poly, divisor: Poly) -> Pinned | None:
         """The one value of `dividend mod divisor`, if the facts leave it only one."""
-        if self.is_blank or not any(map(self.is_informed, dividend.atoms() + divisor.atoms())):
+        if self.is_blank or dividend.size > LARGEST_DIVIDEND:
+            return None
+        if not any(map(self.is_informed, dividend.atoms() + divisor.atoms())):
             return None
         p, q = self.normal(dividend), self.normal(divisor)
         rest = p - q * floor(p, q)

@@ -94,8 +94,8 @@ class Speller:
         self.offer(Piece(Mod, n, d, remainder))
         for kind, dividend, sign, shift in other_roundings(n, d):
             self.offer(Piece(kind, dividend, d, quotient * sign + shift))
-            if kind is FloorDiv:
-                self.offer(Piece(Mod, dividend, d, self.form(d) - remainder - 1))
+            if shift:  # Then the dividend is n + 1 or -n - 1, and (-n - 1) mod d = d - 1 - n mod d.
+                self.offer(Piece(Mod, dividend * -sign, d, self.form(d) - remainder - 1))
 
     def offer_relatives(self, n: Poly, d: Poly) -> None:
         """Offer other fractions that are likely to have the same `floor` in them."""

@@ -40,6 +40,7 @@ from affine_lessons.search.terms import collect, collected, least_cost, write
 
 LONGEST_DIVIDEND = 64  # Terms. A division of anything longer is left as it stands.
 MOST_PINS = 8  # Of those that other divisions have, how many a step may cite.
+MOST_SIGNS = 16  # Divisors that a step is given as positive.
 LARGEST_FACTOR = 400  # Nodes. A longer factor is simplified only along with its product.
 DEAREST_TO_REGROUP = 100  # The cost of a sum in brackets.
 
@@ -50,10 +51,8 @@ def simplify_expr(expr: Expr, context: Context) -> tuple[Expr, list[Step]]:
     Raises `Undefined` if a divisor is never positive.
     """
     steps: list[Step] = []
-    if expr.cost and not context.is_blank and not context.is_informed(expr):
-        context = Context()
     while expr.cost:
-        one_round = _Round(context)
+        one_round = _Round(context if context.is_informed(expr) else Context())
         cheaper = one_round.polish(fold(expr, one_round.visit))
         if cheaper is expr:
             break
@@ -68,6 +67,8 @@ class _Round:
         self.steps: list[Step] = []
         self.polished: dict[Expr, Expr] = {}
         self.opened: set[Atom] = set()  # The divisions whose normal form has been asked for.
+        # What a shortcut made each of. The way it was written may suit the terms around it better.
+        self.origins: dict[Atom, Division] = {}
         self.pins: list[Pin] = []
         self.pins_of: dict[Atom, list[Pin]] = {}  # Those that a division's form rests on.
         self.signs: dict[Expr, Expr] = {}  # For divisors and their factors, that they are positive.
@@ -105,11 +106,15 @@ class _Round:
 
     def _division(self, node: Division) -> Expr:
         if type(node.rhs) is not Const and node.rhs not in self.signs:
-            self._note_positive(node.rhs)
+            with suppress(TooLarge):
+                self._note_positive(node.rhs)
         # Known ranges may do better than a shortcut, unless that is rid of the division altogether.
         if (short := shortcut(node)) and (self.context.is_blank or short.cost <= node.lhs.cost):
             self.polished[node] = self.polished[short] = short
-            return node if short is node else self._step("normal-form", node, short)
+            if short is node:
+                return node
+            self.origins.update(dict.fromkeys(collect(short).atoms(), node))
+            return self._step("normal-form", node, short)
         self._open([node])
         return self._respelled(node, node, [node]) if node in self.speller.forms else node
 
@@ -122,7 +127,10 @@ class _Round:
         if not expr.cost or isinstance(expr, Division):
             return expr
         if expr not in self.polished:
-            best = collected(expr)
+            try:
+                best = collected(expr)
+            except TooLarge:
+                best = expr
             divisions: list[Atom] = [*linked(expr)] if expr.cost > Division.price else []
             if self.pins_of:
                 divisions += [atom for atom in collect(expr).atoms() if atom in self.pins_of]
@@ -169,6 +177,8 @@ class _Round:
                     self._open(n.atoms() + d.atoms())
                     with suppress(TooLarge):
                         self._learn(atom, n, d)
+                    if atom in self.origins:
+                        self._open([self.origins[atom]])
 
     def _learn(self, node: Division, n: Poly, d: Poly) -> None:
         """Work out the node's normal form, and offer the speller ways to write it."""
@@ -206,14 +216,10 @@ class _Round:
         """A symbolic divisor is positive. Note it, with those of its factors known to be so."""
         d = collect(divisor)
         self._open(d.atoms())
-        if (
-            len(self.signs) >= 2 * MOST_DIVISORS
-            or (form := self.speller.form(d)).number is not None
-        ):
+        form = self.speller.form(d)
+        if form.number is not None or len(self.signs) >= MOST_SIGNS:
             return
-        factors = (
-            [Poly.of(a) for a in d.atoms() if self.context.is_positive(a)] if d.degree > 1 else []
-        )
+        factors = [Poly.of(a) for a in d.atoms() if d.degree > 1 and self.context.is_positive(a)]
         known = dict.fromkeys([*self.speller.positive, form, *factors])
         self.speller.positive = list(known)[:MOST_DIVISORS]
         for each in [divisor, *map(write, factors if self.context.assumed is None else ())]:
@@ -232,6 +238,8 @@ def _because(before: Expr, after: Expr, positive: Sequence[Poly], pins: Sequence
             return [*lines, f"both have the normal form {as_expression(new)}"]
         if runs(old - new):
             lines.append("the quotients by n of n numbers in a row add up to the first number")
+        elif not pins:
+            lines.append(f"it remains that {as_expression(old - new)} = 0, as the proof shows")
     for pin in {pin.says: pin for pin in pins}.values():
         is_small = pin.kind is FloorDiv and not pin.number
         theorem = "" if pin.divisor == ONE else "by small" if is_small else "by quotient"
