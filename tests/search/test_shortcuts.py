@@ -15,7 +15,7 @@ def fraction(rng, depth):
     """A division of a short sum. A factor of its divisor may be negative, or vanish."""
     parts = [X, Y, X * S, Y * T, S, al.Const(1), *([fraction(rng, depth - 1)] * 3 if depth else [])]
     terms = [part * rng.choice((1, 1, -1, 2, 3, 4, -4, 8)) for part in rng.sample(parts, 3)]
-    divisor = rng.choice([1, 2, 3, 4, 8, S, S, T, -S, S * 2, S * -2, S + 1, S - T, S * 2 + 2])
+    divisor = rng.choice([1, 2, 3, 4, 8, S, S, T, -S, S * 2, S * -2, S + 1, S - T, S * T])
     return rng.choice((al.FloorDiv, al.CeilDiv, al.Mod))(sum(terms[1:], terms[0]), divisor)
 
 

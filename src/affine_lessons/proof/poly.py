@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import chain
 from operator import attrgetter
 from typing import Protocol
 
@@ -180,7 +179,11 @@ class Poly:
 
     def atoms(self) -> tuple[Atom, ...]:
         if self._atoms is None:
-            self._atoms = tuple(dict.fromkeys(chain(*self.terms)))
+            found: dict[Atom, None] = {}
+            for monomial in self.terms:
+                for atom in monomial:
+                    found[atom] = None
+            self._atoms = tuple(found)
         return self._atoms
 
     def cost(self) -> int:

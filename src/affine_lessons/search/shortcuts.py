@@ -18,7 +18,7 @@ from affine_lessons.search.terms import collect, least_cost, write
 def shortcut(node: Division) -> Expr | None:
     """The division at its cheapest, if that takes no more than reducing it as a fraction."""
     n, d = collect(node.lhs), collect(node.rhs)
-    if node.size > LARGEST_GLANCED or not node.is_writable or not _is_simple(node.rhs, d):
+    if node.size > LARGEST_GLANCED or not node.is_writable or not _is_simple(node, n, d):
         return None
     try:
         new = _remainder(node, n, d) if type(node) is Mod else _quotient(node, n, d)
@@ -32,9 +32,15 @@ def shortcut(node: Division) -> Expr | None:
     return new if is_done and not linked(new) else None
 
 
-def _is_simple(divisor: Expr, d: Poly) -> bool:
-    """Is it a positive number, or a sum with no product and no division in it?"""
-    return divisor.cost < Division.price and (d.degree == 1 if d.number is None else d.number > 0)
+def _is_simple(node: Division, n: Poly, d: Poly) -> bool:
+    """To cancel a factor of a divisor such as s * t, one would have to know its sign."""
+    if node.rhs.cost >= Division.price:
+        return False
+    if d.number is not None:
+        return d.number > 0
+    return d.degree == 1 or (
+        node.lhs.cost < Division.price and set(n.atoms()).isdisjoint(d.atoms())
+    )
 
 
 def _remainder(node: Division, n: Poly, d: Poly) -> Expr:
