@@ -2,12 +2,15 @@
 
 import compileall
 import gc
+import itertools
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
 import affine_lessons as al
@@ -16,6 +19,7 @@ from affine_lessons.views.widgets import Widget
 from support.discovery import every, sweep
 from support.programs import PASSES
 
+ROUNDS = 7
 BESIDE_PYTHON = str(Path(sys.executable).parent)
 # One tiled loop and one counting loop: work for each of the four passes, in 23 lines.
 PIECE = """  %ub{n} = affine.apply affine_map<()[s0] -> (s0 * 8 + {n} * 8)>()[%n]
@@ -55,36 +59,34 @@ def program(functions, pieces):
 def reading():
     compileall.compile_dir(Path(al.__file__).parent, quiet=1)  # As pip did for xDSL.
     tools = {"affine-lessons opt": ["opt"], "xdsl-opt": [], "mlir-opt-22": []}
-    rows = [["Read and print", "9,000 lines", "Peak memory", "30 lines"]]
+    folders = os.pathsep.join([BESIDE_PYTHON, os.environ["PATH"]])
+    found = {name: shutil.which(name.split()[0], path=folders) for name in tools}
+    commands = {name: [found[name], *words] for name, words in tools.items() if found[name]}
     with tempfile.TemporaryDirectory() as folder:
         large, small = Path(folder, "large.mlir"), Path(folder, "small.mlir")
         large.write_text(program(311, 1))
         small.write_text(program(1, 1))
-        for name, words in tools.items():
-            found = shutil.which(name.split()[0], path=BESIDE_PYTHON) or shutil.which(
-                name.split()[0]
-            )
-            if not found:
-                rows.append([f"`{name}`", "not installed", "", ""])
-                continue
-            (seconds, memory), (short, _) = (_process([found, *words, f]) for f in (large, small))
-            rows.append([f"`{name}`", f"{seconds:.2f} s", f"{memory:.0f} MB", f"{short:.2f} s"])
-    return rows
+        # The tools take turns, so that a busy moment does not fall on one of them alone.
+        runs = defaultdict(list)
+        for _, name, file in itertools.product(range(ROUNDS), commands, (large, small)):
+            runs[name, file].append(_process([*commands[name], file]))
+    yield ["Read and print", "9,000 lines", "Peak memory", "30 lines"]
+    for name in commands:
+        (seconds, memory), (short, _) = min(runs[name, large]), min(runs[name, small])
+        yield [f"`{name}`", f"{seconds:.2f} s", f"{memory:.0f} MB", f"{short:.2f} s"]
+    yield from ([f"`{name}`", "not installed", "", ""] for name in tools if name not in commands)
 
 
 def _process(command):
-    """The median wall time of five runs, and the peak memory."""
+    """The wall time of one run, and its peak memory."""
     # A child's peak starts from its parent's size, so a small Python stands between.
     measure = (
         "import resource, subprocess, sys, time; start = time.perf_counter();"
         "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
         "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    runs = [
-        subprocess.check_output([sys.executable, "-c", measure, *command]).split() for _ in range(5)
-    ]
-    per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
-    return statistics.median(float(run[0]) for run in runs), int(runs[0][1]) / per_megabyte
+    seconds, peak = subprocess.check_output([sys.executable, "-c", measure, *command]).split()
+    return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def scaling():

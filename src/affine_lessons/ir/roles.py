@@ -24,7 +24,12 @@ class Role(Enum):
 SCOPES = ("func.func", "builtin.module")  # What stands directly in one is at the top level.
 # To MLIR 22 these are safe to run anywhere, even with a divisor of zero.
 _TAKEN_FOR_PURE = ("arith.remsi", "arith.remui", "arith.floordivsi", "affine.delinearize_index")
+_MAY_BE_INDEX = (types.INDEX, types.UNKNOWN)
 _DIM_PRESERVING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
+
+
+def _not_index(value: Value) -> tuple[Role, str]:
+    return Role.NEITHER, f"is {value.type}, not index"
 
 
 class Roles:
@@ -59,25 +64,23 @@ class Roles:
                 role = Role.DIM, f"is the counter of an {parent.name}"
             else:
                 role = Role.NEITHER, f"is the counter of an {parent.name}, which is not affine"
-            self._record(value, role)
+            self.found[value] = role if value.type in _MAY_BE_INDEX else _not_index(value)
 
     def define(self, op: Op, parent: Op | None) -> None:
         """Record the results of an op that stands directly inside `parent`."""
         if op.name in ("arith.constant", "index.constant"):
             self.constants[op.result] = op.attributes["value"]
-        if op.results:
-            role = self._of_results(op, parent)
-            for value in op.results:
-                self._record(value, role)
-
-    def _record(self, value: Value, role: tuple[Role, str]) -> None:
-        is_index = value.type in (types.INDEX, types.UNKNOWN)
-        self.found[value] = role if is_index else (Role.NEITHER, f"is {value.type}, not index")
-
-    def _of_results(self, op: Op, parent: Op | None) -> tuple[Role, str]:
+        role = None
         if parent is None or parent.name in SCOPES:
             self.top_level.update(op.results)
-            return Role.SYMBOL, "is defined at the top level of the function"
+            role = Role.SYMBOL, "is defined at the top level of the function"
+        for value in op.results:
+            if value.type in _MAY_BE_INDEX:
+                self.found[value] = role = role or self._of_results(op, parent)
+            else:
+                self.found[value] = _not_index(value)
+
+    def _of_results(self, op: Op, parent: Op | None) -> tuple[Role, str]:
         if op.name == "arith.constant":
             return Role.SYMBOL, "is a constant"
         if (
@@ -91,7 +94,9 @@ class Roles:
             return Role.SYMBOL, f"is a pure {op.name} of symbols"
         if op.name in _DIM_PRESERVING and Role.DIM in roles and roles <= {Role.SYMBOL, Role.DIM}:
             return Role.DIM, f"is an {op.name} of dims and symbols"
-        is_unclear = op.name not in KNOWN or op.name in SIZES or parent.name not in KNOWN
+        is_unclear = (
+            op.name not in KNOWN or op.name in SIZES or (parent and parent.name not in KNOWN)
+        )
         if is_unclear or Role.UNKNOWN in roles or (op.regions and roles <= {Role.SYMBOL}):
             return Role.UNKNOWN, f"comes from {op.name}, which may give a new value each time"
         return Role.NEITHER, f"comes from {op.name}, below the top level of the function"

@@ -31,7 +31,7 @@ class _Verifier:
     def check_ops(self, ops: Sequence[Op], parent: Op | None, visible: set[Value]) -> None:
         outer_functions = self.functions
         is_module = parent is None or parent.name == "builtin.module"
-        if is_module or any(op.name == "func.func" for op in ops):
+        if is_module or "func.func" in [op.name for op in ops]:
             self.functions = _functions(ops)
         added: list[Value] = []
         for op in ops:
@@ -40,7 +40,8 @@ class _Verifier:
             if op.name in _PARENTS and parent and parent.name in KNOWN:
                 require(parent.name == _PARENTS[op.name], op, f"cannot stand in {parent.name}")
             self._check_op(op, visible)
-            self.roles.define(op, parent)
+            if op.results:
+                self.roles.define(op, parent)
             for value in op.results:
                 if value not in visible:
                     added.append(value)
@@ -62,7 +63,10 @@ class _Verifier:
             require(min(steps) > 0, op, "needs positive steps")
         if op.name == "func.call":
             self._check_call(op)
-        visible = set() if op.name == "func.func" else visible
+        if op.regions:
+            self._check_regions(op, set() if op.name == "func.func" else visible)
+
+    def _check_regions(self, op: Op, visible: set[Value]) -> None:
         for region in op.regions:
             own = [value for block in region for value in block.arguments]
             if len(region) > 1 or op.name not in KNOWN:
@@ -86,7 +90,8 @@ class _Verifier:
         wanted = sum(len(each.inputs) for each in op.attributes["maps"])
         # Before the maps' operands come the memref, any stored value, or any initial values.
         own = {"affine.load": 1, "affine.store": 2, "affine.for": len(op.results)}.get(op.name, 0)
-        require(len(op.operands) == wanted + own, op, f"needs {wanted + own} operand(s)")
+        if len(op.operands) != wanted + own:
+            require(False, op, f"needs {wanted + own} operand(s)")
         for found, operands in applied_maps(op):
             require_types(op, "map operands", operands, [types.INDEX] * len(operands))
             for number, value in enumerate(operands):
