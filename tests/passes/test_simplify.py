@@ -91,6 +91,10 @@ def test_known_ranges_are_used(text, assume, wanted):
         ("d0 - (d0 floordiv (s0 ceildiv 4)) * (s0 ceildiv 4)", "d0 mod (s0 ceildiv 4)"),
         ("((d0 floordiv 8) ceildiv 8) * 8 - d0 floordiv 8", "(-(d0 floordiv 8)) mod 8"),
         ("d1 * 7 + d0 - (d1 * 7 + d0) mod 8", "((d0 + d1 * 7) floordiv 8) * 8"),
+        (
+            "(d0 + d1 floordiv 7) mod 4 + d2 + (((d0 + d1 floordiv 7) floordiv 4) mod 3) * 4",
+            "d2 + (d0 + d1 floordiv 7) mod 12",
+        ),
         ("63 - (d0 - 1) mod 64", "(-d0) mod 64"),
     ],
 )

@@ -55,7 +55,7 @@ class Speller:
         # Fractions whose pieces nobody needs yet.
         self.waiting: list[tuple[Poly, Poly, Poly, Poly | None]] = []
         self.fractions: set[tuple[Poly, Poly]] = set()  # Those whose pieces have been offered.
-        self.related: set[tuple[Poly, Poly]] = set()  # Those whose relatives have been, too.
+        self.written: dict[tuple[Poly, Poly], None] = {}  # Those that the expression itself has.
 
     def form(self, terms: Poly) -> Poly:
         return terms.substitute(self.forms.get) if terms.number is None and self.forms else terms
@@ -118,8 +118,8 @@ class Speller:
             return form
         while self.waiting:
             n, d, quotient, remainder = self.waiting.pop(0)
-            if (n, d) not in self.related:
-                self.related.add((n, d))
+            if (n, d) not in self.written:
+                self.written[n, d] = None
                 self.offer_fraction(n, d, quotient, remainder)
                 self.offer_relatives(n, d)
         if depth + len(found) > MOST_FLOORS:
@@ -164,7 +164,7 @@ class Speller:
         ]
 
     def _remainders(self, form: Poly, found: list[Floor], depth: int) -> Iterator[Piece]:
-        """Recognise `r - c * floor(r / c)`, where r is all the rest, or one other `floor`."""
+        """Recognise `r - c * floor(r / c)`, where r is all the rest, a `floor` or a dividend."""
         inside = leaves(form) if len(found) > 1 else form.atoms()
         for atom in found if len(found) <= FEW_FLOORS else ():
             if not all(a in inside for a in atom.p.atoms()):
@@ -175,6 +175,11 @@ class Speller:
             if c.number == 1 or not self._is_positive(c, atom):
                 continue
             others = [Poly.of(other) for other in found if other is not atom]
+            if others:  # A dividend with a quotient in it may have been merged away.
+                sums = [
+                    n for n, _ in self.written if len(n.terms) > 1 and n.cost() > Division.price
+                ]
+                others += map(self.form, sums)
             for r in dict.fromkeys([(form - factor * Poly.of(atom)) * sign, *others]):
                 own = leaves(r)
                 is_near = atom not in own and all(a in own for a in atom.p.atoms())
