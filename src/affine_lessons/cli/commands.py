@@ -13,7 +13,6 @@ from affine_lessons.cli import files
 from affine_lessons.ir.errors import QUOTED, Error, Source
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import chunks, has_extreme, parse, parse_module
-from affine_lessons.ir.text.formulas import read_expression
 from affine_lessons.ir.text.scanner import Scanner
 
 T = TypeVar("T")
@@ -160,6 +159,8 @@ def _subject(argument: str, may_have_min: bool = False) -> Any:
     if not source.text.strip():
         raise Error(f"{source.name} is empty; give a map or an expression")
     if may_have_min and has_extreme(source.text):
+        from affine_lessons.ir.text.formulas import read_expression
+
         return read_expression(source.text, source.name)
     subject = parse(source.text, source.name)
     if isinstance(subject, Module) and not subject.ops and len(subject.aliases) == 1:

@@ -29,7 +29,10 @@ class Syntax:
         raise NotImplementedError
 
     def verify(self, op: Op) -> None:
-        """Raise an error if the op is malformed. The counts above are checked before this."""
+        """Raise an error if the op is malformed. The counts above are checked before this.
+
+        Look only at its name, attributes, types and regions: one answer serves all ops alike.
+        """
 
 
 KNOWN: dict[str, Syntax] = {}

@@ -28,7 +28,7 @@ class Writer:
     def __init__(self, write_op: Callable[[Writer, Op], str], outline: bool = False) -> None:
         self.write_op = write_op
         self.outline = outline  # Show regions as `{ ... }`, and maps in full.
-        self.ungrouped: set[Value] = set()  # Results that need a name without a `#`.
+        self.ungrouped: Callable[[], set[Value]] = set  # Finds the results that may have no `#`.
         self.indent = ""
         self.renamed: dict[Value, str] = {}
         self.visible: set[str] = set()
@@ -75,7 +75,7 @@ class Writer:
             return self.define(results[0])
         stem = results[0].name.partition("#")[0]
         is_group = all(value.name == f"{stem}#{k}" for k, value in enumerate(results))
-        if not is_group or not self.ungrouped.isdisjoint(results):
+        if not is_group or not self.ungrouped().isdisjoint(results):
             return ", ".join([self.define(value) for value in results])
         stem = self._claim(stem)
         self.renamed.update({value: f"{stem}#{k}" for k, value in enumerate(results)})

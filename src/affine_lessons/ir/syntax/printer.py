@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import syntax_of
@@ -19,9 +20,7 @@ def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
     """An outline shows each region as `{ ... }`, and each map in full."""
     writer = Writer(_write_op, outline)
     if not outline:
-        writer.ungrouped = {
-            value for op in walk(ops) if "maps" in op.attributes for value in needs_plain_names(op)
-        }
+        writer.ungrouped = cache(lambda: {v for op in walk(ops) for v in needs_plain_names(op)})
     return "\n".join([_write_op(writer, op) for op in ops])
 
 

@@ -27,6 +27,7 @@ class _Verifier:
     def __init__(self) -> None:
         self.roles = Roles()
         self.functions: dict[str, Op] = {}
+        self.well_formed: set[tuple[object, ...]] = set()
 
     def check_ops(self, ops: Sequence[Op], parent: Op | None, visible: set[Value]) -> None:
         outer_functions = self.functions
@@ -54,10 +55,9 @@ class _Verifier:
             if value not in visible:
                 require(False, op, f"uses {value}, which is not defined before it in this function")
         if syntax := KNOWN.get(op.name):
-            _check_counts(op, syntax)
+            self._check_form(op, syntax)
             if "maps" in op.attributes:
-                self._check_maps(op)
-            syntax.verify(op)
+                self._check_roles(op)
         if op.name == "scf.parallel":
             steps = [self.roles.constants.get(each.step, 1) for each in scf.ranges(op)]
             require(min(steps) > 0, op, "needs positive steps")
@@ -65,6 +65,17 @@ class _Verifier:
             self._check_call(op)
         if op.regions:
             self._check_regions(op, set() if op.name == "func.func" else visible)
+
+    def _check_form(self, op: Op, syntax: Syntax) -> None:
+        """Repeated lines share their attributes. If they share their types too, one check does."""
+        its_types = [value.type for value in op.operands + op.results]
+        form = op.name, id(op.attributes), op.regions, len(op.results), *its_types
+        if form not in self.well_formed:
+            _check_counts(op, syntax)
+            if "maps" in op.attributes:
+                _check_map_operands(op)
+            syntax.verify(op)
+            self.well_formed.add(form)
 
     def _check_regions(self, op: Op, visible: set[Value]) -> None:
         for region in op.regions:
@@ -86,14 +97,8 @@ class _Verifier:
         require_types(op, "arguments", op.operands, types_of(callee.attributes["inputs"]))
         require_types(op, "results", op.results, types_of(callee.attributes["outputs"]))
 
-    def _check_maps(self, op: Op) -> None:
-        wanted = sum(len(each.inputs) for each in op.attributes["maps"])
-        # Before the maps' operands come the memref, any stored value, or any initial values.
-        own = {"affine.load": 1, "affine.store": 2, "affine.for": len(op.results)}.get(op.name, 0)
-        if len(op.operands) != wanted + own:
-            require(False, op, f"needs {wanted + own} operand(s)")
+    def _check_roles(self, op: Op) -> None:
         for found, operands in applied_maps(op):
-            require_types(op, "map operands", operands, [types.INDEX] * len(operands))
             for number, value in enumerate(operands):
                 wanted_role = "dim" if number < len(found.dims) else "symbol"
                 if not may_stand_as(wanted_role, self.roles[value], op.name):
@@ -117,6 +122,15 @@ def _check_counts(op: Op, syntax: Syntax) -> None:
         require(False, op, f"needs {syntax.result_count} result(s)")
     if syntax.region_count not in (None, len(op.regions)):
         require(False, op, f"needs {syntax.region_count} region(s)")
+
+
+def _check_map_operands(op: Op) -> None:
+    wanted = sum(len(each.inputs) for each in op.attributes["maps"])
+    # Before the maps' operands come the memref, any stored value, or any initial values.
+    own = {"affine.load": 1, "affine.store": 2, "affine.for": len(op.results)}.get(op.name, 0)
+    require(len(op.operands) == wanted + own, op, f"needs {wanted + own} operand(s)")
+    for _, operands in applied_maps(op):
+        require_types(op, "map operands", operands, [types.INDEX] * len(operands))
 
 
 def _functions(ops: Sequence[Op]) -> dict[str, Op]:
