@@ -6,6 +6,7 @@ import re
 import pytest
 
 import affine_lessons as al
+from affine_lessons.ir.dialects import reader
 from affine_lessons.ir.syntax import repeats
 from fuzz import mutated
 from support.programs import random_program
@@ -28,6 +29,15 @@ func.func @f(%a: index, %b: index, %m: memref<4x4xf32>, %w: i32) {
   %9 = arith.addi %u, %u : index
   func.call @"%a"(%a) : (index) -> ()
   func.call @"%b"(%b) : (index) -> ()
+  %10 = "arith.cmpi"(%a, %b) <{predicate = 2 : i64}> : (index, index) -> i1
+  %11 = "arith.cmpi"(%b, %a) <{predicate = 2 : i64}> : (index, index) -> i1
+  "scf.if"(%10) ({
+    "t.op"() {predicate = 20 : i64} : () -> ()
+    "scf.yield"() : () -> ()
+  }, {
+    "t.op"() {t.s = "}", t.u} : () -> ()
+    "scf.yield"() : () -> ()
+  }) : (i1) -> ()
   return
 }"""
 
@@ -44,7 +54,11 @@ def reading(text):
 @pytest.mark.parametrize("seed", range(8))
 def test_models_change_nothing(seed, monkeypatch):
     rng = random.Random(seed)
-    texts = [LOOK_ALIKES, random_program(seed)]
+    # A fault in a repeated dictionary is blamed on its own line.
+    blamed = LOOK_ALIKES.replace(
+        "return", '"arith.cmpi"(%w, %w) {predicate = 20 : i64} : (i32, i32) -> i1'
+    )
+    texts = [LOOK_ALIKES, blamed, random_program(seed)]
     for text in texts * 20:
         names = re.findall(r"%\w+", text)
         texts += [
@@ -54,4 +68,5 @@ def test_models_change_nothing(seed, monkeypatch):
     quick = list(map(reading, texts))
     assert not isinstance(quick[0], str)
     monkeypatch.setattr(repeats, "LONGEST_LINE", 0)
+    monkeypatch.setattr(reader, "_PLAIN_DICTIONARY", re.compile("(?!)"))
     assert quick == list(map(reading, texts))

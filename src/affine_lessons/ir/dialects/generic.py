@@ -106,7 +106,7 @@ class _Entries:
         return attributes.expand(entry.value, self.reader.aliases) if entry else ""
 
     def numbers(self, key: str) -> list[int]:
-        return attributes.integers(self.text(key))
+        return attributes.integers(self.text(key)) if key in self.found else []
 
     def mixed(self, key: str) -> mixed.Mixed:
         """MLIR writes the least 64-bit integer where an operand belongs."""

@@ -15,6 +15,7 @@ from affine_lessons.ir.text import parse_affine
 from affine_lessons.ir.text.scanner import Scanner, T, scan
 
 _PLAIN_BRACKETS = re.compile(r"<[\w?, ]+>")  # As in most types. They are passed in one jump.
+_PLAIN_DICTIONARY = re.compile(r'\{[^{}"/\n]*\}')  # No string or comment hides its end.
 
 
 class Entry(NamedTuple):
@@ -55,6 +56,7 @@ class Reader(Scanner):
         self.alias_starts: dict[str, int] = {}  # Where the text of each `#name` begins.
         self.last_extra: dict[str, Entry] = {}  # The dictionary that `extra` passed last.
         self.types_read: dict[str, str] = {}  # From a type as written to its expanded text.
+        self.dictionaries_read: dict[str, tuple[int, dict[str, Entry]]] = {}  # With their starts.
         self.visible: dict[str, Value] = {}
         self.awaited: dict[
             str, tuple[Value, int]
@@ -207,6 +209,17 @@ class Reader(Scanner):
         return self.since(start)
 
     def dictionary(self) -> dict[str, Entry]:
+        """`{name = value, ...}`. Most repeat an earlier one, and only their offsets differ."""
+        start, plain = self.start, _PLAIN_DICTIONARY.match(self.text, self.start, self.stop)
+        if not plain:
+            return self._entries()
+        if plain[0] not in self.dictionaries_read:
+            self.dictionaries_read[plain[0]] = start, self._entries()
+        self.jump(plain.end())
+        first, entries = self.dictionaries_read[plain[0]]
+        return {key: Entry(at - first + start, *texts) for key, (at, *texts) in entries.items()}
+
+    def _entries(self) -> dict[str, Entry]:
         found: dict[str, Entry] = {}
 
         def entry() -> None:

@@ -45,7 +45,8 @@ class Repeats:
             return op
         op = self.read_op(reader)
         is_whole_line = reader.passed_end == end and not op.regions and not op.location
-        if is_whole_line and _is_plain(op, names):
+        # A bare `return` may find its operands in the next line. A quoted op ends with its type.
+        if is_whole_line and (names or reader.text[start] == '"') and _is_plain(op, names):
             operands = [(names.index(value.name), value.type) for value in op.operands]
             self.models[shape] = _Model(op, operands, op.result.type if op.results else "")
         return op
@@ -53,7 +54,7 @@ class Repeats:
 
 def _is_plain(op: Op, names: list[str]) -> bool:
     """Are the names all that varies? After `scf.condition(%c)`, a name may start more of it."""
-    if op.name not in KNOWN or op.name == "scf.condition" or len(op.results) > 1 or not names:
+    if op.name not in KNOWN or op.name == "scf.condition" or len(op.results) > 1:
         return False
     own = {value.name for value in op.results + op.operands}
     return own == set(names) and "%" not in op.extra + op.attributes.get("callee", "")
@@ -69,7 +70,7 @@ def _like(model: _Model, names: list[str], reader: Reader, end: int) -> Op | Non
         operands.append(value)
     start, old = reader.start, model.op
     reader.jump(end)
-    if reader.token[:1] not in "%}" and reader.token not in KNOWN and reader.token != "return":
+    if reader.token[:1] not in '%}"' and reader.token not in KNOWN and reader.token != "return":
         reader.jump(start)  # The op may go on in the next line.
         return None
     place = Place(reader.source, start)
