@@ -1,10 +1,14 @@
 import io
+import itertools
+import re
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 import affine_lessons as al
 from affine_lessons import progress
+from affine_lessons.cli import main
 from support.programs import function, use
 from support.tilings import tiling
 
@@ -27,9 +31,10 @@ def test_long_work_shows_on_a_terminal_and_then_goes(
     monkeypatch, set_medium, stream, quiet_seconds, medium, is_shown
 ):
     set_medium(medium)
+    program = al.parse(tiling("n tiles", "4"))
     monkeypatch.setattr(progress, "QUIET_SECONDS", quiet_seconds)
     monkeypatch.setattr(sys, "stderr", stream())
-    al.fold_min(al.parse(tiling("n tiles", "4")))
+    al.fold_min(program)
     shown = sys.stderr.getvalue()
     assert (
         (shown.startswith("\rfold-min: 1 of ") and shown.endswith("\r\x1b[K"))
@@ -38,12 +43,27 @@ def test_long_work_shows_on_a_terminal_and_then_goes(
     )
 
 
+def test_the_stages_of_a_command_share_one_quiet_time(monkeypatch, set_medium, tmp_path):
+    set_medium("live")
+    (file := tmp_path / "tiled.mlir").write_text(tiling("n tiles", "4"))
+    # The command starts at second 1, and each stage starts and ends at second 10.
+    clock = itertools.chain([1], itertools.repeat(10))
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    assert main(["opt", str(file), "--fold-min", "--simplify"]) == 0
+    shown = sys.stderr.getvalue()
+    assert re.findall(r"\r([\w-]+): 1 of", shown) == ["reading", "fold-min", "simplify"]
+    al.fold_min(file)
+    assert sys.stderr.getvalue() == shown, "later work has a quiet time of its own"
+
+
 def test_long_work_shows_in_a_notebook_and_then_goes():
     from jupyter_client.manager import run_kernel
 
     code = f"""import affine_lessons as al, affine_lessons.progress as progress
+program = al.parse({tiling("n tiles", "4")!r})
 progress.QUIET_SECONDS = 0
-folded = al.fold_min(al.parse({tiling("n tiles", "4")!r}))"""
+folded = al.fold_min(program)"""
     messages = []
     with run_kernel() as kernel:
         kernel.execute_interactive(code, output_hook=messages.append, timeout=120)

@@ -13,12 +13,23 @@ QUIET_SECONDS = 2.0  # Shorter work shows nothing.
 SECONDS_PER_UPDATE = 0.25
 
 _limits_met: ContextVar[dict[str, None] | None] = ContextVar("limits met", default=None)
+_job_start: ContextVar[float | None] = ContextVar("job start", default=None)
+
+
+@contextmanager
+def one_job() -> Iterator[None]:
+    """The user waits once for all that is done meanwhile, so its stages share the quiet time."""
+    token = _job_start.set(time.monotonic())
+    try:
+        yield
+    finally:
+        _job_start.reset(token)
 
 
 @contextmanager
 def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
     """Gives a function to call after each of about `total` steps. The line goes at the end."""
-    done, due = 0, time.monotonic() + QUIET_SECONDS
+    done, due = 0, (_job_start.get() or time.monotonic()) + QUIET_SECONDS
     show: Callable[[str], object] | None = None
 
     def tick() -> None:

@@ -14,6 +14,7 @@ from affine_lessons.ir.errors import QUOTED, Error, Source
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import chunks, has_extreme, parse, parse_module
 from affine_lessons.ir.text.scanner import Scanner
+from affine_lessons.progress import one_job
 
 T = TypeVar("T")
 
@@ -70,6 +71,7 @@ def status(options: Namespace) -> int:
     return 0
 
 
+@one_job()
 def opt(options: Namespace) -> int:
     source = files.read(options.file)
     if options.split_input_file:
@@ -130,6 +132,7 @@ def _transformed(subject: Any, options: Namespace) -> str:
     return text and text + "\n"
 
 
+@one_job()
 def dependences(options: Namespace) -> int:
     from affine_lessons.analysis.dependence import report
 
@@ -176,6 +179,7 @@ def simplify(options: Namespace) -> int:
     return 0
 
 
+@one_job()
 def check(options: Namespace) -> int:
     a, b = (_subject(each, may_have_min=True) for each in (options.a, options.b))
     terms = {"same_order": options.same_order, "exact_index": options.exact_index}

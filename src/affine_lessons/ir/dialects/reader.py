@@ -50,6 +50,7 @@ class Reader(Scanner):
     def __init__(self, source: Source, start: int, stop: int, read_op: Callable[[Reader], Op]):
         super().__init__(source, start, stop)
         self.read_op = read_op
+        self.tick: Callable[[], None] = lambda: None  # Called for each op in a block.
         self.maps: dict[str, AffineMap] = {}
         self.aliases = FrozenDict()  # The text of each `#name` and `!name`.
         self.spellings: dict[str, str] = {}  # How a type was written, if with aliases.
@@ -300,6 +301,7 @@ class Reader(Scanner):
         ops = []
         while self.token not in ("}", "") and self.token[0] != "^":
             ops.append(self.read_op(self))
+            self.tick()
         return Block(defined, tuple(ops), label)
 
     def body(

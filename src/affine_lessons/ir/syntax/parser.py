@@ -25,6 +25,7 @@ from affine_lessons.ir.syntax.repeats import Repeats
 from affine_lessons.ir.syntax.verifier import verify
 from affine_lessons.ir.text import advice, parse_affine
 from affine_lessons.ir.text.scanner import Scanner
+from affine_lessons.progress import progress
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
 _FILE_NAME = re.compile(r"[\w./\\:~-]+\.mlir")
@@ -145,11 +146,12 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
     reader = Reader(source, start, stop, Repeats(_read_op).read)
     ops: list[Op] = []
     ops_above: dict[str, int] = {}  # For each alias.
-    while reader.token not in ("", "{-#"):
-        if reader.token[0] in "#!" and reader.ahead().token == "=":
-            ops_above[_define_alias(reader)] = len(ops)
-        else:
-            ops.append(_read_op(reader))
+    with progress("reading", source.text.count("\n", start, stop)) as reader.tick:  # An op a line.
+        while reader.token not in ("", "{-#"):
+            if reader.token[0] in "#!" and reader.ahead().token == "=":
+                ops_above[_define_alias(reader)] = len(ops)
+            else:
+                ops.append(_read_op(reader))
     reader.finish()
     metadata = source.text[reader.start : stop].strip()
     aliases = _aliases(reader, ops_above, len(ops), start)

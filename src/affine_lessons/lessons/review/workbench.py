@@ -16,6 +16,7 @@ from affine_lessons.passes.raising import raise_affine
 from affine_lessons.passes.result import Result
 from affine_lessons.passes.simplify import simplify
 from affine_lessons.passes.uplift import uplift_while
+from affine_lessons.progress import one_job
 from affine_lessons.views import Text, Tick, widget
 from affine_lessons.views.view import View, panel, preformatted, show
 
@@ -101,7 +102,8 @@ def _run(text: str, assume: str, names: tuple[str, ...]) -> Result[Any]:
         return Result(subject, subject)
     if isinstance(subject, Module):
         conditions_for(subject, assume)  # Raises on a misspelt name, which `in_turn` would drop.
-    results = list(in_turn([PASSES[name] for name in names], subject, assume))
+    with one_job():
+        results = list(in_turn([PASSES[name] for name in names], subject, assume))
     return Result(
         subject,
         results[-1].program,
