@@ -57,6 +57,19 @@ def test_the_stages_of_a_command_share_one_quiet_time(monkeypatch, set_medium, t
     assert sys.stderr.getvalue() == shown, "later work has a quiet time of its own"
 
 
+def test_a_long_run_counts_its_steps_and_clears_the_line_before_an_error(monkeypatch, set_medium):
+    set_medium("live")
+    program = al.parse(tiling("n tiles", "4"))
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "SECONDS_PER_UPDATE", 0)
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    with pytest.raises(al.Error, match="limit of 100 steps"):
+        al.run(program, None, *[1000] * len(program.ops[-1].body.arguments), max_steps=100)
+    shown = sys.stderr.getvalue()
+    counts = [int(count) for count in re.findall(r"limit: (\d+) of 100\b", shown)]
+    assert counts == sorted(set(counts)) and counts[-1] > 90 and shown.endswith("\r\x1b[K")
+
+
 def test_long_work_shows_in_a_notebook_and_then_goes():
     from jupyter_client.manager import run_kernel
 

@@ -27,14 +27,14 @@ def one_job() -> Iterator[None]:
 
 
 @contextmanager
-def progress(what: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(what: str, total: int) -> Iterator[Callable[..., None]]:
     """Gives a function to call after each of about `total` steps. The line goes at the end."""
     done, due = 0, (_job_start.get() or time.monotonic()) + QUIET_SECONDS
     show: Callable[[str], object] | None = None
 
-    def tick() -> None:
+    def tick(steps: int = 1) -> None:
         nonlocal done, due, show
-        done += 1
+        done += steps
         if time.monotonic() >= due:
             due, show = time.monotonic() + SECONDS_PER_UPDATE, show or _line()
             show(f"{what}: {done:,} of {max(done, total):,}")

@@ -11,6 +11,7 @@ from affine_lessons.ir import limits
 from affine_lessons.ir.errors import LISTED, Error, require_function, require_type
 from affine_lessons.ir.ops import Module, Op
 from affine_lessons.ir.syntax.parser import as_program
+from affine_lessons.progress import progress
 from affine_lessons.semantics.machine import Effect, Frame, Machine, index_bits, observed
 from affine_lessons.semantics.memory import Buffer, export, import_argument
 from affine_lessons.semantics.operations import prepare
@@ -76,7 +77,8 @@ def run(
         watch(Visit(op, {value.name: export(held, value.type) for value, held in frame.items()}))
 
     machine = Machine(program, prepare, max_steps, watch=tell if watch else None)
-    results = call(machine, entry, values)
+    with progress("steps, up to the limit", max_steps) as machine.tick:
+        results = call(machine, entry, values)
     memory = {value.name: value.tolist() for value in values if isinstance(value, Buffer)}
     listed = tuple(each.tolist() if isinstance(each, Buffer) else each for each in results)
     return Outcome(listed, tuple(machine.effects), memory)

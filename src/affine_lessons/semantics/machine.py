@@ -65,6 +65,7 @@ class Machine:
         self.prepare, self.watch, self.index_wraps = prepare, watch, index_wraps
         self.index_bits = 64
         self.max_steps, self.steps, self.depth = max_steps, 0, 0
+        self.tick: Callable[[int], None] | None = None  # Told of the steps as they are spent.
         self.effects: list[Effect] = []
         self.overflow: Error | None = None  # The first `arith` op on `index` that wrapped.
         self.plans: dict[Block, list[tuple[Op, Action]]] = {}
@@ -136,6 +137,8 @@ class Machine:
 
     def spend(self, steps: int, op: Op) -> None:
         self.steps += steps
+        if self.tick:
+            self.tick(steps)
         if self.steps > self.max_steps:
             message = f"stopped at the limit of {self.max_steps:,} steps; the loop may be endless"
             raise LimitReached(message, op.place)
