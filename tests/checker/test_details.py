@@ -1,5 +1,7 @@
 """Details of ops that a verdict must not overlook. The prover is asked by itself too."""
 
+import re
+
 import pytest
 
 import affine_lessons as al
@@ -154,6 +156,63 @@ def test_what_stands_around_a_body_is_not_overlooked(old, new, named):
     assert al.check(text, text).status == "proved"
     with pytest.raises(al.Error, match=f"cannot tell.*{named}"):
         al.check(text, text.replace(old, new))
+
+
+def two_loads(first, second):
+    loads = {
+        "a": "%a = affine.load %m[0] HERE : memref<?xi32>",
+        "b": "%b = affine.load %m[1] THERE : memref<?xi32>",
+    }
+    return program(f"{loads[first]}\n{loads[second]}\n%r = arith.subi %a, %b : i32")
+
+
+def promising(text, attribute, at):
+    return re.sub("T?HERE", lambda word: attribute if word[0] == at else "", text)
+
+
+TWO_CALLS = program("call @open(%n) : (index) -> ()\ncall @close(%n) : (index) -> ()")
+TWO_LOOPS = program(
+    """affine.for %i = 0 to 4 { affine.store %x, %m[%i] : memref<?xi32> } HERE
+    affine.for %j = 0 to 8 {
+      %v = affine.load %m[%j] : memref<?xi32>
+      affine.store %v, %m[%j + 1] : memref<?xi32>
+    } THERE"""
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "attribute"),
+    [
+        (two_loads("a", "b"), "{alignment = 64}"),
+        (TWO_LOOPS, "{independent}"),
+        (
+            TWO_CALLS.replace("n(index)", "n(index) HERE").replace("e(index)", "e(index) THERE"),
+            "attributes {llvm.readnone}",
+        ),
+        (
+            TWO_CALLS.replace("n(index)", "n(index HERE)").replace("e(index)", "e(index THERE)"),
+            "{llvm.noundef}",
+        ),
+    ],
+    ids=["load", "loop", "declaration", "argument"],
+)
+def test_an_attribute_may_stay_on_its_op_but_not_move(text, attribute):
+    original, moved = (promising(text, attribute, at) for at in ("HERE", "THERE"))
+    for rename in (str, lambda text: re.sub(r"%(\w)", r"%new_\1", text)):
+        longer = rename(original).replace("return", "%unused = arith.constant 1 : i8\nreturn")
+        assert al.check(original, longer).status == "proved"
+        with pytest.raises(al.Error, match="cannot tell.*may have moved"):
+            al.check(original, rename(moved))
+
+
+def test_an_attribute_follows_its_op_when_two_change_places():
+    original = promising(two_loads("a", "b"), "{alignment = 64}", "HERE")
+    kept, left = (
+        promising(two_loads("b", "a"), "{alignment = 64}", at) for at in ("HERE", "THERE")
+    )
+    assert al.check(original, kept).status == "proved"
+    with pytest.raises(al.Error, match="may have moved"):
+        al.check(original, left)
 
 
 def test_running_every_input_does_not_prove_a_fastmath_promise():

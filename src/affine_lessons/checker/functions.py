@@ -6,6 +6,7 @@ import contextlib
 from dataclasses import replace
 
 from affine_lessons.checker import unknowns
+from affine_lessons.checker.promises import require_same_attributes
 from affine_lessons.checker.proving import in_words, prove
 from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
 from affine_lessons.checker.testing import TOO_LONG, UNDEFINED, UNJUDGED, Budget, Finding, Tester
@@ -45,7 +46,7 @@ class FunctionJudge:
             budget = LONG_SEARCH if tester.doubtful else PROPOSALS
             found = tester.search(inputs.proposed(prover, doubts), budget)
             return self._refuted(found) if found else self._without_proof(str(gap))
-        unknowns.require_same_attributes(*self.versions)
+        require_same_attributes(*self.versions)
         # If the facts contradict each other, the original is never defined, and anything follows.
         if not tester.compared and prover.holds(proof.facts, False):
             raise Error(f"{self.name} could not be compared on any input: {tester.obstacle}")

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 
+from affine_lessons.checker.promises import require_same_attributes
 from affine_lessons.checker.verdict import CannotTell
 from affine_lessons.checker.versions import Version, fast_math
-from affine_lessons.ir import attributes, types
+from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.index import GPU
-from affine_lessons.ir.dialects.memref import ACCESSES, ALLOCATIONS
+from affine_lessons.ir.dialects.memref import ACCESSES
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
 from affine_lessons.ir.syntax.printer import own_text
@@ -91,38 +91,6 @@ def require_same_ops(original: Version, rewrite: Version) -> None:
             name += f" on {op.result.type}"
         reason = f"the meaning of {name} is not known, and only the {whose} has it in this form"
         raise CannotTell(f"{reason}. {ADVICE}", op.place)
-
-
-def require_same_attributes(original: Version, rewrite: Version) -> None:
-    """An attribute may be dropped. One that is added may be a promise that does not hold."""
-    old = _attributes(original)
-    for (text, holder), ops in _attributes(rewrite).items():
-        before = len(old.get((text, holder), ()))
-        counts = [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)]
-        is_copied = 0 < counts[0] < counts[1]  # As by unrolling.
-        if not before or (len(ops) > before and not is_copied):
-            reason = f"the rewrite adds the attribute '{text}'{holder}, whose meaning is not known"
-            raise CannotTell(f"{reason}. Put it on both sides, or on neither", ops[-1].place)
-    if original.index_bits != rewrite.index_bits:
-        raise CannotTell("the two data layouts give index different widths")
-
-
-def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
-    """The ops that have each attribute: its text, and which argument or result it is on, if any."""
-    found = defaultdict(list)
-    for op in (op for op in (*version.ops, *version.declarations) if op.name in KNOWN):
-        holders: dict[str, Value | None] = {"": None} if op.extra else {}
-        arguments = op.block_arguments or op.attributes.get("inputs", ())
-        for word, values in (("argument", arguments), ("result", op.attributes.get("outputs", ()))):
-            holders |= {f" to {word} {k}": value for k, value in enumerate(values) if value.note}
-        for holder, value in holders.items():
-            for name, text in attributes.dictionary(op, value).items():
-                if not (name == "alignment" and op.name in ALLOCATIONS):  # A request, no promise.
-                    text = types.plain(attributes.expand(text, op.aliases))
-                    found[f"{name} = {text}" if text else name, holder].append(op)
-        for flag in fast_math(op):
-            found[f"fastmath<{flag}>", ""].append(op)
-    return found
 
 
 def never_run(version: Version, reached: Collection[Block]) -> list[Op]:
