@@ -86,6 +86,17 @@ def test_where_only_z3_has_a_proof_the_verdict_says_so(monkeypatch):
     assert "z3" in verdict.detail and "no written proof" in verdict.detail
 
 
+def test_check_fails_if_it_has_no_proof_to_write(monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr("affine_lessons.checker.expressions.find", lambda *_: None)
+    (out := tmp_path / "out.proof").write_text("an earlier proof")
+    command = ["check", "(d0 mod 8) mod 4", "d0 mod 4"]
+    assert main([*command, "--proof", str(out)]) == 2
+    printed = capsys.readouterr()
+    assert printed.out.startswith("proved") and "nothing to write" in printed.err
+    assert out.read_text() == "an earlier proof"
+    assert main(command) == 0
+
+
 def test_assumptions_take_the_guards_forms():
     expr = al.parse("d0 mod 8")
     for assume in [

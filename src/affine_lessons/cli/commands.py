@@ -187,9 +187,12 @@ def check(options: Namespace) -> int:
     if verdict.proof:
         files.write(options.proof, verdict.proof.text)
     print(verdict, file=sys.stderr if options.proof == "-" else sys.stdout)
+    if verdict and options.proof is not None and not verdict.proof:
+        raise Error("--proof has nothing to write; leave it out to ask for the verdict alone")
     return 0 if verdict else 1
 
 
+@one_job()
 def verify(options: Namespace) -> int:
     source = files.read(options.file)
     proof = al.verify(source.text, name=source.name)
