@@ -70,6 +70,15 @@ def test_a_long_run_counts_its_steps_and_clears_the_line_before_an_error(monkeyp
     assert counts == sorted(set(counts)) and counts[-1] > 90 and shown.endswith("\r\x1b[K")
 
 
+def test_a_long_proof_counts_its_lines(monkeypatch, set_medium):
+    set_medium("live")
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "SECONDS_PER_UPDATE", 0)
+    monkeypatch.setattr(sys, "stderr", Terminal())
+    assert al.verify("claim x + x == 2*x\nx - x == 0 by algebra\nx + x == 2*x by algebra")
+    assert sys.stderr.getvalue() == "\rverify: 1 of 2\x1b[K\rverify: 2 of 2\x1b[K\r\x1b[K"
+
+
 def test_long_work_shows_in_a_notebook_and_then_goes():
     from jupyter_client.manager import run_kernel
 

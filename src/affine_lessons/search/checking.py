@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Expr, divisors, substitute
 from affine_lessons.ir.logic import operands
+from affine_lessons.progress import progress
 from affine_lessons.proof import kernel
 from affine_lessons.proof.atoms import Floor, leaves
 from affine_lessons.proof.kernel import FALSE, And, Or, Theorem, negation
@@ -67,7 +68,9 @@ class Checker:
             facts = dict.fromkeys([*map(str, statement.givens), *signs])
             branch = _Branch(known, [], {}, list(facts))
             if not (is_vacuous := feedback.is_vacuous(statement, known)):
-                self._lines(self.script.lines, branch)
+                steps = sum(line.kind != "let" for line, _ in self.every)
+                with progress("verify", steps) as self.tick:
+                    self._lines(self.script.lines, branch)
             if is_vacuous or feedback.is_vacuous(statement, branch.known):  # The lines may show it.
                 why = "The givens contradict each other, or leave no divisor positive."
                 return self._answer("refused", why)
@@ -162,6 +165,7 @@ class Checker:
             branch.known = branch.known.plus(shown[-1])
             self.by_label[line.label] = shown[-1]
             self._mark(line, True)
+            self.tick()
         self._require_divisors(branch)
         return shown
 
