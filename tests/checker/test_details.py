@@ -210,9 +210,25 @@ def test_an_attribute_follows_its_op_when_two_change_places():
     kept, left = (
         promising(two_loads("b", "a"), "{alignment = 64}", at) for at in ("HERE", "THERE")
     )
-    assert al.check(original, kept).status == "proved"
-    with pytest.raises(al.Error, match="may have moved"):
-        al.check(original, left)
+    exchange = {"%a": "%b", "%b": "%a"}  # Names say nothing about which op is which.
+    for rename in (str, lambda text: re.sub(r"%[ab]\b", lambda name: exchange[name[0]], text)):
+        assert al.check(original, rename(kept)).status == "proved"
+        with pytest.raises(al.Error, match="may have moved"):
+            al.check(original, rename(left))
+
+
+def test_a_new_op_does_not_inherit_an_attribute():
+    load = "%r = affine.load %m[0] {alignment = 64} : memref<?xi32>"
+    other = "\n%unused = affine.load %m[1] {alignment = 64} : memref<?xi32>"
+    original, rewrite = (program(body).replace("?", "4") for body in (load, load + other))
+    assert pairs.status(original, rewrite) == "cannot tell"
+    assert pairs.status(original, original.replace("64", "64 : i64")) == "proved"
+
+
+def test_a_module_may_lose_an_attribute_but_not_gain_one():
+    bare, marked = (f"module {x} {{ {program('')} }}" for x in ("", "attributes {my.fast}"))
+    assert pairs.status(marked, bare) == pairs.status(marked, marked) == "proved"
+    assert pairs.status(bare, marked) == "cannot tell"
 
 
 def test_running_every_input_does_not_prove_a_fastmath_promise():
@@ -223,7 +239,7 @@ def test_running_every_input_does_not_prove_a_fastmath_promise():
       return %r : f32
     }}"""
     flag = "fastmath<nnan>"  # On the division it is broken by 0 / 0.
-    assert al.check(text.format(flag, ""), text.format("", flag)).status != "proved"
+    assert pairs.status(text.format(flag, ""), text.format("", flag)) == "cannot tell"
     assert al.check(text.format(flag, ""), text.format("", "")).status == "proved"
 
 

@@ -46,7 +46,7 @@ class FunctionJudge:
             budget = LONG_SEARCH if tester.doubtful else PROPOSALS
             found = tester.search(inputs.proposed(prover, doubts), budget)
             return self._refuted(found) if found else self._without_proof(str(gap))
-        require_same_attributes(*self.versions)
+        require_same_attributes(*self.versions, is_proved=True)
         # If the facts contradict each other, the original is never defined, and anything follows.
         if not tester.compared and prover.holds(proof.facts, False):
             raise Error(f"{self.name} could not be compared on any input: {tester.obstacle}")

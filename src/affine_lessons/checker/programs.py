@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from affine_lessons.checker.functions import FunctionJudge
+from affine_lessons.checker.promises import require_same_module_attributes
 from affine_lessons.checker.unknowns import fingerprint
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
@@ -78,6 +79,7 @@ def _all_said(version: Version) -> list[object]:
 
 def _require_same_surroundings(a: Module, b: Module) -> None:
     """A function may lean on what stands outside it, such as a global or a constant's data."""
+    require_same_module_attributes(a, b)
     data, other = attributes.resources(a), attributes.resources(b)
     for name in (name for name in data if data[name] != other.get(name, data[name])):
         raise CannotTell(f"the two differ in the resource {name}, at the end of the file")

@@ -3,33 +3,54 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
 
+from affine_lessons.checker.origins import origins
 from affine_lessons.checker.verdict import CannotTell
 from affine_lessons.checker.versions import Version, fast_math
 from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import ALLOCATIONS
-from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.syntax.printer import own_text
+from affine_lessons.ir.ops import Module, Op, Value
 
 
-def require_same_attributes(original: Version, rewrite: Version) -> None:
+def require_same_attributes(original: Version, rewrite: Version, is_proved: bool = False) -> None:
     old, new = _attributes(original), _attributes(rewrite)
-    origins = _origins(original, rewrite) if new else {}
+    came_from = origins(original, rewrite) if new else {}
     for (text, holder), ops in new.items():
         had = set(old.get((text, holder), ()))
         counts = [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)]
         is_copied = 0 < counts[0] < counts[1]  # As by unrolling.
         if not had or (len(ops) > len(had) and not is_copied):
-            reason = f"the rewrite adds the attribute '{text}'{holder}, whose meaning is not known"
-            raise CannotTell(f"{reason}. Put it on both sides, or on neither", ops[-1].place)
-        moved = [op for op in ops if not (origins[op] and had.issuperset(origins[op]))]
-        if moved and not text.startswith("fastmath<"):  # A proof knows which op has which flag.
+            raise _added(text, holder, ops[-1])
+        if is_proved and text.startswith("fastmath<"):  # A proof knows which op has which flag.
+            continue
+        if moved := [op for op in ops if not (came_from[op] and had.issuperset(came_from[op]))]:
             reason = f"the attribute '{text}', whose meaning is not known, may have moved to this"
             raise CannotTell(f"{reason} {moved[0].name}. Take it off the rewrite", moved[0].place)
     if original.index_bits != rewrite.index_bits:
         raise CannotTell("the two data layouts give index different widths")
+
+
+def require_same_module_attributes(a: Module, b: Module) -> None:
+    old = {text for op in a.walk("builtin.module") for text in _promises(op)}
+    for op in b.walk("builtin.module"):
+        if added := [text for text in _promises(op) if text not in old]:
+            raise _added(added[0], " to a module", op)
+
+
+def _added(text: str, holder: str, op: Op) -> CannotTell:
+    reason = f"the rewrite adds the attribute '{text}'{holder}, whose meaning is not known"
+    return CannotTell(f"{reason}. Put it on both sides, or on neither", op.place)
+
+
+def _promises(op: Op, argument: Value | None = None) -> Iterator[str]:
+    """The attributes whose meaning is not known, each in one spelling."""
+    for name, text in attributes.dictionary(op, argument).items():
+        is_request = name == "alignment" and op.name in ALLOCATIONS
+        if not is_request and name not in ("sym_name", "dlti.dl_spec"):  # See `index_bits`.
+            text = types.plain(attributes.expand(text, op.aliases)).removesuffix(":i64")
+            yield f"{name} = {text}" if text else name
 
 
 def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
@@ -41,39 +62,8 @@ def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
         for word, values in (("argument", arguments), ("result", op.attributes.get("outputs", ()))):
             holders |= {f" to {word} {k}": value for k, value in enumerate(values) if value.note}
         for holder, value in holders.items():
-            for name, text in attributes.dictionary(op, value).items():
-                if not (name == "alignment" and op.name in ALLOCATIONS):  # A request, no promise.
-                    text = types.plain(attributes.expand(text, op.aliases))
-                    found[f"{name} = {text}" if text else name, holder].append(op)
+            for text in _promises(op, value):
+                found[text, holder].append(op)
         for flag in fast_math(op):
             found[f"fastmath<{flag}>", ""].append(op)
     return found
-
-
-def _origins(original: Version, rewrite: Version) -> dict[Op, list[Op]]:
-    """For each op of the rewrite, those it may stand for: with its line, or else with its role."""
-    found = {rewrite.function: [original.function]}  # It may have been renamed.
-    for key in (_line, _role):
-        old: dict[object, list[Op]] = defaultdict(list)
-        new: dict[object, list[Op]] = defaultdict(list)
-        for version, groups in ((original, old), (rewrite, new)):
-            for op in (*version.ops, *version.declarations):
-                groups[key(op, version)].append(op)
-        for group, ops in new.items():
-            for k, op in enumerate(ops):  # Where there are as many as before, they pair in order.
-                peers = [old[group][k]] if len(old[group]) == len(ops) else old[group]
-                found[op] = found.get(op) or peers
-    return found
-
-
-def _line(op: Op, _: Version) -> object:
-    names = (value.name for value in (*op.results, *op.operands, *op.block_arguments))
-    return own_text(replace(op, extra="")), *names
-
-
-def _role(op: Op, version: Version) -> object:
-    """What an op does, and to which function or memref arguments."""
-    kind = op.name.rpartition(".")[2].replace("while", "for")  # Raising changes the dialect.
-    given = version.function.body.arguments
-    memrefs = (given.index(v) for v in op.operands if v in given and types.memref(v.type))
-    return kind, op.attributes.get("callee") or op.attributes.get("name"), *memrefs
