@@ -16,13 +16,9 @@ def origins(original: Version, rewrite: Version) -> dict[Op, list[Op]]:
     numbers: dict[object, int] = {}
     equals = _pair(_numbered(original, numbers), _numbered(rewrite, numbers))
     taken = {op for ops in equals.values() for op in ops}
-    old = {op: _role(op, original) for op in _all_ops(original) if op not in taken}
+    old = {op: _role(op, original) for op in original.ops_and_declarations if op not in taken}
     new = {op: _role(op, rewrite) for op, found in equals.items() if not found}
     return equals | _pair(old, new) | {rewrite.function: [original.function]}
-
-
-def _all_ops(version: Version) -> list[Op]:
-    return [*version.ops, *version.declarations]
 
 
 def _pair(old: dict[Op, object], new: dict[Op, object]) -> dict[Op, list[Op]]:
@@ -52,9 +48,9 @@ def _numbered(version: Version, numbers: dict[object, int]) -> dict[Op, object]:
         found.update({value: (found[op], "result", k) for k, value in enumerate(op.results)})
         return found[op]
 
-    for op in (*version.functions, *version.declarations):
+    for op in version.functions_and_declarations:
         visit(op, "" if op is version.function else op.attributes["name"])  # It may be renamed.
-    return {op: found[op] for op in _all_ops(version)}
+    return {op: found[op] for op in version.ops_and_declarations}
 
 
 def _role(op: Op, version: Version) -> object:

@@ -73,7 +73,7 @@ def _compare(original: Version, rewrite: Version) -> Verdict:
 
 
 def _all_said(version: Version) -> list[object]:
-    functions = [*version.functions, *version.declarations]
+    functions = version.functions_and_declarations
     return [version.index_bits, *((own_text(each), fingerprint(each)) for each in functions)]
 
 

@@ -56,7 +56,7 @@ def _promises(op: Op, argument: Value | None = None) -> Iterator[str]:
 def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
     """The ops that have each attribute: its text, and which argument or result it is on, if any."""
     found = defaultdict(list)
-    for op in (op for op in (*version.ops, *version.declarations) if op.name in KNOWN):
+    for op in (op for op in version.ops_and_declarations if op.name in KNOWN):
         holders: dict[str, Value | None] = {"": None} if op.extra else {}
         arguments = op.block_arguments or op.attributes.get("inputs", ())
         for word, values in (("argument", arguments), ("result", op.attributes.get("outputs", ()))):

@@ -61,6 +61,14 @@ class Version:
             callee for callee in dict.fromkeys(map(self._named_by, calls)) if not callee.regions[0]
         ]
 
+    @property
+    def functions_and_declarations(self) -> list[Op]:
+        return [*self.functions, *self.declarations]
+
+    @property
+    def ops_and_declarations(self) -> list[Op]:
+        return [*self.ops, *self.declarations]
+
     @cached_property
     def reads_sizes(self) -> bool:
         """Can what it does depend on how large a '?' is?"""
