@@ -85,3 +85,8 @@ def index_width(op: Op) -> int | None:
             if entry.accept("index") and (bits := integers(item)):
                 return bits[0]
     return None
+
+
+def is_noalias(function: Op, argument: Value) -> bool:
+    """Does the caller promise that, during the call, no other argument reaches its memory?"""
+    return "llvm.noalias" in dictionary(function, argument)

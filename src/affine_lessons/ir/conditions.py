@@ -1,7 +1,8 @@
-"""Assumptions that a user states, such as `0 <= d0 < 8, s0 > 0`."""
+"""Assumptions that a user states, such as `0 <= d0 < 8, s0 > 0` or `no-alias`."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -12,6 +13,11 @@ from affine_lessons.ir.logic import Comparison, Junction, operands, relate
 from affine_lessons.ir.text.formulas import read_condition
 
 Assume = str | Iterable[str] | None
+NO_OVERFLOW = "no-overflow"  # Each sum, product and left shift on `index` counts as marked `nsw`.
+NO_ALIAS = "no-alias"  # Each memref argument counts as marked `llvm.noalias`.
+_JOINT = r"(?:,|\band\b)"
+# One of those two words, as a whole member of a list of assumptions.
+_WORD = re.compile(rf"(?:^|(?<=,)|(?<=\band))\s*({NO_OVERFLOW}|{NO_ALIAS})\s*(?:{_JOINT}|$)")
 
 
 class Condition(NamedTuple):
@@ -37,14 +43,32 @@ class Condition(NamedTuple):
         return [var.name for var in variables(self.lhs, self.rhs)]
 
 
-def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
-    """Read one text or several. Commas and `and` join conditions, and comparisons may chain."""
+def _texts(assume: Assume) -> list[str]:
     texts: list[Any] = [assume]
     if isinstance(assume, Iterable) and not isinstance(assume, str):
         texts = list(assume)
     if wrong := [text for text in texts if not isinstance(text, str | None)]:
         raise Error(f"a condition is text, such as 's0 > 0', not {wrong[0]!r}")
-    trees = [read_condition(text, name) for text in texts if text and text.strip()]
+    return [text for text in texts if text]
+
+
+def blanket_assumptions(assume: Assume) -> frozenset[str]:
+    """Which of `NO_OVERFLOW` and `NO_ALIAS` are assumed. They speak of a whole program."""
+    return frozenset(word for text in _texts(assume) for word in _WORD.findall(text))
+
+
+def _without_words(text: str) -> str:
+    rest, count = _WORD.subn("", text)
+    return re.sub(rf"{_JOINT}\s*$", "", rest) if count else text
+
+
+def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
+    """Read one text or several. Commas and `and` join conditions, and comparisons may chain.
+
+    The blanket assumptions are no conditions, and are passed over.
+    """
+    texts = map(_without_words, _texts(assume))
+    trees = [read_condition(text, name) for text in texts if text.strip()]
     return [
         Condition(c.lhs, c.word, c.rhs)
         if isinstance(c, Comparison)
