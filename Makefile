@@ -46,7 +46,7 @@ notebooks: $(VENV)/has-package
 	$(BIN)/python book/syllabus.py
 
 problem-sets: $(VENV)/has-package
-	cd notebooks/assignments && $(abspath $(BIN))/python -m problem_sets
+	cd notebooks/assignments && $(abspath $(BIN))/python -m affine_lessons.problem_sets
 
 bench: $(VENV)/has-extra-bench
 	$(BIN)/python tests/benchmarks/run.py $(ARGS)

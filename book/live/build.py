@@ -19,6 +19,7 @@ from affine_lessons.course.workspace import lessons
 
 HERE = Path(__file__).parent
 PACKAGE = Path(affine_lessons.__file__).parent
+ANSWERS = "problem_sets"  # The site holds nothing of the graded tasks.
 KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 # Only these. Whatever else is installed, such as nbgrader's pages, would want a server.
 EXTENSIONS = [runtime.KERNEL, runtime.EXTENSIONS / "@jupyter-widgets" / "jupyterlab-manager"]
@@ -46,6 +47,8 @@ def build(site: Path) -> None:
 def write_contents(folder: Path) -> None:
     """The files that the reader sees: the lessons, and the source that they link."""
     for source in PACKAGE.rglob("*.py"):
+        if source.parent.name == ANSWERS:
+            continue
         copy = folder / "src" / PACKAGE.name / source.relative_to(PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, copy)
@@ -83,7 +86,7 @@ def pack_ours(archive: Path) -> Path:
     with zipfile.ZipFile(archive, "w") as packed:
         for file in sorted(PACKAGE.rglob("*")):
             place = file.relative_to(PACKAGE.parent)
-            if file.is_file() and not {"__pycache__", "notebooks"} & set(place.parts):
+            if file.is_file() and not {"__pycache__", "notebooks", ANSWERS} & set(place.parts):
                 packed.write(file, place)
         about = f"Metadata-Version: 2.1\nName: affine-lessons\nVersion: {version('affine-lessons')}"
         packed.writestr("affine_lessons.dist-info/METADATA", about)

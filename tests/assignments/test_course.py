@@ -8,8 +8,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-import problem_sets
 from affine_lessons.cli import main
+from affine_lessons.problem_sets import sets
 from support.classroom import Work, feedback, need_nbgrader, put, sheet, words
 
 pytestmark = pytest.mark.xdist_group("course")
@@ -18,7 +18,7 @@ SEED = "a phrase for the tests"
 
 @functools.cache
 def tasks(name):
-    return {task.name: task for task in problem_sets.tasks(name, SEED)}
+    return {task.name: task for task in sets.tasks(name, SEED)}
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +46,10 @@ def test_the_course_is_ready_and_nothing_is_overwritten(course, capsys):
     assert not any(SEED.encode() in content for content in before.values())
 
 
-@pytest.mark.parametrize("name", problem_sets.SETS)
+@pytest.mark.parametrize("name", sets.SETS)
 def test_the_seed_settles_the_source_and_the_handout_holds_no_answer(course, name):
     drawn = list(tasks(name).values())
-    again = problem_sets.notebook(name, problem_sets.SETS[name], drawn)
+    again = sets.notebook(name, sets.SETS[name], drawn)
     assert nbformat.read(course / "source" / name / f"{name}.ipynb", 4) == again
     cells = {cell.id: cell.source.strip() for cell in Work(course, name).cells}
     assert cells["review"] == "YOUR ANSWER HERE"

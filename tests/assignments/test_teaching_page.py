@@ -6,9 +6,9 @@ import runpy
 
 import pytest
 
-import problem_sets
 from affine_lessons.classroom import handins, sandbox
 from affine_lessons.course import grading, marks
+from affine_lessons.problem_sets import sets
 from support.assignments import ROOT
 
 SYLLABUS = runpy.run_path(str(ROOT / "book" / "syllabus.py"))
@@ -19,13 +19,13 @@ def test_the_syllabus_says_what_the_lessons_say():
     assert SYLLABUS["page"]() == PAGE, "run `python book/syllabus.py`"
 
 
-@pytest.mark.parametrize("name", problem_sets.SETS)
+@pytest.mark.parametrize("name", sets.SETS)
 def test_a_set_needs_only_the_lesson_before_it_and_what_that_needs(name):
     needs = {number: needed for _, number, _, needed, _ in SYLLABUS["lessons"]()}
     known = re.findall(rf"\| \[(\w+)\..*`{name}` \|", PAGE)
     for number in known:
         known += [each for each in needs[number] if each not in known]
-    assert set(problem_sets.SETS[name].NEEDS) <= set(known)
+    assert set(sets.SETS[name].NEEDS) <= set(known)
 
 
 def test_the_limits_are_the_codes():

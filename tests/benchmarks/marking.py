@@ -10,13 +10,11 @@ import zipfile
 from pathlib import Path
 from statistics import mean
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "notebooks" / "assignments"))
-
 
 def copying():
     """Each seed's model answers, handed in to three other seeds' courses. SEEDS says how many."""
-    import problem_sets
-    from problem_sets.notebook import earned
+    from affine_lessons.problem_sets import sets
+    from affine_lessons.problem_sets.notebook import earned
 
     def score(ours, theirs):
         return sum(earned(a, a.copied(b))[0] for a, b in zip(ours, theirs, strict=True))
@@ -26,9 +24,9 @@ def copying():
     yield "Answers", "Hand-ins", "Mean of 20", "Most", "Above 5"
     for label, names in (("as they are", None), ("renamed to fit", "shared")):
         public, other = [], []
-        for name in problem_sets.SETS:
-            drawn = {seed: problem_sets.tasks(name, seed, names) for seed in seeds}
-            known = problem_sets.tasks(name, problem_sets.PUBLIC, names)
+        for name in sets.SETS:
+            drawn = {seed: sets.tasks(name, seed, names) for seed in seeds}
+            known = sets.tasks(name, sets.PUBLIC, names)
             public += [score(drawn[seed], known) for seed in seeds]
             other += [score(drawn[a], drawn[b]) for a, b in pairs]
         for whose, scores in (("The public ones", public), ("Another seed's", other)):
@@ -38,12 +36,12 @@ def copying():
 
 def grading():
     """A Canvas download of ps1. STUDENTS says how many; one in twenty has an endless loop."""
-    import problem_sets
+    from affine_lessons.problem_sets import sets
     from support.classroom import Work, sheet
 
     count, seed = int(os.environ.get("STUDENTS", 80)), "a seed for the benchmark"
     command = [sys.executable, "-m", "affine_lessons"]
-    tasks = problem_sets.tasks("ps1", seed)
+    tasks = sets.tasks("ps1", seed)
     with tempfile.TemporaryDirectory() as folder:
         course, download = Path(folder, "course"), Path(folder, "download.zip")
         subprocess.run([*command, "course", course, "--seed", seed], check=True, stdout=sys.stderr)

@@ -14,9 +14,7 @@ SHORTEST_SECRET = 12  # Characters. A shorter seed gets a warning.
 
 
 def declare(command: Callable[[str, str], ArgumentParser]) -> None:
-    new = command(
-        "course", "in a checkout, write an nbgrader course with its own tasks and answers"
-    )
+    new = command("course", "write an nbgrader course with its own tasks and answers")
     new.add_argument("folder", metavar="DIR", type=Path)
     new.add_argument("--seed", metavar="TEXT", required=True, help="a phrase to keep secret")
 

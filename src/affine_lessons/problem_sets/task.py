@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import dedent, fill, indent
+from typing import Any
 
 import affine_lessons as al
+from affine_lessons.ir.errors import Error
+from affine_lessons.problem_sets.draw import Draw
 
 REVIEW_POINTS = 3
+Kinds = Mapping[str, str]  # What each kind of case is called, and code that gives its cases.
+Fault = Mapping[str, object]  # The parts of an answer that are written wrongly.
 
 
 @dataclass(eq=False)
@@ -30,7 +35,7 @@ class Task:
     review: str = ""  # The model of a written review of this task's patch.
 
     def copied(self, other: Task) -> str:
-        """Another draw's model answer, as pasted into this one's cell: a proof, under our claims."""
+        """Another draw's model answer, pasted into this one's cell. A proof keeps our claims."""
         is_proof = self.starter.startswith("%%proof")
         return self.starter + other.model.removeprefix(other.starter) if is_proof else other.model
 
@@ -54,13 +59,21 @@ def _filled(paragraph: str) -> str:
     return fill(glued, 96, break_on_hyphens=False, break_long_words=False).replace("\0", " ")
 
 
-def coverage(trial: str, points: int, kinds: dict[str, str], setup="", traps=None) -> str:
-    def listed(name: str, cases: dict[str, str]) -> str:
+def _parameters(function: str, code: str) -> str:
+    if not (found := re.search(rf"def {function}\((.*)\):", code)):
+        raise Error(f"the task's code has no `def {function}(...):`")
+    return found[1]
+
+
+def coverage(
+    trial: str, points: int, kinds: Kinds, setup: str = "", traps: Kinds | None = None
+) -> str:
+    def listed(name: str, cases: Kinds) -> str:
         lines = [f'    "{kind}": {tidy(code)},' for kind, code in cases.items()]
         return "\n".join([f"{name} = {{", *lines, "}"])
 
     call = f"marks.by_coverage({trial}, kinds, points={points}{', traps=traps' * bool(traps)})"
-    parts = [tidy(setup), listed("kinds", kinds), traps and listed("traps", traps), call]
+    parts = [tidy(setup), listed("kinds", kinds), listed("traps", traps) if traps else "", call]
     return "\n".join(filter(None, parts))
 
 
@@ -69,9 +82,20 @@ def expressions(*texts: str) -> str:
     return 'grading.expressions("""\n' + indent("\n".join(texts), "    ") + '\n""")'
 
 
-def formula(name, title, text, *, given, real, model, examples, kinds, divides=True) -> Task:
+def formula(
+    name: str,
+    title: str,
+    text: str,
+    *,
+    given: list[str],
+    real: str,
+    model: str,
+    examples: object,
+    kinds: Kinds,
+    divides: bool = True,
+) -> Task:
     trial = f"marks.formula({name}, {real}{'' if divides else ', divides=False'})"
-    variable = re.search(rf"def {real}\((\w+)\)", given[-1])[1]
+    variable = _parameters(real, given[-1])
     form = f'Write it as text, such as `"{variable}{" floordiv" if divides else " *"} 2 + 1"`.'
     return Task(
         *(name, title, 2, prose(f"{tidy(text)} {form}"), list(map(tidy, given))),
@@ -82,10 +106,22 @@ def formula(name, title, text, *, given, real, model, examples, kinds, divides=T
     )
 
 
-def condition(name, title, text, *, given, judge, model, near_miss, examples, grid, kinds) -> Task:
+def condition(
+    name: str,
+    title: str,
+    text: str,
+    *,
+    given: str,
+    judge: str,
+    model: str,
+    examples: object,
+    grid: str,
+    kinds: Kinds,
+    near_miss: str = "",
+) -> Task:
     """`kinds` picks from the `grid` by the names of the judge's parameters."""
     trial = f"grading.condition({name}, {judge})"
-    names = re.search(rf"def {judge}\((.*)\)", given)[1]
+    names = _parameters(judge, given)
     form = """
         Write the condition as text, with comparisons, `and`, `or` and brackets, as in
         `"0 <= a < 8 and b mod 2 == 1 or a == b"`. It should allow every case that is right, and no
@@ -97,13 +133,27 @@ def condition(name, title, text, *, given, judge, model, near_miss, examples, gr
         *(name, title, 3, prose(text, form), [tidy(given)]),
         starter=f"{name} = ...",
         model=f'{name} = "{model}"',
-        near_miss=f'{name} = "{near_miss}"',
+        near_miss=near_miss and f'{name} = "{near_miss}"',
         visible=f"examples = {examples}\ngrading.does_the_job({trial}, examples)",
         hidden=coverage(trial, 3, picked, f"{where}\n\n\n{tidy(grid)}"),
     )
 
 
-def mend(draw, name, title, text, *, given, write, loud, quiet, kinds, setup="", **more) -> Task:
+def mend(
+    draw: Draw,
+    name: str,
+    title: str,
+    text: str,
+    *,
+    given: list[str],
+    write: Callable[..., str],
+    loud: Sequence[Fault],
+    quiet: Sequence[tuple[Fault, object]],
+    kinds: Kinds,
+    setup: str = "",
+    traps: Kinds | None = None,
+    verdicts: Callable[[], Sequence[object]] = tuple,
+) -> Task:
     """`write(**parts)` is the answer cell, right by default. Two faults are planted in it.
 
     One is `loud`, and spoils every kind of case. The other is `quiet`, and comes with examples
@@ -118,12 +168,23 @@ def mend(draw, name, title, text, *, given, write, loud, quiet, kinds, setup="",
         model=tidy(write()),
         near_miss=tidy(write(**unshown)),
         visible=f"grading.does_the_job(try_{name}, {examples})",
-        hidden=coverage(f"try_{name}", 3, kinds, setup, more.get("traps")),
-        verdicts=more.get("verdicts", tuple),
+        hidden=coverage(f"try_{name}", 3, kinds, setup, traps),
+        verdicts=verdicts,
     )
 
 
-def mend_program(draw, name, title, text, *, original, trial, write, assume=(), **more) -> Task:
+def mend_program(
+    draw: Draw,
+    name: str,
+    title: str,
+    text: str,
+    *,
+    original: str,
+    trial: str,
+    write: Callable[..., str],
+    assume: Sequence[str] = (),
+    **more: Any,
+) -> Task:
     """The answer is the text of a program that must behave as the `original` does."""
     original = tidy(original)
     return mend(
@@ -135,21 +196,34 @@ def mend_program(draw, name, title, text, *, original, trial, write, assume=(), 
     )
 
 
-def function(name, title, text, *, given, model, slip, examples, kinds, traps=None, setup=""):
+def function(
+    name: str,
+    title: str,
+    text: str,
+    *,
+    given: str,
+    model: str,
+    examples: object,
+    kinds: Kinds,
+    slip: tuple[str, str] | None = None,
+    traps: Kinds | None = None,
+    setup: str = "",
+) -> Task:
     """`given` defines the trial, `try_` and the name. `slip` makes a near miss of the model."""
     model = tidy(model)
-    assert slip[0] in model
     return Task(
         *(name, title, 4, prose(text), [tidy(given)]),
-        starter=re.search(rf"def {name}\(.*\):", model)[0] + "\n    return ...",
+        starter=f"def {name}({_parameters(name, model)}):\n    return ...",
         model=model,
-        near_miss=model.replace(*slip),
+        near_miss=model.replace(*slip) if slip else "",
         visible=f"examples = {examples}\ngrading.does_the_job(try_{name}, examples)",
         hidden=coverage(f"try_{name}", 4, kinds, setup, traps),
     )
 
 
-def proof(name, title, text, *, given, claims, steps) -> Task:
+def proof(
+    name: str, title: str, text: str, *, given: str, claims: list[str], steps: list[str]
+) -> Task:
     """`steps` has the lines that prove the first claim, then those that add the second."""
     stated = [f"%%proof {name}", *[f"given {given}"] * bool(given), *(f"claim {c}" for c in claims)]
     told = """
@@ -167,7 +241,16 @@ def proof(name, title, text, *, given, claims, steps) -> Task:
     )
 
 
-def review(name, title, text, *, given, both, witness, written) -> Task:
+def review(
+    name: str,
+    title: str,
+    text: str,
+    *,
+    given: str,
+    both: str,
+    witness: tuple[int, ...],
+    written: str,
+) -> Task:
     """A patch to break, and then to review in writing. `both` gives the real value and its."""
     check = f"grading.counterexample({name}, {both})"
     return Task(

@@ -3,16 +3,15 @@
 from itertools import product
 
 import affine_lessons as al
-
-from . import task
-from .draw import DIVISORS, VALUES
+from affine_lessons.problem_sets import task
+from affine_lessons.problem_sets.draw import DIVISORS, VALUES, Draw
 
 TITLE = "Dividing by a symbol"
 MOTTO = "School algebra is a poor guide once division rounds. Find out how much of it survives."
 NEEDS = ("0", "0b", "0c", "2")
 
 
-def settled_form(draw):
+def settled_form(draw: Draw) -> task.Task:
     s = draw.name(DIVISORS)
     square, up, down = draw.number(2, 12), draw.number(2, 40), draw.number(2, 40)
     b, c, e = draw.number(1, 9), draw.number(1, 9), draw.number(1, 9)
@@ -49,7 +48,7 @@ def settled_form(draw):
     return made
 
 
-def droppable(draw):
+def droppable(draw: Draw) -> task.Task:
     x, a = draw.name(VALUES), draw.name(DIVISORS)
     shift, whole, op = draw.number(2, 60), draw.number(1, 9), draw.pick("floordiv", "ceildiv")
     small = f"b - {shift}"
@@ -88,7 +87,7 @@ def droppable(draw):
     )
 
 
-def gap_rule(draw):
+def gap_rule(draw: Draw) -> task.Task:
     k, is_up = draw.number(2, 99), draw.pick(False, True)
     if is_up:
         shape, story = (
@@ -105,7 +104,7 @@ def gap_rule(draw):
         pattern = f"al.Sub(b, al.Mul(al.FloorDiv(al.Sub(a, al.Const({k})), s), t))"
         right, wrong = f"(a - {k}) % s + {k}", [f"(a - {k}) % s - {k}", f"(a - {k}) % s"]
 
-    def write(guard="a == b and s == t", result=right):
+    def write(guard: str = "a == b and s == t", result: str = right) -> str:
         return f"""
             @al.rule("gap", "the gap to a multiple of s is a remainder")
             def gap_rule(expr):
@@ -115,7 +114,7 @@ def gap_rule(draw):
                 return None
         """
 
-    def shapes(*pairs):
+    def shapes(*pairs: tuple[str, str]) -> str:
         return task.expressions(*(shape.format(a=a, s=s, k=k) for a, s in pairs))
 
     examples = shapes(("d0", "s0"), ("d1", "8"))
@@ -148,7 +147,7 @@ def gap_rule(draw):
     )
 
 
-def known_remainder(draw):
+def known_remainder(draw: Draw) -> task.Task:
     m = draw.number(7, 31)
     r0, r1 = draw.number(2, m - 1), draw.number(2, m - 1)
     return task.function(
@@ -211,7 +210,7 @@ def known_remainder(draw):
     )
 
 
-def division_proof(draw):
+def division_proof(draw: Draw) -> task.Task:
     x, s = draw.name(VALUES), draw.name(DIVISORS)
     a, b, c, e = draw.number(2, 19), draw.number(2, 19), draw.number(2, 19), draw.number(1, 30)
     first, second = f"{a}*{x}*{s} + {b}*{s} + e", f"{c}*a - {e}"
@@ -242,7 +241,7 @@ def division_proof(draw):
     )
 
 
-def rule_breaker(draw):
+def rule_breaker(draw: Draw) -> task.Task:
     x, s = draw.name(VALUES), draw.name(DIVISORS)
     k, least = draw.number(3, 17), draw.number(3, 90) * 10
     before, after, reasoning, cause, remedy = draw.pick(
@@ -265,7 +264,7 @@ def rule_breaker(draw):
         ),
     )
 
-    def sides(*point):
+    def sides(*point: int) -> list[int]:
         values = dict(zip((x, s), point, strict=True))
         return [al.evaluate(al.parse(side), **values) for side in (before, after)]
 

@@ -1,17 +1,17 @@
-"""Draws the problem sets from a seed. This holds the model answers, so it is not in the wheel."""
+"""Draws the problem sets from a seed. Each of `ps1` to `ps6` makes the tasks of one set."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from nbformat import NotebookNode
 
 from affine_lessons.ir.errors import Error
-
-from . import ps1, ps2, ps3, ps4, ps5, ps6
-from .draw import Draw, Unsuitable
-from .notebook import earned, notebook
-from .task import Task
+from affine_lessons.problem_sets import ps1, ps2, ps3, ps4, ps5, ps6
+from affine_lessons.problem_sets.draw import Draw, Unsuitable
+from affine_lessons.problem_sets.notebook import earned, notebook
+from affine_lessons.problem_sets.task import Task
 
 SETS = {module.__name__.rpartition(".")[2]: module for module in (ps1, ps2, ps3, ps4, ps5, ps6)}
 PUBLIC = "public"  # The seed of the course in `source/`, whose answers anyone can read.
@@ -52,7 +52,7 @@ def _flaws(task: Task) -> list[str]:
 
 
 @lru_cache(maxsize=128)
-def _drawn(make, seed: str, names_seed: str) -> Task:
+def _drawn(make: Callable[[Draw], Task], seed: str, names_seed: str) -> Task:
     """Draw until the numbers suit the task, and the public answer, renamed, earns nothing."""
     for attempt in range(MOST_DRAWS):
         try:

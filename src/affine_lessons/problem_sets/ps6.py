@@ -1,17 +1,18 @@
 """Problem set 6."""
 
+from collections.abc import Callable
 from itertools import product
 from math import trunc
 
-from . import task
-from .draw import DIVISORS, SIZES, VALUES
+from affine_lessons.problem_sets import task
+from affine_lessons.problem_sets.draw import DIVISORS, SIZES, VALUES, Draw
 
 TITLE = "Reordering loops, and reviewing a patch"
 MOTTO = "A new order must make each trip, once, and no other, and keep conflicting trips in order."
 NEEDS = ("0", "0b", "0c", "5", "7", "8")
 
 
-def handover(draw):
+def handover(draw: Draw) -> task.Task:
     n = draw.name(SIZES)
     start, step, factor = draw.number(1, 30), draw.number(2, 9), draw.number(2, 8)
     group = step * factor
@@ -42,7 +43,7 @@ def handover(draw):
     )
 
 
-def may_swap(draw):
+def may_swap(draw: Draw) -> task.Task:
     a, b = draw.name((("a", "b"), ("p", "q"), ("u", "v"), ("di", "dj"), ("dy", "dx"), ("r", "c")))
     up, left = draw.number(2, 60), draw.number(2, 60)
     down, across = f"{a} - {up}", f"{b} + {left}"
@@ -91,7 +92,7 @@ def may_swap(draw):
     )
 
 
-def strips(draw):
+def strips(draw: Draw) -> task.Task:
     m = draw.name(SIZES)
     tile, top, side, weight = (
         draw.number(3, 7),
@@ -108,7 +109,13 @@ def strips(draw):
                     affine.store %sum, %A[%i, %j] : memref<?x?xi32>"""
     shallower = body.replace("\n  ", "\n")
 
-    def write(strip=side, row=top, first="d0", ends=f"d0 + {tile}, s0", stop="s0"):
+    def write(
+        strip: int = side,
+        row: int = top,
+        first: str = "d0",
+        ends: str = f"d0 + {tile}, s0",
+        stop: str = "s0",
+    ) -> str:
         return f"""
             {head}
               affine.for %strip = {strip} to affine_map<()[s0] -> ({stop})>()[%{m}] step {tile} {{
@@ -123,7 +130,7 @@ def strips(draw):
             }}
         """
 
-    def sizes(widths):
+    def sizes(widths: object) -> str:
         return f"[(rows, {side} + k) for rows in ({top + 2}, {top + 3}) for k in {widths}]"
 
     whole = [(top + 2, side + 2 * tile), (top + 3, side + 3 * tile)]
@@ -170,7 +177,7 @@ def strips(draw):
     )
 
 
-def new_trip(draw):
+def new_trip(draw: Draw) -> task.Task:
     start, lanes = draw.number(1, 60), draw.number(2, 12)
     old, lane, point = draw.pick(
         (f"p * {lanes} + lane", f"inside % {lanes}", f"inside // {lanes}"),
@@ -223,7 +230,7 @@ def new_trip(draw):
     )
 
 
-def order_proof(draw):
+def order_proof(draw: Draw) -> task.Task:
     t, x = draw.name(DIVISORS), draw.name(VALUES)
     start, tiles, more = draw.number(1, 60), draw.number(2, 9), draw.number(1, 30)
     later = f"{x} + {tiles}*{t} + {more}"
@@ -252,10 +259,10 @@ def order_proof(draw):
     )
 
 
-def pattern_breaker(draw):
+def pattern_breaker(draw: Draw) -> task.Task:
     n = draw.name(SIZES)
     factor, least = draw.number(3, 13), draw.number(3, 90) * 10
-    in_c, in_python, counts, cause = draw.pick(
+    patches: list[tuple[str, str, Callable[[int, int], int], str]] = [
         (
             "(*ub - *lb) / *step",
             "math.trunc((ub - lb) / step)",
@@ -270,7 +277,8 @@ def pattern_breaker(draw):
             "Adding 1 rounds up only if there is a remainder. It counts a trip too many whenever the "
             "step divides the distance.",
         ),
-    )
+    ]
+    in_c, in_python, counts, cause = draw.pick(*patches)
     lb, ub, step = draw.witness(
         (lb, ub, step)
         for lb, ub, step in product([0], range(least, least + 30), range(2, 9))

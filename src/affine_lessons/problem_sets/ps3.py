@@ -4,16 +4,15 @@ from itertools import product
 from math import gcd
 
 import affine_lessons as al
-
-from . import task
-from .draw import DIVISORS, VALUES, Unsuitable
+from affine_lessons.problem_sets import task
+from affine_lessons.problem_sets.draw import DIVISORS, VALUES, Draw, Unsuitable
 
 TITLE = "Flattening"
 MOTTO = "A row of coefficients is only as good as the locals behind it."
 NEEDS = ("0", "0b", "0c", "2", "3")
 
 
-def flat_form(draw):
+def flat_form(draw: Draw) -> task.Task:
     x = draw.name(VALUES)
     a, b, q, common = draw.number(2, 9), draw.number(1, 20), draw.number(5, 13), draw.number(2, 5)
     times, moved, extra = draw.number(2, 7), draw.number(1, 4), draw.number(1, 30)
@@ -50,7 +49,7 @@ def flat_form(draw):
     return made
 
 
-def cancelling(draw):
+def cancelling(draw: Draw) -> task.Task:
     x, q = draw.name(VALUES), draw.name(DIVISORS)
     shift, times, op = draw.number(1, 60), draw.number(2, 7), draw.pick("floordiv", "ceildiv")
     rounded = "({}) // {}" if op == "floordiv" else "-(-({}) // {})"
@@ -94,20 +93,25 @@ def cancelling(draw):
     )
 
 
-def flat_row(draw):
+def flat_row(draw: Draw) -> task.Task:
     x = draw.name(VALUES)
     a, b, p, times = draw.number(2, 9), draw.number(1, 15), draw.number(10, 17), draw.number(2, 6)
     d, e, q = draw.number(2, 9), draw.number(1, 20), draw.number(4, 11)
     if gcd(d, q) > 1:
         raise Unsuitable
 
-    def write(first=a * times, local=-p * times, constant=b * times, offset=q - 1 - e):
+    def write(
+        first: int = a * times,
+        local: int = -p * times,
+        constant: int = b * times,
+        offset: int = q - 1 - e,
+    ) -> str:
         return f"""
             flat_row = ({first}, {local}, 1, {constant})
             flat_locals = [(({a}, 0, 0, {b}), {p}), (({d}, 0, 0, {offset}), {q})]
         """
 
-    def at(test):
+    def at(test: str) -> str:
         return f"[k for k in range(-40, 41) if (k * {d} - {e}) % {q} {test}]"
 
     examples = [k for k in range(2 * p, 4 * p) if (k * d - e) % q > 1][:3]
@@ -149,7 +153,7 @@ def flat_row(draw):
     )
 
 
-def row_of(draw):
+def row_of(draw: Draw) -> task.Task:
     q = draw.number(7, 23)
     a, b = draw.number(2, q - 1), draw.number(1, q - 1)
     if gcd(a, q) > 1:
@@ -227,7 +231,7 @@ def row_of(draw):
     )
 
 
-def local_proof(draw):
+def local_proof(draw: Draw) -> task.Task:
     x = draw.name(VALUES)
     g, a, c, b = draw.number(2, 9), draw.number(2, 9), draw.number(10, 19), draw.number(1, 12)
     p, m, n = draw.number(2, 12), draw.number(1, 9), draw.name(DIVISORS)
@@ -262,7 +266,7 @@ def local_proof(draw):
     )
 
 
-def key_breaker(draw):
+def key_breaker(draw: Draw) -> task.Task:
     x, q = draw.name(VALUES), draw.pick(2, 3, 5) * draw.pick(7, 11, 13, 17)
     least = draw.number(3, 90) * 10
     offset, reasoning, cause = draw.pick(

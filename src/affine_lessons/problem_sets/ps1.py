@@ -2,15 +2,15 @@
 
 from itertools import product
 
-from . import task
-from .draw import BOUNDS, CALLEES, DIVISORS, SIZES
+from affine_lessons.problem_sets import task
+from affine_lessons.problem_sets.draw import BOUNDS, CALLEES, DIVISORS, SIZES, Draw
 
 TITLE = "Folding a min"
 MOTTO = "A min costs a little on every trip. Can this one go, and how would you know?"
 NEEDS = ("0", "0b", "0c", "1")
 
 
-def full_count(draw):
+def full_count(draw: Draw) -> task.Task:
     n = draw.name(SIZES)
     step, window, start = draw.number(3, 13), draw.number(14, 48), draw.number(1, 9)
     reach = start + window
@@ -53,7 +53,7 @@ def full_count(draw):
     )
 
 
-def in_line(draw):
+def in_line(draw: Draw) -> task.Task:
     (lb, _), step, header = draw.name(BOUNDS), draw.name(DIVISORS), draw.number(5, 199)
     return task.condition(
         "in_line",
@@ -90,7 +90,7 @@ def in_line(draw):
     )
 
 
-def peeled(draw):
+def peeled(draw: Draw) -> task.Task:
     n, work = draw.name(SIZES), draw.name(CALLEES)
     tile = draw.number(4, 24)
     start = tile * draw.number(0, 2) + draw.number(1, tile - 1)
@@ -100,7 +100,7 @@ def peeled(draw):
                 {call.format(work, "j", "rest")}
               }}"""
 
-    def write(cut=whole, size="n - cut", last=rest):
+    def write(cut: str = whole, size: str = "n - cut", last: str = rest) -> str:
         return f"""
             func.func private @{work}(index, index)
             func.func @tiles(%{n}: index) {{
@@ -160,7 +160,7 @@ def peeled(draw):
     )
 
 
-def extreme(draw):
+def extreme(draw: Draw) -> task.Task:
     lb, ub = draw.name(BOUNDS)
     step, skip, margin = draw.number(3, 16), draw.number(1, 30), draw.number(1, 12)
     word, first = draw.pick(("least", "a >= 0"), ("greatest", "a <= 0"))
@@ -215,7 +215,7 @@ def extreme(draw):
     )
 
 
-def fold_proof(draw):
+def fold_proof(draw: Draw) -> task.Task:
     step, k = draw.name(DIVISORS), draw.name(("k", "trip", "nth", "turn", "lap"))
     first, trips, tile = draw.number(2, 19), draw.number(11, 90), draw.number(2, 9)
     bound = first + trips
@@ -243,17 +243,17 @@ def fold_proof(draw):
     )
 
 
-def nest_breaker(draw):
+def nest_breaker(draw: Draw) -> task.Task:
     n, (_, ub) = draw.name(SIZES), draw.name(BOUNDS)
     inner = draw.number(5, 13)
     outer, tile, least = draw.number(2, inner - 2), draw.number(3, 16), draw.number(3, 90) * 10
     also = draw.pick(False, True)
 
-    def tried(bound):
+    def tried(bound: int) -> int:
         last = range(range(0, bound, outer)[-1], bound, inner)[-1]
         return max(last, range(0, bound, inner)[-1]) if also else last
 
-    def greatest(bound):
+    def greatest(bound: int) -> int:
         return max(range(i, bound, inner)[-1] for i in range(0, bound, outer))
 
     bound, size = draw.witness(

@@ -1,16 +1,17 @@
 """Problem set 4."""
 
+from collections.abc import Callable
 from itertools import product
 
-from . import task
-from .draw import BOUNDS, CALLEES, DIVISORS, SIZES, VALUES
+from affine_lessons.problem_sets import task
+from affine_lessons.problem_sets.draw import BOUNDS, CALLEES, DIVISORS, SIZES, VALUES, Draw
 
 TITLE = "Uplifting a while loop"
 MOTTO = "A loop leaves values behind. Whoever replaces the loop owes the same values."
 NEEDS = ("0", "0b", "0c", "4")
 
 
-def left_at(draw):
+def left_at(draw: Draw) -> task.Task:
     n = draw.name(SIZES)
     up, down, start = draw.number(2, 11), draw.number(2, 11), draw.number(1, 30)
     both = up + down
@@ -64,7 +65,7 @@ def left_at(draw):
     )
 
 
-def same_trips_if(draw):
+def same_trips_if(draw: Draw) -> task.Task:
     (lb, ub), step, reach = draw.name(BOUNDS), draw.name(DIVISORS), draw.number(2, 199)
     exact = f"({ub} - {reach} - {lb}) mod {step} == 0"
     return task.condition(
@@ -101,7 +102,7 @@ def same_trips_if(draw):
     )
 
 
-def do_while(draw):
+def do_while(draw: Draw) -> task.Task:
     (lb, ub), work = draw.name(BOUNDS), draw.name(CALLEES)
     step, margin = draw.number(3, 16), draw.number(1, 30)
     head = f"""func.func private @{work}(index)
@@ -109,7 +110,7 @@ def do_while(draw):
               %step = arith.constant {step} : index"""
     rounded = f"lb + ((stop - lb) ceildiv {step}) * {step}"
 
-    def write(stops=f"lb + 1, ub - {margin}", end=rounded):
+    def write(stops: str = f"lb + 1, ub - {margin}", end: str = rounded) -> str:
         return f"""
             {head}
               %bound = affine.max affine_map<()[lb, ub] -> ({stops})>()[%{lb}, %{ub}]
@@ -121,7 +122,7 @@ def do_while(draw):
             }}
         """
 
-    def loops(lengths):
+    def loops(lengths: object) -> str:
         return f"[(lb, lb + {margin} + k) for lb in (0, 5, -40) for k in {lengths}]"
 
     exact, uneven = (0, margin + 3 * step), (2, margin + 2 * step + 3)
@@ -174,7 +175,7 @@ def do_while(draw):
     )
 
 
-def carried_exit(draw):
+def carried_exit(draw: Draw) -> task.Task:
     n, start, step = draw.name(SIZES), draw.number(1, 40), draw.number(2, 16)
     test, trips = draw.pick(
         ("<", f"({n} - {start}).ceildiv({step})"), ("<=", f"({n} - {start}) // {step} + 1")
@@ -250,7 +251,7 @@ def carried_exit(draw):
     )
 
 
-def exit_proof(draw):
+def exit_proof(draw: Draw) -> task.Task:
     (lb, ub), step, x = draw.name(BOUNDS), draw.name(DIVISORS), draw.name(VALUES)
     reach, add, bits = draw.number(2, 60), draw.number(3, 99), draw.pick(4, 8, 16)
     size, half = 2**bits, 2 ** (bits - 1)
@@ -288,10 +289,10 @@ def exit_proof(draw):
     )
 
 
-def uplift_breaker(draw):
+def uplift_breaker(draw: Draw) -> task.Task:
     lb, ub = draw.name(BOUNDS)
     step, least = 2 * draw.number(1, 15) + 1, draw.number(-11, 9) * 10
-    guard, words, holds, cause = draw.pick(
+    patches: list[tuple[str, str, Callable[[int, int], bool], str]] = [
         (
             f"({ub} - {lb}) % {step} == 0",
             "the step divides the distance, so that the counter lands on the bound",
@@ -304,9 +305,10 @@ def uplift_breaker(draw):
             lambda a, b: a <= b,
             "Unless the step divides the distance, the counter jumps the bound, wraps and goes on.",
         ),
-    )
+    ]
+    guard, words, holds, cause = draw.pick(*patches)
 
-    def trips(a, b):
+    def trips(a: int, b: int) -> tuple[int, int]:
         return [(a + k * step + 128) % 256 - 128 for k in range(256)].index(b), len(
             range(a, b, step)
         )

@@ -3,15 +3,15 @@
 from itertools import product
 from math import fmod, trunc
 
-from . import task
-from .draw import BOUNDS, CALLEES, DIVISORS, SIZES, VALUES
+from affine_lessons.problem_sets import task
+from affine_lessons.problem_sets.draw import BOUNDS, CALLEES, DIVISORS, SIZES, VALUES, Draw
 
 TITLE = "Raising SCF to affine"
 MOTTO = "Affine form lets a compiler answer questions about a loop, if it is still the same loop."
 NEEDS = ("0", "0b", "0c", "4", "5")
 
 
-def both_ways(draw):
+def both_ways(draw: Draw) -> task.Task:
     n = draw.name(SIZES)
     times, load, gap = draw.number(3, 13), draw.number(1, 20), draw.number(2, 60)
     return task.formula(
@@ -49,7 +49,7 @@ def both_ways(draw):
     )
 
 
-def rows_apart(draw):
+def rows_apart(draw: Draw) -> task.Task:
     width, stride = draw.name(SIZES), draw.name(DIVISORS)
     border, less = draw.number(1, 40), draw.number(1, 40)
     rises = f"{stride} - {less} >= {width} + {border}"
@@ -97,14 +97,17 @@ def rows_apart(draw):
     )
 
 
-def normalised(draw):
+def normalised(draw: Draw) -> task.Task:
     (lb, ub), work, s = draw.name(BOUNDS), draw.name(CALLEES), draw.name(DIVISORS)
     skip, times = draw.number(1, 40), draw.number(2, 9)
     head = f"""func.func private @{work}(index)
             func.func @strided(%{lb}: index, %{ub}: index, %{s}: index) {{"""
     distance = f"(ub - lb - {skip})"
 
-    def write(trips=f"{distance} ceildiv (s * {times})", counter=f"lb + {skip} + k * s * {times}"):
+    def write(
+        trips: str = f"{distance} ceildiv (s * {times})",
+        counter: str = f"lb + {skip} + k * s * {times}",
+    ) -> str:
         return f"""
             {head}
               affine.for %k = 0 to affine_map<()[lb, ub, s] -> ({trips})>
@@ -116,7 +119,7 @@ def normalised(draw):
             }}
         """
 
-    def loops(lengths):
+    def loops(lengths: object) -> str:
         return f"[(b, b + {skip} + k, s) for b in (0, 7, -50) for s in (1, 3) for k in {lengths}]"
 
     exact = [(1, 1 + skip + 3 * times, 1), (4, 4 + skip + 4 * times, 2)]
@@ -166,7 +169,7 @@ def normalised(draw):
     )
 
 
-def guard_bounds(draw):
+def guard_bounds(draw: Draw) -> task.Task:
     start, step = draw.number(1, 40), draw.number(2, 12)
     return task.function(
         "guard_bounds",
@@ -230,7 +233,7 @@ def guard_bounds(draw):
     )
 
 
-def raising_proof(draw):
+def raising_proof(draw: Draw) -> task.Task:
     x, width = draw.name(VALUES), draw.name(SIZES)
     a, b, pad, rows = draw.number(2, 19), draw.number(1, 60), draw.number(1, 30), draw.number(1, 9)
     cell, pitch = f"(i + {rows})*({width} + {pad}) + j", f"{width} + {pad}"
@@ -257,7 +260,7 @@ def raising_proof(draw):
     )
 
 
-def raising_breaker(draw):
+def raising_breaker(draw: Draw) -> task.Task:
     row, column = draw.name((("i", "j"), ("y", "x"), ("row", "col"), ("r", "c"), ("u", "v")))
     m, times, least = draw.number(3, 17), draw.number(2, 9), draw.number(3, 90) * 10
     in_c, op, real, patch = draw.pick(
@@ -265,7 +268,7 @@ def raising_breaker(draw):
         ("/", "floordiv", "math.trunc(index / {m})", "index // {m}"),
     )
 
-    def both(index):
+    def both(index: int) -> tuple[int, int]:
         return (int(fmod(index, m)), index % m) if op == "mod" else (trunc(index / m), index // m)
 
     points = product(range(least, least + 10), range(2000))

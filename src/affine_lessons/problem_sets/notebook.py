@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from textwrap import indent
+from types import ModuleType
+from typing import Any
 
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 import affine_lessons as al
 from affine_lessons.course.grading import Failed
-
-from .task import REVIEW_POINTS, Task, tidy
+from affine_lessons.problem_sets.task import REVIEW_POINTS, Task, tidy
 
 INTRODUCTION = """\
 # Problem set {number}: {title}
@@ -37,7 +39,8 @@ REVIEW = """\
 Write the comment that you would leave on the patch of task {patch}, in at most 150 words. A person
 marks it, with one point for each of these:
 
-- **Evidence:** a failing input, with the right value and the patch's, so that the author can repeat it.
+- **Evidence:** a failing input, with the right value and the patch's, so that the author \
+can repeat it.
 - **Cause:** which step of the author's reasoning fails, and for which inputs in general.
 - **Remedy:** a change that is right for all inputs, and a test that would have caught the fault."""
 
@@ -45,10 +48,11 @@ CLOSING = """\
 ## Before you hand in
 
 Choose **Kernel > Restart Kernel and Run All Cells**, read the list below, and save. To see the
-saved file just as grading will read it, run `affine-lessons validate {name}.ipynb` in a terminal."""
+saved file just as grading will read it, run `affine-lessons validate {name}.ipynb` in a \
+terminal."""
 
 
-def notebook(name: str, module, tasks: list[Task]) -> NotebookNode:
+def notebook(name: str, module: ModuleType, tasks: list[Task]) -> NotebookNode:
     *most, last = module.NEEDS
     about = {"title": module.TITLE, "motto": module.MOTTO, "needs": f"{', '.join(most)} and {last}"}
     points = sum(task.points + REVIEW_POINTS * bool(task.review) for task in tasks)
@@ -65,7 +69,8 @@ def notebook(name: str, module, tasks: list[Task]) -> NotebookNode:
     ]
     kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
-    return new_notebook(cells=cells, metadata=from_dict(metadata))
+    made: NotebookNode = new_notebook(cells=cells, metadata=from_dict(metadata))
+    return made
 
 
 def _imports(*tasks: Task) -> str:
@@ -101,12 +106,14 @@ def _cells_of(task: Task, number: int) -> list[NotebookNode]:
     return cells
 
 
-def _cell(name: str, source: str, is_code=True, solution=False, points=0) -> NotebookNode:
+def _cell(
+    name: str, source: str, is_code: bool = True, solution: bool = False, points: int = 0
+) -> NotebookNode:
     marks = {"grade_id": name, "schema_version": 3, "task": False, "grade": bool(points)}
     marks |= {"solution": solution, "locked": not solution} | ({"points": points} if points else {})
     # With this tag, Run All goes on past an error in an answer.
     tags = {"tags": ["raises-exception"]} if solution and is_code else {}
-    make = new_code_cell if is_code else new_markdown_cell
+    make: Callable[..., NotebookNode] = new_code_cell if is_code else new_markdown_cell
     return make(tidy(source), id=name, metadata=from_dict({"nbgrader": marks, **tags}))
 
 
@@ -117,7 +124,8 @@ def earned(task: Task, answer: str) -> tuple[float, bool]:
 
 def marked(task: Task, answer: str) -> tuple[float, bool, str]:
     """As `earned`, and what the hidden tests say."""
-    names, printed = {"__name__": "__main__"}, io.StringIO()
+    names: dict[str, Any] = {"__name__": "__main__"}
+    printed = io.StringIO()
     for code in (_imports(task), *task.given, answer):
         if magic := re.fullmatch(r"%%(mlir|proof) (\w+)\n(.*)", code, re.DOTALL):
             names[magic[2]] = (al.parse if magic[1] == "mlir" else al.verify)(magic[3])

@@ -1,0 +1,1 @@
+"""The generators of the problem sets. Start with `sets.py`."""
