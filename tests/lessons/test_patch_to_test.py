@@ -30,6 +30,9 @@ def point(x, size, offset, block):
         ("mending", f"{FILLS} && offset >= 0 && offset < size"),
         ("mending", "block > 0, block mod size == 0, offset floordiv size == 0"),
         ("strong_test", CHECKS.replace("CHECK: %", "CHECK-NEXT:   %").replace(".*", "[a-z0-9]+")),
+        ("strong_test", CHECKS.replace("CHECK: %", "CHECK-DAG: %") + "// COM: CHECK: addi"),
+        ("commenting", COMMENT.replace(", but the rewrite gives", ", not")),
+        ("commenting", COMMENT.replace("gives 0", "gives 0 instead of 1, for 16 bytes")),
         ("regression", f"// CHECK: arith.muli{NEGATIVE}"),
         ("regression", f"// CHECK-NOT: floordivsi\n// CHECK: constant -1 :{NEGATIVE}"),
         ("commenting", "At x=1, `(2*x + 7) // 8`: "
@@ -94,7 +97,7 @@ def test_right_answers_in_other_spellings(name, answer):
         ("strong_test", "// CHECK: arith.floordivsi %arg0, %c2 :", "other names"),
         ("strong_test", "// CHECK: arith.constant 4", "should pass"),
         ("strong_test", "// CHECK arith.constant 2", "colon"),
-        ("strong_test", "// CHECK-DAG: arith.constant 2", "knows only"),
+        ("strong_test", "// CHECK-COUNT-2: arith.constant", "knows only"),
         ("strong_test", "// CHECK: %[[TWO:.*] = arith.constant", "in full"),
         ("regression", f"// CHECK: arith.floordivsi{NEGATIVE}", "also passes"),
         ("regression", CHECKS + exercises.FOLDS, "both print this"),
@@ -106,6 +109,10 @@ def test_right_answers_in_other_spellings(name, answer):
         ("commenting", COMMENT.replace("at `x = 3`", ""), "at which input"),
         ("commenting", COMMENT.replace("give 1", "give 0"), "original"),
         ("commenting", COMMENT.replace("gives 0", "differs"), "what the rewrite gives"),
+        ("commenting", COMMENT.replace("gives 0", "gives 7, in block 0"), "what the rewrite"),
+        ("commenting", COMMENT.replace("gives 0", "gives 1, not 0"), "what the rewrite"),
+        ("commenting", COMMENT.replace("gives 0", "gives 0.5"), "what the rewrite"),
+        ("commenting", f"{COMMENT} Or rather, it should give 2.", "original"),
         ("commenting", COMMENT.replace("`offset < size`", "more"), "a way out"),
         ("commenting", COMMENT.replace("< size", "<= size"), "lets in"),
         ("patch_1", {"x": -5, "n": 3}, "All is well"),
@@ -161,9 +168,46 @@ def test_the_model_prints_as_mlir_does(test, guard, status):
     assert al.mlir_opt(output).output.strip() == output
 
 
+OUTPUT = run_pattern(exercises.FOLDS + NEGATIVE, MENDED)
+
+
+def verdicts(test, folder):
+    """Does the test pass: under the model, and under the real FileCheck?"""
+    (folder / "test.mlir").write_text(test)
+    command = [need("FileCheck-22", "FileCheck"), folder / "test.mlir"]
+    real = subprocess.run(command, input=OUTPUT, text=True, capture_output=True).returncode == 0
+    try:
+        return bool(file_check(test, OUTPUT)), real
+    except al.Error:
+        return False, real
+
+
+@pytest.mark.parametrize(
+    ("test", "passes"),
+    [
+        ("COM: CHECK: func.func", False),
+        ("RUN: true # CHECK: func.func", False),
+        ("CHECK: func.func\nCOM: CHECK: absent", True),
+        ("CHECK: module{{[^@]*}}@folds", False),
+        ("CHECK: @{{fo|folds}}\nCHECK-SAME: lds", False),
+        ("CHECK: func{{}}", False),
+        ("CHECK: {{(?:func)}}", False),
+        ("CHECK: {{func|}}", False),
+        ("CHECK: {{f++}}", False),
+        ("CHECK: {{f{1}}}", False),
+        ("CHECK: func.func\N{NO-BREAK SPACE}", False),
+        ("CHECK: func.func\nCHECK{LITERAL}: absent", False),
+        ("CHECK: @folds\nCHECK-NOT: {{^}}(", False),
+        ("CHECK-DAG: return\nCHECK-DAG: @folds\nCHECK: @negative", True),
+        ("CHECK-DAG: @folds\nCHECK-DAG: @folds", False),
+        ("CHECK-DAG: return\nCHECK-NOT: absent\nCHECK-DAG: @folds", False),
+    ],
+)
+def test_the_model_of_filecheck_in_its_corners(test, passes, tmp_path):
+    assert verdicts(test, tmp_path) == (passes, passes)
+
+
 def test_the_model_of_filecheck_agrees_with_the_real_one(tmp_path):
-    tool = need("FileCheck-22", "FileCheck")
-    output = run_pattern(exercises.FOLDS + NEGATIVE, MENDED)
     texts = [
         *("func.func @folds", "@negative", "(%[[X:.*]]: index)", "%[[X:.*]] = arith.constant 2"),
         *("floordivsi %[[X]],", "floordivsi {{.*}}, %[[X]]  : index", "%[[X:[0-9]+]] = arith"),
@@ -171,16 +215,9 @@ def test_the_model_of_filecheck_agrees_with_the_real_one(tmp_path):
     ]  # fmt: skip
     chance, passed = random.Random(0), 0
     for _ in range(150):
-        kinds = chance.choices(KINDS, [6, 2, 1, 1, 2], k=chance.randint(1, 4))
+        kinds = chance.choices(KINDS, [6, 2, 1, 1, 2, 4], k=chance.randint(1, 4))
         test = "".join(f"// {kind}: {chance.choice(texts)}\n" for kind in kinds)
-        (tmp_path / "test.mlir").write_text(test)
-        real = subprocess.run(
-            [tool, tmp_path / "test.mlir"], input=output, text=True, capture_output=True
-        )
-        try:
-            passes = bool(file_check(test, output))
-        except al.Error:
-            passes = False
-        assert passes == (real.returncode == 0), test
-        passed += passes
+        ours, real = verdicts(test, tmp_path)
+        assert ours == real, test
+        passed += real
     assert 15 < passed < 135

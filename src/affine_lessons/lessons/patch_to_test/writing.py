@@ -34,6 +34,11 @@ func.func @folds(%x: index) -> index {
 }"""
 
 _STAR = re.compile(r"(^|[<>=&|(] *)\*")  # That of C++'s `*offset`, which does not multiply.
+# How a comment states each of the two values. Its other numbers are no claims.
+_VALUE = r"\s+(-?\d+(?:\.\d+)?)"
+_OF_ORIGINAL = re.compile(rf"\b(?:should\s+(?:give|be)|original\s+(?:gives|is)){_VALUE}")
+_OF_REWRITE = re.compile(rf"\b(?:(?:give|get|return|yield|produce|become|compute)s?|got){_VALUE}")
+_IN_CONTRAST = re.compile(rf"\b(?:is|not|instead of|rather than){_VALUE}")
 _NEVER = "size < size"
 _MUTANTS = {
     "never fires": (_NEVER, Replacement()),
@@ -201,14 +206,15 @@ def _judge_comment(answer: object) -> str:
     right, wrong = (x * size + offset) // block, x // (block // size)
     require(right != wrong, f"At `x = {x}`, both forms of `{examples[0]}` give {right}.")
     prose = re.sub(r"`(-?\d+)`|`[^`]*`", lambda code: code[1] or "", comment.replace(at[0], "x"))
-    should = re.search(r"should\s+(?:give|be)\s+(-?\d+)", prose)
     require(
-        should and int(should[1]) == right,
+        set(map(float, _OF_ORIGINAL.findall(prose))) == {right},
         f'Say what the original gives there, in the words "should give {right}".',
     )
+    rest = _OF_ORIGINAL.sub("", prose)
     require(
-        str(wrong) in re.findall(r"-?\d+", prose),
-        f"Say what the rewrite gives there too. It is `x floordiv {block // size}`.",
+        set(map(float, _OF_REWRITE.findall(rest) or _IN_CONTRAST.findall(rest))) == {wrong},
+        'Say what the rewrite gives there too, in the words "the rewrite gives". '
+        f"It is `x floordiv {block // size}`.",
     )
     mends = [each for each in quoted if re.search(r"[<>≤≥]|==", each) and "offset" in each]
     require(mends, "Suggest a way out: a condition on `offset`, between backticks.")
