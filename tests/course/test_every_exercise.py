@@ -1,6 +1,6 @@
 import pytest
 
-from affine_lessons.course import Exercise, Question
+from affine_lessons.course import Exercise, Question, guard
 from support.discovery import every
 from support.guide import guide
 
@@ -24,3 +24,12 @@ def test_nonsense_is_wrong(exercise):
 
 def test_there_is_a_hint(exercise):
     assert exercise.hints or isinstance(exercise, Question)
+
+
+def test_an_endless_answer_is_stopped(exercise, monkeypatch):
+    def spins(*_, **__):
+        while True:
+            pass
+
+    monkeypatch.setattr(guard, "MOST_STEPS", 1000)
+    assert exercise.check(spins).status == "wrong"

@@ -1,6 +1,7 @@
 import copy
 import sys
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -145,3 +146,15 @@ def test_each_hint_is_folded_inside_the_one_before(set_medium, medium):
     opened = bundle["text/html"].split("</details>")[0].split("<details>")
     assert "A part of a tile" in opened[1] and "negative" in opened[2] and "Solution" in opened[3]
     assert "A part of a tile" not in opened[0] + bundle["text/plain"]
+
+
+@pytest.mark.parametrize("first", [spins_on_one_line, only_dots])
+def test_an_answer_is_still_watched_after_it_has_been_stopped(first, monkeypatch):
+    def judge(answer):
+        with suppress(guard.Endless, guard.Unanswered):
+            first(0, 1)
+        answer(0, 1)
+
+    monkeypatch.setattr(guard, "MOST_STEPS", 1000)
+    assert "did not finish" in repr(Exercise("f", judge=judge, hints=[], solution="").check(spins))
+    assert sys.getprofile() is None

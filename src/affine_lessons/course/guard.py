@@ -17,7 +17,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from itertools import islice
 from pathlib import Path
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
 MOST_STEPS = 10_000_000  # The learner's own instructions, and the calls that they lead to.
 MOST_CPU_SECONDS = 10  # For one call with few steps, each of them slow.
@@ -63,14 +63,17 @@ def is_learners(filename: str) -> bool:
 @contextmanager
 def watched() -> Iterator[Printed]:
     """Raise `Endless` if the learner's code works too long, and `Unanswered` on `return ...`."""
-    watch, printed, previous = _Watch(), Printed(), sys.gettrace()  # A debugger's, perhaps.
+    watch, printed = _Watch(), Printed()
+    tracer, profiler = sys.gettrace(), sys.getprofile()  # A debugger's, perhaps.
     with redirect_stdout(printed), redirect_stderr(printed):
         sys._getframe().f_trace_opcodes = True  # Python 3.12 reports none unless asked first.
         sys.settrace(watch.on_call)
         try:
             yield printed
         finally:
-            sys.settrace(previous)
+            if watch.has_stopped:
+                sys.setprofile(profiler)
+            sys.settrace(tracer)
             for namespace in watch.namespaces:
                 del namespace["range"]
 
@@ -78,6 +81,7 @@ def watched() -> Iterator[Printed]:
 class _Watch:
     def __init__(self) -> None:
         self.steps = self.depth = 0  # The depth counts only the learner's frames.
+        self.has_stopped = False
         self.deadline: float | None = None
         self.namespaces: list[dict[str, Any]] = []  # Where `range` is ours for now.
 
@@ -97,16 +101,27 @@ class _Watch:
         self.steps += 1
         if event == "return":
             if value is ...:
-                raise Unanswered
+                self.stop(Unanswered)
             self.depth -= 1
             self.deadline = self.deadline if self.depth else None
         elif self.steps > MOST_STEPS:
-            raise Endless
+            self.stop(Endless)
         elif self.steps % _STEPS_PER_CLOCK == 0:
             self.deadline = self.deadline or time.process_time() + MOST_CPU_SECONDS
             if time.process_time() > self.deadline:
-                raise Endless
+                self.stop(Endless)
         return self.on_step
+
+    def stop(self, reason: type[BaseException]) -> NoReturn:
+        """Python drops a trace function that raises, and a judge may well call the answer again.
+
+        So a profile function, which Python calls at each call and return, puts ours back.
+        """
+        self.has_stopped, self.deadline = True, None
+        self.depth -= 1  # This frame will report no return.
+        self.steps = min(self.steps, MOST_STEPS * 99 // 100)  # Enough for a judge to finish.
+        sys.setprofile(lambda *_: sys.settrace(self.on_call))
+        raise reason
 
 
 class _StandsForRange(type):
