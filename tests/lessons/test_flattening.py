@@ -260,3 +260,16 @@ def test_a_key_in_a_list_is_told_to_be_a_tuple():
 def test_a_collision_that_the_real_patch_escapes_is_said_to_be_one():
     assert "escapes" in repr(exercises.collision.check("d0 mod 4"))
     assert "escapes" not in repr(exercises.collision.check(exercises.collision.model_answer()))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("d0 floordiv 0", "divides by 0, so it is undefined"),
+        ("d1 + d0 mod (s0 - s0)", "divides by 0, so it is undefined"),
+        ("d0 ceildiv (2 - 3)", "divides by -1"),
+        ("q0 + d0 floordiv 2", "q0 is the name of a local"),
+    ],
+)
+def test_the_stepper_makes_no_local_that_has_no_meaning(text, said):
+    assert said in figures.step_through.frame(text=text, step=99).text

@@ -1,5 +1,6 @@
 """What lesson 1's figures show, what its prose claims, and which answers its exercises reject."""
 
+import math
 from itertools import product
 
 import pytest
@@ -275,3 +276,23 @@ def test_other_right_answers_pass():
 def test_a_beginners_slip_is_named(name, answer, words):
     feedback = getattr(exercises, name).check(answer)
     assert feedback.status == "wrong" and words in repr(feedback)
+
+
+@pytest.mark.parametrize(
+    ("folds", "status"),
+    [
+        ("all(other(i) % tile == 0 for i in range(lb, ub, step))", "wrong"),
+        ("all(other(i) % tile == 0 for i in range(lb, ub + 1, step))", "wrong"),
+        ("first % tile == change % tile == 0 and change != 0", "wrong"),
+        ("first % tile == change % tile == 0 and first >= -6", "wrong"),
+        ("first % tile == change % tile == 0 and lb < ub", "wrong"),
+        ("all((first + change * k) % tile == 0 for k in range(9))", "right"),
+        ("math.gcd(first, change) % tile == 0", "right"),
+    ],
+)
+def test_only_the_divides_rule_is_taken_for_it(folds, status):
+    def answer(lb, ub, step, tile, other):
+        first, change = other(lb), other(lb + step) - other(lb)
+        return eval(folds, {"math": math, **locals(), "first": first, "change": change})
+
+    assert exercises.divides_step.check(answer).status == status

@@ -143,3 +143,8 @@ def test_the_guarded_rewrite_is_proved_as_its_feedback_says():
         x == n*(q + 1) - (n - r)    by algebra
         x ceildiv n == q + 1        by quotient
     """)
+
+
+@pytest.mark.parametrize("guard", ["x ceildiv n == x floordiv n + 1", "x // n != x ceildiv n"])
+def test_the_question_restated_is_no_guard(guard):
+    assert "with no `ceildiv`" in repr(exercises.one_more.check(guard))

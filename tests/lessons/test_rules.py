@@ -150,3 +150,8 @@ def test_other_right_answers_pass(name, answer):
 def test_an_equal_tree_of_another_shape_is_told_so():
     assert "not quite the same tree" in repr(exercises.building.check((i + 3) // 4 * 4))
     assert "not quite" not in repr(exercises.building.check("4 * ((i + 3) floordiv 4)"))
+
+
+@pytest.mark.parametrize("fact", ["i mod 4 == i", "i == i % 4", "i - i mod 4 == 0"])
+def test_the_question_restated_is_no_assumption(fact):
+    assert "with no `mod`" in repr(exercises.assuming.check(fact))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from affine_lessons.history.flattening import Key, as_submitted, row_of, sort_key
 from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, variables
+from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, divisors, variables
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.passes.flatten import FlattenStep, flatten
 from affine_lessons.passes.result import Result
@@ -78,7 +79,15 @@ def quotient_and_remainder(divisor: int) -> Chart:
 
 @lru_cache(maxsize=16)  # A step of the slider leaves the expression as it was.
 def _flattened(text: str) -> Result[Expr]:
-    return flatten(read_expression(text))
+    expr = read_expression(text)
+    for var in variables(expr):
+        if re.fullmatch(r"q\d+", var.name):
+            raise Error(f"{var} is the name of a local; use the names d0, d1, ... and s0, s1, ...")
+    result = flatten(expr)
+    for divisor in divisors(expr):
+        if isinstance(flat := flatten(divisor).program, Const) and flat.value <= 0:
+            raise Error(f"this divides by {flat}, so it is undefined; a divisor must be positive")
+    return result
 
 
 @widget(

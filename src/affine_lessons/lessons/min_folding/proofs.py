@@ -1,11 +1,12 @@
 """The proofs that the reader of lesson 1 writes."""
 
 from affine_lessons.course import ProofExercise
-from affine_lessons.lessons.proving.inequalities import first_multiple
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 unknown_step = ProofExercise(
     "unknown_step",
     title="Prove the fold for an unknown step",
+    using=EARLIER,
     hints=[
         "Line 1 says that `step` times something is positive. So what of that something?",
         "Line 2 means `42 - k >= 1`. For line 3, multiply both sides of that by `step`.",
@@ -23,7 +24,7 @@ unknown_step = ProofExercise(
 mended_rule = ProofExercise(
     "mended_rule",
     title="Prove the mended rule",
-    using=[first_multiple],
+    using=EARLIER,
     hints=[
         "Add `let b, t = divide(step, tile)`. Both remainders are given to be 0, so `n - lb` is "
         "`tile*a` and `step` is `tile*b`.",
@@ -48,6 +49,7 @@ mended_rule = ProofExercise(
 straight_line = ProofExercise(
     "straight_line",
     title="Prove the endpoint rule, where it holds",
+    using=EARLIER,
     hints=[
         "A falling line is least on the last trip. So compare `change*k` with `change*last`.",
         "`-change` is positive, and `k <= last`. Multiply the one by the other.",

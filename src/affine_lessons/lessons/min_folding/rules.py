@@ -10,7 +10,7 @@ from typing import Any
 from affine_lessons.course import Exercise, Wrong, compare, require, require_callable
 from affine_lessons.course.answers import expression, whole_numbers
 from affine_lessons.history.min_folding import Case, Version, divides, i
-from affine_lessons.ir.expr import substitute, variables
+from affine_lessons.ir.expr import Const, substitute, variables
 from affine_lessons.lessons.min_folding.figures import Rule, as_version, trips
 from affine_lessons.views import table
 
@@ -23,6 +23,12 @@ _LINES = [
     Case(range(lb, ub, step), tile, other)
     for lb, step, tile, ub in product((0, 2, 1, -3), (4, 2, 3, 1), (4, 2, 3), (12, 10, 20))
     for other in (12 - i, 14 - i, i, 2 * i + 4)
+]
+# On these, a rule that looks at `ub`, or that knows only the lines above, decides otherwise.
+_ODD_LINES = [
+    Case(range(lb, lb + span, step), tile, other)
+    for lb, span, step, tile in product((0, 5, 15), (1, 0, 40), (1, 5), (5, 1))
+    for other in (10 - i, 3 * i - 15, 5 * i, 5 * i + 1, Const(10), Const(-5), Const(3))
 ]
 
 
@@ -58,6 +64,11 @@ def _judge_divides(answer: object) -> str:
                 0 in (other(lb) % tile, _change(lb, step, other) % tile)
             )
         ),
+        "You try the trips that this loop makes. The patch asks about every `k`, whatever `ub`.": (
+            lambda lb, ub, step, tile, other: all(
+                other(at) % tile == 0 for at in range(lb, ub, step)
+            )
+        ),
         "You test `step`, but `2 * i + 4` changes by twice the step. Test `change`.": (
             lambda lb, ub, step, tile, other: other(lb) % tile == step % tile == 0
         ),
@@ -67,7 +78,7 @@ def _judge_divides(answer: object) -> str:
         "even if you can see how to improve it."
     )
     try:
-        return _as_described(answer, divides, _LINES, mistakes, advice)
+        return _as_described(answer, divides, _LINES + _ODD_LINES, mistakes, advice)
     except NameError as error:
         no_k = "The rule has no `k` to try. What must hold of `first` and of `change` alone?"
         require(error.name != "k", no_k)
@@ -220,6 +231,7 @@ def _judge_endpoints(answer: object) -> str:
         ),
     }
     cases = [*_LINES, *(Case(range(2, ub), 2, i % 4) for ub in range(3, 9))]
+    cases += [case for case in _ODD_LINES if case.loop]  # An empty loop has no ends.
     advice = "The rule tries the first trip and the last, and none between them."
     return _as_described(answer, as_version(_at_both_ends), cases, mistakes, advice)
 

@@ -13,6 +13,11 @@ def _judge_guard(answer: object) -> object:
     def fault(x: int, n: int) -> str:
         return "" if x % n else f", where the original gives {x // n} and the rewrite {x // n + 1}."
 
+    require(
+        "ceildiv" not in text(answer).lower(),
+        "That asks the question again: a compiler would have to work out the `ceildiv` to test "
+        "it. Say which `x` and `n` you mean, with no `ceildiv`.",
+    )
     points = [(8, 4), (7, 4), *product((*range(13), *range(-1, -13, -1)), range(1, 7))]
     exact_guard(answer, ["x", "n"], points, fault)
     verdict = check("x ceildiv n", "x floordiv n + 1", assume=text(answer))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from itertools import product
 
@@ -221,6 +222,11 @@ def _judge_fact(answer: object) -> object:
     def fault(at: int) -> str:
         return "" if at % 4 == at else f", where `i mod 4` is {at % 4}."
 
+    require(
+        not re.search(r"\bmod\b|%", text(answer)),
+        "A compiler would have to work out the `mod` to test that. Say which `i` you mean, "
+        "with no `mod`.",
+    )
     exact_guard(answer, ["i"], [[at] for at in (6, -3, *range(-20, 21), 1000, -1000)], fault)
     verdict = check(i % 4, i, assume=text(answer))
     require(verdict, "That allows an `i` for which the rewrite is wrong.", verdict)

@@ -1,10 +1,12 @@
 """The proofs that the reader of lesson 2 writes."""
 
 from affine_lessons.course import ProofExercise
+from affine_lessons.lessons.proving.theorems import EARLIER
 
 scaled_remainder = ProofExercise(
     "scaled_remainder",
     title="Prove property 2",
+    using=EARLIER,
     hints=[
         "Multiply `a == b*q + r` by `s`. What is left over after `(b*s)*q`?",
         "`r` is at most `b - 1`. Multiply both sides of that by `s`.",
@@ -24,7 +26,7 @@ scaled_remainder = ProofExercise(
 
 eggs = ProofExercise(
     "eggs",
-    title="Prove property 3",
+    title="Prove property 3",  # It may cite nothing, since `divide_twice` would do it in one line.
     hints=[
         "Name both packings: `let boxes = x ceildiv b`, and `let crates = boxes ceildiv s`. Then "
         "`x <= b*boxes < x + b`, by `divide`. Write the same for the crates.",
