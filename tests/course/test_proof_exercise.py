@@ -1,5 +1,6 @@
 """The way from a `%%proof` cell to the checker, and what an answer may cite."""
 
+from importlib import import_module
 from types import SimpleNamespace
 
 import pytest
@@ -70,3 +71,25 @@ def test_exercises_and_other_cells_cite_each_other():
         assert exercise.status == "right"
         run("%%proof mine" + TWICE)
         assert shell.user_ns["mine"]
+
+
+@pytest.mark.parametrize("head", ["once  # my second try", "once#2", "\tonce // mine"])
+def test_a_comment_may_follow_the_name(head):
+    with fresh_shell() as shell:
+        shell.user_ns["exercises"] = SimpleNamespace(once=(exercise := once()))
+        run_cell(shell, cell := v4.new_code_cell(f"%%proof {head}\n{CLAIM}{LET}{STEP}"))
+    assert status_of(cell) == exercise.status == "right"
+
+
+@pytest.mark.parametrize("head", ["%%proof", "%%proof mine"])
+@pytest.mark.parametrize("topic", ["min_folding", "semi_affine", "flattening", "proving"])
+def test_any_cell_may_cite_an_earlier_lesson_but_no_open_exercise(head, topic, monkeypatch):
+    exercises = import_module(f"affine_lessons.lessons.{topic}.exercises")
+    for exercise in exercises.progress.exercises:
+        monkeypatch.setattr(exercise, "status", "unanswered")
+    line = "1. min(x, y) floordiv n <= max(x, y + 100) floordiv n    by keeps_order"
+    text = f"{head}\nclaim {line[3:].partition('  ')[0]}\n0. min(x, y) <= max(x, y + 100) by min"
+    with fresh_shell() as shell:
+        shell.user_ns["exercises"] = exercises
+        shown = run_cell(shell, v4.new_code_cell(f"{text}\n{line}"))
+    assert line in shown if topic == "proving" else shown.startswith("proved")

@@ -1,7 +1,10 @@
 import pytest
+from nbformat import v4
 
 from affine_lessons.course import Question, Right
+from affine_lessons.course.status import status_of
 from support.guide import guide
+from support.notebooks import fresh_shell, run_cell
 
 
 @pytest.mark.parametrize("answer", ["b", "B", "(b)", " the last two "])
@@ -34,3 +37,20 @@ def test_text_stays_text(set_medium):
 def test_an_author_must_mark_just_one_option():
     with pytest.raises(ValueError, match="just one"):
         Question("t", "p", {"yes": "so", "no": "not so"})
+
+
+@pytest.mark.parametrize("typed", ["c", "(B)", "The last two", "“b”", "", "three"])
+@pytest.mark.parametrize(("name", "hint"), [("missing", "quotation"), ("eleven", "the number")])
+def test_the_question_stays_when_python_cannot_read_the_answer(name, hint, typed):
+    cell = v4.new_code_cell(f"# Surely.\nexercises.{name}.check({typed})  # I think (so)")
+    with fresh_shell() as shell:
+        shell.user_ns["exercises"] = guide
+        shown = run_cell(shell, cell)
+    assert getattr(guide, name).prompt in shown and hint in shown and f"({typed})" in shown
+    assert status_of(cell) == "unanswered"
+
+
+def test_an_answer_may_be_in_a_variable():
+    with fresh_shell() as shell:
+        shell.user_ns.update(exercises=guide, c="b")
+        assert "✓ Right" in run_cell(shell, v4.new_code_cell("exercises.missing.check(c)"))

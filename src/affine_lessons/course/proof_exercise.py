@@ -41,13 +41,13 @@ class ProofExercise(Exercise):
         allow: Sequence[str] = (),
     ) -> None:
         super().__init__(name, judge=str, hints=hints, solution=solution, why=why, title=title)
-        self._using, self._allow = tuple(using), tuple(allow)
+        self.using, self._allow = tuple(using), tuple(allow)
         self.at_hand: Sequence[Checked] = ()  # What the notebook's other cells have proved.
 
     @cached_property
     def theorem(self) -> Checked:
         """Our proof, checked, for later ones to cite."""
-        proof = verify(self.source, [each.theorem for each in self._using])
+        proof = verify(self.source, [each.theorem for each in self.using])
         if not proof:
             raise ValueError(f"the solution of {self.name} is no proof:\n{proof!r}")
         return replace(proof, name=self.name, uses=frozenset(), earlier=())
@@ -63,7 +63,7 @@ class ProofExercise(Exercise):
         text = dedent(answer)
         if gap := _GAP.search(text):  # The lines after a gap may rest on it, so they wait.
             text = f"{text[: gap.start()]}{gap[1]}..."
-        theorems = [*self.at_hand, *(each.theorem for each in self._using)]
+        theorems = [*self.at_hand, *(each.theorem for each in self.using)]
         proof = verify(text, theorems, self.name)
         if proof.status == "unfinished" and (gap or not proof.lines):
             return "unanswered", [proof] if proof.lines or not proof.statement else []

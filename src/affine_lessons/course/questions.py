@@ -11,7 +11,7 @@ from string import ascii_lowercase
 from zlib import crc32
 
 from affine_lessons.course.answers import whole_number
-from affine_lessons.course.exercise import TONES, Exercise
+from affine_lessons.course.exercise import TONES, Exercise, Feedback
 from affine_lessons.course.judging import Wrong
 from affine_lessons.course.status import HEADINGS, Status
 from affine_lessons.views import stack
@@ -47,6 +47,12 @@ class Question(Exercise):
         Exercise.__init__(
             self, "answer", judge=self._mark, hints=hints, solution=solution, why=why, title=title
         )
+
+    def unreadable(self, typed: str) -> Feedback:
+        """In place of `check`, when Python would fail on what stands between its brackets."""
+        self.status = "unanswered"
+        advice = f"Python cannot read `.check({typed})`. {self._how()}"
+        return Feedback(self.status, self._report([advice]))
 
     def _mark(self, answer: object) -> None:
         typed = str(answer).strip().lower()

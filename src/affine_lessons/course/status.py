@@ -20,7 +20,7 @@ HEADINGS: dict[Status, str] = {
     "unanswered": "Not answered yet",
 }
 _CHECK = re.compile(r"^[^#\n]*\bexercises\.(\w+)\.check\(", re.MULTILINE)
-_PROOF = re.compile(r"\s*%%proof +(\w+)")
+_PROOF = re.compile(r"\s*%%proof[ \t]+(\w+)")
 
 
 @contextmanager

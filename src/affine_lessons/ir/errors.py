@@ -16,7 +16,7 @@ from affine_lessons.ir import limits
 
 QUOTED = 40  # Characters of a token that a message repeats.
 LISTED = 12  # Names that a message lists.
-SHOWN_BEFORE, SHOWN_AFTER = 80, 60  # Characters of a line, on each side of the caret.
+SHOWN_BEFORE, SHOWN = 80, 140  # Characters of a line: before the caret, and in all.
 SHORT_VALUE = 100  # Bytes. A larger value is described by its type, and not repeated.
 
 
@@ -52,7 +52,9 @@ class Place(NamedTuple):
     def excerpt(self) -> str:
         """The line, cut to a readable width, with a caret under this place."""
         before = min(self.column - 1, SHOWN_BEFORE)
-        line = self.source.text[self.offset - before : self.offset + SHOWN_AFTER].split("\n")[0]
+        start = self.offset - before
+        line = self.source.text[start : start + SHOWN + 1].split("\n")[0]
+        line = line if len(line) <= SHOWN else f"{line[: SHOWN - 1]}…"
         visible = "".join(letter if letter.isprintable() else " " for letter in line)
         return f"{visible.rstrip()}\n{' ' * before}^"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterable
 from dataclasses import replace
@@ -23,7 +24,7 @@ def install(shell: Any) -> None:
 
     def mlir(line: str, cell: str) -> object:
         """`%%mlir name` reads the rest of the cell as MLIR, shows it, and calls it `name`."""
-        name = line.strip()
+        name = _without_comment(line)
         if _is_bad_name(name):
             raise Error(f"%%mlir takes one Python name, as in '%%mlir loop', not {name!r}")
         # The line break stands for the %%mlir line, so that line numbers match the cell's.
@@ -36,10 +37,10 @@ def install(shell: Any) -> None:
 
     def proof(line: str, cell: str) -> object:
         """`%%proof name` checks the rest of the cell, shows how it went, and calls that `name`."""
-        name = line.partition("#")[0].strip()
+        name = _without_comment(line)
         if _is_bad_name(name):
             return Checked("unreadable", f"%%proof takes one Python name, not {name!r}")
-        known = [*_proved_exercises(shell), *theorems.values()]
+        known = [*_lessons_theorems(shell), *theorems.values()]
         checked = verify("\n" + cell, known, name or "<cell>")
         theorems.update({each.name: each for each in (*checked.earlier, checked) if each.name})
         if name:
@@ -57,6 +58,11 @@ def install(shell: Any) -> None:
     for kind in (Step, Declined):
         formatters["text/plain"].for_type(kind, lambda value, out, _: out.text(str(value)))
     _send_answers_to_exercises(shell, theorems.values())
+    _keep_questions_in_view(shell)
+
+
+def _without_comment(line: str) -> str:
+    return re.sub(r"(#|//).*", "", line).strip()
 
 
 def _is_bad_name(name: str) -> bool:
@@ -64,18 +70,20 @@ def _is_bad_name(name: str) -> bool:
     return bool(name) and (not name.isidentifier() or iskeyword(name))
 
 
-def _proved_exercises(shell: Any) -> list[Checked]:
-    """The theorems of the lesson's proof exercises that the reader has got right."""
+def _lessons_theorems(shell: Any) -> list[Checked]:
+    """What the lesson's proof exercises cite of earlier lessons, and those that are answered."""
     tasks = getattr(shell.user_ns.get("exercises"), "__dict__", {}).values()
     proofs = [task for task in tasks if getattr(task, "answered_by", None) == "proof"]
-    return [task.theorem for task in proofs if getattr(task, "status", None) == "right"]
+    earlier = dict.fromkeys(each for task in proofs for each in task.using if each not in proofs)
+    answered = [task for task in proofs if task.status == "right"]
+    return [task.theorem for task in (*earlier, *answered)]
 
 
 def _send_answers_to_exercises(shell: Any, theorems: Iterable[Checked]) -> None:
     """A cell that begins `%%proof name` is an answer, if the lesson has such an exercise."""
 
     def as_check(lines: list[str]) -> list[str]:
-        if lines and (head := re.fullmatch(r"%%(\w+) +(\w+)\s*", lines[0])):
+        if lines and (head := re.fullmatch(r"%%(\w+)\s+(\w+)", _without_comment(lines[0]))):
             exercise: Any = getattr(shell.user_ns.get("exercises"), head[2], None)
             if getattr(exercise, "answered_by", None) == head[1]:
                 exercise.at_hand = list(theorems)
@@ -84,3 +92,26 @@ def _send_answers_to_exercises(shell: Any, theorems: Iterable[Checked]) -> None:
         return lines
 
     shell.input_transformers_cleanup.append(as_check)
+
+
+def _keep_questions_in_view(shell: Any) -> None:
+    """A question is its cell's output, so an error, as from `.check(c)`, would take its place."""
+
+    def as_hint(lines: list[str]) -> list[str]:
+        code = "".join(line for line in lines if not line.startswith("#"))
+        if call := re.fullmatch(r"\s*exercises\.(\w+)\.check\((.*?)\)\s*(#.*\s*)?", code):
+            question = getattr(shell.user_ns.get("exercises"), call[1], None)
+            if hasattr(question, "unreadable") and not _can_be_read(call[2], shell.user_ns):
+                return [f"exercises.{call[1]}.unreadable({call[2]!r})\n"]
+        return lines
+
+    shell.input_transformers_cleanup.append(as_hint)
+
+
+def _can_be_read(code: str, namespace: dict[str, object]) -> bool:
+    """A bare word must be a name that is defined, and anything else must be Python."""
+    try:
+        tree = ast.parse(code.strip(), mode="eval").body
+    except SyntaxError:
+        return False
+    return not isinstance(tree, ast.Name) or tree.id in namespace
