@@ -210,6 +210,10 @@ def test_nbgraders_own_commands_gain_the_repairs(course, tmp_path):
         (("course", "ps1", "nowhere"), "there is no nowhere"),
         (("course", "ps1", "course/gradebook.db"), "neither a folder nor a zip"),
         (("course", "ps1", "course"), "is the course itself"),
+        (("course", "ps1", "course/release/ps2"), "is not a download of ps1"),
+        (("course", "ps1", "--due", "01/02/2027"), "--due: write '01/02/2027' as a time"),
+        (("course", "ps1", "--extend", "ada", "two"), "'two' is not a number of days"),
+        (("course", "ps1", "--extend", "ada", "2"), "'ada' is not the name or id"),
     ],
 )
 def test_bad_arguments_get_a_message(course, words, told, capsys, monkeypatch):

@@ -77,6 +77,15 @@ def test_a_review_is_all_the_prose_at_its_place_and_holds_no_tag():
     assert "all the prose" in notes
 
 
+@pytest.mark.parametrize(
+    "text", ["It fails if a*b is 0.", "# It fails.", '"""It fails."""', "review = 'It fails.'"]
+)
+def test_a_review_in_a_code_cell_is_found(text):
+    for students in ([STUB, code(text)], [code(text)], [code(text), STUB]):
+        (found,), notes = taken("review", BLANK, TASK_3, *students)
+        assert found.strip() == text and "in a code cell" in notes
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_notebook_is_read_however_it_was_saved(encoding):
     cell = {"cell_type": "code", "source": ["é = 1\r\n", "b = 2"], "metadata": {"nbgrader": None}}

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import hashlib
 import json
 import re
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, cast
 
@@ -27,6 +28,7 @@ class Cell:
     is_code: bool
     source: str
     claims: str = ""
+    is_intact: bool = field(default=False, compare=False)  # Read-only, and as it was handed out.
 
     @cached_property
     def tree(self) -> ast.Module | None:
@@ -63,7 +65,7 @@ def read(content: bytes) -> list[Cell]:
     try:
         found = json.loads(content)["cells"]
         cells = [_cell(each) for each in found]
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, OverflowError):
         raise Error("it is not a notebook, or it is damaged") from None
     except (LookupError, TypeError, AttributeError):
         raise Error("it is JSON, but not a notebook") from None
@@ -128,7 +130,13 @@ def _cell(found: dict[str, Any]) -> Cell:
     claims = marks_of(found).get("grade_id") or found.get("id")
     source = "".join(found.get("source") or "").replace("\r\n", "\n")
     source = source.encode(errors="replace").decode()  # JSON can spell half a character.
-    return Cell(found.get("cell_type") == "code", source, str(claims or ""))
+    marks, kind = marks_of(found), found.get("cell_type")
+    points = float(marks["points"]) if isinstance(marks.get("points"), int | float) else ""
+    is_graded = bool(marks.get("grade"))
+    # What nbgrader sums for a read-only cell: its text and type, then grade, solution and locked.
+    summed = f"{source}{kind}{is_graded}FalseTrue{claims}{points if is_graded else ''}"
+    is_intact = hashlib.md5(summed.encode(errors="replace")).hexdigest() == marks.get("checksum")
+    return Cell(kind == "code", source, str(claims or ""), is_intact)
 
 
 def _shape(statement: ast.stmt) -> str:

@@ -10,20 +10,23 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from affine_lessons.classroom.origin import LATE_FOLDER, MOODLE, Origin, origin_of
 from affine_lessons.ir.errors import Error
 
 MOST_BYTES = 500 * 10**6  # Of a zip, once unpacked.
 MOST_FILES = 10_000
 MOST_FILE_BYTES = 50 * 10**6
 
-_CANVAS = re.compile(r"(?P<name>.+?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?:\d+_|text|link).*")
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
 # What systems and editors leave beside a student's files, and what grading itself does.
-_LITTER = re.compile(r"__MACOSX|\.DS_Store|Thumbs\.db|\.ipynb_checkpoints|\._.*|\.handin")
+_LITTER = re.compile(r"(?i)__MACOSX|__pycache__|desktop\.ini|Thumbs\.db|Icon\r|~\$.*|\.[^.].*")
+# Folders by which a teacher sorts a class. They are nobody's name.
+_LATE = re.compile(r"(?i)late([-_ ]?(\d+|work|submissions?|hand-?ins))?")
+_BATCH = re.compile(r"(?i)(on[-_ ]?time|extensions?|(re)?submi(tted|ssions?)|hand-?ins)[\W\d_]*")
+_SECTION = re.compile(r"(?i)section[-_ ]?\w{1,3}")
 
 
 @dataclass(frozen=True)
@@ -32,19 +35,11 @@ class File:
     content: bytes = b""
     when: tuple[int, ...] = ()
     problem: str = ""
+    origin: Origin = Origin()  # noqa: RUF009
 
 
-@dataclass
-class HandIn:
-    """All the files of one student. `number` is theirs in Canvas or Moodle."""
-
-    name: str
-    number: str = ""
-    files: list[File] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[HandIn]:
+def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[list[File]]:
+    """The files of each student."""
     if not path.exists():
         raise Error(f"there is no {path}")
     room = _Room(path.name)
@@ -63,43 +58,58 @@ def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[HandIn]:
     files = [
         file for file in files if problem_set in file.path.name or not _is_of(other_sets, file.path)
     ]
-    depth = _wrapping(files, problem_set)
-    found: dict[tuple[str, str], HandIn] = {}
+    sets = {problem_set, *other_sets}
+    depth = _wrapping(files, sets)
+    numbers = [origin.number for file in files if (origin := origin_of(file.path.name)).lms]
+    is_from_lms = len({*numbers}) > 1 and 2 * len(numbers) > len(files)
+    found: dict[tuple[str, str], list[File]] = {}
     for file in files:
-        name, number, note = _owner(file.path.parts[depth:], problem_set)
-        hand_in = found.setdefault((name, number), HandIn(name, number))
-        hand_in.files += _opened(file, room)
-        hand_in.notes += [note] if note and note not in hand_in.notes else []
-    if not found:
+        owner = _owner(file.path, depth, sets, is_from_lms)
+        opened = [replace(each, origin=owner) for each in _opened(file, room)]
+        found.setdefault((owner.lms or owner.name, owner.number), []).extend(opened)
+    hand_ins = list(found.values())
+    if any(hand_in[0].origin.lms for hand_in in hand_ins):  # A list of grades is not a student.
+        hand_ins = [each for each in hand_ins if each[0].origin.lms or has_notebook(each)]
+    if not hand_ins:
         raise Error(f"{path} holds no file for {problem_set}")
-    return list(found.values())
+    return hand_ins
 
 
-def _owner(parts: tuple[str, ...], problem_set: str) -> tuple[str, str, str]:
-    """A student's name and number, and a note."""
-    parts = tuple(unicodedata.normalize("NFC", part) for part in parts if part not in ("/", ".."))
-    for part in parts:
-        if moodle := _MOODLE.fullmatch(part):
-            return moodle["name"], moodle["id"], ""
-    if len(parts) > 1:
-        return parts[0], "", ""
-    if canvas := _CANVAS.fullmatch(parts[0] if parts else ""):
-        return canvas["name"], canvas["id"], "late, says Canvas" if canvas["late"] else ""
-    stem = re.sub(r"(\.ipynb)?(\.\w+)?$", "", parts[0] if parts else "", count=1)
-    if name := _named(stem, problem_set):
-        return name, "", ""
-    return stem or "unnamed", "", "the file's name does not say whose it is"
+def has_notebook(files: list[File]) -> bool:
+    return any(file.problem or ".ipynb" in file.path.name.lower() for file in files)
 
 
-def _named(stem: str, problem_set: str) -> str:
+def _owner(path: PurePosixPath, depth: int, sets: set[str], is_from_lms: bool) -> Origin:
+    """The first `depth` folders hold the whole class."""
+    parts = [unicodedata.normalize("NFC", part) for part in path.parts if part not in ("/", "..")]
+    *folders, name = parts or [""]
+    late = LATE_FOLDER if any(map(_LATE.fullmatch, folders)) else ""
+    sections = [each for each in folders[depth:] if _SECTION.fullmatch(each)]
+    own = [
+        each
+        for each in folders[depth:]
+        if not (_LATE.fullmatch(each) or _BATCH.fullmatch(each) or each in {*sections, *sets})
+    ]
+    by_lms = [origin for origin in map(origin_of, parts) if origin.lms == MOODLE]
+    if is_from_lms or not own:  # In a folder of their own, a student may name a file anything.
+        by_lms += [origin for origin in map(origin_of, [name]) if origin.lms]
+    if by_lms:
+        return replace(by_lms[0], note=by_lms[0].note or late)
+    stem = re.sub(r"(\.ipynb)?(\.\w+)?$", "", name, count=1)
+    if student := own[0] if own else _named(stem, sets):
+        return Origin(student, "".join(sections[:1]), late)
+    return Origin("/".join([*folders[depth:], stem]), "", "its name does not say whose it is")
+
+
+def _named(stem: str, sets: set[str]) -> str:
     """What is left of `ps1_ada (2)` without the set and the copy's number."""
     rest = re.sub(r" ?\(\d+\)$|-Copy\d+$| copy( \d+)?$", "", stem)
-    named = re.escape(problem_set)
+    named = f"({'|'.join(map(re.escape, sets))})"
     rest = re.sub(rf"^{named}(-\d$|[-_ .]+|$)|[-_ .]+{named}(-\d)?$", "", rest, flags=re.IGNORECASE)
     return rest.strip()
 
 
-def _wrapping(files: list[File], problem_set: str) -> int:
+def _wrapping(files: list[File], sets: set[str]) -> int:
     """How many folders hold the whole class, as when a folder of hand-ins is zipped."""
     depth = 0
     while True:
@@ -107,9 +117,9 @@ def _wrapping(files: list[File], problem_set: str) -> int:
         if len({parts[0] for parts in paths}) != 1 or min(map(len, paths)) < 2:
             return depth
         inner = {parts[1] for parts in paths if parts[2:] or parts[1].endswith((".ipynb", ".zip"))}
-        owners = {_named(name.rpartition(".")[0] or name, problem_set) for name in inner} - {""}
-        is_class = len(owners) > 1 or any(map(_CANVAS.fullmatch, inner))
-        if _MOODLE.fullmatch(paths[0][0]) or not is_class:
+        owners = {_named(name.rpartition(".")[0] or name, sets) for name in inner} - {""}
+        is_class = len(owners) > 1 or any(origin_of(name).lms for name in inner)
+        if origin_of(paths[0][0]).lms == MOODLE or not is_class:
             return depth
         depth += 1
 
@@ -170,11 +180,13 @@ def _opened(file: File, room: _Room) -> list[File]:
     try:
         inner = [f for f in _in_zip(io.BytesIO(file.content), room) if not _is_litter(f.path)]
     except (zipfile.BadZipFile, Error):
-        return [File(file.path, problem="it is a zip that is damaged or too large")]
+        return [replace(file, problem="it is a zip that is damaged or too large")]
+    # A student can give any time to what is inside, so that only says which of them is the latest.
     moved = [
-        File(PurePosixPath(f"{file.path}/{f.path}"), f.content, f.when, f.problem) for f in inner
+        File(PurePosixPath(f"{file.path}/{f.path}"), f.content, file.when + f.when, f.problem)
+        for f in inner
     ]
-    return moved or [File(file.path, problem="it is an empty zip")]
+    return moved or [replace(file, problem="it is an empty zip")]
 
 
 def _too_big(name: PurePosixPath) -> File:
@@ -182,7 +194,7 @@ def _too_big(name: PurePosixPath) -> File:
 
 
 def _is_of(sets: set[str], path: PurePosixPath) -> bool:
-    return bool(sets & {*path.parts[1:-1]}) and not any(map(_MOODLE.fullmatch, path.parts))
+    return bool(sets & {*path.parts[1:-1]}) and not any(origin_of(p).lms for p in path.parts)
 
 
 def _is_litter(path: PurePosixPath) -> bool:

@@ -20,6 +20,7 @@ from traitlets import Float, Integer, default
 from traitlets.config import Config
 
 from affine_lessons.classroom import cells, pages, sandbox
+from affine_lessons.classroom.lateness import LatePenalty
 from affine_lessons.classroom.rebuild import Printed, rebuild
 from affine_lessons.classroom.sheet import as_text
 
@@ -40,6 +41,7 @@ def configure(c: Config) -> None:
         },
         "GenerateFeedback": {"exporter_class": FeedbackPage, "preprocessors": [stock.GetGrades]},
         "Exporter": {"optimistic_validation": True},  # Once, and not after every step.
+        "AssignLatePenalties": {"plugin_class": LatePenalty},
         "ExportApp": {"plugin_class": Export},
     }
     for section, values in settings.items():

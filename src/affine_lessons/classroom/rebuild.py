@@ -6,8 +6,10 @@ when an answer is not there is it looked for elsewhere. Every guess leaves a not
 
 from __future__ import annotations
 
+import ast
 import builtins
 import re
+import textwrap
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -18,6 +20,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from affine_lessons.classroom.cells import Cell, mended, squeezed
 from affine_lessons.ir.errors import Error
 
+ANOTHER_SET = "it holds none of this set's tasks"
 _HIDDEN = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*$", re.MULTILINE)
 
 
@@ -89,15 +92,16 @@ class _Rebuilding:
         if name not in self.place:
             return replace(cell, claims="")
         printed = self.handout[self.place[name]]
-        return Cell(printed.is_code if printed.is_answer else cell.is_code, cell.source, name)
+        is_code = printed.is_code if printed.is_answer else cell.is_code
+        return replace(cell, is_code=is_code, claims=name)
 
     def _sort(self, cells: list[Cell]) -> None:
         codes = [printed for printed in self.handout if printed.is_code and printed.is_answer]
         if codes and not any(c.claims == p.name or p.answered_by(c) for c in cells for p in codes):
-            raise Error("it holds none of this set's tasks")
+            raise Error(ANOTHER_SET)
         if len(whole := mended(cells)) < len(cells):
             self.notes.append("joined the pieces of a split cell")
-        at, changed = -1, []
+        at, changed, reworded = -1, [], []
         for cell in whole:
             if cell.claims:
                 printed = self.handout[self.place[cell.claims]]
@@ -105,10 +109,13 @@ class _Rebuilding:
                     at = self.place[cell.claims]
                 if printed.has_all_of(cell):
                     continue
+                if cell.is_intact and not printed.is_answer:
+                    reworded.append(printed.name)  # By the teacher, after it was handed out.
+                    continue
                 if not printed.is_answer:
                     changed.append(printed.name)
             self.after[at].append(cell)
-        if len(changed) > len(codes):
+        if len(changed + reworded) > len(codes):
             self.notes.append("its tasks are not this course's: is it another course's handout?")
         elif changed:
             self.notes.append(f"put back what was changed in {', '.join(dict.fromkeys(changed))}")
@@ -171,6 +178,20 @@ class _Rebuilding:
             self.after[at].append(self.answers[at])
             if [cell.claims for cell in pieces] != [printed.name]:
                 self.notes.append(f"{printed.name}: took all the prose at its place")
+        elif typed := self._typed_near(at):
+            texts = dict.fromkeys(textwrap.indent(cell.source, "    ") for cell in typed)
+            self.answers[at] = Cell(False, "\n\n".join(texts))
+            self.after[at] = [*(c for c in self.after[at] if c not in typed), self.answers[at]]
+            self.notes.append(f"{printed.name}: found it in a code cell, or out of place")
+
+    def _typed_near(self, at: int) -> list[Cell]:
+        """Any code at a written answer's place. Failing that, prose up to the next answer's."""
+        places = [place for place, each in enumerate(self.handout) if each.is_answer]
+        first = max((place + 1 for place in places if place < at), default=-1)
+        end = min((place - 1 for place in places if place > at), default=len(self.handout))
+        near = [c for place in range(first, end) for c in self.after[place] if _is_prose(c)]
+        here = [c for c in self.after[at] if not any(p.answered_by(c) for p in self.handout)]
+        return here or near
 
     def cells(self) -> list[NotebookNode]:
         made = [_node(cell, "scratch", "") for cell in self.after[-1]]
@@ -187,6 +208,14 @@ class _Rebuilding:
         for number, node in enumerate(made):
             node.id = f"cell-{number}"
         return made
+
+
+def _is_prose(cell: Cell) -> bool:
+    """In a code cell: what is not Python, or is only comments and strings."""
+    if not cell.is_code or cell.tree is None:
+        return True
+    values = [getattr(statement, "value", None) for statement in cell.tree.body]
+    return all(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in values)
 
 
 def task_of(handout: list[Printed], at: int) -> str:

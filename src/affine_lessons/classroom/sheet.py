@@ -25,11 +25,14 @@ class Row:
     score: float | None = None
     tasks: dict[str, float | None] = field(default_factory=dict)
     faults: dict[str, str] = field(default_factory=dict)  # The first in each task.
+    comments: dict[str, str] = field(default_factory=dict)  # The marker's.
     page: str = ""
 
     @property
     def status(self) -> str:
-        return "; ".join(dict.fromkeys([self.state, *self.receipt.notes, *self.notes]))
+        return "; ".join(
+            dict.fromkeys(filter(None, [self.state, *self.receipt.notes, *self.notes]))
+        )
 
 
 def as_text(text: str) -> str:
@@ -41,16 +44,21 @@ def number(score: float | None) -> str:
 
 
 def write(path: Path, rows: list[Row], tasks: list[str]) -> None:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["student", "score", "status", *tasks, "id", "files"])
+    lines = [["student", "score", "status", *tasks, "id", "files", "comments"]]
     for row in rows:
         # Namesakes are told apart as the gradebook tells them apart.
         is_shared = sum(other.receipt.name == row.receipt.name for other in rows) > 1
         name = row.student if is_shared else row.receipt.name
         marks = [number(row.tasks.get(task)) for task in tasks]
-        origin = [as_text(row.receipt.number), as_text("; ".join(row.receipt.files))]
-        writer.writerow([as_text(name), number(row.score), row.status, *marks, *origin])
+        comments = "\n".join(f"{task}: {comment}" for task, comment in row.comments.items())
+        rest = map(as_text, [row.receipt.number, "; ".join(row.receipt.files), comments])
+        lines.append([as_text(name), number(row.score), row.status, *marks, *rest])
+    write_csv(path, lines)
+
+
+def write_csv(path: Path, lines: list[list[str]]) -> None:
+    text = io.StringIO()
+    csv.writer(text).writerows(lines)
     # Excel garbles accents unless the file begins with a byte-order mark.
     encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
     write_whole(path, text.getvalue().encode(encoding))

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import json
-import re
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from affine_lessons.classroom import cells
-from affine_lessons.classroom.handins import File, HandIn
-from affine_lessons.classroom.rebuild import Printed, rebuild
+from affine_lessons.classroom.handins import File, has_notebook
+from affine_lessons.classroom.origin import LATE_FOLDER, Origin, origin_of
+from affine_lessons.classroom.rebuild import ANOTHER_SET, Printed, rebuild
 from affine_lessons.ir.errors import Error
 
-OURS = ".handin"  # In a student's folder: the receipt, and the notebooks that were replaced.
-LONGEST_NAME = 60
-_MOST_DIGITS = 18  # Of an upload's number. `int` refuses thousands.
+OURS = ".handin"  # In a student's folder: the receipt, and the files that do not count.
+TIMESTAMP = "timestamp.txt"  # nbgrader's record of when the work came in.
 
 
 @dataclass
@@ -29,87 +26,149 @@ class Receipt:
     files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problem: str = ""
+    prefix: str = ""  # Of their last file from an LMS, which is where marks and feedback go.
+    lms: str = ""  # Where this hand-in came from.
+    when: list[int] = field(default_factory=list)  # The date on the file.
+    withdrawn: dict[str, str] = field(default_factory=dict)  # Marks of answers that have changed.
+
+    @property
+    def origin(self) -> Origin:
+        return origin_of(self.prefix)
+
+    def save(self, folder: Path) -> None:
+        write_whole(folder / OURS / "receipt.json", json.dumps(asdict(self), indent=1).encode())
 
 
 def receipt_in(folder: Path, student: str) -> Receipt:
     """A folder that was filled by hand has none."""
     path = folder / OURS / "receipt.json"
     try:
-        return Receipt(**json.loads(path.read_bytes())) if path.exists() else Receipt(student)
+        receipt = Receipt(**json.loads(path.read_bytes())) if path.exists() else Receipt(student)
     except (ValueError, TypeError):
         raise Error(f"{path} is damaged; delete it, and run this again") from None
+    if not receipt.prefix:  # The first format of receipt has only the files' names.
+        origins = [origin_of(part) for file in receipt.files for part in PurePosixPath(file).parts]
+        own = [o for o in origins if o.lms and (o.number == receipt.number or o.is_anonymous)]
+        receipt.prefix = max(own, key=lambda origin: origin.upload, default=Origin()).prefix
+    return receipt
 
 
-def file_all(
-    hand_ins: list[HandIn], handout: list[Printed], notebook_of: Callable[[str], Path]
-) -> set[str]:
-    """Returns the students' names in the gradebook."""
-    namesakes = Counter(_safe(hand_in.name).casefold() for hand_in in hand_ins)
-    filed: dict[str, str] = {}
-    for hand_in in hand_ins:
-        student = _safe(hand_in.name)
-        tag = hand_in.number or _digest(hand_in.name.encode())
-        earlier = receipt_in(notebook_of(student).parent, hand_in.name)
-        is_anothers = earlier.number and hand_in.number not in ("", earlier.number)
-        is_shared = namesakes[student.casefold()] > 1 or student.casefold() in filed
-        was_tagged = notebook_of(f"{student}_{tag}").parents[1].exists()
-        is_theirs = hand_in.number and earlier.number == hand_in.number
-        if (is_shared or is_anothers or was_tagged) and not is_theirs:
-            student = f"{student}_{tag}"
-        filed[student.casefold()] = student
-        _file(hand_in, handout, notebook_of(student))
-    return set(filed.values())
+@dataclass
+class HandIn:
+    """One student's files in a download, and the notebook among them that counts."""
+
+    files: list[File]
+    chosen: File | None
+    receipt: Receipt
+
+    @property
+    def is_of_another_set(self) -> bool:
+        return ANOTHER_SET in self.receipt.problem
 
 
-def _file(hand_in: HandIn, handout: list[Printed], notebook: Path) -> None:
-    receipt = Receipt(hand_in.name, hand_in.number, [str(file.path) for file in hand_in.files])
+def choose(files: list[File], handout: list[Printed]) -> HandIn:
     usable, refused = [], []
-    for file in hand_in.files:
-        if file.path.name == "timestamp.txt":  # nbgrader's own, from which it counts lateness.
+    for file in files:
+        if file.path.name == TIMESTAMP:
             continue
         try:
             if file.problem:
                 raise Error(file.problem)
             answers = rebuild(handout, cells.read(file.content)).metadata.affine_lessons.answers
-            usable.append(((answers > 0, _version(file), file.when), file))
+            usable.append(((answers > 0, _version(file)), file))
         except Error as error:
             refused.append(f"{file.path.name}: {error.message}")
     chosen = max(usable, key=lambda each: each[0])[1] if usable else None
-    receipt.notes = list(hand_in.notes)
+    last = chosen or max(files, key=_version)
+    origin = last.origin
+    receipt = Receipt(origin.name, origin.number, [str(file.path) for file in files])
+    receipt.prefix, receipt.lms, receipt.when = origin.prefix, origin.lms, list(last.when)
+    receipt.notes = [origin.note] if origin.note else []
     if chosen is None:
         receipt.problem = "; ".join(refused) or "there is no notebook"
     else:
         if len({file.content for _, file in usable}) > 1:
             receipt.notes.append(f"of {len(usable)} notebooks, took the latest: {chosen.path.name}")
         receipt.notes += [f"left out {reason}" for reason in refused]
-    ours = notebook.parent / OURS
-    ours.mkdir(parents=True, exist_ok=True)
-    is_new = not (chosen and notebook.exists() and notebook.read_bytes() == chosen.content)
-    if is_new and notebook.exists():
-        notebook.replace(ours / f"earlier-{_digest(notebook.read_bytes())}.ipynb")
-    if is_new and chosen:
-        write_whole(notebook, chosen.content, drafts=ours)
-    write_whole(ours / "receipt.json", json.dumps(asdict(receipt), indent=1).encode())
+    return HandIn(files, chosen, receipt)
 
 
-def _version(file: File) -> tuple[int, ...]:
-    """Canvas's number for an upload. All files of a download bear one time, so this comes first."""
-    upload = re.search(r"_\d+_(\d+)_", file.path.name)
-    return (int(upload[1][:_MOST_DIGITS]),) if upload else ()
+def require_this_set(hand_ins: list[HandIn], source: Path, name: str) -> None:
+    """One student may send the wrong notebook. When most have, it is the wrong download."""
+    others = sum(each.is_of_another_set for each in hand_ins)
+    if 2 * others > len(hand_ins):
+        why = f"{others} of its {len(hand_ins)} hand-ins hold none of the tasks of {name}"
+        raise Error(f"{source} is not a download of {name}: {why}. Nothing was changed")
+    if not any(each.chosen or has_notebook(each.files) for each in hand_ins):
+        raise Error(f"{source} holds no notebook. Nothing was changed")
+
+
+def put(hand_in: HandIn, notebook: Path) -> str:
+    """File a hand-in. If what is there already stands, say why."""
+    folder, chosen = notebook.parent, hand_in.chosen
+    old, new = receipt_in(folder, hand_in.receipt.name), hand_in.receipt
+    if hand_in.is_of_another_set and notebook.exists():
+        return "left out a notebook of another set"
+    if chosen:
+        is_same = notebook.exists() and notebook.read_bytes() == chosen.content
+    else:
+        is_same = (old.files, old.problem) == (new.files, new.problem)
+    contents = [file.content for file in ([chosen] if chosen else hand_in.files)]
+    was_replaced = not is_same and all(_kept(folder, each).exists() for each in contents)
+    if _is_older(new, old, was_replaced):
+        return "" if is_same else "left out an older hand-in that this download holds"
+    if not is_same:
+        replaced = [notebook.read_bytes()] if notebook.exists() else []
+        for content in replaced if chosen else replaced + contents:
+            write_whole(_kept(folder, content), content)
+        if (folder / TIMESTAMP).exists():
+            write_whole(folder / TIMESTAMP, b"")  # That was the time of another hand-in.
+        if chosen:
+            write_whole(notebook, chosen.content, drafts=folder / OURS)
+        else:
+            notebook.unlink(missing_ok=True)
+    if new.prefix or not is_same or not old.files:
+        whose = new if new.prefix or not old.prefix else old
+        kept = replace(new, name=whose.name, number=whose.number, prefix=whose.prefix)
+        replace(kept, withdrawn=old.withdrawn).save(folder)
+    for file in hand_in.files:
+        if chosen and _is_time_of(chosen, file):
+            write_whole(folder / TIMESTAMP, file.content)
+    return ""
+
+
+def _is_older(new: Receipt, old: Receipt, was_replaced: bool) -> bool:
+    """Copying a folder gives its files new dates, so there a file that we know is the old one."""
+    uploads = new.origin.upload, old.origin.upload
+    if all(uploads) and uploads[0] != uploads[1]:
+        return uploads[0] < uploads[1]
+    if new.lms == old.lms and new.when and old.when and new.when != old.when:
+        return new.when < old.when or (was_replaced and not new.lms)
+    return was_replaced
+
+
+def _is_time_of(notebook: File, file: File) -> bool:
+    """A time counts only if the student cannot have put it there, by upload or in a zip."""
+    is_students = file.origin.lms or ".zip/" in str(file.path).lower()
+    return file.path == notebook.path.with_name(TIMESTAMP) and not is_students
+
+
+def _version(file: File) -> tuple[object, ...]:
+    """All files of a download from Canvas bear one date, so its own numbers come first."""
+    return file.origin.upload, file.origin.note == LATE_FOLDER, file.when
+
+
+def _kept(folder: Path, content: bytes) -> Path:
+    return folder / OURS / f"earlier-{digest(content)}.ipynb"
 
 
 def write_whole(path: Path, content: bytes, drafts: Path | None = None) -> None:
     """Whole or not at all, since a run may be stopped at any moment."""
-    path.parent.mkdir(exist_ok=True)
     partial = (drafts or path.parent) / f".{path.name}.partial"
+    partial.parent.mkdir(parents=True, exist_ok=True)
     partial.write_bytes(content)
     partial.replace(path)
 
 
-def _safe(name: str) -> str:
-    """nbgrader puts a student's name into paths and glob patterns as it is."""
-    return re.sub(r"[^\w .,'@-]", "_", name)[:LONGEST_NAME].strip(" .") or "unnamed"
-
-
-def _digest(content: bytes) -> str:
+def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:8]

@@ -25,12 +25,34 @@ def declare(command: Callable[[str, str], ArgumentParser]) -> None:
     marks.add_argument("course", metavar="COURSE", type=Path)
     marks.add_argument("set", metavar="SET", help="such as ps1")
     marks.add_argument(
-        "handins", metavar="HANDINS", type=Path, help="a folder, or a zip from Canvas or Moodle"
+        "handins",
+        metavar="HANDINS",
+        type=Path,
+        nargs="?",
+        help="a folder, or a zip from Canvas or Moodle; default: what was handed in before",
     )
     marks.add_argument(
         "--jobs", type=int, metavar="N", default=0, help="default: one for each core"
     )
     marks.add_argument("--force", action="store_true", help="grade again what has not changed")
+    marks.add_argument(
+        "--regrade", action="store_true", help="take up the tasks as source/ has them now"
+    )
+    marks.add_argument("--due", metavar="TIME", help="set the due date, such as '2027-02-01 17:00'")
+    marks.add_argument(
+        "--extend",
+        nargs=2,
+        metavar=("STUDENT", "DAYS"),
+        action="append",
+        default=[],
+        help="give a student, by name or id, so many days past the due date",
+    )
+    marks.add_argument(
+        "--times",
+        metavar="FILE",
+        type=Path,
+        help="when work came in: Moodle's grading worksheet, or a CSV of student and time",
+    )
 
 
 def course(options: Namespace) -> int:
@@ -56,13 +78,19 @@ def validate(options: Namespace) -> int:
 def grade(options: Namespace) -> int:
     _need_nbgrader()
     from affine_lessons.classroom import grade as grading
+    from affine_lessons.classroom import lateness, results
+    from affine_lessons.cli import times
 
     if options.jobs < 0:
         raise Error(f"--jobs cannot be {options.jobs}")
+    dates = lateness.Dates(
+        due=times.moment(options.due, "--due") if options.due else None,
+        extensions={student: times.days(count) for student, count in options.extend},
+        times=times.read(options.times) if options.times else {},
+    )
+    request = grading.Request(options.handins, options.jobs, options.force, options.regrade, dates)
     try:
-        rows = grading.grade(
-            options.course, options.set, options.handins, jobs=options.jobs, force=options.force
-        )
+        rows = grading.grade(options.course, options.set, request)
     except KeyboardInterrupt:
         print("Stopped. Run the same command to go on from here.", file=sys.stderr)
         raise
@@ -70,14 +98,27 @@ def grade(options: Namespace) -> int:
     print(f"{len(scored)} of {len(rows)} students have a score.")
     for row in rows:
         if row.score is None:
-            print(f"  {row.student}: {grading.without_control_codes(row.state)}")
-    if guessed := sum(any(note.startswith("guessed") for note in row.notes) for row in rows):
-        print(f"{guessed} needed a guess; the status column says which.")
-    if waiting := sum(row.state == grading.WAITING for row in rows):
-        print(f"{waiting} written answers wait in nbgrader's formgrader. Then run this again.")
-    out = options.course / "grades" / options.set
-    print(f"Marks:    {out}.csv\nReport:   {out}.html\nFeedback: {options.course / 'feedback'}")
-    if unpaged := sum(any(note.startswith(grading.NO_PAGE) for note in row.notes) for row in rows):
+            print(grading.without_control_codes(f"  {row.student}: {row.state}"))
+    remarks = {
+        "guessed": "Needed a guess, which the status column names",
+        "left out an older": "Already had a newer hand-in, which stands",
+        "off for lateness": "Lost points for lateness",
+        lateness.UNTIMED: "Taken to be on time, since nothing says when they came (see --times)",
+        results.WAITING: "Written answers to mark in nbgrader's formgrader before you upload",
+        results.CHANGED: "Changed an answer after you marked it",
+    }
+    for words, remark in remarks.items():
+        if count := sum(words in row.status for row in rows):
+            print(f"{remark}: {count}")
+    if any(row.receipt.origin.is_anonymous for row in rows):
+        print("Canvas imports no marks of anonymous students. Grade a download with their names.")
+    out = options.course / "grades"
+    print(f"Marks:    {out / options.set}.csv\nTotals:   {out / 'totals.csv'}")
+    print(f"Report:   {out / options.set}.html\nFeedback: {options.course / 'feedback'}")
+    for lms in sorted({row.receipt.origin.lms for row in rows} - {""}):
+        stem = out / f"{options.set}-{lms.lower()}"
+        print(f"{lms}:   {stem}.csv and {stem}-feedback.zip")
+    if unpaged := sum(results.NO_PAGE in row.status for row in rows):
         raise Error(f"{unpaged} feedback page(s) could not be written; the status column says why")
     return 0 if scored else 1
 
