@@ -107,30 +107,26 @@ def put(hand_in: HandIn, notebook: Path) -> str:
     """File a hand-in. If what is there already stands, say why."""
     folder, chosen = notebook.parent, hand_in.chosen
     old, new = receipt_in(folder, hand_in.receipt.name), hand_in.receipt
-    if hand_in.is_of_another_set and notebook.exists():
+    standing = notebook.read_bytes() if notebook.exists() else None
+    if hand_in.is_of_another_set and standing:
         return "left out a notebook of another set"
-    if chosen:
-        is_same = notebook.exists() and notebook.read_bytes() == chosen.content
-    else:
-        is_same = (old.files, old.problem) == (new.files, new.problem)
-    contents = [file.content for file in ([chosen] if chosen else hand_in.files)]
-    was_replaced = not is_same and all(_kept(folder, each).exists() for each in contents)
-    if _is_older(new, old, was_replaced):
+    content = (chosen or hand_in.files[0]).content
+    copy = _kept(folder, content).with_suffix(".ipynb" if chosen else ".unread")
+    is_same = standing == content if chosen else old.problem == new.problem
+    if _is_older(new, old, was_replaced=copy.exists() and not is_same):
         return "" if is_same else "left out an older hand-in that this download holds"
     if not is_same:
-        replaced = [notebook.read_bytes()] if notebook.exists() else []
-        for content in replaced if chosen else replaced + contents:
-            write_whole(_kept(folder, content), content)
+        if standing is not None:
+            write_whole(_kept(folder, standing), standing)
+        if not chosen:
+            notebook.unlink(missing_ok=True)
+        write_whole(notebook if chosen else copy, content, drafts=folder / OURS)
         if (folder / TIMESTAMP).exists():
             write_whole(folder / TIMESTAMP, b"")  # That was the time of another hand-in.
-        if chosen:
-            write_whole(notebook, chosen.content, drafts=folder / OURS)
-        else:
-            notebook.unlink(missing_ok=True)
-    if new.prefix or not is_same or not old.files:
-        whose = new if new.prefix or not old.prefix else old
-        kept = replace(new, name=whose.name, number=whose.number, prefix=whose.prefix)
-        replace(kept, withdrawn=old.withdrawn).save(folder)
+    if old.prefix and not new.prefix:  # Sent in some other way, its mark still goes to the LMS.
+        new = replace(new, name=old.name, number=old.number, prefix=old.prefix)
+    if new.lms or not is_same or not old.files:
+        replace(new, withdrawn=old.withdrawn).save(folder)
     for file in hand_in.files:
         if chosen and _is_time_of(chosen, file):
             write_whole(folder / TIMESTAMP, file.content)
