@@ -130,11 +130,11 @@ def test_a_class_goes_from_canvas_and_back(course, tmp_path):
     assert files_in(course) == untouched
     grade(course, "ps2", other)
     assert lines(course, "totals.csv") == [
-        ["student", "total", "ps1", "ps2", "unfinished"],
-        ["cutal", "0", "", "", "ps1"],
-        ["doejo_1", "6", "6", "", ""],
-        ["doejo_2", "11.3", "6.3", "5", ""],
-        ["slyed", "0", "0", "", ""],
+        ["student", "total", "ps1", "ps2", "unfinished", "id"],
+        ["cutal", "0", "", "", "ps1", "3"],
+        ["doejo", "6", "6", "", "", "1"],
+        ["roejo", "11.3", "6.3", "5", "", "2"],
+        ["slyed", "0", "0", "", "", "4"],
     ]
 
 

@@ -86,6 +86,14 @@ def test_a_review_in_a_code_cell_is_found(text):
         assert found.strip() == text and "in a code cell" in notes
 
 
+def test_a_review_below_the_last_cell_is_found_and_scratch_code_is_not():
+    handout = [*HANDOUT, Printed(False, "## The end", {"grade_id": "end", "locked": True})]
+    students = [BLANK, TASK_3, STUB, Cell(False, "## The end", "end"), code("print(1)")]
+    assert rebuild(handout, students).metadata.affine_lessons.notes == []
+    notebook = rebuild(handout, [*students, Cell(False, "It fails.")])
+    assert notebook.cells[len(HANDOUT) - 1].source.strip() == "It fails."
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_notebook_is_read_however_it_was_saved(encoding):
     cell = {"cell_type": "code", "source": ["é = 1\r\n", "b = 2"], "metadata": {"nbgrader": None}}

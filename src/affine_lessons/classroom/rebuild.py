@@ -115,7 +115,7 @@ class _Rebuilding:
                 if not printed.is_answer:
                     changed.append(printed.name)
             self.after[at].append(cell)
-        if len(changed + reworded) > len(codes):
+        if 2 * len(changed + reworded) > sum(not each.is_answer for each in self.handout):
             self.notes.append("its tasks are not this course's: is it another course's handout?")
         elif changed:
             self.notes.append(f"put back what was changed in {', '.join(dict.fromkeys(changed))}")

@@ -123,8 +123,10 @@ class Results:
                 if not grades or any(g.auto_score is g.manual_score is None for g in grades):
                     unfinished.append(name)
             marks = map(sheet.number, [sum(scores.values()), *map(scores.get, sets)])
-            lines.append([sheet.as_text(student), *marks, ", ".join(unfinished)])
-        return [["student", "total", *sets, "unfinished"], *sorted(lines)]
+            user = filed[name][student].origin.canvas_user
+            shown = sheet.as_text(filed[name][student].name if user else student)
+            lines.append([shown, *marks, ", ".join(unfinished), user])
+        return [["student", "total", *sets, "unfinished", "id"], *sorted(lines)]
 
     def graded(self, student: str) -> NotebookNode:
         """The notebook as it was last run; an empty one if a stopped run left none, or half."""
