@@ -1,10 +1,12 @@
-"""`affine-lessons update`, on answered copies of the first release and of an edition made here."""
+"""`affine-lessons update`, on answered copies of both releases and of an edition made here."""
 
 import errno
 import json
 import os
 import shutil
+import sys
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -12,12 +14,13 @@ import pytest
 from nbformat import v4
 
 from affine_lessons.cli import main
-from affine_lessons.course import workspace
+from affine_lessons.course import editions, workspace
 from affine_lessons.course.status import answer_cells, status_of
 from support.notebooks import code_cells, fresh_shell, read, run_cell
 
-FIRST_EDITION = sorted(Path(__file__).parents[1].glob("lessons/first_edition/*.ipynb"))
+RELEASED = Path(__file__).with_name("released")  # A few cells of each, some of them answered.
 NAME = "01_topic.ipynb"
+HEADING = editions._LEFT_OVER["source"]
 
 
 def contents(folder):
@@ -98,12 +101,18 @@ def test_answers_and_their_helpers_move_and_the_old_file_stays(mine, publish, ca
         task("new").source,
         "half = len",
         "a = half('é')\nexercises.a.check(a)",
+        HEADING,
+        task("gone", 3).source,
     ]
-    answer = read(mine / NAME).cells[-1]
+    answer = read(mine / NAME).cells[-3]
     assert (answer.id, answer.metadata.tags, answer.outputs) == ("answer-a", ["answer"], [])
     assert (mine / "01_topic.old.ipynb").read_bytes() == old
     printed = capsys.readouterr().out
-    assert "carried over: a\n" in printed and "has gone: gone\n" in printed and "1 other" in printed
+    assert (
+        "carried over: a\n" in printed
+        and "has gone: gone\n" in printed
+        and "changes to 1 of" in printed
+    )
 
     main(["init", str(mine)])
     main(["status", str(mine)])
@@ -118,7 +127,12 @@ def test_a_second_update_keeps_the_answers_and_both_old_files(mine, publish):
     second = (mine / NAME).read_bytes()
     publish(task("a"))
     main(["update", str(mine)])
-    assert sources(mine / NAME) == ["half = len", "a = half('é')\nexercises.a.check(a)"]
+    assert sources(mine / NAME) == [
+        "half = len",
+        "a = half('é')\nexercises.a.check(a)",
+        HEADING,
+        task("gone", 3).source,
+    ]
     assert (mine / "01_topic.old.ipynb").read_bytes() == first
     assert (mine / "01_topic.old2.ipynb").read_bytes() == second
 
@@ -129,10 +143,12 @@ def test_every_attempt_at_one_exercise_comes_along(mine, publish):
     nbformat.write(notebook, mine / NAME)
     publish(task("a"))
     main(["update", str(mine)])
-    assert sources(mine / NAME)[1:] == [notebook.cells[2].source, "exercises.a.check(7)"]
+    assert sources(mine / NAME)[1:3] == [notebook.cells[2].source, "exercises.a.check(7)"]
 
 
-@pytest.mark.parametrize("text", ["", "{", "[]", '{"cells": []}', '{"cells": [], "metadata": 3}'])
+@pytest.mark.parametrize(
+    "text", ["", "{", "[]", "[" * 9999, '{"cells": [], "metadata": 3}'], ids=len
+)
 def test_a_file_that_is_no_notebook_is_left_alone(mine, publish, capsys, text):
     second_edition(publish)
     (mine / NAME).write_text(text)
@@ -147,68 +163,105 @@ def test_a_folder_without_lessons_is_not_filled(tmp_path, capsys):
     assert "holds no lessons" in capsys.readouterr().err and not (tmp_path / "typo").exists()
 
 
-@pytest.fixture
-def first_release(tmp_path):
-    """Its lessons, with each exercise answered."""
-    folder = tmp_path / "first"
-    folder.mkdir()
-    for path in FIRST_EDITION:
-        notebook = read(path)
-        for name, cell in answer_cells(notebook).items():
-            given = cell.source.partition(f"exercises.{name}.check(")[0]  # It must still run.
-            answer = f"mine = exercises.{name}.model_answer()\nexercises.{name}.check(mine)"
-            cell.source = given + answer
-        nbformat.write(notebook, folder / path.name)
-    return folder
-
-
-@pytest.mark.parametrize("name", [path.name for path in FIRST_EDITION])
-def test_answers_from_the_first_release_are_still_right(first_release, name, monkeypatch):
-    monkeypatch.chdir(first_release)
-    old = contents(first_release)
+@pytest.mark.parametrize(
+    ("name", "right", "gone"),
+    [
+        ("00_reading_affine_ir.ipynb", {"rounding"}, ["breaking", "merging"]),
+        ("06_review_it_yourself.ipynb", {"report"}, ["verdicts"]),
+        ("00_writing_proofs.ipynb", {"odd_plus_odd", "wrong_line", "one_more"}, []),
+    ],
+)
+def test_each_released_answer_is_in_the_new_edition(name, right, gone, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(RELEASED / name, tmp_path)
     assert main(["update", "."]) == 0
-    assert Path(name).with_suffix(".old.ipynb").read_bytes() == old[name]
-    notebook = read(name)
-    remaining = answer_cells(notebook).keys() & answer_cells(json.loads(old[name])).keys()
-    answers = [answer_cells(notebook)[exercise] for exercise in remaining]
-    assert all("mine = " in cell.source for cell in answers)
+    assert Path(name).with_suffix(".old.ipynb").read_bytes() == (RELEASED / name).read_bytes()
+    old, notebook = answer_cells(read(RELEASED / name)), read(name)
+    (lesson,) = (sources(each) for each in workspace.lessons() if each.name == name)
+    assert sources(name)[len(lesson) + 1 :] == [old[each].source for each in gone]
+    assert sum(a != b for a, b in zip(sources(name), lesson, strict=False)) == len(right)
     with fresh_shell() as shell:
         for cell in code_cells(notebook):
             run_cell(shell, cell)
-    assert [status_of(cell) for cell in answers] == ["right"] * len(answers)
+    assert {
+        it for it, cell in answer_cells(notebook).items() if status_of(cell) == "right"
+    } == right
 
 
-def test_the_first_release_left_blank_becomes_the_new_edition(tmp_path):
-    for path in FIRST_EDITION:
-        shutil.copy(path, tmp_path)
-    assert main(["update", str(tmp_path)]) == 0
-    for lesson in workspace.lessons():
-        assert sources(tmp_path / lesson.name) == sources(lesson)
+def test_a_cell_that_stands_beside_no_answer_goes_to_the_end(mine, publish, capsys):
+    notebook = read(mine / NAME)
+    notebook.cells[:0] = [v4.new_markdown_cell("My notes"), v4.new_code_cell("1 / 0")]
+    nbformat.write(notebook, mine / NAME)
+    second_edition(publish)
+    main(["update", str(mine)])
+    ending = [(cell.cell_type, cell.source) for cell in read(mine / NAME).cells[-3:-1]]
+    assert ending == [("markdown", "My notes"), ("raw", "1 / 0")]
 
 
-@pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
-@pytest.mark.parametrize(("step", "calls"), [("fsync", 6), ("fsync", 7), ("replace", 3)])
-def test_a_failure_half_way_loses_nothing(first_release, tmp_path, failure, step, calls):
-    workspace.init(first_release)
-    old, smooth = contents(first_release), shutil.copytree(first_release, tmp_path / "smooth")
+@pytest.mark.parametrize("key", ["metadata", "outputs", "execution_count", "id"])
+def test_cells_that_lack_a_part_or_hold_half_a_character_are_read(mine, publish, key):
+    notebook = json.loads((mine / NAME).read_bytes())
+    notebook["cells"][1]["source"] = "half = len  # \ud83d"
+    notebook["cells"].append(v4.new_code_cell("%%proof mine"))
+    for cell in notebook["cells"]:
+        cell.pop(key, None)
+    (mine / NAME).write_text(json.dumps(notebook))
+    second_edition(publish)
+    assert main(["status", str(mine)]) == main(["update", str(mine)]) == 0
+    assert {"half = len  # ?", "%%proof mine"} < set(sources(mine / NAME))
+
+
+def test_a_private_lesson_stays_private(mine, publish):
+    (mine / NAME).chmod(0o600)
+    mode = (mine / NAME).stat().st_mode
+    second_edition(publish)
+    main(["update", str(mine)])
+    assert [path.stat().st_mode for path in mine.iterdir()] == [mode, mode]
+
+
+def test_a_full_disk_loses_nothing(mine, publish, monkeypatch):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    second_edition(publish)
+    before = contents(mine)
+    monkeypatch.setattr(os, "fsync", fail)
+    assert main(["update", str(mine)]) == 2
+    assert contents(mine) == before
+
+
+def interrupting(calls):
+    """A profile function that is Ctrl-C, after so many calls have returned while writing files."""
+    left = iter(range(calls))
+
+    def profile(frame, event, _):
+        writer = frame if event == "c_return" else frame.f_back
+        is_writing = writer and writer.f_code.co_name in ("write_whole", "_keep")
+        if is_writing and event.endswith("return") and next(left, None) is None:
+            raise KeyboardInterrupt
+
+    return profile
+
+
+def test_ctrl_c_at_any_moment_leaves_whole_files(mine, publish, tmp_path, monkeypatch):
+    second_edition(publish)
+    lessons = [shutil.copy(tmp_path / NAME, tmp_path / "00_new.ipynb"), tmp_path / NAME]
+    monkeypatch.setattr(workspace, "lessons", lambda: lessons)
+    old, smooth = contents(mine), shutil.copytree(mine, tmp_path / "smooth")
     main(["update", str(smooth)])
-    real, allowed = getattr(os, step), iter(range(calls))
-
-    def fail_from_now_on(*arguments):
-        if next(allowed, None) is None:
-            raise failure
-        return real(*arguments)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, step, fail_from_now_on)
-        assert main(["update", str(first_release)]) == (2 if isinstance(failure, OSError) else 130)
-    now, wanted = contents(first_release), contents(smooth)
-    assert now != old and now != wanted
-    assert set(old.values()) <= set(now.values())
-    assert all(content in (old.get(name), wanted[name]) for name, content in now.items())
-
-    assert main(["update", str(first_release)]) == 0
-    assert contents(first_release) == wanted
+    wanted = contents(smooth)
+    for calls in count():
+        folder = shutil.copytree(mine, tmp_path / str(calls))
+        sys.setprofile(interrupting(calls))
+        status = main(["update", str(folder)])
+        sys.setprofile(None)
+        now = contents(folder)
+        assert old[NAME] in now.values()
+        assert all(content in (old.get(name), wanted[name]) for name, content in now.items())
+        assert main(["update", str(folder)]) == 0 and contents(folder) == wanted
+        if status != 130:
+            break
+    assert calls > 20
 
 
 def test_the_version_is_printed(capsys):

@@ -23,6 +23,13 @@ STAMP = "affine_lessons"  # The key in a notebook's metadata.
 # The first release stamped nothing. This has the cells that its stamps would have listed, and the
 # lines that it put in answer cells but that no longer run.
 _FIRST = json.loads(Path(__file__).with_name("first_edition.json").read_bytes())
+_LEFT_OVER: Cell = {
+    "cell_type": "markdown",
+    "id": "left-over",
+    "metadata": {},
+    "source": "## Your work from an earlier edition\n\nThis edition has no place for these answers "
+    "and cells of yours. Their code is kept as text, so that Run All passes over it.",
+}
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,9 @@ class Carried:
 
     notebook: Notebook
     answers: list[str]  # The exercises whose answers came along.
-    dropped: list[str]  # Those that were answered, but are no longer in the lesson.
-    others: int  # How many other cells that the learner wrote or changed did not come along.
+    gone: list[str]  # Those that are no longer in the lesson. Their answers stand at its end.
+    left_over: int  # How many cells stand there.
+    changed: int  # How many of the lesson's own cells the learner changed. They do not come along.
 
 
 def stamp_of(notebook: Notebook) -> dict[str, str]:
@@ -54,17 +62,21 @@ def stamped(lesson: Path) -> bytes:
 
 
 def as_bytes(notebook: Notebook) -> bytes:
-    """Laid out as Jupyter does it."""
-    return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+    """Laid out as Jupyter does it. Half a character would keep it from opening, so becomes `?`."""
+    text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
+    return f"{text}\n".encode(errors="replace")
 
 
 def edition(notebook: Notebook) -> str:
     """The edition that a copy was made from. Without a stamp, only its cells can tell."""
-    return str((notebook["metadata"].get(STAMP) or stamp_of(notebook))["edition"])
+    return str((notebook.get("metadata", {}).get(STAMP) or stamp_of(notebook))["edition"])
 
 
 def carry_over(old: Notebook, new: Notebook, name: str) -> Carried:
-    """Put each answer in `old`, and the cells that were added next to it, in its place in `new`."""
+    """Put each answer in `old`, and the cells that were added next to it, in its place in `new`.
+
+    Answers and added cells that have no place there go to the end.
+    """
     cells = [cell for cell in old["cells"] if _source(cell).strip()]
     written, added = _learners_cells(cells, _cells_as_given(old, name))
     attempts: dict[str, list[int]] = {}
@@ -87,16 +99,19 @@ def carry_over(old: Notebook, new: Notebook, name: str) -> Carried:
             written.discard(at)
             added.discard(at)
             # The new cell's id and metadata are how the lesson knows its answer.
-            shell = blank if cells[at] is best else cells[at] | {"id": f"yours-{len(result)}"}
+            shell = blank if cells[at] is best else _copy(cells[at], f"yours-{len(result)}")
             result.append(_not_yet_run(shell | {"source": _without_retired_lines(cells[at])}))
-    dropped = [exercise for exercise in attempts if exercise not in answers]
-    others = written.difference(*attempts.values())
-    return Carried(new | {"cells": result}, answers, dropped, len(others))
+
+    gone = [exercise for exercise in attempts if exercise not in answers]
+    rest = sorted(written & added.union(*attempts.values()))
+    result += [_LEFT_OVER] if rest else []
+    result += [_as_text(_copy(cells[at], f"left-over-{at}")) for at in rest]
+    return Carried(new | {"cells": result}, answers, gone, len(rest), len(written) - len(rest))
 
 
 def _cells_as_given(notebook: Notebook, name: str) -> list[tuple[str, str]]:
     """The id and the digest of each cell, before the learner began."""
-    stamp = notebook["metadata"].get(STAMP)
+    stamp = notebook.get("metadata", {}).get(STAMP)
     listed = stamp["cells"] if stamp else _FIRST["cells"].get(name, "")
     return [entry.partition(":")[::2] for entry in listed.split()]
 
@@ -104,6 +119,7 @@ def _cells_as_given(notebook: Notebook, name: str) -> list[tuple[str, str]]:
 def _learners_cells(cells: list[Cell], given: list[tuple[str, str]]) -> tuple[set[int], set[int]]:
     """The places of the cells that the learner wrote in, and of those that the lesson never had."""
     names, digests = {name for name, _ in given}, {digest for _, digest in given}
+    digests.add(_digest(_source(_LEFT_OVER)))
     written = {at for at, cell in enumerate(cells) if _digest(_source(cell)) not in digests}
     return written, {at for at in written if cells[at].get("id") not in names}
 
@@ -119,6 +135,16 @@ def _without_retired_lines(cell: Cell) -> list[str]:
     for line in _FIRST["retired lines"]:
         source = source.replace(line, "")
     return source.splitlines(keepends=True)
+
+
+def _copy(cell: Cell, name: str) -> Cell:
+    """What the learner put in the cell, with all that Jupyter requires of one."""
+    kept = {key: cell[key] for key in ("cell_type", "source", "attachments") if key in cell}
+    return kept | {"id": name, "metadata": dict(cell.get("metadata") or {})}
+
+
+def _as_text(cell: Cell) -> Cell:
+    return cell | {"cell_type": "raw"} if cell["cell_type"] == "code" else cell
 
 
 def _not_yet_run(cell: Cell) -> Cell:

@@ -28,7 +28,7 @@ def reading(path: Path) -> Iterator[None]:
     """Any part of a learner's file may be missing, or be of another kind than Jupyter writes."""
     try:
         yield
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Error(f"{path} cannot be read as a notebook") from None
 
 
@@ -104,7 +104,7 @@ def exercises_in(cell: Any) -> list[str]:
     if cell.get("id", "").startswith("answer-"):
         return [cell["id"].removeprefix("answer-")]
     if proof := _PROOF.match(source):
-        return [proof[1]] if "answer" in cell["metadata"].get("tags", []) else []
+        return [proof[1]] if "answer" in (cell.get("metadata") or {}).get("tags", []) else []
     return _CHECK.findall(source)
 
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from affine_lessons.course.editions import Carried, as_bytes, carry_over, stamped
 from affine_lessons.course.status import read_notebook, reading
-from affine_lessons.course.workspace import trust, write_if_new
+from affine_lessons.course.workspace import trust, write_whole
 
 
 def update(copy: Path, lesson: Path) -> str:
@@ -20,31 +18,30 @@ def update(copy: Path, lesson: Path) -> str:
     new = json.loads(stamped(lesson))
     with reading(copy):
         carried = carry_over(read_notebook(copy), new, lesson.name)
-    target = copy.resolve()  # A link stays a link.
-    with TemporaryDirectory(prefix=".updating-", dir=target.parent) as scratch:
-        draft = Path(scratch, "draft")
-        write_if_new(draft, as_bytes(carried.notebook))
-        shutil.copymode(target, draft)
-        kept = _keep(copy, content)
-        os.replace(draft, target)  # All at once or not at all, and only now that the old is safe.
+    kept = _keep(copy, content)
+    # Only now that the old is safe. A link stays a link.
+    write_whole(copy.resolve(), as_bytes(carried.notebook), like=copy)
     trust([copy])  # Its outputs are all ours: the learner's cells came without theirs.
     return "\n  ".join([f"{copy.name}: updated; your old copy is {kept.name}", *_account(carried)])
 
 
 def _keep(copy: Path, content: bytes) -> Path:
     """Save the old file under a free name, unless an attempt that failed has done so already."""
-    names = (copy.with_suffix(f".old{n if n > 1 else ''}.ipynb") for n in count(1))
-    return next(
-        name
-        for name in names
-        if write_if_new(name, content) or (name.is_file() and name.read_bytes() == content)
-    )
+    for number in count(1):
+        name = copy.with_suffix(f".old{number if number > 1 else ''}.ipynb")
+        if not os.path.lexists(name):
+            write_whole(name, content, like=copy)
+        if name.is_file() and name.read_bytes() == content:
+            break
+    return name
 
 
 def _account(carried: Carried) -> list[str]:
     lines = [f"answers carried over: {', '.join(carried.answers)}"] if carried.answers else []
-    if carried.dropped:
-        lines += [f"only in the old copy, as the exercise has gone: {', '.join(carried.dropped)}"]
-    if carried.others:
-        lines += [f"only in the old copy: {carried.others} other cell(s) that you wrote or changed"]
+    if carried.gone:
+        lines += [f"at the end, as the exercise has gone: {', '.join(carried.gone)}"]
+    elif carried.left_over:
+        lines += ["at the end: cells of your own that stood beside no answer"]
+    if carried.changed:
+        lines += [f"only in the old copy: your changes to {carried.changed} of the lesson's cells"]
     return lines

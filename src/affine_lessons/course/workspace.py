@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import shlex
+import shutil
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,8 +35,10 @@ def init(folder: str | Path = DEFAULT_FOLDER) -> list[Path]:
     if folder.exists() and not folder.is_dir():
         raise Error(f"{folder} is a file; name a folder for the lessons")
     folder.mkdir(parents=True, exist_ok=True)
-    copies = [folder / it.name for it in originals if write_if_new(folder / it.name, stamped(it))]
-    trust(copies)
+    lacking = [lesson for lesson in originals if not os.path.lexists(folder / lesson.name)]
+    for lesson in lacking:
+        write_whole(folder / lesson.name, stamped(lesson))
+    trust(copies := [folder / lesson.name for lesson in lacking])
     return copies
 
 
@@ -89,20 +92,19 @@ def lab(folder: str | Path = DEFAULT_FOLDER, jupyter_args: Sequence[str] = ()) -
     return 0
 
 
-def write_if_new(path: Path, content: bytes) -> bool:
+def write_whole(path: Path, content: bytes, like: Path | None = None) -> None:
+    """Write a file all at once or not at all, with the permissions of `like`."""
+    draft = path.with_name(f".draft-{os.getpid()}")
     try:
-        file = path.open("xb")  # Fails if anything has that name, so nothing is overwritten.
-    except FileExistsError:
-        return False
-    try:
-        with file:
+        with draft.open("wb") as file:
+            if like:
+                shutil.copymode(like, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-    except BaseException:
-        path.unlink()  # The next run would take half a lesson for the learner's work.
-        raise
-    return True
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def trust(notebooks: Sequence[Path]) -> None:
