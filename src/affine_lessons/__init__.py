@@ -9,10 +9,6 @@ import importlib
 import sys
 from typing import Any
 
-from affine_lessons.old_names import OldNames
-
-sys.meta_path.insert(0, OldNames())
-
 _HOMES = {
     "ir.errors": "Error Undefined",
     "ir.expr": "Expr Const Dim Sym Neg Add Sub Mul FloorDiv CeilDiv Mod dims symbols",

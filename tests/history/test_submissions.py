@@ -1,7 +1,7 @@
 import pytest
 
 import affine_lessons as al
-from affine_lessons.history.submissions import PATCHES, growth, multiplier, newcomer
+from affine_lessons.history.submissions import PATCHES, multiplier, newcomer
 
 
 @pytest.mark.parametrize("letter", PATCHES)
@@ -33,19 +33,6 @@ def test_patch_e_is_wrong_only_when_ub_is_below_lb():
     for ub in range(3, 20):
         before, after = PATCHES["E"].at(lb=3, ub=ub)
         assert before == after
-
-
-@pytest.mark.parametrize(
-    ("text", "period", "gain"),
-    [
-        ("x floordiv 3 + x mod 2", 6, 2),
-        ("x floordiv 3 + x mod 2", 3, None),
-        ("x mod 5", 10, 0),
-        ("(x * 9363) floordiv 65536", 7, None),
-    ],
-)
-def test_growth(text, period, gain):
-    assert growth(al.parse(text), period) == gain
 
 
 def test_the_newcomer_fails_only_on_a_negative_factor():

@@ -74,24 +74,3 @@ def test_the_old_formula_is_what_mlir_22_emits():
     shipped = recorded.mlir_22(narrow, "--test-scf-uplift-while-to-for").program
     for loop in NARROW:
         assert al.run(shipped, "count", *loop).results == (uplift.old(*loop, 8),)
-
-
-def test_the_unsigned_span_is_what_our_pass_emits():
-    text = LOOP.replace("index", "i8").replace("%j, %step", "%j, %step overflow<nsw>")
-    result = al.uplift_while(al.parse(text), assume="%step > 0")
-    assert result.steps
-    for loop in NARROW:
-        assert al.run(result.program, "count", *loop).results == (uplift.unsigned_span(*loop, 8),)
-
-
-def test_the_census_of_i8():
-    assert uplift.census(uplift.proposed, 8) == (2_016_438, 7_354_666)
-    assert uplift.census(uplift.unsigned_span, 8).wrong == 0
-
-
-@pytest.mark.parametrize("formula", [uplift.old, uplift.without_minus_one, uplift.proposed])
-def test_the_census_equals_a_count_of_every_loop(formula):
-    every = product(range(-16, 16), range(-16, 16), range(1, 16))
-    loops = [loop for loop in every if uplift.stays_in_range(*loop, 5)]
-    wrong = sum(formula(*loop, 5) != uplift.exit_value(*loop) for loop in loops)
-    assert uplift.census(formula, 5) == (wrong, len(loops))

@@ -33,20 +33,14 @@ def flat(text):
 
 @pytest.mark.parametrize(("name", "text"), figures.TO_REBUILD.items())
 def test_the_patch_is_wrong_just_where_an_untidy_input_shares_a_key(name, text):
-    shares = "share the keys" in figures.explore_keys(text=text).text
+    shares = "share the keys" in figures.filing(text=text).text
     assert shares == (name in ("two digits", "two digits and d0", "a constant divisor"))
     assert bool(al.check(as_submitted(al.parse(text)))) == (not shares or name == "two digits")
 
 
-def test_the_collision_is_right_only_where_the_digits_are_equal():
-    digits = d0 // s0 + d0 % s0 + d0
-    equal = sum(x // s == x % s for x in range(16) for s in range(1, 8))
-    assert f"at {equal} of 112" in repr(figures.agreement(digits, as_submitted(digits).program))
-
-
 @pytest.mark.parametrize(("text", "message"), [("5", "no term"), ("d0 +", "error")])
 def test_text_with_no_keys_gets_a_message(text, message):
-    assert message in figures.explore_keys.frame(text=text).text
+    assert message in figures.filing.frame(text=text).text
 
 
 def cancel_by(find_factor):

@@ -15,10 +15,6 @@ def test_the_last_tile_is_short():
     assert "[4, 4, 2]" in repr(figures.tiles(10, 12, tile=4))
 
 
-def test_the_first_draft_is_off_by_whole_steps():
-    assert "[5, 7, 9, 11]. Without: [9, 11, 13, 15]" in repr(figures.two_spellings(range(5, 13, 2)))
-
-
 @pytest.mark.parametrize(
     ("settings", "words"),
     [

@@ -51,17 +51,6 @@ def test_the_zoom_goes_wrong_left_of_the_centre():
     assert "at i = [1, 3, 5]" in figures.explore_zoom(centre=6).text
 
 
-@pytest.mark.parametrize(
-    ("di", "dj", "step", "across", "within"),
-    [(-1, 1, 1, 16, 0), (0, -1, 1, 0, 20), (0, 1, 2, 0, 0), (2, 0, 1, 15, 0)],
-)
-def test_the_arrows_stand_beside_the_verdicts(di, dj, step, across, within):
-    shown = " ".join(figures.explore_dependences(di=di, dj=dj, step=step).text.split())
-    assert f"{across} join different rows and {within} stay" in shown
-    assert f"`%i` {'carries' if across else 'parallel'}" in shown
-    assert f"`%j` {'carries' if within else 'parallel'}" in shown
-
-
 def test_trips_stand_for_counters():
     assert "0 to 3 stand for the counters [2, 5, 8, 11]" in figures.trip_numbers(2, 13, 3).alt
 
@@ -98,10 +87,6 @@ def mirror_within(least, most):
         (exercises.remainder, "-(a mod 4)"),
         (exercises.remainder, "-((-d0) mod 4)"),
         (exercises.remainder, "a mod -4"),
-        (exercises.swapping, lambda di, dj: True),
-        (exercises.swapping, lambda di, dj: di == 0 or dj == 0),
-        (exercises.swapping, lambda di, dj: di * dj > 0),
-        (exercises.swapping, lambda di, dj: not di < 0 < dj),
         (exercises.mirror_test, lambda ub, step, total: total % step == 0),
         (exercises.mirror_test, lambda ub, step, total: 0 < total < 2 * ub),
         (exercises.mirror_test, mirror_within(0, lambda ub, step: 2 * -(-ub // step) - 2)),
@@ -160,7 +145,6 @@ def chain_by(combine):
         (exercises.remainder, "-(((-a) mod 1001) mod 4)", "not for every"),
         (exercises.mirror_test, lambda ub, step, total: total % step == 0, "No trip reads"),
         (exercises.mirror_test, lambda ub, step, total: False, "the trip at 9 reads"),
-        (exercises.swapping, lambda di, dj: True, "column by column"),
     ],
 )
 def test_the_misconception_is_named(exercise, answer, diagnosis):

@@ -14,32 +14,6 @@ i, j = al.dims("i j")
 CELLS = [cell.source for cell in nbformat.read(lessons()[0], as_version=4).cells]
 
 
-def test_the_grid_finds_the_row_and_column():
-    assert "row 1 and column 2" in repr(figures.grid(3, 4, mark=6))
-
-
-@pytest.mark.parametrize(
-    ("operator", "places"),
-    [
-        ("floordiv", "-9, -7, -6, -5, -3, -2, -1"),
-        ("mod", "-9, -7, -6, -5, -3, -2, -1"),
-        ("ceildiv", "1, 2, 3, 5, 6, 7, 9"),
-    ],
-)
-def test_where_truncation_differs(operator, places):
-    assert f"differ at i = {places}." in figures.explore_divisions(operator=operator).text
-    assert "agree everywhere" in figures.explore_divisions(operator=operator, divisor=1).text
-
-
-def test_a_fixed_symbol_gives_a_straight_line():
-    chart = figures.fixed_symbol(i * al.Sym("n") + 1, n=(-1, 1, 3))
-    assert "At n = 3: [1, 4, 7, 10, 13, 16]" in repr(chart)
-
-
-def test_the_counter_stays_below_the_bound():
-    assert "3 trips, at [0, 3, 6]" in repr(figures.counters(0, 9, 3))
-
-
 def test_the_screen_shows_what_the_formula_fetches():
     assert any(figures.HOUSE in cell for cell in CELLS)
     right = figures.screen(figures.HOUSE, lambda row, column: row * 10 + column, "")
@@ -75,22 +49,6 @@ def test_the_questions_agree_with_the_listings():
     assert al.run(listed("in_box"), None, 8, 11).results == (exercises.last_box.right,)
     last = al.run(listed("shift"), None, [10, 20, 30, 40]).effects[-1]
     assert str(last) == f"store %A[3] = {exercises.stored.right}"
-
-
-def test_stepping_shows_the_carried_value_and_reaches_the_end():
-    text = figures.step_through(ops_run=10, ub=10).text
-    assert ">     %next = arith.addi" in text and "defines `%next = 3`" in text
-    assert [line.split() for line in text.splitlines()[-2:]] == [list("36011"), list("49123")]
-    end = figures.step_through.controls["ops_run"].values[-1]
-    assert "`%total = 3`" in figures.step_through(ops_run=end, ub=12).text
-    assert "`%total = 0`" in figures.step_through(ops_run=end, ub=0).text
-
-
-def test_splitting_a_sum_loses_a_carry():
-    assert "They agree" in figures.explore_split().text
-    assert "differ at i = 3, 7, 11." in figures.explore_split(j=5).text
-    carries = sum(a % 4 + b % 4 >= 4 for a in range(12) for b in range(8))
-    assert f"at {carries} of 96" in repr(figures.agreement((i + j) // 4, i // 4 + j // 4))
 
 
 def test_the_loop_to_be_read_means_what_the_judge_expects():

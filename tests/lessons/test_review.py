@@ -161,13 +161,6 @@ def test_other_proofs(exercise, old, new, is_right):
     assert bool(exercise.check(exercise.source.replace(old, new))) == is_right
 
 
-def test_the_period_widget():
-    assert "1 is not a period" in figures.explore_period().text
-    assert "The gain is 1 for every `x`" in figures.explore_period(period=2).text
-    assert "flat here" in figures.explore_period(text="(x + 50) floordiv 100").text
-    assert "only variable is x" in figures.explore_period.frame(text="y mod 2").text
-
-
 def test_nineteen_bits_are_the_first_that_are_enough():
     assert "first at 13110" in figures.explore_multiplier().text
     right = [
@@ -213,35 +206,6 @@ def test_an_assumption_may_name_a_value_that_a_pass_removes():
 )
 def test_the_workbench_explains_what_it_cannot_do(settings, message):
     assert message in figures.workbench.frame(**settings).text
-
-
-@pytest.mark.parametrize(
-    ("letter", "verdict", "message"),
-    [
-        ("A", ("approve", 4), "not a period"),
-        ("A", ("approve", 720720), "a period that you can check"),
-        ("A", ("approve", 0), "positive whole number"),
-        ("A", "approve", "Write"),
-        ("B", ("approve", 1), "not a period in which"),
-        ("B", ("reject", {"x": 1, "a": 0, "b": 1}), "original is undefined"),
-        ("B", ("reject", {"x": 1}), "x, a, b"),
-        ("C", ("reject", {"x": -1}), "Both sides give -1"),
-        ("D", ("approve", 7), "not a period in which"),
-        ("D", ("reject", {"x": -7}), "does not apply there"),
-        ("E", ("reject", {"lb": 4, "ub": 0}), "Both sides give []"),
-        ("E", None, "Not reviewed yet"),
-    ],
-)
-def test_a_verdict_needs_the_right_evidence(letter, verdict, message):
-    feedback = exercises.verdicts.check(exercises.verdicts.model_answer() | {letter: verdict})
-    assert feedback.status == "wrong" and message in repr(feedback)
-    assert "4 of 5 settled" in repr(feedback)
-
-
-def test_other_evidence_is_accepted():
-    other = {"A": ("approve", 48), "C": ("approve", 30), "E": ("reject", {"lb": 9, "ub": 7})}
-    assert exercises.verdicts.check(exercises.verdicts.model_answer() | other)
-    assert exercises.verdicts.check(dict.fromkeys(PATCHES)).status == "unanswered"
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,6 @@ from support.other_proofs import rewritten
 (d0,), (s0,) = al.dims("d0"), al.symbols("s0")
 
 
-def test_divisions_swap_only_when_they_round_alike():
-    assert "orders agree" in repr(figures.both_orders(d0 // 2 // 3, d0 // 3 // 2))
-    mixed = figures.both_orders((d0 // 2).ceildiv(3), d0.ceildiv(3) // 2)
-    assert "differ at d0 = [2, 3, 8" in repr(mixed)
-
-
 @pytest.mark.parametrize(("name", "text"), (figures.TESTS | figures.MORE_EXAMPLES).items())
 def test_only_test_4_shows_a_difference(name, text):
     assert ("differ" in figures.explore_values(text=text).text) == (name == "test 4")

@@ -25,10 +25,6 @@ def test_the_number_line_tells_each_case(lb, ub, step, story):
     assert story in figures.explore_exit(lb=lb, ub=ub, step=step).text
 
 
-def test_the_quotient_first_goes_negative_at_minus_five():
-    assert "-6, -5]" in figures.trips_and_quotient(3).alt
-
-
 def test_the_maps_for_a_positive_step():
     assert "wrong on 0." in figures.where_right(uplift.proposed, "new", range(1, 6)).alt
     assert "right on 0 " in figures.where_right(uplift.old, "old", range(1, 6)).alt

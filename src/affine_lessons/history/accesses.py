@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from affine_lessons.ir.dialects.memref import buffer_of, is_store
 from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.semantics.interpreter import Visit, run
 
 Iteration = tuple[int, ...]  # The value of each counter, outermost first.
@@ -55,32 +54,6 @@ def conflicts(trace: Sequence[Touch]) -> list[tuple[Iteration, Iteration]]:
 def carrier(first: Iteration, second: Iteration) -> int:
     """The depth of the loop that carries a conflict: the outermost whose counter differs."""
     return [a == b for a, b in zip(first, second, strict=True)].index(False)
-
-
-SHIFTED_SIZE = 9  # Leaves two cells round the counters' range, so that a shift stays inside.
-
-
-def shifted_nest(di: int, dj: int, step: int = 1, swapped: bool = False) -> Module:
-    """`A[i, j] = A[i + di, j + dj]` for i and j from 2 to 6. The loop over j has this step."""
-    loops = ["scf.for %i = %lb to %ub step %one", "scf.for %j = %lb to %ub step %step"]
-    outer, inner = reversed(loops) if swapped else loops
-    matrix = f"memref<{SHIFTED_SIZE}x{SHIFTED_SIZE}xi32>"
-    numbers = {"one": 1, "lb": 2, "ub": SHIFTED_SIZE - 2, "step": step, "di": di, "dj": dj}
-    constants = "\n".join(f"%{name} = arith.constant {n} : index" for name, n in numbers.items())
-    nest = parse(f"""
-        func.func @shift(%A: {matrix}) {{
-          {constants}
-          {outer} {{
-            {inner} {{
-              %row = arith.addi %i, %di : index
-              %column = arith.addi %j, %dj : index
-              %value = memref.load %A[%row, %column] : {matrix}
-              memref.store %value, %A[%i, %j] : {matrix}
-            }}
-          }}
-          return
-        }}""")
-    return cast(Module, nest)
 
 
 def numbered(size: int) -> list[list[int]]:

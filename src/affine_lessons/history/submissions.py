@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from affine_lessons.checker.judge import check
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import (
     Add,
@@ -15,8 +14,6 @@ from affine_lessons.ir.expr import (
     FloorDiv,
     Mod,
     Mul,
-    substitute,
-    variables,
 )
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import parse
@@ -174,10 +171,3 @@ def _sign_out(expr: Expr) -> Expr | None:
 def newcomer(subject: Subject) -> Result[Subject]:
     """A small simplifier with one planted misconception, for the reader to hunt."""
     return rewrite(subject, [_merge_quotients, _drop_multiple, _factor_out, _sign_out])
-
-
-def growth(expr: Expr, period: int) -> int | None:
-    """What `expr` gains whenever `x` gains `period`, or None if that is not proved constant."""
-    later = substitute(expr, {var: var + period for var in variables(expr)})
-    gain: int = evaluate(later - expr, x=0)
-    return gain if check(later - expr, gain).status == "proved" else None

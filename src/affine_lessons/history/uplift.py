@@ -8,15 +8,12 @@ division or a comparison, and at the end.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import product
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import divided
-
-THREAD_ROWS = ((5, 5, 1), (5, 3, 1), (0, 10, 3))  # The lb, ub and step that the reviewer tried.
 
 
 class Formula(Protocol):
@@ -60,15 +57,6 @@ def proposed(lb: int, ub: int, step: int, bits: int | None = None) -> int:
     return wrap(lb + max(quotient(lb, ub, step, bits), 0) * step, bits)
 
 
-def unsigned_span(lb: int, ub: int, step: int, bits: int | None = None) -> int:
-    """What `uplift_while` emits for a positive step. Read as unsigned, the span always fits."""
-    span = max(ub, lb) - lb
-    if bits is not None:
-        span %= 2**bits
-    trips = -(-span // step)  # Rounded up.
-    return wrap(lb + trips * step, bits)
-
-
 def exit_value(lb: int, ub: int, step: int) -> int | None:
     """What the loop itself returns on unbounded integers, or None if it never ends."""
     if lb >= ub:
@@ -89,26 +77,3 @@ def stays_in_range(lb: int, ub: int, step: int, bits: int) -> bool:
     """Does the loop end before its counter wraps?"""
     last = exit_value(lb, ub, step)
     return last is not None and last == wrap(last, bits)
-
-
-class Census(NamedTuple):
-    wrong: int
-    loops: int
-
-
-def census(formula: Formula, bits: int) -> Census:
-    """Judge a formula on every loop of this width with a positive step and no wrapping counter.
-
-    Moving `lb` and `ub` together moves each formula here and the exit value alike. So one loop
-    stands for all that have the same `ub - lb` and step.
-    """
-    low, high = types.signed_range(bits)
-    wrong = loops = 0
-    for span, step in product(range(low - high, high - low + 1), range(1, high + 1)):
-        distance = len(range(0, span, step)) * step
-        starts = range(low - min(span, 0), high - distance + 1)
-        if starts:
-            lb = starts[0]
-            loops += len(starts)
-            wrong += len(starts) * (formula(lb, lb + span, step, bits) != lb + distance)
-    return Census(wrong, loops)

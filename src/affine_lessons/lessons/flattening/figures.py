@@ -9,12 +9,11 @@ from functools import lru_cache
 from affine_lessons.history.flattening import Key, as_submitted, row_of, sort_key
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, divisors, variables
-from affine_lessons.ir.maps import inputs_of
 from affine_lessons.passes.flatten import FlattenStep, flatten
 from affine_lessons.passes.result import Result
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
-from affine_lessons.views.agreement import agreement_map, values_along
+from affine_lessons.views.agreement import values_along
 from affine_lessons.views.expression_tree import (
     Mark,
     lay_out,
@@ -183,35 +182,3 @@ def filing(
 
 def _shown(value: int | None) -> object:
     return "undefined" if value is None else value
-
-
-# Only the first edition's notebook, which learners may still have, shows the rest.
-
-
-def last_table(expr: Expr) -> View:
-    """The row that an expression flattens to, before it is rebuilt."""
-    steps = [step for step in flatten(expr).steps if isinstance(step, FlattenStep)]
-    return _state(steps[expr.size - 1], [expr])
-
-
-def keys(expr: Expr) -> Chart:
-    """As `numbered_keys`, but positions count only the variables that the expression has."""
-    return _filed(terms_by_key(expr, inputs_of(expr)))
-
-
-@widget(text=Text(TO_REBUILD, label="expression"))
-def explore_keys(text: str) -> list[object]:
-    expr = read_expression(text)
-    return [
-        keys(expr),
-        table(["given", "the patch rebuilds"], [[expr, as_submitted(expr).program]]),
-    ]
-
-
-def agreement(original: Expr, rewritten: Expr) -> Chart:
-    """Where two expressions in d0 and s0 agree."""
-    chart = agreement_map(original, rewritten, d0=range(16), s0=range(1, 8))
-    right, wrong = (len(each.points) for each in chart.series)
-    chart.title = f"The rewrite is right at {right} of {right + wrong} points"
-    chart.alt = f"It compares {original} with {rewritten}."
-    return chart

@@ -8,15 +8,13 @@ from affine_lessons.history.min_folding import (
     Case,
     Version,
     by_proof,
-    counter_on_grid,
-    counter_without_lb,
     divides,
     endpoints,
     i,
     outcome,
 )
 from affine_lessons.ir.expr import Expr
-from affine_lessons.semantics.evaluate import as_function, evaluate
+from affine_lessons.semantics.evaluate import as_function
 from affine_lessons.views import Chart, Choice, Slider, table, widget
 from affine_lessons.views.drawing import box
 from affine_lessons.views.marks import Colour
@@ -197,24 +195,3 @@ def map_of_lines(other: str, step: int, tile: int, rule: Rule | None = None) -> 
 def map_of_shapes(other: str, step: int, tile: int, rule: Rule | None = None) -> object:
     """The map, for the reader's rule, where `other` may also divide."""
     return explore_map.draw(as_version(rule) if rule else endpoints, other, step, tile)
-
-
-# Only the first edition's notebook, which learners may still have, shows the rest.
-
-
-def two_spellings(loop: range) -> Chart:
-    """What the first draft and the mended patch each take the counter to be."""
-    draft, mended = (
-        [evaluate(spelling(loop), i=counter) for counter in loop]
-        for spelling in (counter_without_lb, counter_on_grid)
-    )
-    chart = Chart(
-        f"Two spellings of i, from {loop.start} to {loop.stop} by {loop.step}",
-        x="counter i",
-        y="value of the spelling",
-        alt=f"The counter is {list(loop)}. With - lb: {mended}. Without: {draft}.",
-        x_ticks={counter: str(counter) for counter in loop},
-        height=160,
-    )
-    chart.line(zip(loop, mended, strict=True), "with - lb: equal to i")
-    return chart.line(zip(loop, draft, strict=True), "without - lb", "orange")

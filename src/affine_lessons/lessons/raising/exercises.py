@@ -16,13 +16,11 @@ from affine_lessons.course import (
     require,
     require_callable,
 )
-from affine_lessons.history import accesses
 from affine_lessons.history.uplift import divsi
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import variables
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.verifier import verify
-from affine_lessons.lessons.raising import figures
 from affine_lessons.lessons.raising.key_step import broken_zoom, chain, sign_guard
 from affine_lessons.lessons.raising.proofs import no_trip_lost, one_lower, rows_apart
 from affine_lessons.lessons.raising.questions import (
@@ -205,39 +203,6 @@ remainder = Exercise(
     ],
     solution='negative_remsi = "-((-a) mod 4)"',
     why="Either sign will do, as long as it is known. `a - (a ceildiv 4) * 4` is right too.",
-)
-
-
-def _judge_swap(answer: Any) -> str:
-    def is_harmless(di: int, dj: int) -> bool:
-        matrix = accesses.numbered(accesses.SHIFTED_SIZE)
-        nests = [accesses.shifted_nest(di, dj, swapped=swapped) for swapped in (False, True)]
-        before, after = (run(nest, None, matrix).memory for nest in nests)
-        return before == after
-
-    try:
-        return compare(answer, is_harmless, di=range(-2, 3), dj=range(-2, 3))
-    except Wrong as wrong:
-        advice = "Here are the arrows for `di = -1, dj = 1`. Walk them column by column."
-        nest, matrix = accesses.shifted_nest(-1, 1), accesses.numbered(accesses.SHIFTED_SIZE)
-        arrows = figures.domain(nest, "A[i, j] = A[i - 1, j + 1]", matrix)
-        raise Wrong(str(wrong), *wrong.evidence, advice, arrows) from None
-
-
-# Only notebooks of the first edition ask this.
-swapping = Exercise(
-    "may_swap",
-    judge=_judge_swap,
-    hints=[
-        "After the swap, the picture is walked column by column, from left to right.",
-        "For which shifts would that walk reach an arrow's head before its tail?",
-    ],
-    solution="""
-        def may_swap(di, dj):
-            return di * dj >= 0
-    """,
-    why="With shifts of opposite signs, the arrows point up and to the left. A walk by columns "
-    "then meets each head before its tail.",
 )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from math import gcd, hypot
 from typing import Any
 
-from affine_lessons.analysis.dependence import dependences
 from affine_lessons.history import accesses
 from affine_lessons.history.accesses import Iteration, Touch
 from affine_lessons.history.uplift import divsi
@@ -14,16 +13,14 @@ from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.ops import Module
 from affine_lessons.lessons.raising.chains import recipes
 from affine_lessons.lessons.raising.roles import explore_roles, roles
-from affine_lessons.passes.raising import raise_affine
 from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.views import Chart, Slider, table, widget
+from affine_lessons.views import Chart, Slider, widget
 from affine_lessons.views.drawing import Point, box
 from affine_lessons.views.marks import Colour
 
 __all__ = [
     "cells_touched",
     "domain",
-    "explore_dependences",
     "explore_roles",
     "explore_zoom",
     "recipes",
@@ -161,23 +158,3 @@ def trip_numbers(lb: int, ub: int, step: int) -> Chart:
     for trip, i in enumerate(counters):
         chart.note((i, 1), str(trip), frame="grey")
     return chart.points([(i, 0) for i in counters], "the body runs", "blue")
-
-
-# Only the first edition's notebook, which learners may still have, shows the rest.
-
-
-@widget(
-    di=Slider(-2, 2, start=-1), dj=Slider(-2, 2, start=1), step=Slider(1, 2, 1, label="step of j")
-)
-def explore_dependences(di: int, dj: int, step: int) -> list[object]:
-    """Arrows from running the SCF nest, and verdicts from reasoning about the raised one."""
-    nest = accesses.shifted_nest(di, dj, step)
-    title = f"A[i, j] = A[{_shifted('i', di)}, {_shifted('j', dj)}]"
-    chart = domain(nest, title, accesses.numbered(accesses.SHIFTED_SIZE))
-    verdicts = dependences(raise_affine(nest).program)
-    rows = [[f"`{each.counter}`", each.status, each.reason] for each in verdicts]
-    return [chart, table(["loop", "verdict", "why"], rows)]
-
-
-def _shifted(name: str, by: int) -> str:
-    return f"{name} {'+' if by > 0 else '-'} {abs(by)}" if by else name

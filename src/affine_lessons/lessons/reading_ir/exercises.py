@@ -21,8 +21,6 @@ from affine_lessons.ir.errors import Error
 from affine_lessons.ir.maps import AffineMap
 from affine_lessons.ir.syntax.parser import parse
 from affine_lessons.lessons.reading_ir.figures import HOUSE, WIDTH, screen
-from affine_lessons.lessons.rules.two_mods import breaking as breaking  # For the first edition.
-from affine_lessons.lessons.rules.two_mods import merging as merging
 from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.semantics.interpreter import run
 from affine_lessons.views import Chart

@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import count, product
-from math import prod
 from operator import gt, lt
 from typing import Any
 
 from affine_lessons.checker.judge import check
-from affine_lessons.course import Exercise, Progress, Wrong, answers, require, require_callable
-from affine_lessons.course.guard import Unanswered
-from affine_lessons.history.submissions import PATCHES, Patch, growth, multiplier, newcomer
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Const, Division, nodes
+from affine_lessons.course import Exercise, Progress, Wrong, answers, require_callable
+from affine_lessons.history.submissions import multiplier, newcomer
 from affine_lessons.lessons.review.fuzzer import fuzzing, growing, oracle, shrinking
 from affine_lessons.lessons.review.questions import (
     best_point,
@@ -24,7 +20,6 @@ from affine_lessons.lessons.review.questions import (
 )
 from affine_lessons.lessons.review.reviews import (
     even_part,
-    judge_rejection,
     patch_a,
     patch_b,
     patch_c,
@@ -36,69 +31,6 @@ from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 
 SMALLEST_FAULT = 5  # Nodes in the smallest expression that the newcomer gets wrong.
-
-
-def _judge_approval(patch: Patch, period: Any) -> str:
-    """A failed approval reads the same whether or not the patch is sound."""
-    if not isinstance(period, int) or period < 1:
-        raise Wrong("The evidence for an approval is a period: a positive whole number.")
-    unsettled = f"{period} is not a period in which both sides agree, so it proves nothing."
-    require(patch.inputs == ["x"], unsettled)
-    sides = [answers.expression(side) for side in (patch.before, patch.after)]
-    divisors = [node.rhs for side in sides for node in nodes(side) if isinstance(node, Division)]
-    if period > prod(each.value for each in divisors if isinstance(each, Const)):
-        raise Wrong(f"That leaves {period:,} inputs to compare. Find a period that you can check.")
-    gains = {growth(side, period) for side in sides}
-    require(None not in gains and check(*sides, assume=patch.assume), unsettled)
-    return f"Both sides gain {gains.pop()} in each period, and they agree throughout one."
-
-
-def _judge_one(patch: Patch, verdict: object) -> tuple[str, str]:
-    try:
-        match verdict:
-            case None:
-                return "", "Not reviewed yet."
-            case ("approve", period):
-                return "✓", _judge_approval(patch, period)
-            case ("reject", point):
-                return "✓", judge_rejection(patch, point)
-    except (Wrong, Error) as wrong:
-        return "✗", str(wrong)
-    return "✗", 'Write `("approve", period)` or `("reject", inputs)`.'
-
-
-def judge_verdicts(answer: Any) -> str:
-    if not isinstance(answer, Mapping) or not set(answer) <= set(PATCHES):
-        raise Wrong(f"The answer should be a dict whose keys are {', '.join(PATCHES)}.")
-    if all(verdict is None for verdict in answer.values()):
-        raise Unanswered
-    rows = [(key, *_judge_one(patch, answer.get(key))) for key, patch in PATCHES.items()]
-    if (right := sum(mark == "✓" for _, mark, _ in rows)) < len(rows):
-        raise Wrong(f"{right} of {len(rows)} settled.", table(["patch", "", "evidence"], rows))
-    return "\n".join(f"{key}: {remark}" for key, _, remark in rows)
-
-
-# Only notebooks of the first edition ask this.
-verdicts = Exercise(
-    "verdicts",
-    judge=judge_verdicts,
-    hints=[
-        "Two of the five are sound. Put their sides into the period widget.",
-        "B: the original needs `a * b` to be positive. What does the rewrite need?",
-        "D: is 9363 * 7 really 65536? A Python loop can try every 16-bit size.",
-        "E: the author tried a loop with no trips. Is there another way to have none?",
-    ],
-    solution="""
-        verdicts = {
-            "A": ("approve", 12),
-            "B": ("reject", {"x": 0, "a": -1, "b": -1}),
-            "C": ("approve", 6),
-            "D": ("reject", {"x": 13110}),
-            "E": ("reject", {"lb": 1, "ub": 0}),
-        }
-    """,
-    why="Any multiple of a period is a period too, and any failing input will do.",
-)
 
 
 def judge_condition(answer: Any) -> str:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise, product
+from itertools import product
 from typing import cast
 
-from affine_lessons.history.submissions import PATCHES, growth, multiplier
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Expr, variables
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.history.submissions import PATCHES, multiplier
+from affine_lessons.ir.expr import Expr
 from affine_lessons.lessons.review.workbench import workbench as workbench
-from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.views import Chart, Slider, Text, stack, table, widget
+from affine_lessons.views import Chart, Slider, stack, table, widget
 from affine_lessons.views.agreement import places_apart
 from affine_lessons.views.expression_tree import Mark, lay_out, tree
 from affine_lessons.views.listing import diff
@@ -132,101 +129,3 @@ def _cut(before: Expr, after: Expr | None) -> list[bool]:
         kept = [after if n == place else None for n in range(len(before.children))]
     pairs = zip(before.children, kept, strict=True)
     return [goes for pair in pairs for goes in _cut(*pair)] + [gives_way]
-
-
-# Only the first edition's notebook, which learners may still have, shows the rest.
-
-Faults = Sequence[tuple[Expr, str]]  # Each failing expression, with its kind of failure.
-
-
-def patches() -> View:
-    """Each patch as its reviewer sees it: the message, the change and the author's tests."""
-    return stack(*map(_submission, PATCHES))
-
-
-@widget(
-    text=Text(
-        ["(x + x mod 2) floordiv 2", "x floordiv 3 + x mod 2"]
-        + [side for letter in "ACD" for side in (PATCHES[letter].before, PATCHES[letter].after)],
-        label="expression",
-    ),
-    period=Slider(1, 30, start=1, label="p", book=range(1, 16)),
-)
-def explore_period(text: str, period: int) -> list[object]:
-    expr = parse(text, "expression")
-    if not isinstance(expr, Expr) or [var.name for var in variables(expr)] != ["x"]:
-        raise Error("give one expression whose only variable is x, such as x mod 3 + x")
-    gains = [(x, evaluate(expr, x=x + period) - evaluate(expr, x=x)) for x in range(-12, 25)]
-    amounts = sorted({gain for _, gain in gains})
-    chart = Chart(
-        f"What the expression gains from x to x + {period}",
-        x="x",
-        y="gain",
-        alt=f"The gains here are {amounts}.",
-        y_range=(min(0, amounts[0]), amounts[-1] + 1),
-        height=130,
-    )
-    gain = growth(expr, period)
-    if gain is not None:
-        caption = f"The gain is {gain} for every `x`, so {period} is a period."
-    elif len(amounts) == 1:
-        caption = "It is flat here, but that could not be proved for every `x`. Look further out."
-    else:
-        caption = f"The gain depends on `x`, so {period} is not a period."
-    return [chart.points(gains), caption]
-
-
-def finds(tried: Sequence[Expr], faults: Mapping[str, Faults]) -> Chart:
-    """Where in a run each simplifier failed."""
-    rows = {name: -row for row, name in enumerate(faults)}
-    counts = "; ".join(f"{name}: {len(found)}" for name, found in faults.items())
-    chart = Chart(
-        f"Failures among {len(tried)} random expressions",
-        x="number of the expression",
-        y="",
-        alt=f"{counts}.",
-        x_range=(0, len(tried)),
-        y_range=(0.5 - len(rows), 0.5),
-        y_ticks={row: name for name, row in rows.items()},
-        height=40 * len(rows),
-    )
-
-    def marks(wanted: str) -> list[tuple[int, int]]:
-        return [
-            (tried.index(expr), rows[name])
-            for name, found in faults.items()
-            for expr, kind in found
-            if kind == wanted
-        ]
-
-    chart.points(marks("crash"), "crash", "purple")
-    return chart.points(marks("wrong value"), "wrong value", "red")
-
-
-def shrinking(trails: Sequence[Sequence[Expr]]) -> Chart:
-    """The size of each failing expression, round by round."""
-    sizes = {n: [expr.size for expr in trail] for n, trail in enumerate(trails, 1)}
-    chart = Chart(
-        f"Shrinking {len(trails)} failures",
-        x="failure",
-        y="nodes in the expression",
-        alt=f"Their sizes go {list(sizes.values())}.",
-        y_range=(0, 1),
-    )
-    rounds = [((n, a), (n, b)) for n, trail in sizes.items() for a, b in pairwise(trail)]
-    chart.points([(n, trail[0]) for n, trail in sizes.items()], "as found", "purple")
-    chart.arrows(rounds, "one round")
-    return chart.points([(n, trail[-1]) for n, trail in sizes.items()], "shrunk", "green")
-
-
-def disagreement(before: Expr, after: Expr, name: str, **others: int) -> Chart:
-    """An expression and what a simplifier made of it, as one positive input varies."""
-    real, claimed = (
-        [(n, evaluate(side, **others, **{name: n})) for n in range(1, 13)]
-        for side in (before, after)
-    )
-    differ = places_apart(real, claimed)
-    alt = f"They differ where {name} is one of {differ}."
-    title = ", ".join([str(before), *(f"{other} = {value}" for other, value in others.items())])
-    chart = Chart(title, x=name, y="value", alt=alt, height=140)
-    return chart.points(claimed, f"claimed: {after}", "orange").points(real, "true value")

@@ -1,4 +1,4 @@
-"""The exercises on `(a mod p) mod q`. The first edition asked two of them in lesson 0."""
+"""The exercises on `(a mod p) mod q`."""
 
 from __future__ import annotations
 

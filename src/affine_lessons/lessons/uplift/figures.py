@@ -9,7 +9,7 @@ from math import cos, pi, sin
 from affine_lessons.history import uplift
 from affine_lessons.history.uplift import Formula
 from affine_lessons.ir.errors import Undefined
-from affine_lessons.views import Chart, Choice, Slider, Tick, widget
+from affine_lessons.views import Chart, Slider, Tick, widget
 from affine_lessons.views.drawing import Point
 from affine_lessons.views.marks import Colour
 
@@ -208,28 +208,3 @@ def _paint(chart: Chart, cells: Iterable[tuple[Point, str]]) -> Chart:
         if places := [place for place, kind in kinds.items() if kind == label]:
             chart.cells(places, label, colour)
     return chart
-
-
-# Only the first edition's notebook, which learners may still have, shows the rest.
-
-
-def trips_and_quotient(step: int) -> Chart:
-    """The real number of trips beside the division that stands for it."""
-    spans = range(-10, 11)
-    real = [(span, len(range(0, span, step))) for span in spans]
-    claimed = [(span, uplift.quotient(0, span, step)) for span in spans]
-    negative = [span for span, trips in claimed if trips < 0]
-    chart = Chart(
-        f"Trips and the quotient, with step {step}",
-        x="ub - lb",
-        y="trips",
-        alt=f"They agree except where ub - lb is in {negative}. There the quotient is negative.",
-    )
-    chart.points(claimed, "(ub - lb + step - 1) divsi step", "orange")
-    return chart.points(real, "real trips", "blue")
-
-
-@widget(version=Choice(["drop only", "clamp only", "old", "proposed"], label="formula"))
-def explore_map(version: str) -> Chart:
-    """Where one version of the formula is right, for steps of either sign."""
-    return where_right(VERSIONS[version], version, range(-3, 6))
