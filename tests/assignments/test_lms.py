@@ -178,7 +178,9 @@ def test_nbgraders_own_due_date_and_timestamp_are_applied(course, tmp_path):
     with ProblemSet(course, "ps1").gradebook() as gradebook:
         gradebook.update_or_create_assignment("ps1", duedate="2020-03-02 17:00:00 UTC")
     files = {"ada/ps1.ipynb": answered(course), "ada/timestamp.txt": b"2020-03-03 09:00:00 UTC"}
-    assert grade(course, "ps1", put(tmp_path / "in", files))["ada"]["score"] == "0"
+    files |= {"bo/ps1.ipynb": Work(course, "ps1"), "bo/timestamp.txt": b"soon"}
+    ada, bo = grade(course, "ps1", put(tmp_path / "in", files)).values()
+    assert (ada["score"], bo["score"]) == ("0", "") and "holds no time" in bo["status"]
     with ProblemSet(course, "ps1").gradebook() as gradebook:
         gradebook.grant_extension("ps1", "ada", days=1)
     assert grade(course, "ps1", tmp_path / "in")["ada"]["score"] == "5"

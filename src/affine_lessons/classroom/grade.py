@@ -6,6 +6,7 @@ import contextlib
 import logging
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
@@ -20,7 +21,7 @@ from traitlets import TraitError
 
 from affine_lessons.classroom import cells, handins, plugins, sandbox, sheet, submitted
 from affine_lessons.classroom.engine import ProblemSet
-from affine_lessons.classroom.lateness import Dates
+from affine_lessons.classroom.lateness import Dates, time_in
 from affine_lessons.classroom.rebuild import rebuild
 from affine_lessons.classroom.results import PENDING, Results, grades_of
 from affine_lessons.classroom.roster import Roster
@@ -69,9 +70,8 @@ def _grade(problem_set: ProblemSet, request: Request) -> list[Row]:
     marking = _Marking(problem_set)
     results = marking.results
     for student, hand_in in arrivals.items():
-        results.remarks[student] = submitted.put(
-            hand_in, problem_set.notebook("submitted", student)
-        )
+        place = problem_set.notebook("submitted", student)
+        results.remarks[student] = submitted.put(hand_in, place)
     if source:
         results.remarks |= dict.fromkeys(roster.here.keys() - arrivals, "from an earlier download")
     marking.take_in(set(arrivals), request.force or request.regrade)
@@ -138,24 +138,23 @@ class _Marking:
     def _withdraw_marks(self, student: str, old: NotebookNode, new: NotebookNode) -> None:
         """A marker's points and comment were for the answer as it was. The receipt keeps them."""
         changed = {task for task, _ in _answers(old).items() - _answers(new).items()}
-        receipt = self.results.receipt(student)
+        if not changed:
+            return
+        receipt, had = self.results.receipt(student), defaultdict[str, list[str]](list)
         with self.set.gradebook() as gradebook, contextlib.suppress(MissingEntry):
             work = gradebook.find_submission_notebook(self.set.name, self.set.name, student)
-            had: dict[str, list[str]] = {task: [] for task in changed}
             for each in work.grades:
-                if (
-                    task := self.results.task_of[each.name]
-                ) in had and each.manual_score is not None:
+                task = self.results.task_of[each.name]
+                if task in changed and each.manual_score is not None:
                     had[task].append(sheet.number(each.manual_score))
                     each.manual_score, each.needs_manual_grade = None, True
             for each in work.comments:
-                if each.name in had and each.manual_comment:
+                if each.name in changed and each.manual_comment:
                     had[each.name].append(f'"{each.manual_comment}"')
                     each.manual_comment = None
-            if withdrawn := {task: ", ".join(marks) for task, marks in had.items() if marks}:
-                receipt.withdrawn |= withdrawn
-                receipt.save(self.set.folder("submitted", student))
-                gradebook.db.commit()
+            receipt.withdrawn |= {task: ", ".join(marks) for task, marks in had.items()}
+            receipt.save(self.set.folder("submitted", student))
+            gradebook.db.commit()
 
     def run(self, jobs: int, secret: tuple[Path, ...]) -> None:
         """Notebooks run side by side. nbgrader records them one by one, as its gradebook needs."""
@@ -185,6 +184,7 @@ class _Marking:
 
     def _record(self, student: str, future: Future[list[dict[str, Any]]]) -> None:
         try:
+            time_in(self.set.folder("submitted", student))  # nbgrader would crash on a bad one.
             self.runner.ahead = self.runner.job(self.waiting[student]), future.result()
             self.set.autograde(student, self.runner)
             del self.results.states[student]

@@ -46,7 +46,7 @@ def collect(path: Path, problem_set: str, other_sets: set[str]) -> list[list[Fil
     if path.is_dir():
         inside = [each for each in path.rglob("*") if each.is_symlink() or not each.is_dir()]
         files = [_on_disk(each, path) for each in sorted(inside)]
-    elif path.suffix == ".ipynb":
+    elif path.suffix.lower() == ".ipynb":
         files = [_on_disk(path.resolve(), path.resolve().parent)]
     else:
         try:

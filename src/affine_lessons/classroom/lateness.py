@@ -61,13 +61,20 @@ class Dates:
             write_whole(stamp, f"{self.times[name]} UTC".encode())
 
 
+def time_in(folder: Path) -> datetime | None:
+    try:
+        text = (folder / TIMESTAMP).read_text(encoding="utf-8").strip()
+        return parse_utc(text) if text else None
+    except FileNotFoundError:
+        return None
+    except (ValueError, OverflowError):
+        raise Error(f"its {TIMESTAMP} holds no time such as 2027-02-01 17:00:00 UTC") from None
+
+
 def settle(work: Any, receipt: Receipt, folder: Path, policy: Any) -> str:
     """Work the penalty out afresh, since a mark or a date may have changed. Returns a remark."""
     if (folder / TIMESTAMP).exists():
-        try:
-            work.timestamp = parse_utc((folder / TIMESTAMP).read_text().strip() or None)
-        except (ValueError, OverflowError):
-            raise Error(f"{folder / TIMESTAMP} holds no time; mend it or delete it") from None
+        work.timestamp = time_in(folder)
     is_flagged = bool({LATE_IN_CANVAS, LATE_FOLDER} & {*receipt.notes})
     if not (work.assignment.duedate or is_flagged):
         return ""

@@ -64,7 +64,7 @@ class Roster:
     def find(self, name: str) -> str:
         """The one student whom a teacher means by a name or a number, if there is just one."""
         found = [s for s, old in self.here.items() if name in (s, old.name, old.number)]
-        return found[0] if len(found) == 1 else ""
+        return found[0] if name and len(found) == 1 else ""
 
 
 def receipts(problem_set: ProblemSet, name: str) -> dict[str, Receipt]:
