@@ -17,7 +17,15 @@ from affine_lessons.ir.ops import Module
 from support import mlir
 from support.expressions import as_map, assert_refines, tangled
 from support.facts import holds_on_every_run
-from support.programs import PASSES, assert_same_behaviour, behaviour, random_inputs, random_program
+from support.programs import (
+    PASSES,
+    assert_same_behaviour,
+    behaviour,
+    edge_inputs,
+    random_inputs,
+    random_program,
+    without_map_overflow,
+)
 
 UNKNOWN_OPS = """#map = affine_map<(d0)[s0] -> (d0 floordiv s0, 4)>
 #set = affine_set<(d0) : (d0 - 1 >= 0)>
@@ -100,6 +108,9 @@ def through_the_passes(seed):
         program = each(program).program
     made = list(dict.fromkeys(al.parse(str(each)) for each in [*made, program]))
     compared = sum(assert_same_behaviour(original, each, random_inputs(seed, 12)) for each in made)
+    for each in made:
+        assert_same_behaviour(original, each, edge_inputs(seed, 4, 32))
+        assert_same_behaviour(original, each, without_map_overflow(each, edge_inputs(seed, 6, 64)))
     once = al.simplify(original).program
     assert al.simplify(al.parse(str(once))).program == once
     assert _cost(once) <= _cost(original)
@@ -141,7 +152,9 @@ def runs_natively(seed):
         program = each(program).program
     if "non-positive" in mlir.attempt(str(program), "--lower-affine").stderr:
         return False  # MLIR refuses such a constant divisor even in code that never runs.
-    expected, found = native_hash(original, program, random_inputs(seed, 12))
+    inputs = [*random_inputs(seed, 12), *edge_inputs(seed, 6, 32)]
+    inputs += without_map_overflow(program, edge_inputs(seed, 12, 64))
+    expected, found = native_hash(original, program, inputs)
     assert expected == found
     return expected != 0
 

@@ -80,7 +80,7 @@ def test_all_that_upstream_uplifts_is_uplifted_unless_it_can_wrap():
     for chunk in file.read_text().split(mlir.BREAK):
         program = al.parse(chunk)
         assert "sign of the step" in al.uplift_while(program).declined[0].reason
-        fits = ", %arg1 < 1000, %arg2 < 1000" if "i64" in chunk else ""
+        fits = ", %arg1 < 1000, %arg2 < 1000" if "i64" in chunk else ", no-overflow"
         result = al.uplift_while(program, assume="%arg2 > 0" + fits)
         assert not result.program.walk("scf.while")
         assert al.check(result)

@@ -24,7 +24,7 @@ from support import mlir
 from support.programs import constants, function, use
 
 TYPE = "memref<?x?xindex>"
-ARGUMENTS = f"%n: index, %a: {TYPE}, %b: {TYPE}"
+ARGUMENTS = f"%n: index, %a: {TYPE} {{llvm.noalias}}, %b: {TYPE}"
 
 
 def nest(*statements, outer="0 to %n", inner="0 to %n"):
@@ -106,9 +106,9 @@ def real_conflicts(program, numbers):
                 yield common, *(tuple(n for _, n in each) for each in (a, b)), (buffer.name, at)
 
 
-def compare_with_runs(program, size, tally):
+def compare_with_runs(program, size, tally, assume=None):
     """Returns whether the directions given were exactly those seen at this size."""
-    answers = al.dependences(program)
+    answers = al.dependences(program, assume=assume)
     counters = [axis.counter for op in program.walk() if loop_of(op) for axis in loop_of(op).axes]
     seen, pairs = defaultdict(set), {}
     for common, a, b, _ in real_conflicts(program, lambda name: size):
@@ -170,7 +170,7 @@ def test_each_answer_agrees_with_the_interpreters_accesses():
 def test_polybench_gets_exact_answers():
     tally = Counter()
     for file in sorted(mlir.public_inputs("mlir-tests/polybench").glob("*.mlir")):
-        compare_with_runs(al.parse(file.read_text()), 5, tally)
+        compare_with_runs(al.parse(file.read_text()), 5, tally, "no-alias")
     loops = tally["parallel"] + tally["carries"]
     assert loops > 140 and tally["exact"] > 0.95 * loops
 
@@ -266,7 +266,7 @@ def test_a_while_loop_gets_an_answer(update, place, status):
     }} do {{
     ^bb0(%j: index):
       memref.store %j, %a[%c0, {place}] : {TYPE}
-      %next = arith.{update} %j, %c2 : index
+      %next = arith.{update} %j, %c2 overflow<nsw> : index
       scf.yield %next : index
     }}"""
     assert [each.status for each in al.dependences(al.parse(function(body, ARGUMENTS)))] == [status]

@@ -39,6 +39,7 @@ def test_only_a_data_layout_narrows_index(around, is_narrow):
 
 POISON = {
     "a shift": "%p = arith.shli %c1, %k : index",
+    "nsw on index": "%p = arith.addi %n, %k overflow<nsw> : index",
     "a shift to the right": "%p = index.shru %n, %k",
     "nuw on index": "%p = arith.subi %n, %k overflow<nuw> : index",
     "exact": "%p = arith.divsi %k, %c2 exact : index",
@@ -54,7 +55,8 @@ POISON = {
 }
 SAFE = {
     "a fixed shift": "%p = arith.shli %k, %c2 : index",
-    "nsw on index": "%p = arith.addi %n, %k overflow<nsw> : index",
+    "nsw that is kept": "%h = arith.shrsi %n, %c1 : index\n"
+    "%p = arith.addi %h, %c2 overflow<nsw> : index",
     "the caller's cell": "%p = memref.load %cell[] : memref<index>",
 }
 
@@ -62,7 +64,7 @@ SAFE = {
 @pytest.mark.parametrize("kind", [*POISON, *SAFE])
 def test_a_step_that_may_be_poison_is_not_given_to_a_for_loop(kind):
     step = f"{(POISON | SAFE)[kind]}\n%step = arith.maxsi %p, %c1 : index"
-    body = f"{constants(1, 2)}\n{step}\n{counting('%step')}"
+    body = f"{constants(1, 2)}\n{step}\n{counting('%step', flag='overflow<nsw>')}"
     text = function(body, "%start: index, %n: index, %k: index, %cell: memref<index>")
     power = "\nfunc.func @power(%k: index) -> index { %p = index.shl %k, %k\nreturn %p : index }"
     result = al.uplift_while(al.parse(text + power))
@@ -178,7 +180,7 @@ def test_an_assumption_holds_in_every_block_that_its_value_reaches(where):
       %early = arith.muli %n, %n : index
       cf.br ^late
     ^loop:
-      {counting(where, bound="%early")}
+      {counting(where, bound="%early", flag="overflow<nsw>")}
       return
     ^late:
       %late = arith.muli %n, %start : index

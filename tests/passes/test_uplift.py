@@ -9,6 +9,7 @@ from fuzz import native_hash
 from support import mlir
 from support.programs import assert_same_behaviour, function, use
 
+NSW = "overflow<nsw>"
 PREDICATES = ["slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 
 
@@ -40,7 +41,7 @@ def uplifted(program, **options):
     ("lb", "ub", "step", "exit_value"), [(5, 5, 1, 5), (5, 3, 1, 5), (0, 10, 3, 12)]
 )
 def test_the_threads_three_rows(lb, ub, step, exit_value):
-    assert al.run(uplifted(counting(step=step)), "f", lb, ub).results == (exit_value,)
+    assert al.run(uplifted(counting(step=step, flag=NSW)), "f", lb, ub).results == (exit_value,)
 
 
 @pytest.mark.parametrize("predicate", PREDICATES[:4])
@@ -49,16 +50,16 @@ def test_the_threads_three_rows(lb, ub, step, exit_value):
 def test_each_direction_bound_and_operand_order(predicate, update, swap):
     sign = 1 if ((predicate[1] == "l") != swap) == (update == "addi") else -1
     inputs = list(itertools.product(range(-4, 6), repeat=2))
-    loop = counting(predicate, 3 * sign, update, swap=swap, body=use("%j"))
+    loop = counting(predicate, 3 * sign, update, flag=NSW, swap=swap, body=use("%j"))
     assert assert_same_behaviour(loop, uplifted(loop), inputs) == len(inputs)
     symbolic = counting(predicate, None, update, swap=swap, body=use("%j"))
-    program = uplifted(symbolic, assume="%step > 0" if sign > 0 else "%step < 0")
+    program = uplifted(symbolic, assume=["no-overflow", "%step > 0" if sign > 0 else "%step < 0"])
     assert assert_same_behaviour(symbolic, program, [(*pair, 2 * sign) for pair in inputs])
     assert not al.uplift_while(counting(predicate, -3 * sign, update, swap=swap)).steps
 
 
 def test_the_exit_value_is_right_where_the_span_overflows():
-    loop = counting(step=2**61)
+    loop = counting(step=2**61, flag=NSW)
     for pair in [(-(2**62) - 5, 2**62), (2**63 - 1, -(2**63))]:
         assert al.run(uplifted(loop), "f", *pair).results == al.run(loop, "f", *pair).results
 
@@ -183,7 +184,7 @@ def test_other_carried_values_may_be_forwarded_in_any_order():
     ^bb0(%j: index, %previous: index, %total: index):
       %two = arith.constant 2 : index
       %more = arith.addi %total, %previous : index
-      %next = arith.addi %two, %j : index
+      %next = arith.addi %two, %j overflow<nsw> : index
       scf.yield %more, %next, %j : index, index, index
     }
     return %r#0, %r#1, %r#2 : index, index, index"""
@@ -201,7 +202,7 @@ CARRIES_ALL = """%r:3 = scf.while (%i = %from, %b = %to, %s = %step)
   scf.condition(%go) %s, %i, %b : index, index, index
 } do {
 ^bb0(%by: index, %j: index, %bound: index):
-  %next = arith.addi %j, %by : index
+  %next = arith.addi %j, %by overflow<nsw> : index
   scf.yield %next, {} : index, index, index
 }
 return %r#0, %r#1, %r#2 : index, index, index"""

@@ -84,7 +84,7 @@ def check_run(module, said, arguments, visits_per_op=2):
 
     entry = module.functions()["f"]
     memory = Buffer("%mem", (64,), initial=lambda at: at[0] * 7 % 11)
-    machine = Machine(module, prepare, 500, watch=watch, index_wraps=False)
+    machine = Machine(module, prepare, 500, watch=watch)
     with suppress(al.Error):
         call(machine, entry, [*arguments, memory][: len(entry.body.arguments)])
     return visits.total()

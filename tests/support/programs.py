@@ -3,7 +3,7 @@
 import random
 
 import affine_lessons as al
-from affine_lessons.ir.errors import LimitReached
+from affine_lessons.ir.errors import IndexOverflow, LimitReached
 from affine_lessons.ir.expr import substitute
 from affine_lessons.semantics.interpreter import call
 from affine_lessons.semantics.machine import Machine
@@ -265,23 +265,42 @@ def random_inputs(seed, count):
         yield (*(rng.randint(low, 13) for _ in range(3)), *narrow)
 
 
-def behaviour(module, arguments, is_original, steps=3_000):
-    """The results and effects of @f. The original may not overflow index, as passes assume."""
+def edge_inputs(seed, count, bits):
+    """Inputs of which some `index` ones are near the ends of this many bits, or half way there."""
+    rng, top = random.Random(seed), 2 ** (bits - 1)
+    for arguments in random_inputs(seed, count):
+        edge = rng.choice([top - 14, 6 - top, top // 2, -top // 2, top // 4])
+        ends = [rng.choice([n, n, edge + n, edge + n, -1 - edge - n]) for n in arguments[:3]]
+        yield (*ends, *arguments[3:])
+
+
+def without_map_overflow(program, inputs):
+    """Beyond 32 bits, a pass answers only for the inputs on which its maps do not overflow."""
+    for arguments in inputs:
+        try:
+            behaviour(program, arguments, is_original=True)
+        except IndexOverflow:
+            continue
+        except al.Error:
+            pass
+        yield arguments
+
+
+def behaviour(module, arguments, is_original, steps=3_000, overflows=True):
+    """The results and effects of @f. Where `overflows` is false, index arithmetic may not."""
     function = module.functions()["f"]
     memory = [Buffer("%mem", (64,), initial=lambda at: at[0] * 7 % 11)]
-    machine = Machine(
-        module, prepare, steps * (1 if is_original else 20), index_wraps=not is_original
-    )
+    machine = Machine(module, prepare, steps * (1 if is_original else 20), index_wraps=overflows)
     results = call(machine, function, [*arguments, *memory][: len(function.body.arguments)])
     return results, list(map(repr, machine.effects))
 
 
-def assert_same_behaviour(original, rewritten, inputs):
+def assert_same_behaviour(original, rewritten, inputs, overflows=True):
     """Returns on how many inputs the original was defined, and had an effect or a result."""
     compared = 0
     for arguments in inputs:
         try:
-            wanted = behaviour(original, arguments, is_original=True)
+            wanted = behaviour(original, arguments, is_original=True, overflows=overflows)
         except (al.Undefined, LimitReached):
             continue
         assert behaviour(rewritten, arguments, is_original=False) == wanted, arguments

@@ -12,6 +12,7 @@ class Writer:
     """Writes a function of `ARGUMENTS` that passes each min to @use."""
 
     def __init__(self, tile, style, loop):
+        """The style is "affine", "arith", or "nsw" for arith ops that are marked so."""
         self.tile, self.style, self.loop_kind = tile, style, loop
         self.lines, self.depth, self.count = [], 0, 0
 
@@ -32,7 +33,7 @@ class Writer:
 
     def let(self, text):
         """The name of a value that holds this expression."""
-        if self.style == "arith":
+        if self.style != "affine":
             return self.with_arith(al.parse(text.replace("T", f"({self.tile})")))
         self.lines.append(f"%{(name := self.fresh())} = affine.apply {self.on(text)}")
         return name
@@ -45,7 +46,8 @@ class Writer:
             return name
         ops = {"+": "addi", "-": "subi", "*": "muli", "floordiv": "divsi", "mod": "remsi"}
         a, b, op = *map(self.with_arith, expr.children), ops.get(expr.word, "ceildivsi")
-        self.lines.append(f"%{(name := self.fresh())} = arith.{op} %{a}, %{b} : index")
+        mark = "overflow<nsw> " * (self.style == "nsw" and expr.word in "+-*")
+        self.lines.append(f"%{(name := self.fresh())} = arith.{op} %{a}, %{b} {mark}: index")
         return name
 
     def loop(self, counter, lower, upper, step):
@@ -146,9 +148,9 @@ def tiling(kind, tile, style="affine", loop="scf.for", miss=0, extreme="min"):
     return writer.finish(*KINDS[kind](writer, miss), kind=extreme)
 
 
-def every_tiling(miss=0):
+def every_tiling(miss=0, arith="nsw"):
     """Each kind with each tile, its bounds written with affine and with arith ops."""
-    choices = itertools.product(KINDS, TILES, ("affine", "arith"))
+    choices = itertools.product(KINDS, TILES, ("affine", arith))
     for number, (kind, tile, style) in enumerate(choices):
         loop, extreme = LOOPS[number % 3], "max" if number % 5 == 4 else "min"
         yield f"{kind}, {tile}, {style}, {loop}", tiling(kind, tile, style, loop, miss, extreme)

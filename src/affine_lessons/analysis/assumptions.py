@@ -2,15 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from affine_lessons.ir import types
-from affine_lessons.ir.conditions import Assume, Condition, read_conditions, require_names
+from affine_lessons.ir.conditions import (
+    NO_ALIAS,
+    NO_OVERFLOW,
+    Assume,
+    Condition,
+    blanket_assumptions,
+    read_conditions,
+    require_names,
+)
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Sym, substitute, variables
 from affine_lessons.ir.ops import Module
 from affine_lessons.search.facts import Knowledge, assumed
 from affine_lessons.search.prover import refute
+
+_MARKS = {
+    NO_OVERFLOW: "index arithmetic as marked overflow<nsw>",
+    NO_ALIAS: "memref arguments as marked llvm.noalias",
+}
+
+
+class Assumptions(NamedTuple):
+    """All that the user has said: conditions on values, and words such as `no-alias`."""
+
+    conditions: Sequence[Condition] = ()
+    words: frozenset[str] = frozenset()
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return *map(str, self.conditions), *sorted(self.words)
+
+    def plus(self, *words: str) -> Assumptions:
+        return Assumptions(self.conditions, self.words.union(words))
+
+
+def advice_on(words: Sequence[str]) -> str:
+    """What to add to a refusal that these words would lift."""
+    flags = " ".join(f"--assume {word}" for word in words)
+    return f"This is settled by {flags}, which reads {' and '.join(map(_MARKS.__getitem__, words))}"
+
+
+def listed(assume: Assume) -> Assume:
+    """The same, in a form that can be read twice. A generator cannot."""
+    return list(assume) if isinstance(assume, Iterable) and not isinstance(assume, str) else assume
 
 
 def value_names(module: Module) -> list[str]:
@@ -44,7 +83,13 @@ def conditions_for(program: Module, assume: Assume) -> list[Condition]:
     return conditions
 
 
-def still_meant(conditions: Sequence[Condition], program: Module) -> list[str]:
-    """For the next pass: the conditions whose values the program has."""
+def assumptions_for(program: Module, assume: Assume) -> Assumptions:
+    assume = listed(assume)
+    return Assumptions(conditions_for(program, assume), blanket_assumptions(assume))
+
+
+def still_meant(assume: Assume, program: Module) -> tuple[str, ...]:
+    """For the next pass: all but the conditions on values that the program no longer has."""
     names = set(value_names(program))
-    return [str(each) for each in conditions if names.issuperset(each.names)]
+    conditions = [each for each in read_assumptions(assume) if names.issuperset(each.names)]
+    return Assumptions(conditions, blanket_assumptions(assume)).texts

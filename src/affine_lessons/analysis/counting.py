@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from affine_lessons.analysis.definitions import define
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.ir.refs import Ref
+from affine_lessons.proof.poly import Poly
 from affine_lessons.semantics.loops import Axis, Loop
 from affine_lessons.semantics.rows import relation_of, word_of
 
@@ -83,6 +85,8 @@ def as_loop(op: Op, scope: Scope) -> Loop:
     is_plain = found.goes_up and not found.is_unsigned and found.counter.type == types.INDEX
     if not is_plain or stride is None or not scope.prove(stride - 1):
         raise NotCounting("it is not known to count an index upward; uplift it to an scf.for first")
+    if not is_taken_not_to_wrap(found, scope) and not _last_step_fits(found, scope, stride):
+        raise NotCounting(f"its counter may wrap round before it passes {found.bound}")
     counter = after.arguments[op.body.ops[-1].operands[1:].index(found.counter)]
     upper = Ref(found.bound) + 1 if found.is_inclusive else Ref(found.bound)
     fixed = {found.counter, *_unchanged(op)}
@@ -90,6 +94,19 @@ def as_loop(op: Op, scope: Scope) -> Loop:
         v for v, inner in zip(op.operands, op.body.arguments, strict=True) if inner not in fixed
     )
     return Loop(op, (Axis(counter, (Ref(found.start),), (upper,), step),), initial, False, False)
+
+
+def is_taken_not_to_wrap(loop: CountingLoop, scope: Scope) -> bool:
+    """Does a mark on the update, or the user, promise that the counter does not wrap?"""
+    if loop.is_unsigned:
+        return has_flag(loop.update, "nuw") and not loop.step_is_negated
+    return has_flag(loop.update, "nsw") or (scope.no_overflow and loop.counter.type == types.INDEX)
+
+
+def _last_step_fits(loop: CountingLoop, scope: Scope, stride: Poly) -> bool:
+    bound = scope.value(loop.bound)
+    last = bound if loop.is_inclusive else bound - 1
+    return scope.always_fits(last + stride, types.INDEX, scope.fits(bound, types.INDEX))
 
 
 def _unchanged(op: Op) -> dict[Value, Value]:

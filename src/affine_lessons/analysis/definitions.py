@@ -10,6 +10,7 @@ from affine_lessons.analysis.reading import Case, Number, Reading, Unreadable
 from affine_lessons.analysis.scope import Definition, Scope, Test
 from affine_lessons.analysis.sizes import define_gpu_id, define_size
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.dialects.memref import SIZES
 from affine_lessons.ir.expr import (
@@ -32,6 +33,7 @@ from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.search.facts import Cases, Clause, Fact, compare
+from affine_lessons.search.normal_form import Floor, floor, leaves
 from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import Row, row_of, values_of, word_of
 
@@ -48,8 +50,6 @@ def define(scope: Scope, op: Op) -> None:
     scope.roles.define(op, scope.parents[-1] if scope.parents else None)
     for result in op.results:
         scope.producers[result] = op
-    if scope.shifted and not scope.shifted.isdisjoint(op.operands):
-        scope.shifted.update(op.results)
     if scope.bits(op.result.type):
         _define_integer(scope, op)
     if scope.conditions:
@@ -100,6 +100,8 @@ def _read(scope: Scope, op: Op, row: Row) -> None:
     cases = reading.cases(lambda n, *xs: [_result(n, row, x) for x in values_of(row, n, xs)])
     for k, result in enumerate(op.results):
         _define_by_cases(reading, result, [Case(guards, found[k]) for guards, found in cases])
+    if row.overflows and op.result.type == types.INDEX and op.result not in scope.definitions:
+        _define_wrapped(reading, row.value(reading, *map(Ref, op.operands)))
     if word_of(op) is None:  # For an `arith` op, these two say nothing that is of use.
         scope.learn(_unless(reading, row.undefined))
         if promises := _unless(reading, row.poison):
@@ -117,36 +119,50 @@ def _result(reading: Reading, row: Row, exact: Number | Definition) -> Expr | De
     scope, op = reading.scope, reading.op
     if isinstance(exact, Definition):
         return exact
-    low, high = types.signed_range(bits := scope.bits(op.result.type))
     if isinstance(exact, int):
-        return Const(types.wrap(exact, bits))
-    if reading.shifts and not row.overflows and op.operands[0] in scope.shifted:
-        return None  # Shifting left and then right is how a program drops the high bits.
-    if not row.stays_in_range and not _is_taken_to_fit(reading, row, exact):
-        least, most = reading.interval(exact)
-        fits = low <= least and most <= high
-        if not fits and (
-            reading.taken or not scope.always_fits(reading.form(exact), op.result.type)
-        ):
-            return None
+        return Const(types.wrap(exact, scope.bits(op.result.type)))
+    # `linearize_index` is no `arith` op: where it overflows it is poison, as a map is.
+    is_excused = op.result.type == types.INDEX and (scope.no_overflow or word_of(op) is None)
+    if not (row.stays_in_range or (row.overflows and is_excused) or _fits(reading, row, exact)):
+        return None
     return fold(exact, _with_ceildiv) if exact.cost > CeilDiv.price else exact
 
 
-def _is_taken_to_fit(reading: Reading, row: Row, exact: Expr) -> bool:
-    """`index` is taken not to overflow, except with constants so huge that it is meant to."""
+def _fits(reading: Reading, row: Row, exact: Expr) -> bool:
+    """Where the result is not poison, its operands fit their types and its flags are kept."""
+    scope, op = reading.scope, reading.op
+    (low, high), (least, most) = (
+        types.signed_range(scope.bits(op.result.type)),
+        reading.interval(exact),
+    )
+    if (low <= least and most <= high) or reading.taken:
+        return low <= least and most <= high
+    operands = [scope.value(value) for value in op.operands if value.type == types.INDEX]
+    given: list[Clause] = [f for form in operands for f in scope.fits(form, types.INDEX)]
+    if row.poison and has_flag(op, "nuw"):
+        ways = [
+            guards + (broken.if_false if isinstance(broken, Test) else ())
+            for guards, broken in Reading(scope, op).cases(row.poison)
+            if broken is not True
+        ]
+        given.append(Cases(tuple(ways), f"{op.result} is marked nuw"))
+    return scope.always_fits(reading.form(exact), op.result.type, given)
+
+
+def _define_wrapped(reading: Reading, exact: Expr) -> None:
+    """Wrapping takes off a multiple of 2^64. So `n * 4` is a multiple of 4, even if it wraps."""
     scope, result = reading.scope, reading.op.result
-    if not row.overflows or result.type != types.INDEX:
-        return False
-    if is_huge(form := reading.form(exact), scope.index_bits):
-        return False
-    if reading.shifts and not scope.always_fits(form, types.INDEX):
-        scope.shifted.add(result)
-    return True
-
-
-def is_huge(form: Poly, bits: int) -> bool:
-    """Has it a multiplier of half these bits, or an added constant of nearly all of them?"""
-    return any(abs(c) >> (bits // 2 - 1 if m else bits - 2) for m, c in form.terms.items())
+    size, whole = 1 << scope.index_bits, reading.form(exact)
+    scope.unwrapped[result] = exact
+    form = Poly({monomial: c for monomial, c in whole.terms.items() if c % size})
+    if form != whole and scope.always_fits(form, types.INDEX):  # As in (a + b) - b.
+        scope.equate(result, form)
+        return
+    turns = floor(form + size // 2, Poly.of(size))
+    for atom in turns.atoms():
+        if isinstance(atom, Floor) and atom not in scope.knowledge.definitions:
+            scope.knowledge.define(atom, scope.ranges_of(leaves(atom.p)))
+    scope.equate(result, form - turns * size)
 
 
 def _with_ceildiv(node: Expr, children: list[Expr]) -> Expr:

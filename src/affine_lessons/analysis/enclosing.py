@@ -2,27 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
 from affine_lessons.analysis.definitions import define_extreme
 from affine_lessons.analysis.scope import Scope
-from affine_lessons.ir.expr import Division, divisors
+from affine_lessons.ir import types
+from affine_lessons.ir.expr import Division, Expr, divisors
 from affine_lessons.ir.logic import OPPOSITES
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.proof.poly import ZERO, Poly, TooLarge
 from affine_lessons.search.facts import Cases, Clause, Fact, compare
 from affine_lessons.semantics.loops import Axis, Loop
+from affine_lessons.semantics.rows import word_of
 
 MOST_DIVISORS = 8  # In one counter's bounds, that are noted as positive.
 
 
-def entering(
-    scope: Scope, op: Op, region_number: int, block: Block
-) -> AbstractContextManager[None]:
+@contextmanager
+def entering(scope: Scope, op: Op, region_number: int, block: Block) -> Iterator[None]:
     """Meanwhile, the scope holds what is known at the start of this block of the op."""
-    return scope.inside(op, block, _facts_inside(scope, op, region_number))
+    with scope.inside(op, block, _facts_inside(scope, op, region_number)):
+        scope.note_fitting(map(scope.form, _fitting(scope, op)), types.INDEX)
+        yield
+
+
+def _fitting(scope: Scope, op: Op) -> Iterator[Expr]:
+    """What must fit `index` for the op to be defined: to branch or loop on poison is not."""
+    test = scope.producers.get(op.operands[0]) if op.name == "scf.if" else None
+    if test and word_of(test) == "cmpi" and test.operands[0].type == types.INDEX:
+        yield from map(Ref, test.operands)
+    loop = scope.loop(op)
+    for axis in loop.axes if loop and not loop.is_unsigned and op.name != "scf.while" else ():
+        if axis.counter.type == types.INDEX:
+            yield from (*axis.lowers, *axis.uppers, axis.step, Ref(axis.counter) + axis.step)
 
 
 def _facts_inside(scope: Scope, op: Op, region_number: int) -> Sequence[Clause]:

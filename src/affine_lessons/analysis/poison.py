@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from typing import Any
 
 from affine_lessons.analysis.reading import Reading, Unreadable
 from affine_lessons.analysis.scope import Scope
@@ -26,9 +27,9 @@ class Poisoning:
         self.origins = {v: op for op in module.walk() for v in (*op.results, *op.block_arguments)}
         self.stores = [op for name in STORES for op in module.walk(name)]
 
-    def source(self, value: Value, scope: Scope) -> Op | None:
-        """An op that may make this value poison, if there is one."""
-        waiting, seen = [value], set(_observed(scope))
+    def source(self, value: Value, scope: Scope, sound: Iterable[Value] = ()) -> Op | None:
+        """An op that may make this value poison while the `sound` ones are not, if there is one."""
+        waiting, seen = [value], _feeding(scope, [*sound, *_observed(scope)])
         while waiting:
             if (value := waiting.pop()) in seen:
                 continue
@@ -56,12 +57,21 @@ class Poisoning:
         return others + [value for end in ends for value in end.operands]
 
 
-def _observed(scope: Scope) -> Iterator[Value]:
-    """To branch on poison is undefined. So what the enclosing branches compared is none."""
-    for parent in scope.parents:
-        test = scope.producers.get(parent.operands[0]) if parent.name == "scf.if" else None
-        if test and "predicate" in test.attributes:
-            yield from test.operands
+def _observed(scope: Scope) -> list[Value]:
+    """To branch on poison is undefined. So the conditions of the enclosing branches are none."""
+    return [parent.operands[0] for parent in scope.parents if parent.name == "scf.if"]
+
+
+def _feeding(scope: Scope, values: list[Value]) -> set[Value]:
+    """These values, and those whose poison would spread to them."""
+    found: set[Value] = set()
+    while values:
+        if (value := values.pop()) not in found:
+            found.add(value)
+            op = scope.producers.get(value)
+            if op and (row := row_of(op, scope.index_bits)):
+                values += op.operands[:1] if row.selects else op.operands
+    return found
 
 
 def _breaks_a_promise(scope: Scope, op: Op) -> bool:
@@ -75,6 +85,8 @@ def _breaks_a_promise(scope: Scope, op: Op) -> bool:
 
 
 class _Trusting(Reading):
-    def fits(self, a: object, bits: int) -> object:
-        """`index` is taken not to overflow, so `nsw` on it promises nothing more."""
-        return self.op.result.type == types.INDEX or super().fits(a, bits)
+    def fits(self, a: Any, bits: int) -> Any:
+        """An `nsw` is kept if the user says that nothing overflows, or if ranges show it."""
+        scope, type_ = self.scope, self.op.result.type
+        is_excused = type_ == types.INDEX and scope.no_overflow
+        return is_excused or scope.always_fits(self.form(a), type_) or super().fits(a, bits)

@@ -22,6 +22,7 @@ from affine_lessons.semantics.numbers import Numbers
 
 Number = Expr | int
 Truth = Test | bool
+Interval = tuple[int, int]
 
 
 class Unreadable(Exception):
@@ -40,7 +41,6 @@ class Reading(Numbers):
 
     def __init__(self, scope: Scope, op: Op) -> None:
         self.scope, self.op = scope, op
-        self.shifts = False  # Whether the row has asked for a power of two.
         self._begin([])
 
     def _begin(self, script: list[bool]) -> None:
@@ -117,7 +117,7 @@ class Reading(Numbers):
         return Definition("max", (a, b)) if a.size == b.size == 1 else super().most(a, b)
 
     def power(self, exponent: Number, bits: int = 0) -> int:
-        self.shifts, (low, high) = True, self.interval(exponent)
+        low, high = self.interval(exponent)
         if low != high or not 0 <= low < self.scope.bits(self.op.result.type):
             raise Unreadable
         return 1 << low
@@ -146,7 +146,7 @@ class Reading(Numbers):
             raise Unreadable
         return form
 
-    def interval(self, number: Number) -> tuple[int, int]:
+    def interval(self, number: Number) -> Interval:
         """Bounds that follow from the operands' types and signs alone."""
         if isinstance(number, Ref):
             if (known := self.scope.value(number.value).number) is not None:
@@ -154,24 +154,29 @@ class Reading(Numbers):
             low, high = types.signed_range(self.scope.bits(number.value.type))
             is_negative = self.signs.get(number)
             return (low, high) if is_negative is None else (low, -1) if is_negative else (0, high)
-        if isinstance(number, int | Const):
-            return (number, number) if isinstance(number, int) else (number.value, number.value)
-        if not isinstance(number, Expr):
+        if not isinstance(number, Expr | int):
             raise Unreadable
-        (low, high), *others = map(self.interval, number.children)
-        if isinstance(number, Neg):
-            return -high, -low
-        least, most = others[0]
-        if isinstance(number, Add | Sub):
-            return (low + least, high + most) if type(number) is Add else (low - most, high - least)
-        if isinstance(number, Mod):
-            return 0, min(most - 1, high) if low >= 0 else most - 1
-        corners = [
-            x * y if isinstance(number, Mul) else x // max(y, 1)
-            for x in (low, high)
-            for y in (least, most)
-        ]
-        return min(corners), max(corners)
+        return interval_of(node := as_expr(number), list(map(self.interval, node.children)))
+
+
+def interval_of(node: Expr, parts: list[Interval]) -> Interval:
+    """Bounds on a constant or an operator, from those on its operands."""
+    if isinstance(node, Const):
+        return node.value, node.value
+    (low, high), (least, most) = parts[0], parts[-1]
+    if isinstance(node, Neg):
+        return -high, -low
+    if isinstance(node, Add | Sub):
+        return (low + least, high + most) if type(node) is Add else (low - most, high - least)
+    if isinstance(node, Mod):
+        return 0, min(most - 1, high) if low >= 0 else most - 1
+    corners = [(x, y) for x in (low, high) for y in (least, most)]
+    if isinstance(node, Mul):
+        values = [x * y for x, y in corners]
+    else:
+        sign = 1 if isinstance(node, FloorDiv) else -1
+        values = [sign * (sign * x // max(y, 1)) for x, y in corners]
+    return min(values), max(values)
 
 
 def _masked(word: str, x: Expr, mask: int) -> Number | None:

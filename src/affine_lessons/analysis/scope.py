@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
+from affine_lessons.analysis.assumptions import Assumptions
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import index_width
-from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.conditions import NO_OVERFLOW
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Const, Division, Expr, Var, variables
@@ -17,8 +18,9 @@ from affine_lessons.ir.ops import Block, Op, Value, walk
 from affine_lessons.ir.refs import Ref
 from affine_lessons.ir.roles import Roles
 from affine_lessons.progress import met_limit
-from affine_lessons.proof.poly import REMEMBERED, Key, Poly, TooLarge
-from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed
+from affine_lessons.proof.poly import REMEMBERED, Atom, Key, Poly, TooLarge
+from affine_lessons.search.facts import Clause, Fact, Knowledge, assumed, atoms_in
+from affine_lessons.search.glance import glance
 from affine_lessons.search.normal_form import normal_form
 from affine_lessons.search.prover import Proof, prove, refute
 from affine_lessons.search.ranges import Context
@@ -28,8 +30,10 @@ from affine_lessons.semantics.rows import bits_of
 
 LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
 WIDEST_COEFFICIENT = 128  # Bits. Likewise, for a chain of products.
+MOST_RANGES = 12  # Of those that speak of one variable, the latest.
 FUNCTION_DEPTH = 2  # How many ops stand around the body of a function in a module.
 _AS_IT_IS = nullcontext()
+_NOTHING = Assumptions()
 
 
 class Definition(NamedTuple):
@@ -65,14 +69,17 @@ def _normal_form(expr: Expr, *values: Key) -> Poly:
 class Scope(Context):
     """The context of an op: its variables are the values of the program."""
 
-    def __init__(self, conditions: Sequence[Condition] = ()) -> None:
+    def __init__(self, assumptions: Assumptions = _NOTHING) -> None:
         super().__init__(Knowledge())
-        self.conditions = conditions
+        self.conditions = assumptions.conditions
+        self.no_overflow = NO_OVERFLOW in assumptions.words
         self.roles = Roles()
         # Where we are.
         self.parents: list[Op] = []
         self.blocks: list[Block] = []  # Which block of each parent.
         self.path: list[Clause] = []  # What the parents and the assumptions say here.
+        # That values fit `index`. These are apart, since only a question on overflow needs them.
+        self.ranges = Knowledge()
         self.named: dict[str, Value] = {}  # The values that the assumptions speak of.
         self.index_bits = 64
         self.proofs: list[Proof] = []  # Those found for the op at hand, which its step carries.
@@ -82,7 +89,7 @@ class Scope(Context):
         self.polys: dict[Value, Poly] = {}
         self.tests: dict[Value, Test] = {}
         self.promises: dict[Value, tuple[Clause, ...]] = {}  # These hold, or the value is poison.
-        self.shifted: set[Value] = set()  # These rest on a left shift that may have lost bits.
+        self.unwrapped: dict[Value, Expr] = {}  # For an `index` that may wrap: what it would be.
         self.owners: dict[Value, Value] = {}  # For each helper, the value that it is about.
         # So that nothing is worked out twice.
         self.loops: dict[Op, Loop | None] = {}
@@ -178,8 +185,32 @@ class Scope(Context):
         self.proofs += [proof] if proof else []
         return proof
 
-    def always_fits(self, poly: Poly, type_: str) -> bool:
-        return all(self.prove(fact.poly) for fact in self.fits(poly, type_))
+    def ranges_of(self, atoms: Iterable[Atom]) -> list[Fact]:
+        """Each `index` among these fits. One with a definition may be poison, and is left out."""
+        refs = [a for a in atoms if isinstance(a, Ref) and a not in self.knowledge.definitions]
+        own = [r for r in refs if r.value in self.roles.found and r.value.type == types.INDEX]
+        return [fact for ref in own for fact in self.fits(Poly.of(ref), types.INDEX)]
+
+    def note_fitting(self, forms: Iterable[Poly | None], type_: str) -> None:
+        """Up to the end of the block these are known to fit, and not to be poison."""
+        self.ranges.learn(f for form in forms if form is not None for f in self.fits(form, type_))
+
+    def always_fits(self, poly: Poly, type_: str, given: Sequence[Clause] = ()) -> bool:
+        goals = [fact.poly for fact in self.fits(poly, type_)]
+        if type_ != types.INDEX:
+            return all(self.prove(goal, given) for goal in goals)
+        return all(self._prove_with_ranges(goal, given) for goal in goals)
+
+    def _prove_with_ranges(self, goal: Poly, given: Sequence[Clause]) -> bool:
+        clauses = self.knowledge.around([Fact(-goal - 1, "suppose that it overflows"), *given])
+        clauses += self.ranges_around(clauses)
+        return glance(clauses, self.knowledge.age) is None and refute(clauses) is not None
+
+    def ranges_around(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """What is known to fit `index`, as far as it has to do with these clauses."""
+        atoms = atoms_in(clauses)
+        noted = [each for atom in atoms for each in self.ranges.about.get(atom, ())[-MOST_RANGES:]]
+        return [*self.ranges_of(atoms), *dict.fromkeys(noted)]
 
     def learn(self, clauses: Sequence[Clause]) -> None:
         """These hold from here to the end of the block."""
@@ -217,7 +248,7 @@ class Scope(Context):
     @contextmanager
     def inside(self, parent: Op, block: Block, clauses: Sequence[Clause]) -> Iterator[None]:
         outer, before = (self.named, self.index_bits), (self.knowledge.mark(), len(self.path))
-        self.named = dict(self.named)
+        self.named, ranges = dict(self.named), self.ranges.mark()
         if parent.name == "builtin.module" or parent.name not in KNOWN:
             self.index_bits = index_width(parent) or self.index_bits
         self.parents.append(parent)
@@ -228,6 +259,7 @@ class Scope(Context):
             self.introduce([*block.arguments, *_defined_before(parent, block)])
         yield
         self._forget(*before)
+        self.ranges.forget_since(ranges)
         self.parents.pop()
         self.blocks.pop()
         self.named, self.index_bits = outer
@@ -237,7 +269,15 @@ class Scope(Context):
         """On the way out, drop the values that were met meanwhile, as after a function."""
         known, roles = self.knowledge, self.roles
         tables: list[dict[Any, Any]] = [self.producers, self.definitions, self.polys, self.tests]
-        tables += [self.promises, self.owners, self.loops, self._forms, self._shared]
+        tables += [
+            self.promises,
+            self.unwrapped,
+            self.owners,
+            self.loops,
+            self._forms,
+            self._shared,
+        ]
+        tables += [self.ranges.about]
         tables += [known.about, known.definitions, known.age, roles.found, roles.constants]
         lengths = list(map(len, tables))
         yield
@@ -245,13 +285,16 @@ class Scope(Context):
             while len(table) > length:
                 table.popitem()  # The newest entry.
 
+    def _named_value(self, named: dict[str, Value], var: Var) -> Poly:
+        return self.value(named.setdefault(var.name, Value(var.name, types.INDEX)))
+
     def introduce(self, values: Sequence[Value]) -> None:
         """An assumption starts to hold when the last of the values that it names is defined."""
         for condition in self.conditions:
             arrived = {value.name: value for value in values if value.name in condition.names}
             self.named.update(arrived)
             if arrived and all(name in self.named for name in condition.names):
-                clauses = assumed(condition, lambda var: self.value(self.named[var.name]))
+                clauses = assumed(condition, partial(self._named_value, dict(self.named)))
                 # Deeper down, a contradiction may only mean that this branch is never taken.
                 if len(self.parents) <= FUNCTION_DEPTH and refute(self.knowledge.around(clauses)):
                     is_bool = any(value.type == types.BOOL for value in arrived.values())

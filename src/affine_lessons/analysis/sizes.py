@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
+
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import ALLOCATIONS
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.ir.refs import Ref
-from affine_lessons.proof.poly import Poly
+from affine_lessons.proof.poly import ONE, Poly, TooLarge
 from affine_lessons.search.facts import Fact
 from affine_lessons.semantics.gpu import SIZE_OF, gpu_range
 
+MOST_CELLS = 2**56  # No memref has this many.
 _TAKE_SIZES = (*ALLOCATIONS, "tensor.empty")  # An operand for each `?`.
 
 
@@ -40,6 +44,12 @@ def define_size(scope: Scope, op: Op) -> None:
     scope.equate(op.result, size := size_of(scope, shaped, axis, op.result.name))
     if shaped in scope.producers and scope.producers[shaped].name in _TAKE_SIZES:
         scope.learn([Fact(size, why)])
+    scope.note_fitting([size], types.INDEX)
+    if types.memref(shaped.type):
+        with suppress(TooLarge):
+            sizes = [size_of(scope, shaped, each) for each in range(len(shape_of(shaped)))]
+            cells = math.prod(sizes, start=ONE)
+            scope.ranges.learn([Fact(-cells + (MOST_CELLS - 1), "no memory is that large")])
 
 
 def define_gpu_id(scope: Scope, op: Op) -> None:

@@ -74,12 +74,6 @@ class ExpressionJudge:
         )
 
     def verdict(self, use_z3: bool = True) -> Verdict:
-        found, signs = self._verdict(use_z3), ""
-        with suppress(TooLarge):
-            signs = self.statement.hidden_signs if self.conditions else ""
-        return replace(found, detail=f"{found.detail}, {signs}") if found and signs else found
-
-    def _verdict(self, use_z3: bool) -> Verdict:
         """Look for a fault and for a proof in turn, each time with more effort."""
         if (failing := self._first_failing(FIRST_POINTS)) is not None:
             return self._refuted(failing)

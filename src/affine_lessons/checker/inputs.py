@@ -7,8 +7,7 @@ import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from affine_lessons.ir.conditions import Condition
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.semantics.evaluate import holds
 
 NEAR = (0, 1, 2, 3, -1, 4, 5, -2, 6, 7, -3, 8, 9, 10, 12, -4, -5, -7, 16)  # Plainest first.
 # A draw from 0 to 1 gives a coordinate of the first of these kinds that it is below.
@@ -43,7 +42,4 @@ def points(
 
 
 def satisfied(conditions: Sequence[Condition], values: Mapping[str, object]) -> bool:
-    try:
-        return all(evaluate(condition.tree, **values) for condition in conditions)
-    except Undefined:
-        return False
+    return all(holds(condition.tree, values) for condition in conditions)

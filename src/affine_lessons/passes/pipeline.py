@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from affine_lessons.analysis.assumptions import read_assumptions, still_meant
+from affine_lessons.analysis.assumptions import listed, still_meant
 from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.ops import Module
 from affine_lessons.passes.result import Result
@@ -19,9 +19,10 @@ def in_turn(
     A fact about a value that a pass has removed is dropped for good: a later pass may give that
     name to another value.
     """
+    assume = listed(assume)
     for each in passes:
         if assume and isinstance(subject, Module):
-            assume = still_meant(read_assumptions(assume), subject)
+            assume = still_meant(assume, subject)
         yield (result := each(subject, assume=assume))
         subject = result.program
         del result  # Its steps hold the old program, which may be large.

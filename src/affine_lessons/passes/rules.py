@@ -19,6 +19,7 @@ from affine_lessons.passes.patterns import Pattern, Side, Sides
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 
 MOST_ROUNDS = 200
+MOST_GROWN = 500_000  # Nodes, in all the replacements that are larger than what they replace.
 NOT_THIS_SHAPE = Declined("it does not apply")
 RuleFunction = Callable[[Expr], Expr | int | Declined | None]
 
@@ -129,13 +130,18 @@ def _until_stable(
 ) -> tuple[Expr, list[Step], list[Declined]]:
     steps: list[Step] = []
     declined: list[Declined] = []
+    grown = 0
 
     def visit(node: Expr, children: list[Expr]) -> Expr:
+        nonlocal grown
         node = with_children(node, children)
         for each in rules:
             answer = each(node)
             if isinstance(answer, Expr):
                 steps.append(Step(each.name, node, answer, (each.statement,), given=known))
+                grown += answer.size if answer.size > node.size else 0
+                if grown > MOST_GROWN:
+                    raise LimitReached(f"these rules never finish: {each.name} keeps firing")
                 return answer
             if answer is not NOT_THIS_SHAPE:
                 declined.append(Declined(answer.reason, node, each.name))

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property
 
-from affine_lessons.analysis.counting import CountingLoop, NotCounting, match_counting_loop
+from affine_lessons.analysis.counting import (
+    CountingLoop,
+    NotCounting,
+    is_taken_not_to_wrap,
+    match_counting_loop,
+)
 from affine_lessons.analysis.definitions import define
-from affine_lessons.analysis.poison import Poisoning
 from affine_lessons.ir import types
 from affine_lessons.ir.conditions import Assume
-from affine_lessons.ir.dialects import KNOWN, arith
+from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.ops import Block, Module, Op, Value, walk
 from affine_lessons.ir.refs import Ref
 from affine_lessons.passes.driver import Edit, Pass, apply_pass
@@ -21,6 +24,7 @@ from affine_lessons.search.facts import Cases, Clause, Fact, compare
 from affine_lessons.search.prover import explain
 
 RULE = "uplift-while"
+_NSW, _NUW = frozenset({"nsw"}), frozenset({"nuw"})
 
 
 def uplift_while(program: Module, *, assume: Assume = None) -> Result[Module]:
@@ -33,10 +37,6 @@ def uplift_while(program: Module, *, assume: Assume = None) -> Result[Module]:
 
 class _Uplift(Pass):
     name, subjects = RULE, ("scf.while",)
-
-    @cached_property
-    def poisoning(self) -> Poisoning:
-        return Poisoning(self.module)
 
     def rewrite(self, op: Op) -> Edit:
         new = Builder(self.names, op)
@@ -87,14 +87,14 @@ class _Uplift(Pass):
         # To count up to the very last number is how a program says "for ever".
         last = self._as_compared(loop, loop.bound)[0].number
         is_endless = loop.is_inclusive and last == (high if loop.goes_up else low)
-        if type_ == types.INDEX and not loop.is_unsigned and not is_endless:
-            return ["index arithmetic is taken not to overflow"]
+        is_plain = type_ == types.INDEX and not loop.is_unsigned and not is_endless
+        if is_plain and self.scope.no_overflow:
+            return ["index arithmetic is assumed not to overflow"]
         ranges = self.scope.fits(self.scope.value(loop.step), type_)
         if bits == 1 or not self.scope.prove(-stride + types.signed_range(bits)[1], ranges):
             raise Refusal(f"the size of the step {loop.step} may not fit a positive {type_}")
         flag = "nuw" if loop.is_unsigned else "nsw"
-        is_marked = arith.has_flag(loop.update, flag)
-        is_marked &= not (loop.is_unsigned and loop.step_is_negated)
+        is_marked = is_taken_not_to_wrap(loop, self.scope)
         # The flag makes a wrap undefined, but only for a program that gets that far.
         if is_marked and not any(map(_may_not_end, walk(op.regions[1][0].ops))):
             return [f"the update is marked {flag}, so the counter does not wrap"]
@@ -112,6 +112,7 @@ class _Uplift(Pass):
         given = [*start_facts, *bound_facts, Fact(trips, "k counts the trips so far")]
         given.append(Fact((bound - counter) * sign - (not loop.is_inclusive), why))
         room = -counter + high if loop.goes_up else counter - low
+        given += self.scope.ranges_around(given) if type_ == types.INDEX else []
         if proof := self.scope.prove(room - stride, given):
             return ["the counter never wraps:", *explain(proof, "  ")]
         if is_marked:
@@ -187,7 +188,7 @@ class _Uplift(Pass):
         counter = wide = old if old.type == type_ else self.names.fresh(f"{stem(old)}_wide", type_)
         if not loop.goes_up:
             counter = self.names.fresh(f"{stem(wide)}_mirrored", type_)
-            head.add("arith.subi", wide, head.constant(-1, type_), counter)
+            head.add("arith.subi", wide, head.constant(-1, type_), counter, flags=_NSW)
         if wide is not old:
             head.cast(wide, old)
         return counter
@@ -198,17 +199,18 @@ class _Uplift(Pass):
         if not loop.goes_up:
             minus_one = new.constant(-1, type_)
             lower, upper = (
-                new.arith("subi", "lower", minus_one, lower),
-                new.arith("subi", "upper", minus_one, upper),
+                new.arith("subi", "lower", minus_one, lower, flags=_NSW),
+                new.arith("subi", "upper", minus_one, upper, flags=_NSW),
             )
         if loop.is_inclusive:
-            upper = new.arith("addi", "past", upper, new.constant(1, type_))
+            flags = _NUW if loop.is_unsigned else _NSW  # Or else the counter would have wrapped.
+            upper = new.arith("addi", "past", upper, new.constant(1, type_), flags=flags)
         if loop.step_is_negated:
             number = self.scope.value(step).number
             step = (
                 new.constant(-number, type_)
                 if number
-                else new.arith("subi", "stride", new.constant(0, type_), step)
+                else new.arith("subi", "stride", new.constant(0, type_), step, flags=_NSW)
             )
         return lower, upper, step
 

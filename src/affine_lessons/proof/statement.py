@@ -15,6 +15,7 @@ from affine_lessons.ir.expr import (
     Var,
     divisors,
     fold,
+    nodes,
     variables,
 )
 from affine_lessons.ir.logic import Comparison, Junction, Max, Min, comparisons, operands
@@ -73,6 +74,27 @@ def positive(exprs: Iterable[Expr]) -> list[Poly]:
     return [gap for gap in gaps if gap.number is None or gap.number < 0]
 
 
+def guarded(condition: Expr) -> Formula:
+    """The formula of an assumption: a comparison holds only where its own divisors are positive."""
+    if isinstance(condition, Junction):
+        kind = And if condition.word == "and" else Or
+        return kind(tuple(map(guarded, condition.joined())))
+    signs = positive([condition])
+    return And((*signs, formula(condition))) if signs else formula(condition)
+
+
+def certain_divisions(condition: Expr) -> list[Expr]:
+    """Those that are defined wherever the condition holds: each side of an `or` has the divisor."""
+    if not isinstance(condition, Junction):
+        return [node for node in nodes(condition) if isinstance(node, Division)]
+    sides = list(map(certain_divisions, condition.joined()))
+    found = [division for side in sides for division in side]
+    if condition.word == "and":
+        return found
+    signs = [set(positive(side)) for side in sides]
+    return [each for each in found if all(own.issuperset(positive([each])) for own in signs)]
+
+
 def inequalities(found: Formula) -> list[Poly]:
     if isinstance(found, Poly):
         return [found]
@@ -91,7 +113,8 @@ class Statement:
     def defined(self) -> list[Expr]:
         """The expressions whose divisors are taken to be positive."""
         left = [each.lhs for claim in self.claims for each in comparisons(claim)]
-        return [*self.givens, *([self.subject] if self.subject else left)]
+        given = [each for condition in self.givens for each in certain_divisions(condition)]
+        return [*given, *([self.subject] if self.subject else left)]
 
     @cached_property
     def signs(self) -> list[Poly]:
@@ -99,7 +122,14 @@ class Statement:
 
     @cached_property
     def hypotheses(self) -> list[Formula]:
-        return [*self.signs, *map(formula, self.givens)]
+        unsure = [each for each in self.givens if set(positive([each])) & set(self.unsure_signs)]
+        return [*self.signs, *map(formula, self.givens), *map(guarded, unsure)]
+
+    @cached_property
+    def unsure_signs(self) -> list[Poly]:
+        """Those of the divisors that stand on only one side of a given `or`."""
+        known = {*self.signs, *map(formula, self.givens)}
+        return [sign for sign in positive(self.givens) if sign not in known]
 
     @cached_property
     def obligations(self) -> list[Poly]:
@@ -116,12 +146,10 @@ class Statement:
 
     @property
     def hidden_signs(self) -> str:
-        """A divisor on one side of an `or` is positive on the other too, which may surprise."""
-        parts = [part for each in (*self.givens, *self.claims) for part in operands(each)]
-        plain = [
-            p if p in self.givens else p.children[0] for p in parts if isinstance(p, Comparison)
-        ]
-        evident = [*positive(plain), *(formula(p) for p in parts if p in self.givens)]
+        """A divisor on one side of a claim's `or` is positive on the other too: say so."""
+        plain = [p.lhs for each in self.claims for p in operands(each) if isinstance(p, Comparison)]
+        given = [each for condition in self.givens for each in certain_divisions(condition)]
+        evident = [*positive([*plain, *given]), *map(formula, self.givens)]
         new = [d for e in self.defined for d in divisors(e) if value(d) - 1 not in evident]
         names = ", ".join(dict.fromkeys(f"{d} > 0" for d in new if value(d).number is None))
         return names and f"taking {names}, as for every divisor"

@@ -14,16 +14,18 @@ from affine_lessons.proof import kernel
 from affine_lessons.proof.atoms import Floor, leaves
 from affine_lessons.proof.kernel import FALSE, And, Or, Theorem, negation
 from affine_lessons.proof.lines import Line, Script
-from affine_lessons.proof.poly import TooLarge
+from affine_lessons.proof.poly import Poly, TooLarge
 from affine_lessons.proof.statement import formula, value
 from affine_lessons.search import feedback, moves
 from affine_lessons.search.algebra import Known
 from affine_lessons.search.elimination import Budget
+from affine_lessons.search.explore import solve, start
 from affine_lessons.search.feedback import Checked, Marked, Situation
 from affine_lessons.search.matching import by_theorem
 from affine_lessons.search.moves import MOVES, OTHER_NAMES, Task
 
 WORK = 400_000  # For one line.
+MOST_LINES = 500  # Of one theorem. Each line may use all before it, so time grows as the square.
 _MOVE_OF = {
     other: move for move, others in OTHER_NAMES.items() for other in [move, *others.split()]
 }
@@ -47,7 +49,15 @@ class _Branch:
 
 
 class Checker:
-    def __init__(self, script: Script, lemmas: Mapping[str, Callable[[], Checked]]) -> None:
+    """The lines may take the `borrowed` divisors to be positive. The other cases are searched."""
+
+    def __init__(
+        self,
+        script: Script,
+        lemmas: Mapping[str, Callable[[], Checked]],
+        borrowed: Sequence[Poly] = (),
+    ) -> None:
+        self.borrowed = borrowed
         self.script, self.statement, self.lemmas = script, script.statement, lemmas
         self.budget = Budget(WORK)
         self.marks: dict[int, Marked] = {}
@@ -61,8 +71,12 @@ class Checker:
         if not statement.claims:
             why = "There is no claim yet. Start with a line such as `claim x + x == 2*x`."
             return Checked("unfinished", why)
+        if len(self.every) > MOST_LINES:
+            why = f"A proof may have at most {MOST_LINES} lines. Split it into named theorems."
+            return self._answer("refused", why)
         try:
-            known = Known(self.budget).plus(*map(kernel.assume, statement.hypotheses))
+            hypotheses = [*self.borrowed, *statement.hypotheses]
+            known = Known(self.budget).plus(*map(kernel.assume, hypotheses))
             positive = [d for expr in statement.defined for d in divisors(expr)]
             signs = [f"{d} > 0" for d in positive if value(d).number is None]
             facts = dict.fromkeys([*map(str, statement.givens), *signs])
@@ -123,6 +137,11 @@ class Checker:
         found += [move(branch.known, Task(formula(claim), [claim])) for claim in statement.claims]
         if self.script.lines and not self.script.has_gap and all(found):
             theorem = kernel.both(*[each for each in found if each])
+            for sign in self.borrowed:
+                otherwise = [negation(sign), *statement.hypotheses]
+                if not (rest := solve(start(otherwise, WORK), otherwise, statement.goal)):
+                    return self._answer("refused", f"The case {sign + 1} <= 0 is left open.")
+                theorem = kernel.cases(kernel.split(sign), [theorem, rest])
             if not statement.is_proved_by(theorem):
                 raise kernel.Invalid("the theorem is not the one that was stated")
             return replace(self._answer("proved", ""), theorem=theorem)

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from affine_lessons.ir.conditions import Condition
-from affine_lessons.ir.expr import Expr, Var, nodes, substitute
+from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, Mod, Sym, Var, nodes, substitute
 from affine_lessons.ir.logic import Comparison, Junction, Max, Min, relate
 from affine_lessons.progress import met_limit
 from affine_lessons.proof.poly import REMEMBERED, Atom, Poly, TooLarge
@@ -66,30 +66,54 @@ def compare(a: Poly, relation: str, b: Poly, why: str) -> tuple[Clause, ...]:
 
 
 def assumed(condition: Condition, value_of: Callable[[Var], Poly] = Poly.of) -> tuple[Clause, ...]:
+    """What the condition tells. `value_of` may be asked about a name that it has not got.
+
+    That is a quotient on one side of an `or`. A `floor` would make its divisor positive on both.
+    """
     why = f"assumed: {condition}"
 
-    def clauses(tree: Expr) -> tuple[Clause, ...]:
+    def clauses(tree: Expr, is_certain: bool) -> tuple[Clause, ...]:
         if isinstance(tree, Junction):
-            options = tuple(map(clauses, tree.joined()))
-            return sum(options, ()) if tree.word == "and" else (Cases(options, why),)
+            is_and = tree.word == "and"
+            options = tuple(clauses(part, is_certain and is_and) for part in tree.joined())
+            return sum(options, ()) if is_and else (Cases(options, why),)
         assert isinstance(tree, Comparison)
         extremes = [node for node in nodes(tree) if isinstance(node, Min | Max)]
-        if len(extremes) > MOST_CHOICES:
+        divisions = [] if is_certain else list(filter(_may_be_undefined, nodes(tree)))
+        if len(extremes) + len(divisions) > MOST_CHOICES:
             raise TooLarge
+        if divisions:
+            parts = _with_named_quotient(tree, divisions[0])
+            return tuple(clause for part in parts for clause in clauses(part, is_certain))
         if not extremes:
             lhs, rhs = normal_form(tree.lhs, value_of), normal_form(tree.rhs, value_of)
             return compare(lhs, tree.word, rhs, why)
         node, wins = extremes[0], "<=" if isinstance(extremes[0], Min) else ">="
         options = tuple(
-            clauses(relate(a, wins, b)) + clauses(substitute(tree, {node: a}))
+            clauses(relate(a, wins, b), is_certain)
+            + clauses(substitute(tree, {node: a}), is_certain)
             for a, b in (node.children, node.children[::-1])
         )
         return (Cases(options, why),)
 
     try:
-        return clauses(condition.tree)
+        return clauses(condition.tree, True)
     except TooLarge:
         return ()
+
+
+def _may_be_undefined(node: Expr) -> bool:
+    return isinstance(node, Division) and not (isinstance(node.rhs, Const) and node.rhs.value > 0)
+
+
+def _with_named_quotient(tree: Expr, division: Expr) -> list[Expr]:
+    """Conditions that say the same as `tree`, with a variable for the quotient of this division."""
+    a, b = division.children
+    is_up = isinstance(division, CeilDiv)
+    quotient = Sym(f"({division if is_up else a // b})")
+    rest = b * quotient - a if is_up else a - b * quotient
+    named = substitute(tree, {division: rest if isinstance(division, Mod) else quotient})
+    return [relate(b, ">", 0), relate(rest, ">=", 0), relate(rest, "<", b), named]
 
 
 def facts_in(clauses: Iterable[Clause]) -> list[Fact]:

@@ -12,7 +12,7 @@ from affine_lessons.ir.syntax.parser import source_of
 from affine_lessons.proof import kernel
 from affine_lessons.proof.kernel import And, Or
 from affine_lessons.proof.script import plain_name, read_scripts
-from affine_lessons.proof.statement import Statement, formula
+from affine_lessons.proof.statement import Statement, formula, guarded
 from affine_lessons.search import moves
 from affine_lessons.search.algebra import Known, prove
 from affine_lessons.search.checking import WORK, Checker
@@ -36,7 +36,10 @@ def verify(text: str, using: Iterable[Checked] = (), name: str = "<proof>") -> C
             lemmas = {known: partial(shipped, known) for known in theorem_texts()}
             proved = [each for proof in (*using, *done) for each in (*proof.earlier, proof) if each]
             lemmas |= {each.name: partial(replace, each) for each in proved}
-            done.append(Checker(script, lemmas).run())
+            proof = Checker(script, lemmas).run()
+            if not proof and proof.lines and (signs := script.statement.unsure_signs):
+                proof = Checker(script, lemmas, signs).run() or proof
+            done.append(proof)
             if not done[-1]:
                 break
     except Error as error:
@@ -101,7 +104,7 @@ def _mismatch(proof: Checked, wanted: Statement, banned: set[str]) -> str:
             return f"It proves something else. The claim must be `{claim}`."
     known = Known(Budget(WORK)).plus(*map(kernel.assume, wanted.hypotheses))
     for given in proof.statement.givens:
-        if not moves.cases(known, Task(formula(given))):
+        if not moves.cases(known, Task(guarded(given))):
             return f"It is given `{given}`, which the task does not give."
     for gap in proof.statement.hypotheses:
         if not (isinstance(gap, And | Or) or moves.positive(known, gap + 1) or prove(known, gap)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from affine_lessons.ir.errors import Error, Undefined, shown, wrong_type
@@ -23,7 +23,7 @@ from affine_lessons.ir.expr import (
     nodes,
     variables,
 )
-from affine_lessons.ir.logic import RELATIONS, Extra
+from affine_lessons.ir.logic import RELATIONS, Extra, Junction
 from affine_lessons.ir.maps import AffineMap, IntegerSet, results_of
 from affine_lessons.ir.syntax.parser import as_formula
 
@@ -101,6 +101,17 @@ def evaluate(subject: Expr | AffineMap | str, /, **values: Any) -> Any:
     if isinstance(subject, IntegerSet):
         return contains(subject, results)
     return tuple(results) if isinstance(subject, AffineMap) else results[0]
+
+
+def holds(condition: Expr, values: Mapping[str, Any]) -> bool:
+    """A comparison fails where a divisor in it is not positive. The rest of an `or` may hold."""
+    if isinstance(condition, Junction):
+        parts = (holds(part, values) for part in condition.joined())
+        return all(parts) if condition.word == "and" else any(parts)
+    try:
+        return bool(evaluate(condition, **values))
+    except Undefined:
+        return False
 
 
 def _whole(name: str, value: Any) -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from affine_lessons.ir.expr import Add, Const, Division, Expr, Sub, Var, fold
-from affine_lessons.ir.logic import Comparison, Extra
+from affine_lessons.ir.logic import Comparison, Extra, Junction
 from affine_lessons.ir.maps import IntegerSet
 from affine_lessons.semantics.evaluate import operators
 from affine_lessons.semantics.smt import Integers, bounded
@@ -54,10 +54,19 @@ def _summands(node: Expr) -> list[tuple[int, Expr]]:
 
 
 def truth_of(conditions: Sequence[Expr], known: Mapping[str, Any] | None = None) -> Any:
-    """The truth that all these are defined, and hold. A name that is not `known` is a variable."""
+    """The truth that all these hold. A name that is not `known` is a variable.
+
+    A comparison holds only where its own divisors are positive.
+    """
     terms = known or {}
-    values, defined = terms_of(conditions, lambda var: terms.get(var.name, variable(var.name)))
-    return F.all(defined, *(F.less(0, value) for value in values))
+
+    def truth(condition: Expr) -> Any:
+        if isinstance(condition, Junction):
+            return (F.all if condition.word == "and" else F.any)(*map(truth, condition.joined()))
+        (value,), defined = terms_of([condition], lambda v: terms.get(v.name, variable(v.name)))
+        return F.all(defined, F.less(0, value))
+
+    return F.all(*map(truth, conditions))
 
 
 def is_inside(found: IntegerSet, terms: Sequence[Any]) -> Any:

@@ -7,20 +7,23 @@ that happens on two of its trips. A new order of the trips is legal if it turns 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Literal
 
-from affine_lessons.analysis.assumptions import conditions_for
+from affine_lessons.analysis.assumptions import advice_on, assumptions_for
 from affine_lessons.analysis.dependence.accesses import Survey
-from affine_lessons.analysis.dependence.conflicts import Conflicts, Directions, Witness
-from affine_lessons.ir.conditions import Assume
+from affine_lessons.analysis.dependence.conflicts import Conflicts, Directions, Finding, Witness
+from affine_lessons.ir.conditions import NO_ALIAS, NO_OVERFLOW, Assume
 from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.errors import Error
 from affine_lessons.ir.ops import Module, Op, Value
 from affine_lessons.ir.syntax.parser import as_program
 from affine_lessons.progress import progress
+
+LONGEST_BAND = 8  # In a longer one, the report swaps only loops that are neighbours.
 
 
 @dataclass(frozen=True, repr=False)
@@ -117,18 +120,42 @@ class Dependence:
         self, change: str, band: list[Value], turned: list[tuple[int, Directions]]
     ) -> Legality:
         """`turned` has the conflicts that it would turn round: each one's loop, and directions."""
-        doubt = _why_not_a_band(self._survey, band)
-        for carrier, directions in () if doubt else turned:
-            found = Conflicts(self._survey, band[carrier]).find(directions)
-            if isinstance(found, Witness):
-                return Legality(change, "illegal", *found)
-            doubt = doubt or found
-        if doubt:
+        if doubt := _why_not_a_band(self._survey, band):
             return Legality(change, "cannot tell", doubt)
+
+        def look(survey: Survey) -> Finding:
+            doubt = None
+            for carrier, directions in turned:
+                found = Conflicts(survey, band[carrier]).find(directions)
+                if isinstance(found, Witness):
+                    return found
+                doubt = doubt or found
+            return doubt
+
+        if isinstance(found := _advised(look, self._survey), Witness):
+            return Legality(change, "illegal", *found)
+        if found:
+            return Legality(change, "cannot tell", found)
         return Legality(change, "legal", "any two trips that conflict stay in their order")
 
     def __repr__(self) -> str:
         return f"{self.counter}: {self.status}: {self.reason}"
+
+
+def _advised(look: Callable[[Survey], Finding], survey: Survey) -> Finding:
+    """What is found. A doubt says which assumptions would settle it, if any would."""
+    found = look(survey)
+    lacking = [word for word in (NO_ALIAS, NO_OVERFLOW) if word not in survey.assumptions.words]
+
+    def is_settled_by(*words: str) -> bool:
+        with suppress(Error):  # The other assumptions may hold only where something overflows.
+            return not isinstance(look(survey.assuming(*words)), str)
+        return False
+
+    if not (isinstance(found, str) and lacking and is_settled_by(*lacking)):
+        return found
+    enough = next(([word] for word in lacking if is_settled_by(word)), lacking)
+    return f"{found}. {advice_on(enough)}"
 
 
 def _why_not_a_band(survey: Survey, band: Sequence[Value]) -> str | None:
@@ -150,10 +177,10 @@ def _why_not_a_band(survey: Survey, band: Sequence[Value]) -> str | None:
 def dependences(program: Module, *, assume: Assume = None) -> list[Dependence]:
     """For each counter of each loop, in reading order: is that loop parallel?
 
-    Different memref arguments are taken not to overlap.
+    Two memref arguments may overlap, unless one is marked `llvm.noalias` or `no-alias` is assumed.
     """
     program = as_program(program)
-    survey, answers = Survey(program, conditions_for(program, assume)), []
+    survey, answers = Survey(program, assumptions_for(program, assume)), []
     with progress("dependences", len(survey.loops)) as tick:
         for counter in survey.loops:
             answers.append(_answer(survey, counter))
@@ -165,10 +192,16 @@ def _answer(survey: Survey, counter: Value) -> Dependence:
     says = partial(
         Dependence, counter.name, survey.loops[counter][0], _survey=survey, _value=counter
     )
-    found = survey.uncounted.get(counter) or Conflicts(survey, counter).find()
+    found = _advised(partial(_look, survey.loops[counter][0], counter), survey)
     if found is None:
         return says("parallel", "no two of its trips touch a cell that one of them writes")
     return says("carries", *found) if isinstance(found, Witness) else says("cannot tell", found)
+
+
+def _look(loop: Op, counter: Value, survey: Survey) -> Finding:
+    if counter not in survey.loops:  # A while loop goes by another name once it is known to count.
+        counter = next(each for each, (op, _) in survey.loops.items() if op is loop)
+    return survey.uncounted.get(counter) or Conflicts(survey, counter).find()
 
 
 def report(answers: Sequence[Dependence]) -> Iterator[str]:
@@ -189,7 +222,8 @@ def report(answers: Sequence[Dependence]) -> Iterator[str]:
             yield f"{indent}{answer}"
             if vectors := [f"({', '.join(vector)})" for vector in answer.directions]:
                 yield f"{indent}  directions: {' '.join(vectors)}"
-        for outer, inner in itertools.combinations(band, 2):
+        pairs = itertools.combinations(band, 2)
+        for outer, inner in pairs if len(band) <= LONGEST_BAND else itertools.pairwise(band):
             yield f"{indent}{outer.can_swap(inner)}"
         if len(band) > 1:
             yield f"{indent}{band[0].can_tile(band[-1])}"

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from affine_lessons.analysis.assumptions import Assumptions
 from affine_lessons.analysis.counting import NotCounting, as_loop
 from affine_lessons.analysis.scope import Scope
 from affine_lessons.analysis.sizes import shape_of, size_of
 from affine_lessons.analysis.walk import visit
 from affine_lessons.ir import types
-from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.attributes import is_noalias
+from affine_lessons.ir.conditions import NO_ALIAS
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import ACCESSES, ALLOCATIONS, SIZES, buffer_of, is_store
 from affine_lessons.ir.dialects.syntax import is_pure
@@ -49,19 +51,29 @@ def subscripts_of(op: Op) -> list[Expr]:
 class Survey:
     """Walks through a program once, and notes each loop's accesses."""
 
-    def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
-        self.module, self.scope = module, Scope(conditions)
+    def __init__(self, module: Module, assumptions: Assumptions) -> None:
+        self.module, self.assumptions, self.scope = module, assumptions, Scope(assumptions)
         self.loops: dict[Value, tuple[Op, Position]] = {}  # By counter, in reading order.
         self.uncounted: dict[Value, str] = {}  # For a `while` that has no counter, the reason.
         self.accesses: dict[Value, list[Touch]] = {}
         self.depth: dict[Value, int] = {}  # With how many counters a value can vary.
-        # Memrefs that overlap no other of these: new ones, and then the arguments.
+        # Memrefs that are no view of another: new ones, and then the arguments.
         self.separate = {op.result for op in module.walk() if op.name in ALLOCATIONS}
+        self.unmarked: set[Value] = set()  # Arguments that the caller may let overlap.
+        self._others: dict[tuple[str, ...], Survey] = {}
         self.inputs: set[Op] = set()  # Loads that see what the caller put there.
         self.measured = {op.operands[0] for op in module.walk() if op.name in SIZES}
         self._written: set[Value | None] = set()
         for op in visit(module.ops, self.scope):
             self._note(op)
+
+    def assuming(self, *words: str) -> Survey:
+        if words not in self._others:
+            self._others[words] = Survey(self.module, self.assumptions.plus(*words))
+        return self._others[words]
+
+    def are_apart(self, a: Value | None, b: Value | None) -> bool:
+        return a is not b and {a, b} <= self.separate and not {a, b} <= self.unmarked
 
     def _note(self, op: Op) -> None:
         scope = self.scope
@@ -76,7 +88,10 @@ class Survey:
         self.depth.update(dict.fromkeys([*op.results, *op.block_arguments], depth))
         if op.name == "func.func":
             self._written = set()
-            self.separate.update(op.body.arguments if op.regions[0] else ())
+            arguments = op.body.arguments if op.regions[0] else ()
+            self.separate.update(arguments)
+            if NO_ALIAS not in self.assumptions.words:
+                self.unmarked.update(each for each in arguments if not is_noalias(op, each))
         self._note_inputs(op)
         self._note_loop(op, site)
         for target, writes in self._touched(op) if counters else ():

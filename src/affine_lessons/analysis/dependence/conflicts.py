@@ -8,6 +8,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from math import inf
 from typing import NamedTuple
 
 from affine_lessons.analysis.dependence.accesses import Survey, Touch
@@ -25,6 +26,7 @@ from affine_lessons.search.prover import refute
 
 MOST_PAIRS = 2_000
 MOST_DIRECTIONS = 6  # In one vector, from the loop that carries it inward. The others are "*".
+DEEPEST = 10  # Loops around an access. Past that, directions and reorderings are not worked out.
 Pair = tuple[Touch, Touch]
 # For each loop from one inward, how the first trip's counter compares with the second's:
 # "<", "=", ">", or "*" for any of these.
@@ -41,6 +43,9 @@ class Witness(NamedTuple):
     cell: tuple[str, tuple[int, ...]] | None
 
 
+Finding = Witness | str | None  # A conflict; or a doubt; or None if there can be no conflict.
+
+
 class Conflicts:
     """Those of one loop. The second trip gets its own copy of each variable that may vary."""
 
@@ -52,9 +57,10 @@ class Conflicts:
         shared = (a for a in survey.accesses[counter] if not self._is_private(a.target))
         unlike = {(a.target, a.writes, a.cell, a.site.blocks): a for a in list(shared)[::-1]}
         self.accesses = list(unlike.values())[::-1]
+        self.is_too_deep = any(len(access.site.counters) > DEEPEST for access in self.accesses)
 
     def _varies(self, value: Value) -> bool:
-        return self.survey.depth.get(self.scope.owners.get(value, value), 0) > self.level
+        return self.survey.depth.get(self.scope.owners.get(value, value), inf) > self.level
 
     def _is_private(self, target: Value | None) -> bool:
         return target is not None and target in self.survey.separate and self._varies(target)
@@ -70,10 +76,12 @@ class Conflicts:
 
     def _may_overlap(self, pair: Pair) -> bool:
         a, b = pair[0].target, pair[1].target
-        return a is b or not (any(map(_is_value, pair)) or {a, b} <= self.survey.separate)
+        return a is b or not (any(map(_is_value, pair)) or self.survey.are_apart(a, b))
 
-    def find(self, inner: Directions = ()) -> Witness | str | None:
-        """A conflict that has these directions further in; or a doubt; or None if none can be."""
+    def find(self, inner: Directions = ()) -> Finding:
+        """Look for a conflict that has these directions further in."""
+        if inner and self.is_too_deep:
+            return f"the nest is more than {DEEPEST} loops deep"
         doubt = None
         try:
             pairs = self._pairs()
@@ -104,7 +112,7 @@ class Conflicts:
         clauses, left = self._meeting(pair, start), len(self._common(pair)) - len(start)
         if clauses is not None and refute(clauses):
             return
-        if not left or len(start) == MOST_DIRECTIONS:
+        if not left or len(start) == MOST_DIRECTIONS or self.is_too_deep:
             yield start + ("*",) * left
         else:
             for direction in "<=>":

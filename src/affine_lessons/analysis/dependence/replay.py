@@ -22,9 +22,7 @@ from affine_lessons.ir.ops import Block, Op, Value, applied_maps
 from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.ir.roles import SCOPES
 from affine_lessons.proof.poly import Poly
-from affine_lessons.search.examples import holds
-from affine_lessons.search.facts import assumed
-from affine_lessons.semantics.evaluate import as_function, contains
+from affine_lessons.semantics.evaluate import as_function, contains, holds
 from affine_lessons.semantics.machine import Machine, index_bits, observed
 from affine_lessons.semantics.memory import Buffer
 from affine_lessons.semantics.operations import prepare
@@ -56,8 +54,7 @@ class Replay:
         named = access.site.named
         for condition in self.scope.conditions:
             if named.keys() >= set(condition.names):
-                clauses = assumed(condition, lambda var: Poly.of(self._get(named[var.name])))
-                _require(all(holds(clause, {}) for clause in clauses))
+                _require(holds(condition.tree, {n: self._get(named[n]) for n in condition.names}))
         return {counter.name: self.held[counter] for counter in access.site.counters}
 
     def cell(self, op: Op) -> tuple[int, ...]:

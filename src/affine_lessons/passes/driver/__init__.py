@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
-from affine_lessons.analysis.assumptions import conditions_for
+from affine_lessons.analysis.assumptions import Assumptions, advice_on, assumptions_for
 from affine_lessons.analysis.definitions import define
 from affine_lessons.analysis.enclosing import entering
+from affine_lessons.analysis.poison import Poisoning
 from affine_lessons.analysis.scope import Scope
-from affine_lessons.ir.conditions import Assume, Condition
+from affine_lessons.ir.conditions import NO_OVERFLOW, Assume
+from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, walk, with_maps
 from affine_lessons.ir.refs import Ref
@@ -44,19 +47,27 @@ def _outcome(edit: Edit) -> str:
     return print_ops([*edit.hoisted, *edit.ops], outline=True) or ", ".join(swaps)
 
 
-def _printed_late(name: str) -> Any:
-    """A field that may hold a function in place of its text."""
+def _late(name: str) -> Any:
+    """A field that may hold a function in place of its value. That is called when it is read."""
 
-    def read(step: Step) -> object:
-        return text() if callable(text := vars(step)[name]) else text
+    def read(holder: object) -> object:
+        if callable(vars(holder)[name]):
+            vars(holder)[name] = vars(holder)[name]()
+        return vars(holder)[name]
 
-    return property(read, lambda step, text: vars(step).update({name: text}))
+    return property(read, lambda holder, value: vars(holder).update({name: value}))
 
 
 class OpStep(Step):
     """Most steps are never read, so their ops are printed only then."""
 
-    before, after = _printed_late("before"), _printed_late("after")
+    before, after = _late("before"), _late("after")
+
+
+class _Advised(Result[Module]):
+    """To say what an assumption would change, the pass runs again. Only a reader waits for that."""
+
+    declined = _late("declined")
 
 
 class Pass:
@@ -65,11 +76,11 @@ class Pass:
     name = ""
     subjects: Container[str] | None = None  # The ops that `rewrite` is asked about. None: all.
 
-    def __init__(self, module: Module, conditions: Sequence[Condition] = ()) -> None:
-        self.module, self.conditions = module, conditions
-        self.scope = Scope(conditions)
+    def __init__(self, module: Module, assumptions: Assumptions) -> None:
+        self.module, self.assumptions = module, assumptions
+        self.scope = Scope(assumptions)
         # A new value must not take a name that an assumption speaks of.
-        self.assumed_names = [name for condition in conditions for name in condition.names]
+        self.assumed_names = [name for each in assumptions.conditions for name in each.names]
         self.names = Namer(())
         self.validity = Validity(module, self.scope)
         self.replaced: dict[Value, Value] = {}
@@ -78,6 +89,10 @@ class Pass:
         self.steps: list[Step] = []
         self.declined: list[Declined] = []
         self.visited = 0
+
+    @cached_property
+    def poisoning(self) -> Poisoning:
+        return Poisoning(self.module)
 
     def rewrite(self, op: Op) -> Edit | None:
         """An edit; or None if the op is of no interest; or raise `Refusal` to say why not."""
@@ -110,9 +125,8 @@ class Pass:
         program = replace(self.module, ops=ops) if self.edits else self.module
         if self.edits or all_dead:
             program = clean_up(program, self.replaced, self.module, all_dead)
-        assumptions = tuple(map(str, self.conditions))
         steps, declined = tuple(self.steps), tuple(self.declined)
-        return Result(self.module, program, steps, declined, assumptions, tuple(limits))
+        return Result(self.module, program, steps, declined, self.assumptions.texts, tuple(limits))
 
     def _ops(self, ops: Sequence[Op], is_top_level: bool) -> tuple[Op, ...]:
         done: list[Op] = []
@@ -141,7 +155,7 @@ class Pass:
 
     def _has_work(self, block: Block) -> bool:
         """Besides its subjects, a pass has assumptions to check, and an affine.apply to mend."""
-        if self.subjects is None or self.conditions:
+        if self.subjects is None or self.scope.conditions:
             return True
         for op in walk(block.ops):
             if op.name in self.subjects or (self.edits and op.name == "affine.apply"):
@@ -164,7 +178,7 @@ class Pass:
             self.top_level.append(hoisted)
             self.scope.roles.define(hoisted, None)
         snapshot = partial(
-            _replay, self.module, self.conditions, self.subjects, self.edits, len(self.edits)
+            _replay, self.module, self.assumptions, self.subjects, self.edits, len(self.edits)
         )
         before, after = partial(print_ops, [op], outline=True), partial(_outcome, edit)
         parts: tuple[Any, ...] = edit.rule, before, after, edit.because, op.place, snapshot
@@ -207,18 +221,47 @@ class _Replay(Pass):
 
 def _replay(
     module: Module,
-    conditions: Sequence[Condition],
+    assumptions: Assumptions,
     subjects: Container[str] | None,
     edits: list[tuple[int, Edit]],
     count: int,
 ) -> Module:
-    again = _Replay(module, conditions)
+    again = _Replay(module, assumptions)
     again.subjects, again.recorded = subjects, dict(edits[:count])
     return again.run().program
 
 
-def apply_pass(
-    kind: Callable[[Module, Sequence[Condition]], Pass], program: Module, assume: Assume
+def apply_pass(kind: type[Pass], program: Module, assume: Assume) -> Result[Module]:
+    return advised(lambda module, assumptions: kind(module, assumptions).run(), program, assume)
+
+
+def advised(
+    run: Callable[[Module, Assumptions], Result[Module]], program: Module, assume: Assume
 ) -> Result[Module]:
+    """Run a pass. Its refusals say if `no-overflow` would lift them."""
     program = as_program(program)
-    return kind(program, conditions_for(program, assume)).run()
+    result = run(program, assumptions := assumptions_for(program, assume))
+    if NO_OVERFLOW in assumptions.words:
+        return result
+
+    def declined() -> tuple[Declined, ...]:
+        with suppress(Error):  # The other assumptions may hold only where something overflows.
+            return _with_advice(result, run(program, assumptions.plus(NO_OVERFLOW)))
+        return result.declined
+
+    fields: dict[str, Any] = {**vars(result), "declined": declined}
+    return _Advised(**fields)
+
+
+def _with_advice(result: Result[Module], hopeful: Result[Module]) -> tuple[Declined, ...]:
+    advice = advice_on([NO_OVERFLOW])
+    refused = {None, *(each.place for each in hopeful.declined)}
+    lifted = {step.place: step for step in hopeful.steps if step.place not in refused}
+    told = [
+        replace(each, reason=f"{each.reason}. {advice}") if each.place in lifted else each
+        for each in result.declined
+    ]
+    met = {each.place for each in result.steps} | {each.place for each in result.declined}
+    unmet = [step for place, step in lifted.items() if place not in met]
+    reason = f"index arithmetic may overflow here. {advice}"
+    return *told, *(Declined(reason, step.before, step.rule, step.place) for step in unmet)

@@ -54,8 +54,9 @@ class Builder:
         self.ops.append(op)
         return result
 
-    def arith(self, name: str, wanted: str, *operands: Value) -> Value:
-        return self.add(f"arith.{name}", self.names.fresh(wanted, operands[0].type), *operands)
+    def arith(self, name: str, wanted: str, *operands: Value, **attributes: Any) -> Value:
+        result = self.names.fresh(wanted, operands[0].type)
+        return self.add(f"arith.{name}", result, *operands, **attributes)
 
     def cast(self, value: Value, result: Value, is_unsigned: bool = False) -> Value:
         """Convert between two integer types."""

@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from affine_lessons.analysis.definitions import is_huge
+from affine_lessons.analysis.assumptions import Assumptions
 from affine_lessons.analysis.enclosing import counts_as_signed
+from affine_lessons.analysis.spans import Spans
 from affine_lessons.ir import types
 from affine_lessons.ir.attributes import attribute
-from affine_lessons.ir.conditions import Assume, Condition
+from affine_lessons.ir.conditions import Assume
 from affine_lessons.ir.dialects.memref import is_store
 from affine_lessons.ir.expr import Const, Expr
 from affine_lessons.ir.maps import AffineMap, IntegerSet
@@ -25,7 +26,6 @@ from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.raising.hoisting import Hoister
 from affine_lessons.passes.raising.reductions import combine_with_start, reduction_kinds
 from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.proof.poly import Poly
 from affine_lessons.semantics.loops import Axis, Loop
 from affine_lessons.semantics.rows import relation_of, word_of
 
@@ -50,17 +50,23 @@ def raise_affine(program: Module, *, assume: Assume = None) -> Result[Module]:
 
 
 class _Raise(Pass):
-    name, subjects = "raise-affine", RULES
+    name, subjects = "raise-affine", (*RULES, "affine.for", "affine.parallel")
 
-    def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
-        super().__init__(module, conditions)
-        self.forms = AffineForms(self.scope)
+    def __init__(self, module: Module, assumptions: Assumptions) -> None:
+        super().__init__(module, assumptions)
+        self.spans = Spans(module, self.scope)
+        self.forms = AffineForms(self.scope, self.spans, self.poisoning)
         self.hoister = Hoister(self.forms)
 
     def passed(self, op: Op) -> None:
+        self.spans.learn(op)
         self.forms.learn(op)
 
     def rewrite(self, op: Op) -> Edit | None:
+        if loop := self.scope.loop(op):
+            self.spans.enter(loop)
+        if op.name not in RULES:
+            return None
         for name in _AFFINE_ATTRIBUTES if op.extra else ():
             if attribute(op, name) is not None:
                 raise Refusal(f"it has an attribute '{name}', a name that affine ops need")
@@ -71,7 +77,7 @@ class _Raise(Pass):
 
     def _access(self, op: Op) -> tuple[list[Op], list[str]]:
         fixed, subscripts = op.operands[: 1 + is_store(op)], op.operands[1 + is_store(op) :]
-        applied = self.hoister.bind([self.forms.single(value) for value in subscripts])
+        applied = self.hoister.bind(list(map(self.forms.single, subscripts)), may_wrap=True)
         raised = replace(op, name=op.name.replace("memref", "affine"), operands=fixed)
         return [with_maps(raised, [applied])], ["each subscript is affine in dims and symbols"]
 
@@ -104,7 +110,6 @@ class _Raise(Pass):
         for value in test.operands if predicate[0] == "u" else ():
             if not self.scope.prove(self.scope.value(value)):
                 raise Refusal(f"{test.result} compares as unsigned, and {value} may be negative")
-        self._require_difference_fits(*map(Ref, test.operands))
         if relation == "==":
             return [(self._minus(*map(forms.single, test.operands)), "==")]
         low, high = test.operands if relation[0] == "<" else test.operands[::-1]
@@ -113,31 +118,13 @@ class _Raise(Pass):
             for a in forms.bound(Ref(low), "max")
             for b in forms.bound(Ref(high), "min")
         ]
-        return [(gap if relation[-1] == "=" else gap - 1, ">=") for gap in gaps]
-
-    def _require_difference_fits(self, a: Expr, b: Expr) -> None:
-        """A map subtracts where the program only compared. For an i64 that can overflow index."""
-        scope, type_ = self.scope, a.value.type if isinstance(a, Ref) else types.INDEX
-        if type_ == types.INDEX or scope.bits(type_) < scope.index_bits - 1:
-            return
-        gap, largest = scope.form(a - b), types.signed_range(scope.index_bits)[1]
-        if gap is None or not (scope.prove(gap + largest) and scope.prove(-gap + largest)):
-            raise Refusal(f"{a} - {b} may not fit index, and an affine map would compute it")
+        return [(gap if relation[-1] == "=" else self._minus(gap, Const(1)), ">=") for gap in gaps]
 
     def _minus(self, a: Expr, b: Expr) -> Expr:
-        """On index too, a difference can overflow, where `n < 2^63 - 1` tests for a sentinel."""
-        scope, gap = self.scope, self.scope.form(a - b)
-        if gap is not None and is_huge(gap, scope.index_bits):
-            ranges = [
-                fact
-                for atom in gap.atoms()
-                if not atom.cost
-                for fact in scope.fits(Poly.of(atom), types.INDEX)
-            ]
-            largest = types.signed_range(scope.index_bits)[1]
-            if not (scope.prove(gap + largest, ranges) and scope.prove(-gap + largest, ranges)):
-                raise Refusal(f"{a - b} may not fit index, and an affine map would compute it")
-        return a - b
+        """A map subtracts where the program only compared. That could hide a wrap in either."""
+        for side in (a, b) if b is not Const(0) else ():
+            self.forms.require_exact(side)
+        return a if b is Const(0) else a - b
 
     def _loop(self, op: Op) -> tuple[list[Op], list[str]]:
         loop = self.scope.loop(op)
@@ -172,16 +159,17 @@ class _Raise(Pass):
         if isinstance(step, Const):
             raised = index, bind(lowers), bind(uppers), step.value
         else:
-            self._require_difference_fits(axis.uppers[0], axis.lowers[0])
             # affine.for has only constant steps, so count the trips: i = lower + trip * step.
             (lower,) = lowers if len(lowers) == 1 else self.forms.bound(axis.lowers[0])
             trip = self.names.fresh(f"{stem(counter)}_trip", types.INDEX)
             trips = bind([self._minus(upper, lower) for upper in uppers], over=step)
             raised = trip, Applied(AffineMap((), (), (Const(0),)), ()), trips, 1
             self.scope.roles.enter(Op("affine.for"), Block((trip,), ()))
-            head.apply(index, bind([lower + Ref(trip) * step]))
+            head.apply(index, bind([lower + Ref(trip) * step], may_wrap=True))
             because.append(f"the step is a symbol, so {trip} counts the trips")
         if not is_index:
+            unsigned = 0, 2 ** self.scope.bits(counter.type)
+            self.spans.note(index, self.spans.of(Ref(counter)) if is_signed else unsigned)
             head.cast(index, counter)
             (self.forms.singles if is_signed else self.forms.unsigned)[counter] = Ref(index)
             because.append(f"index holds every {counter.type}, so the casts lose nothing")

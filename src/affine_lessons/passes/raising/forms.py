@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from affine_lessons.analysis.definitions import MOST_RESULTS
+from affine_lessons.analysis.poison import Poisoning
 from affine_lessons.analysis.scope import Scope
+from affine_lessons.analysis.spans import Spans, computed
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.expr import (
@@ -18,6 +20,7 @@ from affine_lessons.ir.expr import (
     FloorDiv,
     Mod,
     Mul,
+    divisors,
     nodes,
     substitute,
 )
@@ -38,11 +41,13 @@ LONGEST_HOIST = 24  # Ops that are copied out of a loop to make one symbol.
 class AffineForms:
     """Fed each op in order. A variable of a form is a dim, a symbol, or can be made a symbol."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
+    def __init__(self, scope: Scope, spans: Spans, poisoning: Poisoning) -> None:
+        self.scope, self.spans, self.poisoning = scope, spans, poisoning
         self.singles: dict[Value, Expr] = {}
         self.unsigned: dict[Value, Expr] = {}  # The same for a value read as unsigned.
         self.extremes: dict[Value, tuple[str, list[Expr]]] = {}  # The min or max of several.
+        # Forms that are their values only where they fit `index`, since an op in them may wrap.
+        self.wrapping: dict[Expr, Value] = {}
         self.obstacles: dict[Value, str] = {}
         self.hoist_cost: dict[Value, int] = {}  # For values that are fixed, below the top level.
 
@@ -52,6 +57,10 @@ class AffineForms:
         if self.scope.roles[value] in (Role.SYMBOL, Role.DIM) or self.is_fixed(value):
             return Ref(value)
         raise Refusal(self.obstacles.get(value) or f"{value} {self._origin(value)}")
+
+    def require_exact(self, form: Expr) -> None:
+        if form in self.wrapping:
+            raise Refusal(f"{self.wrapping[form]} may wrap round in index")
 
     def is_fixed(self, value: Value) -> bool:
         """Can this integer be had, as an index, at the top level of the function?"""
@@ -99,7 +108,9 @@ class AffineForms:
             self.singles[value] = exprs[0]
         elif len(exprs) == 1:
             self._note_extreme(value, exprs, ("min", "max"))
-            self.singles[value] = self._composed(value, exprs[0])
+            self.singles[value] = form = self._composed(value, exprs[0])
+            if form.children and form not in self.wrapping:
+                self.spans.known[form] = self.spans.of(Ref(value))
         elif exprs:
             self.extremes[value] = kind, self._spread(value, exprs, kind)
             raise Refusal(f"{value} is a {kind}, which only {_PLACE[kind]} bound can be")
@@ -130,6 +141,8 @@ class AffineForms:
                 f"{value} is a {word}, which is {found.exprs[0]} only if {signs}; "
                 "that is not proved"
             )
+        if value in scope.unwrapped and not self._can_be_symbol(value):
+            return "is", [scope.unwrapped[value]]
         if word == "select" and value.type != types.BOOL:
             return self._selected(op)
         if (row := row_of(op, scope.index_bits)) and not row.stays_in_range:
@@ -137,6 +150,9 @@ class AffineForms:
                 self.single(operand)
             raise Refusal(f"{value} may wrap round in {value.type}, or is too large to follow")
         return "is", []
+
+    def _can_be_symbol(self, value: Value) -> bool:
+        return self.scope.roles[value] is Role.SYMBOL or self.is_fixed(value)
 
     def _are_constants(self, values: Sequence[Value]) -> bool:
         return all(isinstance(self.singles.get(each), Const) for each in values)
@@ -157,11 +173,18 @@ class AffineForms:
             ):
                 form = scope.form(guess) if scope.prove(scope.value(divisor.value) - 1) else None
                 if form is not None and scope.prove(me - form) and scope.prove(form - me):
-                    return "", [guess]
+                    return "", self._unless_poison([guess], condition)
         for kind, sign in (("min", 1), ("max", -1)):
             if all(scope.prove((scope.value(choice) - me) * sign) for choice in choices):
-                return kind, list(map(Ref, choices))
+                return kind, self._unless_poison(list(map(Ref, choices)), condition)
         return "", []
+
+    def _unless_poison(self, exprs: list[Expr], condition: Value) -> list[Expr]:
+        """A select survives poison in what it does not choose. A map does not."""
+        for value in values_in(*exprs):
+            if source := self.poisoning.source(value, self.scope, [condition]):
+                raise Refusal(f"{value} may be poison, from {source.name}, where it is not chosen")
+        return exprs
 
     def _divisions_behind(self, values: Sequence[Value]) -> list[Op]:
         ops = [self.scope.producers[value] for value in values if value in self.scope.producers]
@@ -172,7 +195,8 @@ class AffineForms:
 
     def _composed(self, value: Value, expr: Expr, chosen: dict[Value, Expr] | None = None) -> Expr:
         chosen = chosen or {}
-        full = substitute(expr, {Ref(v): chosen.get(v) or self.single(v) for v in values_in(expr)})
+        operands = {Ref(v): chosen.get(v) or self.single(v) for v in values_in(expr)}
+        full = substitute(expr, operands)
         if full.size > LARGEST_FORM:
             raise Refusal(f"{value} is computed by an expression of more than {LARGEST_FORM} nodes")
         for node in nodes(full) if expr.cost else ():
@@ -182,6 +206,16 @@ class AffineForms:
                 raise Refusal(f"{value} multiplies two things that vary: {node}")
             if isinstance(node, Division) and self.has_dim(node.rhs):
                 raise Refusal(f"{value} divides by something that varies: {node.rhs}")
+        is_polynomial = not divisors(expr) and value.type == types.INDEX
+        parts = computed([full])[1:] if self.wrapping else []
+        # A sum or a product passes a wrap on. As a dividend or a divisor, a form is known to fit.
+        wrapped = [
+            form for form in operands.values() if form in self.wrapping and form not in parts
+        ]
+        if wrapped and (not is_polynomial or (chosen and expr.children)):
+            self.require_exact(wrapped[0])
+        if wrapped or value in self.scope.unwrapped:
+            self.wrapping.setdefault(full, value)
         return full
 
     def _note_extreme(self, value: Value, exprs: Sequence[Expr], kinds: Sequence[str]) -> None:

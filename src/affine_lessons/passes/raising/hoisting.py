@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from affine_lessons.analysis.spans import computed
 from affine_lessons.ir import types
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Const, Expr, Sym, substitute, variables
@@ -56,23 +57,35 @@ class Hoister:
         self.made.update(self.waiting)
         return self.new.ops
 
-    def bind(self, exprs: Sequence[Expr], over: Expr | None = None) -> Applied:
+    def bind(
+        self, exprs: Sequence[Expr], over: Expr | None = None, may_wrap: bool = False
+    ) -> Applied:
         """A map for these forms, tidied, and each divided by `over` and rounded up.
 
         That division stays even if it would cancel: it records that the divisor is positive.
+        A result `may_wrap` if the value that it stands for is the same after wrapping.
         """
-        try:
-            tidy = list(map(_tidy, exprs))
-            if over is not None:
-                tidy = [expr.ceildiv(_tidy(over)) for expr in tidy]
-        except Undefined as error:
-            raise Refusal(error.message) from None
+        tidy = [self._tidied(expr, may_wrap) for expr in exprs]
+        if over is not None:
+            tidy = [expr.ceildiv(self._tidied(over, False)) for expr in tidy]
         swap = {Ref(v): Ref(new) for v in values_in(*tidy) if (new := self._operand(v)) is not v}
         exprs = [substitute(expr, swap) for expr in tidy] if swap else tidy
         applied = bind(exprs, "affine.for", self.scope.roles)
         if applied is None:
             raise Refusal(f"MLIR has no affine map for {', '.join(map(str, tidy))}")
         return applied
+
+    def _tidied(self, expr: Expr, may_wrap: bool) -> Expr:
+        spans, (_, *parts) = self.forms.spans, computed([expr])
+        if (large := spans.overflowing(parts if may_wrap else [expr, *parts])) is not None:
+            raise Refusal(f"{large} may not fit index, and an affine map would compute it")
+        try:
+            tidy = _tidy(expr)
+        except Undefined as error:
+            raise Refusal(error.message) from None
+        # A dividend that may wrap must stay whole, so that the map overflows wherever it wrapped.
+        is_fragile = any(part in self.forms.wrapping for part in parts)
+        return expr if is_fragile or spans.overflowing(computed([tidy])[1:], parts) else tidy
 
     def unsigned(self, value: Value) -> Expr:
         """A form for the value as an unsigned loop reads it."""
@@ -88,6 +101,7 @@ class Hoister:
         cast = self._once("arith.index_castui", value)
         me, why = Poly.of(Ref(cast)), f"the range of unsigned {value.type}"
         if cast not in self.scope.polys:
+            self.forms.spans.note(cast, (0, 2**bits - 1))
             self.scope.describe(cast, [Fact(me, why), Fact(-me + (2**bits - 1), why)])
         return Ref(cast)
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from affine_lessons.analysis.assumptions import conditions_for, require_consistent
+from affine_lessons.analysis.assumptions import require_consistent
 from affine_lessons.ir.conditions import Assume, conditions_on
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Expr
 from affine_lessons.ir.maps import inputs_of
 from affine_lessons.ir.ops import Module
 from affine_lessons.ir.syntax.parser import as_subject
+from affine_lessons.passes.driver import advised
 from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
 from affine_lessons.passes.simplify.expression import simplify_expr
 from affine_lessons.passes.simplify.program import simplify_program
@@ -24,7 +25,7 @@ def simplify(subject: Subject, *, assume: Assume = None) -> Result[Subject]:
     """
     subject = as_subject(subject)  # type: ignore[assignment]
     if isinstance(subject, Module):
-        return simplify_program(subject, conditions_for(subject, assume))  # type: ignore[return-value]
+        return advised(simplify_program, subject, assume)  # type: ignore[return-value]
     conditions = conditions_on(inputs_of(subject), assume) if assume is not None else []
     context = Context()
     if conditions:

@@ -8,9 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from affine_lessons.analysis.assumptions import Assumptions
 from affine_lessons.analysis.definitions import define, stated
+from affine_lessons.analysis.spans import Spans, computed
 from affine_lessons.ir import types
-from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.errors import Undefined
 from affine_lessons.ir.expr import Const, Expr, substitute
 from affine_lessons.ir.maps import AffineMap, IntegerSet
@@ -31,13 +32,13 @@ _TIDIED = "what is unused, repeated or already decided is dropped"
 Inlined = dict[Expr, Expr]  # For some values, what is written in their place.
 
 
-def simplify_program(module: Module, conditions: Sequence[Condition]) -> Result[Module]:
+def simplify_program(module: Module, assumptions: Assumptions) -> Result[Module]:
     """Dropping one use can let another chain compose, so go on until a round changes nothing."""
     program = module
     steps: list[Step] = []
     limits: list[str] = []
     while True:
-        result = (one_round := _Simplify(program, conditions)).run(all_dead=True)
+        result = (one_round := _Simplify(program, assumptions)).run(all_dead=True)
         steps += result.steps
         limits += result.limits
         kept = {value for op in result.program.walk() for value in op.results}
@@ -62,8 +63,9 @@ class _Version(NamedTuple):
 class _Simplify(Pass):
     name = RULE
 
-    def __init__(self, module: Module, conditions: Sequence[Condition]) -> None:
-        super().__init__(module, conditions)
+    def __init__(self, module: Module, assumptions: Assumptions) -> None:
+        super().__init__(module, assumptions)
+        self.spans = Spans(module, self.scope)
         self.uses = count_uses(module)
         self.own: Inlined = {}  # What each index is, in terms of its op's operands.
         self.expanded: Inlined = {}  # The same, composed through all that feeds it.
@@ -78,6 +80,7 @@ class _Simplify(Pass):
         return any(uses[value] == 1 for value in self.shared)
 
     def passed(self, op: Op) -> None:
+        self.spans.learn(op)
         for result in op.results:
             found = self.scope.definitions.get(result)
             if found and len(found.exprs) == 1 and not found.only_if and _is_on_index(op):
@@ -86,6 +89,8 @@ class _Simplify(Pass):
                 self.expanded[Ref(result)] = full if full.size <= LONGEST_CHAIN else Ref(result)
 
     def rewrite(self, op: Op) -> Edit | None:
+        if loop := self.scope.loop(op):
+            self.spans.enter(loop)
         if "maps" in op.attributes:
             try:
                 edit = self._rewrite_maps(op)
@@ -109,14 +114,12 @@ class _Simplify(Pass):
         define(scope, op)
         if word_of(op) is None:
             return self._undo_round_trip(op)
-        if op.result not in scope.definitions:
+        if op.result not in scope.definitions and op.result not in scope.unwrapped:
             return None
         form, is_portable = scope.value(op.result), scope.index_bits == 64
         # With a narrower index MLIR still folds at 64 bits, so leave the choice to it.
         is_portable |= all(value.type != types.INDEX for value in op.operands + op.results)
-        # A comparison such as `n + 1 < n` asks whether index overflows, so it is not taken not to.
-        is_plain = word_of(op) != "cmpi" or None not in [scope.value(v).number for v in op.operands]
-        if form.number is not None and is_portable and is_plain:
+        if form.number is not None and is_portable:
             because = [f"by the definitions of its operands, it is {form}"]
             return Edit("fold-constant", [constant(op.result, form.number, op)], because)
         for operand in op.operands if word_of(op) != "select" else ():
@@ -219,9 +222,12 @@ class _Simplify(Pass):
     ) -> Applied | None:
         written, exprs = over_values(applied), []
         for expr in written:
-            simpler, taken = simplify_expr(
-                substitute(expr, inlined) if inlined else expr, self.scope
-            )
+            composed = substitute(expr, inlined) if inlined else expr
+            simpler, taken = simplify_expr(composed, self.scope)
+            # The result is the same, but a dividend or a divisor may be new, and too large.
+            parts = computed([simpler])[1:] if simpler is not expr else []
+            if parts and self.spans.overflowing(parts, [*computed([expr]), *inlined]):
+                simpler, taken = expr, []
             exprs.append(simpler)
             steps += taken
         if isinstance(applied.map, IntegerSet):
