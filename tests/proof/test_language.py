@@ -133,9 +133,9 @@ def test_what_the_writer_is_told(text, status, words):
     assert "<div" in show(proof).html
 
 
-def test_a_divisor_under_or_is_said_to_be_taken_positive():
+def test_a_divisor_under_a_claims_or_is_said_to_be_taken_positive():
     assert "taking n > 0" in repr(al.verify("claim n > 0 or x mod n == 77 by algebra"))
-    assert "taking x > 0" in al.check("x*y", "y", assume="x == 0 or y mod x == 0, x <= 1").detail
+    assert not al.check("x*y", "y", assume="x == 0 or y mod x == 0, x <= 1")
     assert "taking" not in repr(al.verify(BEGINNERS[1]))
 
 
