@@ -19,5 +19,6 @@ def test_an_old_course_works_as_it_did_and_its_marks_are_kept(tmp_path, capsys):
     assert main(["grade", str(course), "ps4", str(late)]) == 0
     assert "1 to grade, 1 graded already" in capsys.readouterr().err
     assert [row["score"] for row in sheet(course, "ps4").values()] == ["13", "20"]
+    assert (course / "nbgrader_config.py").read_text().endswith("configure(c)\n")
     told = feedback(course, "ada", "ps4")
     assert "ps4: 13 of 20" in told and "it misses this case" in told and "Not yet" not in told

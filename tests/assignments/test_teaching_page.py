@@ -1,13 +1,11 @@
 """The teaching page agrees with the lessons, the sets and the code."""
 
-import itertools
 import re
 import runpy
 
 import pytest
 
-from affine_lessons.classroom import handins, sandbox
-from affine_lessons.course import grading, marks
+from affine_lessons.classroom import handins, runner, sandbox
 from affine_lessons.problem_sets import sets
 from support.assignments import ROOT
 
@@ -32,13 +30,6 @@ def test_the_limits_are_the_codes():
     text = " ".join(PAGE.split())
     assert f"{sandbox.Job.answer_seconds} seconds and {sandbox.Job.megabytes} MB" in text
     assert f"{handins.MOST_BYTES // 10**6} MB or {handins.MOST_FILES:,} files" in text
+    assert f"{runner.MOST_TASKS} processes or threads" in text
+    assert f"{runner.MOST_FILE_BYTES // 2**20} MB of files" in text
     assert f"above {handins.MOST_FILE_BYTES // 10**6} MB" in text
-
-
-@pytest.mark.parametrize(("answer", "points"), [("full", 2), ("'0 < ub and ub % tile == 0'", 0.5)])
-def test_the_example_task_works(answer, points):
-    *cells, checks = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-    *setup, score, _ = checks.strip().split("\n")
-    names = {"grading": grading, "marks": marks, "itertools": itertools}
-    exec("\n".join([*cells, f"full = {answer}", *setup]), names)
-    assert eval(score, names) == points

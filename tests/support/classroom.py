@@ -1,5 +1,6 @@
 """Courses, and notebooks as students hand them in."""
 
+import contextlib
 import copy
 import csv
 import html
@@ -10,8 +11,10 @@ import subprocess
 import sys
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell
 
+from affine_lessons.classroom import isolation
 from support import tools
 from support.assignments import COURSE, model
 
@@ -21,6 +24,26 @@ def need_nbgrader():
         import nbgrader  # noqa: F401
     except ImportError:
         tools.missing("nbgrader")
+
+
+@contextlib.contextmanager
+def isolated_by(what):
+    """As on a machine that has only "bubblewrap", only "deno", or "nothing"."""
+    isolation.why_no_bubblewrap.cache_clear()
+    with pytest.MonkeyPatch.context() as patch:
+        if what != "bubblewrap":
+            patch.setenv("PATH", os.path.dirname(sys.executable))
+        elif reason := isolation.why_no_bubblewrap():
+            tools.need("bwrap")
+            pytest.skip(reason)  # Many containers forbid it, and CI cannot install that away.
+        if what == "nothing":
+            patch.setattr(isolation, "PYODIDE", "none")
+        elif what == "deno" and not (isolation._home() / "ready").exists():
+            tools.missing("`affine-lessons sandbox`")
+        try:
+            yield
+        finally:
+            isolation.why_no_bubblewrap.cache_clear()
 
 
 def nbgrader(course, *arguments, status=0):

@@ -11,6 +11,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.converters.base import NbGraderException
@@ -20,7 +21,17 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from affine_lessons.classroom import plugins
 from affine_lessons.classroom.rebuild import Printed
+from affine_lessons.classroom.submitted import write_whole
 from affine_lessons.ir.errors import Error
+from affine_lessons.problem_sets import own
+
+_PLUG_INS = """
+
+# Added by affine-lessons, so that nbgrader's own commands keep students' code apart too.
+from affine_lessons.classroom.plugins import configure
+
+configure(c)
+"""
 
 
 class _Complaints(logging.Handler):
@@ -48,7 +59,10 @@ class ProblemSet:
         # nbgrader runs `alembic` from the PATH, which lacks it unless the environment is active.
         if (scripts := sysconfig.get_path("scripts")) not in os.get_exec_path():
             os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
-        plugins.configure(self.config)  # A course made before the plug-ins gains them too.
+        if b"configure(" not in settings.read_bytes():  # A course of the first release.
+            with contextlib.suppress(OSError), settings.open("a", encoding="utf-8") as file:
+                file.write(_PLUG_INS)
+        plugins.configure(self.config)
         self.config.CourseDirectory.root = str(self.root)
         self.folders = CourseDirectory(config=self.config)
 
@@ -89,7 +103,20 @@ class ProblemSet:
         return self.handout()
 
     def release(self) -> None:
-        self._convert(GenerateAssignment, ".")
+        """Make the handout from `source/` and the teacher's `tasks/`. A failure changes nothing."""
+        before = (path := self.notebook("source")).read_bytes()
+        try:
+            source = nbformat.reads(before, as_version=4)
+        except (ValueError, AttributeError, nbformat.ValidationError):
+            raise Error(f"{path} is not a notebook, or it is damaged") from None
+        whole = own.taken_up(source, self.root / "tasks" / self.name)
+        try:
+            if whole != source:
+                write_whole(path, nbformat.writes(whole).encode())
+            self._convert(GenerateAssignment, ".")
+        except BaseException:
+            write_whole(path, before)
+            raise
 
     def autograde(self, student: str, run: plugins.RunApart) -> None:
         steps = self.config.Autograde.autograde_preprocessors

@@ -14,6 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import filelock
 from nbformat import NotebookNode
 from nbgrader.api import MissingEntry
 from sqlalchemy.exc import DBAPIError
@@ -36,6 +37,7 @@ class Request:
     force: bool = False
     regrade: bool = False  # Take up what the teacher has mended in `source/`.
     dates: Dates = field(default_factory=Dates)
+    no_sandbox: bool = False
 
 
 def grade(course: Path, name: str, request: Request) -> list[Row]:
@@ -53,12 +55,13 @@ def grade(course: Path, name: str, request: Request) -> list[Row]:
 def _grade(problem_set: ProblemSet, request: Request) -> list[Row]:
     """A wrong download is refused before anything is changed."""
     root, source = problem_set.root, request.source
+    if request.no_sandbox:
+        problem_set.config.RunApart.must_isolate = False
+    plugins.RunApart(config=problem_set.config).require_isolation()
     database = root / problem_set.folders.db_url.removeprefix("sqlite:///")
     before = database.read_bytes() if database.is_file() else b""
     roster = Roster(problem_set)
     arrivals = roster.enrol(_hand_ins(problem_set, source) if source else [])
-    if warning := sandbox.warning():
-        _say(f"warning: {warning}")
     copies = root / "backups"
     if before and not any(copies.glob(f"*-{submitted.digest(before)}.db")):
         name = f"gradebook-{datetime.now():%Y%m%d-%H%M%S}-{submitted.digest(before)}.db"
@@ -159,8 +162,6 @@ class _Marking:
     def run(self, jobs: int, secret: tuple[Path, ...]) -> None:
         """Notebooks run side by side. nbgrader records them one by one, as its gradebook needs."""
         files, total = self.set.folder("release"), len(self.waiting)
-        if total > jobs:
-            sandbox.warm_up()
         pool = ThreadPoolExecutor(jobs)
         try:
             running = {
@@ -204,15 +205,11 @@ def _answers(notebook: NotebookNode) -> dict[str, str]:
 @contextlib.contextmanager
 def _alone(course: Path) -> Iterator[None]:
     """Two runs on one course would undo each other's work. The lock goes when its process does."""
-    if sys.platform == "win32":
-        raise Error("grading needs Linux or macOS; on Windows, use WSL")
-    import fcntl
-
-    with (course / "nbgrader_config.py").open("rb") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Error(f"another run is grading {course}; wait for it to end") from None
+    try:
+        held = filelock.FileLock(course / ".grading.lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise Error(f"another run is grading {course}; wait for it to end") from None
+    with held:
         yield
 
 

@@ -27,6 +27,8 @@ def create(folder: Path, seed: str) -> list[str]:
     with tempfile.TemporaryDirectory(dir=folder, prefix=".drawing-") as temporary:
         draft = Path(temporary)
         shutil.copyfile(SETTINGS, draft / "nbgrader_config.py")
+        if (folder / "tasks").is_dir():
+            shutil.copytree(folder / "tasks", draft / "tasks")
         with progress("drawing and checking the sets", len(sets.SETS)) as tick:
             for name in sets.SETS:
                 (draft / "source" / name).mkdir(parents=True)
@@ -38,6 +40,18 @@ def create(folder: Path, seed: str) -> list[str]:
         for made in MADE:
             (draft / made).rename(folder / made)
     return list(sets.SETS)
+
+
+def take_up_tasks(folder: Path) -> list[str]:
+    """Release again each set that has a folder in `tasks/`. Returns their names."""
+    names = sorted(each.name for each in folder.glob("tasks/[!._]*"))
+    for name in names:
+        if not (problem_set := ProblemSet(folder, name)).notebook("source").exists():
+            raise Error(f"{folder / 'tasks' / name} is not named for a set, as tasks/ps1/ is")
+        problem_set.release()
+    if not names:
+        raise Error(f"{folder} has nothing in tasks/; to draw a new course, give --seed")
+    return names
 
 
 def _require_free(folder: Path) -> None:

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,29 +16,32 @@ from nbconvert.exporters import Exporter, NotebookExporter
 from nbformat import NotebookNode, from_dict
 from nbgrader import preprocessors as stock
 from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.converters.base import NbGraderException
 from nbgrader.plugins import ExportPlugin
-from traitlets import Float, Integer, default
+from traitlets import Bool, Float, Integer, default
 from traitlets.config import Config
 
-from affine_lessons.classroom import cells, pages, sandbox
+from affine_lessons.classroom import button, cells, isolation, pages, sandbox
 from affine_lessons.classroom.lateness import LatePenalty
 from affine_lessons.classroom.rebuild import Printed, rebuild
 from affine_lessons.classroom.sheet import as_text
+from affine_lessons.ir.errors import Error
 
 Resources = dict[str, Any]
 
 
 def configure(c: Config) -> None:
     """Set nbgrader up for these problem sets. What the course has set already is left alone."""
-    run = RunApart if hasattr(os, "fork") else stock.Execute
+    button.install()
     settings: dict[str, dict[str, object]] = {
         # An answer cell holds what the student starts from, then the model answer.
         "ClearSolutions": {"code_stub": {"python": ""}},
+        "GenerateAssignment": {"exporter_class": Releasing},
         "Autograde": {
             "pre_convert_hook": _adopt_renamed,
             "exporter_class": Rebuilding,
             "sanitize_preprocessors": [stock.OverwriteKernelspec, stock.CheckCellMetadata],
-            "autograde_preprocessors": [run, stock.SaveAutoGrades, stock.AssignLatePenalties],
+            "autograde_preprocessors": [RunApart, stock.SaveAutoGrades, stock.AssignLatePenalties],
         },
         "GenerateFeedback": {"exporter_class": FeedbackPage, "preprocessors": [stock.GetGrades]},
         "Exporter": {"optimistic_validation": True},  # Once, and not after every step.
@@ -87,8 +91,54 @@ def is_graded(work: Any) -> bool:
     return all(grade.auto_score is not None for grade in work.grades if grade.name not in by_hand)
 
 
+class Releasing(NotebookExporter):
+    """nbgrader deletes the old handout first. If the new one fails, this puts all back."""
+
+    def __init__(self, **options: Any) -> None:
+        cast(Any, super()).__init__(**options)
+        converter: Any = self.parent
+        convert, course = converter.convert_notebooks, converter.coursedir
+        release = Path(course.root, course.release_directory)
+        database = Path(course.root, course.db_url.removeprefix("sqlite:///"))
+
+        def all_or_nothing() -> None:
+            marks = database.read_bytes() if database.is_file() else None
+            release.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory() as kept:
+                shutil.copytree(release, kept, dirs_exist_ok=True)
+                try:
+                    convert()
+                except BaseException:
+                    shutil.copytree(kept, release, dirs_exist_ok=True)
+                    if marks is not None and marks != database.read_bytes():
+                        database.write_bytes(marks)
+                    raise
+
+        converter.convert_notebooks = all_or_nothing
+
+    def from_notebook_node(self, nb: NotebookNode, resources: Any = None, **options: Any) -> Any:
+        """A cell that is left unmarked becomes read-only, or it would pass for a student's."""
+        ids, plain = resources["nbgrader"], {f"cell-{at}": c for at, c in enumerate(nb.cells)}
+        with Gradebook(ids["db_url"]) as gradebook, contextlib.suppress(MissingEntry):
+            if (found := gradebook.find_notebook(ids["notebook"], ids["assignment"])).submissions:
+                plain = {c.name: plain[c.name] for c in found.source_cells if c.name in plain}
+        for name, cell in plain.items():
+            if cell.source.strip() and not cells.marks_of(cell).get("grade_id"):
+                marks = dict.fromkeys(("grade", "solution", "task"), False) | {"locked": True}
+                cell.metadata.nbgrader = {**marks, "grade_id": name, "schema_version": 3}
+        return NotebookExporter.from_notebook_node(self, nb, resources, **options)
+
+
 class Rebuilding(NotebookExporter):
     """Reads a hand-in by rebuilding it. A preprocessor would be too late for a malformed one."""
+
+    def __init__(self, **options: Any) -> None:
+        cast(Any, super()).__init__(**options)
+        try:  # Now, before nbgrader takes any old mark away.
+            RunApart(config=self.config).require_isolation()
+        except Error as error:
+            self.log.error(error.message)
+            raise NbGraderException(error.message) from None
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         ids, path = resources["nbgrader"], Path(filename)
@@ -114,6 +164,8 @@ class RunApart(stock.NbGraderPreprocessor):  # type: ignore[misc]
     check_seconds = Float(sandbox.Job.check_seconds, help="For a test cell.").tag(config=True)
     megabytes = Integer(sandbox.Job.megabytes, help="That one cell may take.").tag(config=True)
 
+    must_isolate = Bool(True, help="False is `grade --no-sandbox`.").tag(config=True)
+
     # The reports of a job that has been run ahead, while nbgrader was busy with another.
     ahead: tuple[sandbox.Job, list[dict[str, Any]]] | None = None
 
@@ -121,8 +173,12 @@ class RunApart(stock.NbGraderPreprocessor):  # type: ignore[misc]
     def limits(self) -> tuple[float, float, int]:
         return self.answer_seconds, self.check_seconds, self.megabytes
 
+    def require_isolation(self) -> None:
+        if self.must_isolate:
+            isolation.needs_deno()
+
     def job(self, notebook: NotebookNode) -> sandbox.Job:
-        return sandbox.Job(sandbox.cells_of(notebook), *self.limits)
+        return sandbox.Job(sandbox.cells_of(notebook), *self.limits, must_isolate=self.must_isolate)
 
     def fingerprint(self, notebook: NotebookNode) -> str:
         """Of all that the marks depend on, so that work is not done twice."""
@@ -134,10 +190,12 @@ class RunApart(stock.NbGraderPreprocessor):  # type: ignore[misc]
         if self.ahead and self.ahead[0] == job:
             reports = self.ahead[1]
         else:
-            if warning := sandbox.warning():
-                self.log.warning(warning)
-            # nbgrader works from the top of the course.
-            reports = sandbox.run(job, Path(resources["metadata"]["path"]), (Path.cwd(),))
+            course = self.parent.parent.coursedir
+            given = course.format_path(
+                course.release_directory, ".", resources["nbgrader"]["assignment"]
+            )
+            own = Path(resources["metadata"]["path"])
+            reports = sandbox.run(job, Path(given), (Path(course.root),), own)
         ours = nb.metadata.affine_lessons
         ours.update(from_dict({"ran": sandbox.fill(nb, reports), "of": self.fingerprint(nb)}))
         for note in (*ours.notes, *ours.ran):

@@ -1,94 +1,126 @@
-"""Run a notebook's cells apart from the grader: under limits, and in bubblewrap if that works."""
+"""Run a notebook in two processes: the student's cells in isolation, and the checks beside it."""
 
 from __future__ import annotations
 
-import functools
-import json
-import os
-import shutil
-import signal
-import site
-import subprocess
-import sys
-import tempfile
-import threading
-from dataclasses import asdict, dataclass
+import re
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-import psutil
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
+from affine_lessons.classroom import isolation
+from affine_lessons.classroom.process import TOO_MUCH_DISK, Process, Stopped
+from affine_lessons.classroom.rebuild import visible
+from affine_lessons.course.session import MOST_LETTERS, Report
 from affine_lessons.ir.errors import Error
 
-PACKAGE = Path(__file__).resolve().parents[1]
-# Only for a runner that has itself been broken: cells have their own limits, in processor time.
-MOST_SILENT_SECONDS = 1800
-LONGEST_REPORT = 2**20  # Bytes, on one cell.
 OUR_ERRORS = ("Failed", "Stopped")  # Their messages read well without the error's name.
 READ_IT = ": read it"  # Ends a note for the grader, and is cut from what the student sees.
-_SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
+MOST_LIMITS = 12  # Once a notebook has taken so many cells' time, its added cells are skipped.
+PYODIDE_SLOWNESS = 4
 
-_running: set[subprocess.Popen[bytes]] = set()
+_running: set[Process] = set()
 
 
 @dataclass(frozen=True)
 class Job:
-    """Each cell's kind and source, and the limits on one cell."""
+    """Each cell's kind, task and source, and the limits on one cell."""
 
-    cells: tuple[tuple[str, str], ...]
+    cells: tuple[tuple[str, str, str], ...]
     answer_seconds: float = 10
     check_seconds: float = 60
     megabytes: int = 500
     mode: str = "autograde"  # Or "validate". Checks read it, as they do under nbgrader.
+    must_isolate: bool = True
 
 
-def cells_of(notebook: NotebookNode) -> tuple[tuple[str, str], ...]:
-    """The code of a notebook that `rebuild` has made."""
-    return tuple((cell.metadata.affine_lessons.kind, cell.source) for cell in _code(notebook))
+def cells_of(notebook: NotebookNode) -> tuple[tuple[str, str, str], ...]:
+    """The code of a notebook that `rebuild` has made. A helper was added beside an answer."""
+    found = []
+    for cell in _code(notebook):
+        ours = cell.metadata.affine_lessons
+        is_helper = ours.kind == "answer" and "nbgrader" not in cell.metadata
+        found.append(("helper" if is_helper else ours.kind, ours.task, cell.source))
+    return tuple(found)
 
 
-def run(job: Job, files: Path | None = None, secret: tuple[Path, ...] = ()) -> list[dict[str, Any]]:
-    """A report on each cell. They run beside a copy of `files`, and cannot see what is `secret`."""
-    if not hasattr(os, "fork"):
-        raise Error("running a notebook apart needs Linux or macOS; on Windows, use WSL")
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as work:
-        if files and files.is_dir():
-            skipped = shutil.ignore_patterns("*.ipynb")
-            shutil.copytree(files, work, symlinks=True, ignore=skipped, dirs_exist_ok=True)
-        wrapper = [] if why_not_sealed() else _bubblewrap(work, secret)
-        with subprocess.Popen(
-            [*wrapper, sys.executable, "-P", "-m", f"{__package__}.runner"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=work,
-            env=_environment("/tmp" if wrapper else work),
-            start_new_session=True,
-        ) as process:
-            _running.add(process)
-            try:
-                return _converse(process, job)
-            finally:
-                _running.discard(process)
-                _end(process)
+def run(
+    job: Job, files: Path | None = None, secret: tuple[Path, ...] = (), own: Path | None = None
+) -> list[Report]:
+    """A report on each cell. They run beside a copy of `files`, and cannot see what is `secret`.
 
-
-def warm_up() -> None:
-    """Have Python compile the runner's modules now. In the sandbox it could not keep the result."""
-    with tempfile.TemporaryDirectory() as home:
-        code = f"from {__package__}.runner import Session; Session()"
-        subprocess.run([sys.executable, "-P", "-c", code], env=_environment(home), check=False)
+    The student's `own` files are kept from the judge, which might import one.
+    """
+    judge, student = (
+        Process(partial(isolation.python, side, secret), folder, job.mode, job.megabytes)
+        for side, folder in (("judge", files), ("student", own or files))
+    )
+    if job.must_isolate and isolation.needs_deno():
+        student.command, student.slowness = partial(isolation.deno, secret), PYODIDE_SLOWNESS
+    _running.update((judge, student))
+    try:
+        return [_run_cell(job, cell, judge, student) for cell in job.cells]
+    finally:
+        for process in (judge, student):
+            _running.discard(process)
+            process.stop()
 
 
 def stop_all() -> None:
     """End every run that is under way, so that it raises."""
     for process in list(_running):
-        _end(process)
+        process.is_cancelled = True
 
 
-def fill(notebook: NotebookNode, reports: list[dict[str, Any]]) -> list[str]:
+def _run_cell(job: Job, cell: tuple[str, str, str], judge: Process, student: Process) -> Report:
+    kind, request = cell[0], ["run", *cell]
+    if kind in ("scratch", "helper") and student.spent > MOST_LIMITS * job.answer_seconds:
+        return {"stopped": "was skipped, since the notebook had taken so long"}
+    try:
+        if kind not in ("given", "check"):
+            return _run_students(request, job.answer_seconds, student)
+        report = _run_judges(request, job.check_seconds, judge, student)
+        if kind == "given":  # A check holds the hidden cases, so it goes to the judge alone.
+            judge.history.append(request)
+            _run_students([*request[:-1], visible(cell[2])], job.check_seconds, student)
+        return report
+    except Stopped as stopped:
+        return {"stopped": str(stopped)}
+
+
+def _run_students(request: list[str], seconds: float, student: Process) -> Report:
+    """The reply may be forged, so only some text is taken from it, to show."""
+    student.allow(seconds)
+    reply = student.ask(request)
+    student.look()
+    report: Report = {key: _valid(reply[key]) for key in ("printed", "value") if key in reply}
+    match reply.get("error"):
+        case "MemoryError", _:
+            raise student.stop(f"used more than {student.megabytes} MB of memory")
+        case "OSError", str(text) if re.search("No space left|File too large", text):
+            raise student.stop(TOO_MUCH_DISK)
+        case name, text:
+            report["error"] = [_valid(name), _valid(text)]
+    student.history.append(request)
+    return report
+
+
+def _run_judges(request: list[str], seconds: float, judge: Process, student: Process) -> Report:
+    student.allow(seconds)
+    judge.allow(seconds)
+    reply = judge.ask(request, beside=student)
+    try:
+        while "asks" in reply:
+            reply = judge.ask(student.ask(["reply", reply["asks"]]), beside=student)
+    except Stopped:
+        judge.stop()  # It is in the middle of the cell.
+        raise
+    return reply
+
+
+def fill(notebook: NotebookNode, reports: list[Report]) -> list[str]:
     """Put the reports into the notebook as outputs. Returns what a grader should know of them."""
     notes, students_ran = [], False
     for number, (cell, report) in enumerate(zip(_code(notebook), reports, strict=True), start=1):
@@ -101,8 +133,8 @@ def fill(notebook: NotebookNode, reports: list[dict[str, Any]]) -> list[str]:
         if "stopped" in report:
             notes.append(f"{who} {report['stopped']}")
             error = ["Stopped", f"This code {report['stopped']}."]
-        if "meddled" in report:
-            notes.append(f"{who} replaced {report['meddled']}, which was put back{READ_IT}")
+        if error and kind == "answer" and error[0] in ("ImportError", "ModuleNotFoundError"):
+            notes.append(f"{who} imports what grading lacks{READ_IT}")
         if error and kind == "given":
             if not students_ran:
                 raise Error(f"the handout's own code fails here: {': '.join(error)}")
@@ -120,89 +152,9 @@ def fill(notebook: NotebookNode, reports: list[dict[str, Any]]) -> list[str]:
     return notes
 
 
-@functools.cache
-def why_not_sealed() -> str | None:
-    """None if bubblewrap works here. Many containers have it, and forbid what it needs."""
-    if not shutil.which("bwrap"):
-        return "bubblewrap is not installed"
-    with tempfile.TemporaryDirectory() as work:
-        trial = [*_bubblewrap(work, ()), sys.executable, "-c", "import affine_lessons, psutil"]
-        done = subprocess.run(trial, capture_output=True, text=True, env=_environment("/tmp"))
-    if done.returncode == 0:
-        return None
-    last_line = done.stderr.strip().rpartition("\n")[2]
-    return f"bubblewrap does not work here ({last_line})"
-
-
-def warning() -> str | None:
-    reason = why_not_sealed()
-    return reason and f"{reason}, so students' code can reach the network and all of your files"
-
-
-def _converse(process: subprocess.Popen[bytes], job: Job) -> list[dict[str, Any]]:
-    assert process.stdin and process.stdout
-    process.stdin.write(json.dumps(asdict(job)).encode() + b"\n")
-    process.stdin.flush()
-    reports = []
-    for _ in job.cells:
-        alarm = threading.Timer(MOST_SILENT_SECONDS, _end, [process])
-        alarm.start()
-        try:
-            report = dict(json.loads(process.stdout.readline(LONGEST_REPORT)))
-        except (ValueError, TypeError):
-            raise Error("the process that ran the notebook ended early") from None
-        finally:
-            alarm.cancel()
-        if "broken" in report:
-            raise Error(f"the process that ran the notebook failed: {report['broken']}")
-        reports.append(report)
-    return reports
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None and psutil.pid_exists(process.pid):
-        os.killpg(process.pid, signal.SIGKILL)
-
-
-def _bubblewrap(work: str, secret: tuple[Path, ...]) -> list[str]:
-    """No network, and no files but the system's, Python's and this package's, all read-only."""
-    pythons = (sys.prefix, sys.base_prefix, *site.getsitepackages(), site.getusersitepackages())
-    shown = {Path(path) for path in (*_SYSTEM, *pythons)} | {PACKAGE}
-    # A course, or the checkout with its answers, may lie inside one of those, as in /usr/src.
-    checkout = [PACKAGE.parents[1]] if PACKAGE.parent.name == "src" else []
-    hidden = {path.resolve() for path in (*secret, *checkout) if path.exists()} - shown
-    mounts = {path: ["--ro-bind-try", str(path), str(path)] for path in shown}
-    for path in hidden:
-        if any(path.is_relative_to(each) for each in shown):
-            cover = ["--tmpfs"] if path.is_dir() else ["--ro-bind", os.devnull]
-            mounts[path] = [*cover, str(path)]
-    return [
-        str(shutil.which("bwrap")),
-        *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
-        *("--proc", "/proc", "--dev", "/dev", "--bind", work, "/tmp", "--chdir", "/tmp"),
-        *(word for path in sorted(mounts) for word in mounts[path]),
-        *("--remount-ro", "/"),
-    ]
-
-
-def _environment(home: str) -> dict[str, str]:
-    """None of the grader's own variables, which may hold passwords."""
-    return {
-        "HOME": home,
-        "TMPDIR": home,
-        "PATH": os.defpath,
-        "PYTHONPATH": "" if PACKAGE.parent.name == "site-packages" else str(PACKAGE.parent),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "PYTHONHASHSEED": "0",
-        "PYTHONUTF8": "1",
-        "MPLBACKEND": "agg",
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-
-
 def _code(notebook: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def _valid(text: object) -> str:
-    return str(text).encode(errors="replace").decode()
+    return str(text)[:MOST_LETTERS].encode(errors="replace").decode()

@@ -26,7 +26,7 @@ def validate(path: Path) -> tuple[list[str], bool]:
         raise Error(f"{path} is no problem set, or has lost the metadata that marks its cells")
     # The copy does not show how its answer cells began, so only a plain blank counts as one.
     notebook = rebuild(handout, students)
-    job = sandbox.Job(sandbox.cells_of(notebook), mode="validate")
+    job = sandbox.Job(sandbox.cells_of(notebook), mode="validate", must_isolate=False)
     notes = [*notebook.metadata.affine_lessons.notes, *sandbox.fill(notebook, sandbox.run(job))]
     lines, is_ready = [], True
     for task in pages.tasks_in(notebook):

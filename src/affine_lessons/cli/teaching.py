@@ -16,7 +16,10 @@ SHORTEST_SECRET = 12  # Characters. A shorter seed gets a warning.
 def declare(command: Callable[[str, str], ArgumentParser]) -> None:
     new = command("course", "write an nbgrader course with its own tasks and answers")
     new.add_argument("folder", metavar="DIR", type=Path)
-    new.add_argument("--seed", metavar="TEXT", required=True, help="a phrase to keep secret")
+    new.add_argument(
+        "--seed", metavar="TEXT", help="a phrase to keep secret; without it, take up DIR/tasks"
+    )
+    command("sandbox", "set up an isolation for students' code, where bubblewrap does not work")
 
     saved = command("validate", "run a saved problem set as grading will, with its visible checks")
     saved.add_argument("notebook", metavar="NOTEBOOK", type=Path)
@@ -37,6 +40,9 @@ def declare(command: Callable[[str, str], ArgumentParser]) -> None:
     marks.add_argument("--force", action="store_true", help="grade again what has not changed")
     marks.add_argument(
         "--regrade", action="store_true", help="take up the tasks as source/ has them now"
+    )
+    marks.add_argument(
+        "--no-sandbox", action="store_true", help="without bubblewrap, run code with your rights"
     )
     marks.add_argument("--due", metavar="TIME", help="set the due date, such as '2027-02-01 17:00'")
     marks.add_argument(
@@ -59,11 +65,26 @@ def course(options: Namespace) -> int:
     _need_nbgrader()
     from affine_lessons.classroom import new_course
 
+    if options.seed is None:
+        sets = new_course.take_up_tasks(options.folder)
+        print(f"Checked your tasks, and wrote the handouts of {', '.join(sets)} again.")
+        return 0
     sets = new_course.create(options.folder, options.seed)
     print(f"Wrote {', '.join(sets)}, and checked that each task can be solved.")
     print(f"Hand out:     {options.folder / 'release'}\nKeep private: the rest, and the seed")
     if len(options.seed) < SHORTEST_SECRET:
         print("warning: whoever guesses so short a seed can draw your answers", file=sys.stderr)
+    return 0
+
+
+def sandbox(options: Namespace) -> int:
+    from affine_lessons.classroom import isolation
+
+    isolation.set_up()
+    used = (
+        "Pyodide, under Deno" if isolation.needs_deno() else "bubblewrap, or failing that, Pyodide"
+    )
+    print(f"Ready. Students' code will run in {used}.")
     return 0
 
 
@@ -89,6 +110,7 @@ def grade(options: Namespace) -> int:
         times=times.read(options.times) if options.times else {},
     )
     request = grading.Request(options.handins, options.jobs, options.force, options.regrade, dates)
+    request.no_sandbox = options.no_sandbox
     try:
         rows = grading.grade(options.course, options.set, request)
     except KeyboardInterrupt:
@@ -125,6 +147,4 @@ def grade(options: Namespace) -> int:
 
 def _need_nbgrader() -> None:
     if importlib.util.find_spec("nbgrader") is None:
-        raise Error(
-            'this needs nbgrader; in the checkout, run: python -m pip install -e ".[course]"'
-        )
+        raise Error('this needs nbgrader; install the package again, as "affine-lessons[course]"')

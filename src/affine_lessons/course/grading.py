@@ -53,6 +53,7 @@ _OFF_LIMITS = re.compile(
     r"affine_lessons\.(checker|search|analysis|history|lessons|passes\.(?!rules$|result$))"
 )
 
+_UNWRITTEN_PART = re.compile(r"(\b(and|or)|,)\s*\.\.\.|\.\.\.\s*((and|or)\b|,)")
 _program_in = functools.lru_cache(maxsize=64)(answers.program)
 
 
@@ -142,6 +143,8 @@ def condition(answer: object, is_right: Callable[..., bool]) -> Trial:
     The answer is text: comparisons, with `and`, `or`, `not` and brackets.
     """
     names = parameters(is_right)
+    if isinstance(answer, str):
+        answer = _UNWRITTEN_PART.sub("", answer)
     with located("In your condition"):
         allows = answers.condition(answer, names)
 
@@ -205,7 +208,7 @@ def run_answer(
         raise Failed("Your program did not finish. Look for a loop that never ends.") from None
 
 
-def call(answer: Callable[..., Any], *arguments: object) -> Any:
+def call(answer: Callable[..., Any], *arguments: object, **named: object) -> Any:
     """Call a student's function under watch, and keep what it prints out of the cell's output.
 
     nbgrader would read a warning there as a failure.
@@ -222,7 +225,8 @@ def call(answer: Callable[..., Any], *arguments: object) -> Any:
     with watched():
         sys.setprofile(notice)
         try:
-            result = answer(*arguments)
+            result = answer(*arguments, **named)
+            borrowed += [] if sys.getprofile() is notice else ["unseen"]
         finally:
             sys.setprofile(previous)
             require(not borrowed, "An answer may not call the course's passes or its checker.")
@@ -266,10 +270,17 @@ def outcomes(trial: Trial, cases: Iterable[Any]) -> Iterator[tuple[tuple[Any, ..
     ordered = sorted(map(as_tuple, cases), key=lambda case: len(repr(case)))
     if not ordered:
         raise ValueError("there is no case to try the answer on")
+    blanks = 0
     for case in ordered:
-        with located(at_case(trial, case)):
-            outcome = trial(*case)
+        try:
+            with located(at_case(trial, case)):
+                outcome = trial(*case)
+        except Failed as failed:
+            if failed.message != UNANSWERED:
+                raise
+            outcome, blanks = False, blanks + 1  # Half an answer declines what it leaves blank.
         yield case, outcome
+    require(blanks < len(ordered), UNANSWERED)
 
 
 @contextmanager

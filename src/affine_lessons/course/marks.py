@@ -69,39 +69,55 @@ def by_coverage(
     On `traps`, and on a kind with nothing to cover, an answer need only do no harm. Such a kind
     counts only if it does harm, so an answer that never fires gains nothing there.
     """
-    shares: list[Fraction] = []
+    shares, told = list[Fraction](), list[str]()
     every = [(*each, False) for each in kinds.items()]
     every += [(*each, True) for each in (traps or {}).items()]
+    blanks = 0
     for kind, cases, is_trap in every:
+        outcomes: dict[tuple[Any, ...], bool | None] = {}
         try:
-            outcomes = dict(grading.outcomes(trial, cases))
+            outcomes.update(grading.outcomes(trial, cases))
         except Failed as failed:
-            if failed.message == UNANSWERED:
-                raise
-            _tell(f"✗ {kind}: wrong, so this kind earns nothing.", failed.message)
-            shares.append(Fraction(0))
-            continue
+            blanks += failed.message == UNANSWERED
+            if failed.message != UNANSWERED:
+                told.append(
+                    _detailed(f"✗ {kind}: wrong, so this kind earns nothing.", failed.message)
+                )
+                shares.append(Fraction(0))
+                continue
         wanted = [case for case, outcome in outcomes.items() if outcome is not None]
         missed = [case for case in wanted if not outcomes[case]]
         if is_trap or not wanted:
-            say(f"✓ {kind}: no harm done in {len(outcomes):,} cases.")
+            told.append(f"✓ {kind}: no harm done in {len(outcomes):,} cases.")
             continue
         shares.append(1 - Fraction(len(missed), len(wanted)))
         if missed:
             covered = f"covers {len(wanted) - len(missed):,} of {len(wanted):,} cases"
             where = grading.at_case(trial, missed[0])
-            _tell(f"✗ {kind}: {covered}.", f"{where}:\nYour answer does no harm, but misses this.")
+            missing = f"{where}:\nYour answer does no harm, but misses this."
+            told.append(_detailed(f"✗ {kind}: {covered}.", missing))
         else:
-            say(f"✓ {kind}: right in all {len(outcomes):,} cases.")
+            told.append(f"✓ {kind}: right in all {len(outcomes):,} cases.")
+    require(blanks < len(every), UNANSWERED)
+    say("\n".join(told))
     return _rounded(sum(shares, Fraction(0)) / max(1, len(shares)), points)
 
 
 def by_claims(answer: object, given: str, claims: Sequence[str], points: float) -> float:
-    """Each claim is worth the same, and is earned by a proof that cites no shipped theorem."""
-    reasons = [_why_unproved(answer, given, claim) for claim in claims]
-    for claim, reason in zip(claims, reasons, strict=True):
-        _tell(f"✗ Not proved: {claim}" if reason else f"✓ Proved: {claim}", reason)
-    return _rounded(Fraction(reasons.count(""), len(claims)), points)
+    """Each claim is worth the same, and is earned by a proof that cites no shipped theorem.
+
+    It may rest on the claims before it, so that one wrong move costs one claim.
+    """
+    unproved: list[str] = []
+    for claim in claims:
+        if not (reason := _why_unproved(answer, given, claim)):
+            say(f"✓ Proved: {claim}")
+        elif unproved and not _why_unproved(answer, given, claim, unproved):
+            say(f"✓ Proved from what was claimed before it: {claim}")
+        else:
+            say(_detailed(f"✗ Not proved: {claim}", reason))
+            unproved.append(claim)
+    return _rounded(1 - Fraction(len(unproved), len(claims)), points)
 
 
 def proves(answer: object, given: str, claims: Sequence[str]) -> None:
@@ -157,37 +173,38 @@ def _as_formula(answer: object) -> Expr:
         raise
 
 
-def _why_unproved(answer: object, given: str, claim: str) -> str:
+def _why_unproved(answer: object, given: str, claim: str, granted: Sequence[str] = ()) -> str:
     """Empty if the proof settles this claim. It need not settle the others."""
     require(not is_blank(answer), UNANSWERED)
     proof = verify(answer) if isinstance(answer, str) else answer
-    statement = f"given {given}\n" * bool(given) + f"claim {claim}"
+    goal = [*(f"given {each}" for each in granted), f"claim {claim}"]
     if isinstance(proof, Checked) and not proof:
         require(proof.lines or proof.status == "unreadable", UNANSWERED)
-        proof = next(filter(None, _drafts(proof, claim)), proof)
+        proof = next(filter(None, _drafts(proof, goal)), proof)
+    statement = "\n".join([f"given {given}"] * bool(given) + goal)
     return settles(proof, statement, forbid="all").reason
 
 
-def _drafts(proof: Checked, claim: str) -> Iterator[Checked]:
-    """The proof with this claim alone, less whatever lines are refused or left blank."""
+def _drafts(proof: Checked, goal: list[str]) -> Iterator[Checked]:
+    """The proof with this goal alone, less whatever lines are refused or left blank."""
     lines = proof.text.split("\n")
     stated = [at for at, line in enumerate(lines) if re.match(r"\s*claim\b", line)]
     lines = ["" if at in stated or "..." in line else line for at, line in enumerate(lines)]
     if not stated:
         return
-    lines[stated[-1]] = f"claim {claim}"
-    for _ in lines:  # Each round drops one line.
-        yield (draft := verify("\n".join(lines)))
+    lines[stated[-1] : stated[-1] + 1] = goal
+    for _ in 2 * lines:  # Each round drops a line, or first what it cites, which may be gone.
+        yield (draft := verify("\n".join(lines), proof.earlier))
         refused = [line.number for line in draft.lines if line.is_right is False]
         if draft.status == "unreadable":  # Its message begins `name:line:column: `.
             refused = [int(n) for n in re.findall(r"^[^\s:]*:(\d+):\d+: ", draft.message)]
         if not refused:
             return
-        lines[refused[0] - 1] = ""
+        lines[refused[0] - 1] = lines[refused[0] - 1].rpartition(" from ")[0]
 
 
-def _tell(verdict: str, detail: str) -> None:
-    say(f"{verdict}\n{indent(detail, '    ')}".rstrip())
+def _detailed(verdict: str, detail: str) -> str:
+    return f"{verdict}\n{indent(detail, '    ')}".rstrip()
 
 
 def _rounded(share: Fraction, points: float) -> float:

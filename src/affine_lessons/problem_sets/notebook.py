@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import io
-import re
+import json
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from textwrap import indent
 from types import ModuleType
-from typing import Any
 
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-import affine_lessons as al
-from affine_lessons.course.grading import Failed
+from affine_lessons.course.sides import Judge, Student
+from affine_lessons.ir.errors import Error
 from affine_lessons.problem_sets.task import REVIEW_POINTS, Task, tidy
 
 INTRODUCTION = """\
@@ -58,10 +55,10 @@ def notebook(name: str, module: ModuleType, tasks: list[Task]) -> NotebookNode:
     points = sum(task.points + REVIEW_POINTS * bool(task.review) for task in tasks)
     cells = [
         _cell("title", INTRODUCTION.format(number=name[2:], points=points, **about), is_code=False),
-        _cell("imports", _imports(*tasks)),
+        _cell("imports", imports(*tasks)),
     ]
     for number, task in enumerate(tasks, start=1):
-        cells += _cells_of(task, number)
+        cells += cells_of(task, number)
     labels = ", ".join(f'"Task {number}"' for number in range(1, len(tasks) + 1))
     cells += [
         _cell("closing", CLOSING.format(name=name), is_code=False),
@@ -73,14 +70,14 @@ def notebook(name: str, module: ModuleType, tasks: list[Task]) -> NotebookNode:
     return made
 
 
-def _imports(*tasks: Task) -> str:
+def imports(*tasks: Task) -> str:
     code = "\n".join(part for task in tasks for part in (*task.given, task.visible, task.hidden))
     used = [f"import {name}\n" for name in ("itertools", "math", "operator") if f"{name}." in code]
     ours = "import affine_lessons as al\nfrom affine_lessons.course import grading, marks"
     return "".join([*used, "\n", ours])
 
 
-def _cells_of(task: Task, number: int) -> list[NotebookNode]:
+def cells_of(task: Task, number: int, review: str = "review") -> list[NotebookNode]:
     worth = f"{task.points} point{'s' * (task.points != 1)}"
     heading = f"## Task {number}: {task.title} ({worth})\n\n{task.text}"
     checks = (
@@ -100,8 +97,8 @@ def _cells_of(task: Task, number: int) -> list[NotebookNode]:
     if task.review:
         asked = REVIEW.format(number=number + 1, patch=number, points=REVIEW_POINTS)
         cells += [
-            _cell("review-task", asked, is_code=False),
-            _cell("review", task.review, is_code=False, solution=True, points=REVIEW_POINTS),
+            _cell(f"{review}-task", asked, is_code=False),
+            _cell(review, task.review, is_code=False, solution=True, points=REVIEW_POINTS),
         ]
     return cells
 
@@ -124,23 +121,18 @@ def earned(task: Task, answer: str) -> tuple[float, bool]:
 
 def marked(task: Task, answer: str) -> tuple[float, bool, str]:
     """As `earned`, and what the hidden tests say."""
-    names: dict[str, Any] = {"__name__": "__main__"}
-    printed = io.StringIO()
-    for code in (_imports(task), *task.given, answer):
-        if magic := re.fullmatch(r"%%(mlir|proof) (\w+)\n(.*)", code, re.DOTALL):
-            names[magic[2]] = (al.parse if magic[1] == "mlir" else al.verify)(magic[3])
-        else:
-            exec(compile(code, "<cell>", "exec"), names)
-    try:
-        with redirect_stdout(io.StringIO()):
-            exec(task.visible, names)
-        passes = True
-    except Failed:
-        passes = False
-    setup, _, last = task.hidden.rpartition("\n")
-    try:
-        with redirect_stdout(printed):
-            exec(setup, names)
-            return eval(last, names), passes, printed.getvalue()
-    except Failed as failed:
-        return 0, passes, failed.message
+    student = Student()
+    judge = Judge(lambda request: json.loads(json.dumps(student.reply(request))))
+    for code in (imports(task), *task.given):
+        student.run("given", task.name, code)
+        if error := judge.run("given", task.name, code).get("error"):
+            raise Error(f"the code that '{task.name}' gives fails: {': '.join(error)}")
+    student.run("answer", task.name, answer)
+    passes = "error" not in judge.run("check", task.name, task.visible)
+    report = judge.run("check", task.name, task.hidden)
+    match report.get("error"):
+        case "Failed", message:
+            return 0, passes, message
+        case name, message:
+            return 0, passes, f"{name}: {message}"
+    return float(report.get("value", task.points)), passes, report["printed"]

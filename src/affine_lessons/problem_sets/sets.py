@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from affine_lessons.ir.errors import Error
 from affine_lessons.problem_sets import ps1, ps2, ps3, ps4, ps5, ps6
 from affine_lessons.problem_sets.draw import Draw, Unsuitable
-from affine_lessons.problem_sets.notebook import earned, notebook
+from affine_lessons.problem_sets.notebook import earned, marked, notebook
 from affine_lessons.problem_sets.task import Task
 
 SETS = {module.__name__.rpartition(".")[2]: module for module in (ps1, ps2, ps3, ps4, ps5, ps6)}
@@ -32,13 +32,19 @@ def source(name: str, seed: str) -> NotebookNode:
 
 
 def confirm(task: Task) -> None:
-    """The task can be solved, is not solved already, and gives a near miss part of its marks."""
-    faults = [f"the checker says {verdict}" for verdict in task.verdicts() if not verdict]
-    if earned(task, task.model) != (task.points, True):
-        faults.append("the model answer does not earn every point")
-    faults += _flaws(task)
-    if faults:
-        raise Error(f"the task '{task.name}' is faulty with this seed, so try another: {faults[0]}")
+    if found := faults(task):
+        raise Error(f"the task '{task.name}' is faulty with this seed, so try another: {found[0]}")
+
+
+def faults(task: Task) -> list[str]:
+    """None if the task can be solved, is not solved already, and gives a near miss some marks."""
+    found = [f"the checker says {verdict}" for verdict in task.verdicts() if not verdict]
+    points, passes, told = marked(task, task.model)
+    if points != task.points:
+        found.append(f"the model answer does not earn every point:\n{told.rstrip()}")
+    elif not passes:
+        found.append("the model answer fails on the examples")
+    return found + _flaws(task)
 
 
 @lru_cache(maxsize=16)
