@@ -1,7 +1,8 @@
-"""Tells the user that long work is going on, and which limits cut it short."""
+"""Tells the user that long work is going on, ends it in time, and says what cut it short."""
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 import time
@@ -14,6 +15,21 @@ SECONDS_PER_UPDATE = 0.25
 
 _limits_met: ContextVar[dict[str, None] | None] = ContextVar("limits met", default=None)
 _job_start: ContextVar[float | None] = ContextVar("job start", default=None)
+_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Nothing is interrupted. Work that may be long asks `seconds_left`, and stops by itself."""
+    token = _deadline.set(min(_deadline.get(), time.monotonic() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def seconds_left() -> float:
+    return max(0.0, _deadline.get() - time.monotonic())
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from affine_lessons.ir.errors import Error, Undefined
 from affine_lessons.ir.expr import Const, Expr, Var, nodes, substitute, variables
 from affine_lessons.ir.logic import relate
 from affine_lessons.ir.maps import AffineMap, IntegerSet, inputs_of, results_of
+from affine_lessons.progress import seconds_left
 from affine_lessons.proof.kernel import Theorem, negation
 from affine_lessons.proof.poly import TooLarge
 from affine_lessons.proof.statement import Statement
@@ -83,7 +84,7 @@ class ExpressionJudge:
             return proved
         if (failing := self._sought()) is not None:
             return self._refuted(failing)
-        if use_z3 and (proved := self._by_kernel(WORK)):
+        if use_z3 and seconds_left() and (proved := self._by_kernel(WORK)):
             return proved
         answer, point = self._ask_z3() if use_z3 else ("unknown", [])
         if answer == "unsat":
@@ -98,6 +99,7 @@ class ExpressionJudge:
             why = "no input was found that meets the assumptions and has positive divisors"
             raise NeverDefined(why)
         where = f"near zero, near the constants, and at random up to 2^{FAR_BITS}"
+        where += "" if seconds_left() else "; the time limit stopped the search for a proof"
         return Verdict("tested", f"no proof, but no difference on {self.compared:,} points {where}")
 
     def _value(self, side: int, point: Sequence[int]) -> Any:

@@ -2,119 +2,203 @@
 
 from __future__ import annotations
 
-import contextlib
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from affine_lessons.checker import unknowns
 from affine_lessons.checker.promises import require_same_attributes
-from affine_lessons.checker.proving import in_words, prove
-from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
-from affine_lessons.checker.testing import TOO_LONG, UNDEFINED, UNJUDGED, Budget, Finding, Tester
+from affine_lessons.checker.proving import Proof, events_of, prove
+from affine_lessons.checker.proving.emptiness import conditions_to_be_defined, may_have_effect
+from affine_lessons.checker.proving.prover import NoProof, OutOfBudget, Prover, line_of
+from affine_lessons.checker.signatures import fingerprint, signature
+from affine_lessons.checker.testing import (
+    OVERFLOWS,
+    TOO_LONG,
+    UNDEFINED,
+    Budget,
+    Finding,
+    Tester,
+)
 from affine_lessons.checker.testing.choosing import Inputs
 from affine_lessons.checker.testing.world import MOST_NOTED
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
+from affine_lessons.ir.conditions import NO_ALIAS, NO_OVERFLOW
 from affine_lessons.ir.errors import Error, assignments
-from affine_lessons.semantics.loops import LOOPS
+from affine_lessons.progress import seconds_left, time_limit
 
+LONGEST_RUN = 2_000_000
 FIRST_LOOK = Budget(in_all=12_000, per_run=3_000)
 HUGE_INPUTS = Budget(in_all=12_000, per_run=300)
-PROPOSALS = Budget(in_all=8_000_000, per_run=6_000_000)
+OVERLAPS = Budget(in_all=100_000, per_run=30_000)
+PROPOSALS = Budget(in_all=LONGEST_RUN // 2, per_run=LONGEST_RUN)
 LONG_SEARCH = Budget(in_all=300_000, per_run=30_000)
-LAST_RESORT = Budget(in_all=1, per_run=3_000_000)  # One input, if all were too long.
+LAST_RESORT = Budget(in_all=1, per_run=LONGEST_RUN)  # One input, if all were too long.
+PROOFS_SHARE = 2 / 3  # Of the time that is left. The rest is for tests.
 MOST_DOUBTS = 8  # Failed goals of a proof, for each of which z3 proposes inputs.
 EXHAUSTIVE_BITS = 10  # If all the arguments together have no more, every input is run.
 MOST_MISSED = 3  # Loops and branches that a verdict lists as never run.
+NOTHING_TO_SEE = "can be seen by its caller, so a proof would be empty"
+MEANINGS = {NO_ALIAS: "the memrefs do not overlap", NO_OVERFLOW: "index does not overflow"}
 
 
 class FunctionJudge:
     def __init__(self, original: Version, rewrite: Version) -> None:
         self.versions, self.name = (original, rewrite), f"@{original.function.attributes['name']}"
         self.inputs, self.tester = Inputs(original, rewrite), Tester(original, rewrite)
+        self.prover = Prover()
 
     def verdict(self) -> Verdict:
-        tester, inputs = self.tester, self.inputs
-        if found := tester.search(inputs.likely(), FIRST_LOOK):
+        if found := self.tester.search(self.inputs.likely(), FIRST_LOOK):
             return self._refuted(found)
-        prover = Prover()
         try:
-            proof = prove(prover, *self.versions)
+            return self._by_proof()
         except NoProof as gap:
-            unknowns.require_same_ops(*self.versions)
-            doubts = prover.doubts[::-1][:MOST_DOUBTS]
-            budget = LONG_SEARCH if tester.doubtful else PROPOSALS
-            found = tester.search(inputs.proposed(prover, doubts), budget)
-            return self._refuted(found) if found else self._without_proof(str(gap))
-        require_same_attributes(*self.versions, is_proved=True)
-        # If the facts contradict each other, the original is never defined, and anything follows.
-        if not tester.compared and prover.holds(proof.facts, False):
-            raise Error(f"{self.name} could not be compared on any input: {tester.obstacle}")
-        return Verdict("proved", in_words(proof) + self._overflow_in_proof())
+            return self._by_tests(str(gap))
 
-    def _without_proof(self, gap: str) -> Verdict:
+    def _by_proof(self) -> Verdict:
+        if is_same_text(*self.versions):
+            proof = Proof("the two are the same text", [])
+        else:
+            with time_limit(seconds_left() * PROOFS_SHARE):
+                proof = prove(self.prover, *self.versions)
+            kept = require_same_attributes(*self.versions, is_proved=True)
+            proof = proof._replace(method=proof.method + kept)
         tester, inputs = self.tester, self.inputs
+        found = None if tester.steps else tester.search(inputs.likely(), FIRST_LOOK)
+        found = found or tester.search(inputs.huge(), HUGE_INPUTS)
+        found = found or tester.search(inputs.overlapping(tester.witnesses), FIRST_LOOK)
+        is_empty = not tester.witnesses and self._is_empty(proof.facts)
+        if found := found or tester.avoidable:
+            raise Error(
+                f"internal error: a run contradicts the proof of {self.name}, so the checker has "
+                f"a fault. Please report this pair. The run: {tester.example(found)}"
+            )
+        return self._nothing_to_see() if is_empty else Verdict("proved", proof.method)
+
+    def _is_empty(self, facts: list[Any]) -> bool:
+        """No run showed anything. Is that so on all inputs? It is an error if none is defined."""
+        tester, prover = self.tester, Prover()
+        try:
+            events = events_of(prover, self.versions[0])
+            needed = conditions_to_be_defined(events)
+            if not tester.compared:
+                if prover.holds(needed, False) or prover.holds(facts, False):
+                    raise self._never_compared("it is undefined on every input that is allowed")
+                tester.search(self.inputs.proposed(prover, [[*needed, *facts]]), FIRST_LOOK)
+                if not tester.compared and set() < set(tester.dropped) <= {UNDEFINED, OVERFLOWS}:
+                    raise self._never_compared(tester.obstacle)
+            may_return = self.versions[0].function.attributes["outputs"] and not tester.compared
+            return not (tester.witnesses or may_return or may_have_effect(prover, events))
+        except NoProof:  # It has branches between blocks, or other things that may well be seen.
+            return False
+        except OutOfBudget as limit:
+            raise NoProof(f"{limit} before it was shown not to be empty") from None
+
+    def _nothing_to_see(self) -> Verdict:
+        return Verdict("tested", f"nothing that {self.name} does {NOTHING_TO_SEE}")
+
+    def _never_compared(self, why: str) -> CannotTell:
+        return CannotTell(f"{self.name} could not be compared on any input: {why}")
+
+    def _by_tests(self, gap: str) -> Verdict:
+        tester, inputs = self.tester, self.inputs
+        if not tester.avoidable:
+            unknowns.require_same_ops(*self.versions)
+        if found := self._at_the_edges():
+            return self._refuted(found)
+        avoidable = tester.avoidable and tester.shrunk(tester.avoidable)
+        if avoidable and (not avoidable.left_out_by or self._lifted_by):
+            return self._refuted(avoidable)
         every = inputs.every(EXHAUSTIVE_BITS) if unknowns.one_run_tells_all(*self.versions) else []
         tester.compared = 0
         tester.dropped.clear()
         found = tester.search(every or inputs.likely(), LONG_SEARCH)
         settled = tester.compared + tester.dropped[UNDEFINED]
-        if not found and not tester.compared and tester.dropped[TOO_LONG]:
+        is_cheap = tester.steps < LONGEST_RUN
+        if not found and not tester.compared and tester.dropped[TOO_LONG] and is_cheap:
             found = tester.search(inputs.likely(), LAST_RESORT)
-        if found := found or tester.search(inputs.huge(), HUGE_INPUTS) or tester.shrink_the_rest():
+        found = found or avoidable or (tester.avoidable and tester.shrunk(tester.avoidable))
+        doubtful = tester.doubtful and tester.shrunk(tester.doubtful)
+        if found := found or (doubtful if doubtful and not doubtful.unsure else None):
             return self._refuted(found)
-        if tester.doubtful:
-            example = tester.example(tester.doubtful)
+        self._require_a_basis(doubtful, gap)
+        if every and settled == len(every):
+            kept = require_same_attributes(*self.versions)
+            proved = Verdict("proved", f"by running both on every input{kept}")
+            return proved if tester.witnesses else self._nothing_to_see()
+        if not tester.endless and seconds_left():
+            unknowns.require_tests_to_reach(*self.versions, tester.reached)
+        return Verdict("tested", f"{self._coverage()}; no proof, as {gap}", advice=self._advice())
+
+    def _at_the_edges(self) -> Finding | None:
+        """Try memrefs that overlap, huge numbers, and the inputs on which the proof failed."""
+        tester, inputs = self.tester, self.inputs
+        tester.search(inputs.overlapping(tester.witnesses), OVERLAPS)
+        found = tester.search(inputs.huge(), HUGE_INPUTS)
+        if found or (tester.avoidable and self._lifted_by):  # The latter: there is no plainer one.
+            return found
+        doubts, known = self.prover.doubts[::-1][:MOST_DOUBTS], len(tester.witnesses)
+        budget = LONG_SEARCH if tester.doubtful else PROPOSALS
+        found = tester.search(inputs.proposed(self.prover, doubts), budget)
+        return found or tester.search(inputs.overlapping(tester.witnesses[known:]), OVERLAPS)
+
+    def _require_a_basis(self, doubtful: Finding | None, gap: str) -> None:
+        """Tests say nothing if none ran, or if they rest on what we have made up."""
+        tester = self.tester
+        if doubtful:
             raise CannotTell(
-                f"the two versions of {self.name} seem to differ ({example}), but that rests on "
-                f"{tester.doubtful.unsure}, whose meaning is not known. {unknowns.ADVICE}"
+                f"the two versions of {self.name} seem to differ ({tester.example(doubtful)}), but "
+                f"that rests on {doubtful.unsure}, whose meaning is not known. {unknowns.ADVICE}"
             )
         if op := tester.guessed_at:
             name = op.name.strip('"')
             reason = f"no proof holds, as {gap}, and tests would rest on {name}, which is not known"
-            raise CannotTell(f"{reason}. {unknowns.ADVICE}", op.place)
+            raise CannotTell(f"{reason}. {self._advice() or unknowns.ADVICE}", op.place)
         if not tester.compared:
-            kind = CannotTell if tester.dropped[UNJUDGED] else Error
-            raise kind(f"{self.name} could not be compared on any input: {tester.obstacle}")
-        if every and settled == len(every):
-            return Verdict("proved", "by running both on every input" + self._excuse())
-        if not tester.endless:
-            unknowns.require_tests_to_reach(*self.versions, tester.reached)
-        return Verdict("tested", f"{self._coverage()}; no proof, as {gap}{self._excuse()}")
+            why = f"{tester.obstacle}; and there is no proof, as {gap}. {self._advice()}"
+            raise self._never_compared(why.strip())
+
+    @cached_property
+    def _lifted_by(self) -> tuple[str, ...]:
+        """The fewest further assumptions under which there is a proof; none if there is none."""
+        original = self.versions[0]
+        has_index = any(v.type == types.INDEX for op in self.inputs.ops for v in op.operands)
+        words = [NO_ALIAS] * bool(original.may_overlap)
+        words += [NO_OVERFLOW] * (has_index and not original.no_overflow)
+
+        def is_proved(*more: str) -> bool:
+            versions = [replace(v, assumed=v.assumed.union(more)) for v in self.versions]
+            try:
+                return FunctionJudge(*versions)._by_proof().status == "proved"
+            except (NoProof, CannotTell):
+                return False
+
+        if not words or not is_proved(*words):
+            return ()
+        return next(((word,) for word in words if len(words) > 1 and is_proved(word)), tuple(words))
+
+    def _advice(self) -> str:
+        if not (words := self._lifted_by):
+            return ""
+        mark = "mark them llvm.noalias, or " if words == (NO_ALIAS,) else ""
+        claims = " and ".join(MEANINGS[word] for word in words)
+        return f"It is proved if {claims}: {mark}add {_flags(words)}."
 
     def _refuted(self, found: Finding) -> Verdict:
         detail, cause = f"the two versions of {self.name} differ", self.tester.blame(found)
         if not cause and 0 < len(found.world.read) <= MOST_NOTED:
             cause = "say that " + ", ".join(f"{at} is {x}" for at, x in found.world.read.items())
-        example = self.tester.example(found)
-        return Verdict("refuted", f"{detail}: {cause}" if cause else detail, example)
-
-    def _overflow_in_proof(self) -> str:
-        """Says so if the proof takes `index` not to overflow, with an input if that matters."""
-        tester, ops = self.tester, self.inputs.ops
-        has_index = any(value.type == types.INDEX for op in ops for value in op.results)
-        if self.versions[0].exact_index or not has_index:
-            return ""
-        if not tester.excused:
-            tester.search(self.inputs.huge(), HUGE_INPUTS)
-        # Without loops, it is cheap to see whether the proof goes through without that excuse.
-        if not tester.excused and not any(op.name in (*LOOPS, "scf.while") for op in ops):
-            prover = Prover()
-            with contextlib.suppress(NoProof):
-                prove(prover, *(replace(version, exact_index=True) for version in self.versions))
-                return ""
-            tester.search(self.inputs.proposed(prover, prover.doubts), HUGE_INPUTS)
-        tester.excused = tester.excused and tester.shrunk(tester.excused)
-        return self._excuse() or " (where index does not overflow)"
-
-    def _excuse(self) -> str:
-        """The input on which the two differ after an overflow of `index`, if one was found."""
-        if not (found := self.tester.excused):
-            return ""
-        return (
-            f"\n  but only because index is taken not to overflow, and {found.overflow}:"
-            f"\n  {self.tester.example(found)}; --exact-index refutes it"
-        )
+        advice = f"On the way, {found.overflow}. " if found.overflow else ""
+        if words := sorted(found.left_out_by):
+            advice += (
+                self._advice() or f"{_flags(words)} leaves this input out, but gives no proof."
+            )
+        detail = f"{detail}: {cause}" if cause else detail
+        return Verdict("refuted", detail, self.tester.example(found), advice=advice)
 
     def _coverage(self) -> str:
         tester = self.tester
@@ -122,6 +206,8 @@ class FunctionJudge:
         if sizes := [f"{name} up to {value}" for name, value in tester.largest.items()]:
             parts[0] += f", with {', '.join(sizes)}"
         parts += [f"{count} more were {why}" for why, count in tester.dropped.items() if count]
+        if not seconds_left():
+            parts.append("the time limit stopped the tests")
         if tester.endless:
             at = assignments(tester.endless)
             parts.append(f"but at {at} the original finished and the rewrite did not")
@@ -129,3 +215,15 @@ class FunctionJudge:
             for op in unknowns.never_run(version, tester.reached)[:MOST_MISSED]:
                 parts.append(f"in the {whose}, a part of {line_of(op)} never ran")
         return "; ".join(parts)
+
+
+def is_same_text(original: Version, rewrite: Version) -> bool:
+    old, new = (
+        [v.index_bits, *((signature(f), fingerprint(f)) for f in v.functions_and_declarations)]
+        for v in (original, rewrite)
+    )
+    return old == new
+
+
+def _flags(words: Iterable[str]) -> str:
+    return " ".join(f"--assume {word}" for word in words)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from affine_lessons.checker.mlir import MlirRun
 from affine_lessons.checker.programs import compare_programs
 from affine_lessons.checker.rules import check_rule
 from affine_lessons.checker.verdict import Verdict
-from affine_lessons.ir.conditions import Assume, read_conditions
+from affine_lessons.ir.conditions import NO_OVERFLOW, Assume, assumption_texts, blanket_assumptions
 from affine_lessons.ir.errors import Error, require_type
 from affine_lessons.ir.expr import Const, Expr, divisors, variables
 from affine_lessons.ir.maps import inputs_of, results_of
@@ -21,6 +22,9 @@ from affine_lessons.ir.syntax.parser import as_formula, as_subject, has_extreme
 from affine_lessons.ir.text.formulas import read_expression
 from affine_lessons.passes.result import Result, Step
 from affine_lessons.passes.rules import Rule
+from affine_lessons.progress import time_limit
+
+TIMEOUT = 60  # Seconds.
 
 
 def check(
@@ -32,6 +36,7 @@ def check(
     proof: bool = False,
     same_order: bool = False,
     exact_index: bool = False,
+    timeout: float | None = TIMEOUT,
 ) -> Verdict:
     """Is a rewrite right? The answer is `proved`, `refuted` with a counterexample, or `tested`.
 
@@ -42,21 +47,30 @@ def check(
       a function is tried on generated expressions and yours.
 
     With `proof=True`, the verdict's `proof` is a written one, as `verify` returns it, if there is
-    one to show. For programs, `same_order` also compares the order of stores, and `exact_index`
-    lets `index` wrap at 64 bits. Assumptions that nothing satisfies are an error, and so is a
-    difference whose meaning is not known: "cannot tell".
+    one to show. After `timeout` seconds it stops, and says what was left undone. Assumptions
+    that nothing satisfies are an error. So is a difference of unknown meaning: "cannot tell".
+
+    For programs, `assume` may hold `"no-overflow"` and `"no-alias"`, and `same_order` also compares
+    the order of stores. `exact_index` lets `index` wrap, as by default, whatever is assumed.
     """
     terms = {"same_order": same_order, "exact_index": exact_index}
     for name, flag in {**terms, "proof": proof}.items():
         require_type(flag, int | None, f"True or False as {name}")
-    if proof:
-        return with_proof(check(a, b, assume=assume, **terms))
+    require_type(timeout, int | float | None, "seconds as the timeout")
+    if timeout is not None and not timeout > 0:
+        raise Error(f"the timeout must be more than 0 seconds, not {timeout}")
+    with time_limit(timeout or math.inf):
+        verdict = _check(a, b, assumption_texts(assume), **terms)
+        return with_proof(verdict) if proof else verdict
+
+
+def _check(a: Any, b: Any, assume: list[str], **terms: bool) -> Verdict:
     if isinstance(a, Rule):
         return check_rule(a, _examples(b), assume)
     if b is not None:
         return _compare(_subject(a), _subject(b), assume, **terms)
     if isinstance(a, Result):
-        stated = [*a.assumed, *map(str, read_conditions(assume))]
+        stated = [*a.assumed, *assume]
         is_program = isinstance(a.original, Module)
         return _check_program_steps(a, stated, **terms) if is_program else _check_steps(a, stated)
     if isinstance(a, list | tuple) and len(a) > 1:
@@ -82,11 +96,15 @@ def _examples(given: Any) -> list[Expr]:
     return [expr for each in several for expr in results_of(as_formula(_subject(each)))]
 
 
-def _compare(a: Any, b: Any, assume: Assume, **terms: bool) -> Verdict:
+def _compare(
+    a: Any, b: Any, assume: Assume, same_order: bool = False, exact_index: bool = False
+) -> Verdict:
     if isinstance(a, Module) != isinstance(b, Module):
         raise Error("a program can only be compared with a program")
     if isinstance(a, Module):
-        return compare_programs(a, b, conditions_for(a, assume), **terms)
+        assumed = blanket_assumptions(assume) - {NO_OVERFLOW if exact_index else None}
+        conditions = conditions_for(a, assume)
+        return compare_programs(a, b, conditions, same_order=same_order, assumed=assumed)
     return ExpressionJudge(a, b, assume).verdict()
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
+from affine_lessons.checker.signatures import signature
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.syntax.printer import own_text
 
 
 def origins(original: Version, rewrite: Version) -> dict[Op, list[Op]]:
@@ -40,7 +40,7 @@ def _numbered(version: Version, numbers: dict[object, int]) -> dict[Op, object]:
     found: dict[Op | Value, object] = {}
 
     def visit(op: Op, function: str) -> object:
-        text = own_text(replace(op, extra="")) if op.name != "func.func" else ""
+        text = signature(replace(op, extra="")) if op.name != "func.func" else ""
         head = numbers.setdefault((function, text, *map(found.get, op.operands)), len(numbers))
         found.update({value: (head, "argument", k) for k, value in enumerate(op.block_arguments)})
         inner = [visit(each, function) for r in op.regions for block in r for each in block.ops]

@@ -2,43 +2,54 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
-from affine_lessons.checker.functions import FunctionJudge
+from affine_lessons.checker.functions import NOTHING_TO_SEE, FunctionJudge, is_same_text
 from affine_lessons.checker.promises import require_same_module_attributes
-from affine_lessons.checker.unknowns import fingerprint
+from affine_lessons.checker.signatures import fingerprint, signature
 from affine_lessons.checker.verdict import CannotTell, Verdict
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import attributes, types
 from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.errors import Error
-from affine_lessons.ir.ops import Module, Op
+from affine_lessons.ir.ops import Module, Op, walk
 from affine_lessons.ir.roles import SCOPES
-from affine_lessons.ir.syntax.printer import own_text
-from affine_lessons.progress import progress
+from affine_lessons.progress import progress, seconds_left
+
+_SYMBOL = re.compile(r'@("[^"]*"|[\w$.]+)')
 
 
 def compare_programs(
-    a: Module, b: Module, conditions: Sequence[Condition], **terms: bool
+    a: Module, b: Module, conditions: Sequence[Condition], **terms: Any
 ) -> Verdict:
     pairs, verdicts, undecided = _pairs(a, b), {}, None
     with progress("check", len(pairs)) as tick:
         for name, (old, new) in pairs.items():
+            versions = (
+                Version(a, old, True, conditions, **terms),
+                Version(b, new, False, (), **terms),
+            )
             try:
-                verdicts[name] = _compare(
-                    Version(a, old, True, conditions, **terms), Version(b, new, False, (), **terms)
-                )
+                verdict = _compare(*versions)
             except CannotTell as error:  # Another function may yet be refuted.
                 undecided = undecided or error
-            if name in verdicts and not verdicts[name]:
-                return verdicts[name]
-            tick()
+                continue
+            finally:
+                tick()
+            if not verdict:
+                return verdict
+            # A stub that was not touched says nothing about the rest, for better or worse.
+            if NOTHING_TO_SEE not in verdict.detail or not is_same_text(*versions):
+                verdicts[name] = verdict
     if undecided:
         raise undecided
     _require_same_surroundings(a, b)
-    if len(verdicts) == 1:
-        return verdicts[name]
+    if len(verdicts) < 2:
+        return next(iter(verdicts.values()), verdict)
     is_proved = all(verdict.status == "proved" for verdict in verdicts.values())
     details = "".join(f"\n  @{name}: {verdict}" for name, verdict in verdicts.items())
     return Verdict("proved" if is_proved else "tested", f"{len(verdicts)} functions{details}")
@@ -49,32 +60,48 @@ def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
     left, right = ({n: op for n, op in m.functions().items() if op.regions[0]} for m in (a, b))
     if not left:
         raise Error("there is no function with a body to compare")
-    if len(left) == len(right) == 1:
+    named = _named_functions(a) | _named_functions(b)
+    if len(left) == len(right) == 1 and not named:
         right = dict(zip(left, right.values(), strict=True))
     # A private function is judged as a part of its callers, on the inputs that they give it.
-    public = [op for op in left.values() if op.attributes["visibility"] != "private"]
+    public = [op for name, op in left.items() if not _is_private(op) or name in named]
     called = {callee for op in public for callee in Version(a, op, True).functions} - {*public}
     left = {name: op for name, op in left.items() if op not in called}
     for name, op in left.items():
         if name not in right and (op in public or not public):
             raise Error(f"the second program has no function @{name}")
+        if name in right and _is_private(right[name]) and not _is_private(op):
+            raise Error(f"the second program has made @{name} private, so no one can call it")
+    for name in sorted(named - left.keys()):
+        old, new = (m.functions().get(name) for m in (a, b))
+        if old and new and (new.regions[0] or signature(old) != signature(new)):
+            raise CannotTell(f"the two differ in @{name}, to which an unknown op refers", new.place)
     return {name: (op, right[name]) for name, op in left.items() if name in right}
 
 
+def _is_private(function: Op) -> bool:
+    return bool(function.attributes["visibility"] == "private")
+
+
+def _named_functions(module: Module) -> set[str]:
+    """Those that are named other than by a call in a function. Anyone may get to call them."""
+    inside = set(walk(module.functions().values()))
+    found = {op.attributes["callee"] for op in module.walk("func.call") if op not in inside}
+    for op in module.walk():
+        if op.name not in KNOWN or op.extra or op.name == "func.func":
+            found.update(_SYMBOL.findall(signature(op)))
+    return {name.strip('"') for name in found} & module.functions().keys()
+
+
 def _compare(original: Version, rewrite: Version) -> Verdict:
+    name = original.function.attributes["name"]
     for key in ("inputs", "outputs"):
         a, b = (types_of(version.function.attributes[key]) for version in (original, rewrite))
         if len(a) != len(b) or not all(map(types.same, a, b)):
-            name = original.function.attributes["name"]
             raise Error(f"the two versions of @{name} have different types of {key}")
-    if _all_said(original) == _all_said(rewrite):
-        return Verdict("proved", "the two are the same text")
+    if not seconds_left():
+        raise CannotTell(f"the time limit was reached before @{name} and what follows were judged")
     return FunctionJudge(original, rewrite).verdict()
-
-
-def _all_said(version: Version) -> list[object]:
-    functions = version.functions_and_declarations
-    return [version.index_bits, *((own_text(each), fingerprint(each)) for each in functions)]
 
 
 def _require_same_surroundings(a: Module, b: Module) -> None:

@@ -13,8 +13,11 @@ from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.memref import ALLOCATIONS
 from affine_lessons.ir.ops import Module, Op, Value
 
+NOALIAS = "llvm.noalias"
 
-def require_same_attributes(original: Version, rewrite: Version, is_proved: bool = False) -> None:
+
+def require_same_attributes(original: Version, rewrite: Version, is_proved: bool = False) -> str:
+    """Gives the words in which a verdict owns up to the attributes that it takes to hold still."""
     old, new = _attributes(original), _attributes(rewrite)
     came_from = origins(original, rewrite) if new else {}
     for (text, holder), ops in new.items():
@@ -30,21 +33,30 @@ def require_same_attributes(original: Version, rewrite: Version, is_proved: bool
             raise CannotTell(f"{reason} {moved[0].name}. Take it off the rewrite", moved[0].place)
     if original.index_bits != rewrite.index_bits:
         raise CannotTell("the two data layouts give index different widths")
+    kept = [text for text, _ in new if text != NOALIAS and not text.startswith("fastmath<")]
+    return (
+        f" (if the attribute '{kept[0]}' still holds, whose meaning is not known)" if kept else ""
+    )
 
 
 def require_same_module_attributes(a: Module, b: Module) -> None:
-    old = {text for op in a.walk("builtin.module") for text in _promises(op)}
+    old = {text for op in a.walk("builtin.module") for text in promises(op)}
     for op in b.walk("builtin.module"):
-        if added := [text for text in _promises(op) if text not in old]:
+        if added := [text for text in promises(op) if text not in old]:
             raise _added(added[0], " to a module", op)
 
 
 def _added(text: str, holder: str, op: Op) -> CannotTell:
-    reason = f"the rewrite adds the attribute '{text}'{holder}, whose meaning is not known"
+    why = (
+        "a promise that the original does not make"
+        if text == NOALIAS
+        else "whose meaning is not known"
+    )
+    reason = f"the rewrite adds the attribute '{text}'{holder}, {why}"
     return CannotTell(f"{reason}. Put it on both sides, or on neither", op.place)
 
 
-def _promises(op: Op, argument: Value | None = None) -> Iterator[str]:
+def promises(op: Op, argument: Value | None = None) -> Iterator[str]:
     """The attributes whose meaning is not known, each in one spelling."""
     for name, text in attributes.dictionary(op, argument).items():
         is_request = name == "alignment" and op.name in ALLOCATIONS
@@ -62,7 +74,7 @@ def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
         for word, values in (("argument", arguments), ("result", op.attributes.get("outputs", ()))):
             holders |= {f" to {word} {k}": value for k, value in enumerate(values) if value.note}
         for holder, value in holders.items():
-            for text in _promises(op, value):
+            for text in promises(op, value):
                 found[text, holder].append(op)
         for flag in fast_math(op):
             found[f"fastmath<{flag}>", ""].append(op)

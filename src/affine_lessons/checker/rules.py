@@ -18,6 +18,7 @@ from affine_lessons.ir.errors import Error
 from affine_lessons.ir.expr import Const, Expr, divisors, nodes, substitute, variables
 from affine_lessons.passes.result import Step
 from affine_lessons.passes.rules import Rule, StatedRule
+from affine_lessons.progress import seconds_left
 
 RULE_TRIALS = 4_000  # Random expressions that a rule is offered.
 NEAR_MISSES = 200  # Of each example that is given.
@@ -72,6 +73,8 @@ def _on_examples(rule: Rule, given: Sequence[Expr], assume: Assume) -> Verdict:
     )
     conditions, counts = read_conditions(assume), {"proved": 0, "tested": 0}
     for node in chosen:
+        if not seconds_left() and any(counts.values()):
+            break
         try:
             judge = ExpressionJudge(node, fired[node], _about(conditions, node))
             verdict = judge.verdict(use_z3=node in given or counts["tested"] < MOST_UNPROVED)
@@ -86,6 +89,7 @@ def _on_examples(rule: Rule, given: Sequence[Expr], assume: Assume) -> Verdict:
             "give it some that it should fire on: check(rule, [...])"
         )
     done = f"{counts['proved']} proved, {counts['tested']} tested"
+    done += "" if seconds_left() else "; the time limit left no room for more"
     return Verdict("tested", f"right in each of the {sum(counts.values())} uses tried ({done})")
 
 

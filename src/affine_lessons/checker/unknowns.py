@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from affine_lessons.checker.promises import require_same_attributes
+from affine_lessons.checker.signatures import fingerprint, signature
 from affine_lessons.checker.verdict import CannotTell
 from affine_lessons.checker.versions import Version, fast_math
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.index import GPU
 from affine_lessons.ir.dialects.memref import ACCESSES
-from affine_lessons.ir.dialects.syntax import types_of
-from affine_lessons.ir.ops import TERMINATORS, Block, Op, Value, walk
-from affine_lessons.ir.syntax.printer import own_text
+from affine_lessons.ir.ops import TERMINATORS, Block, Op, walk
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.loops import PARALLEL, loop_of
 from affine_lessons.semantics.operations import HANDLERS
@@ -47,41 +46,15 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
     return not any(map(is_opaque, ops)) and not any(map(fast_math, rewrite.ops))
 
 
-def _is_constant(op: Op) -> bool:
-    """In any dialect, an op of that name which takes nothing gives one fixed value."""
-    takes_nothing = not op.operands and not op.regions
-    return op.name.endswith(".constant") and takes_nothing and len(op.results) == 1
-
-
-def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
-    """All that an op says, with its values numbered in place of their names.
-
-    So two ops with one fingerprint do the same. `only` leaves out all blocks but these.
-    """
-    names: dict[Value, object] = {}
-
-    def parts(op: Op) -> Iterator[object]:
-        if _is_constant(op):  # Where a constant stands makes no difference.
-            names.update(dict.fromkeys(op.results, own_text(op)))
-            return
-        yield own_text(op) if op.name != "func.func" else ""
-        yield [names.setdefault(value, len(names)) for value in op.operands]
-        for number, region in enumerate(op.regions):
-            for block in (block for block in region if only is None or block in only):
-                yield number, block.label if len(region) > 1 else "", types_of(block.arguments)
-                yield [names.setdefault(value, len(names)) for value in block.arguments]
-                for inner in block.ops:
-                    yield from parts(inner)
-        yield [names.setdefault(value, len(names)) for value in op.results]
-
-    return list(parts(op))
-
-
 def require_same_ops(original: Version, rewrite: Version) -> None:
     """Tests cannot run an unknown op, so each must stand in both versions."""
     require_same_attributes(original, rewrite)
     old, new = (
-        {repr(fingerprint(op) if op.regions else own_text(op)): op for op in v.ops if is_opaque(op)}
+        {
+            repr(fingerprint(op) if op.regions else signature(op)): op
+            for op in v.ops
+            if is_opaque(op)
+        }
         for v in (original, rewrite)
     )
     for text in [*(text for text in new if text not in old), *(t for t in old if t not in new)]:

@@ -24,13 +24,15 @@ class Counterexample:
     inputs: Mapping[str, object]
     original: object  # A value, or a few words such as "undefined".
     rewritten: object
+    overlap: str = ""  # Which memrefs share memory, if any do.
 
     def __str__(self) -> str:
         at = ", ".join(f"{name} = {shown(value)}" for name, value in self.inputs.items())
         gives = (
             f"the original gives {shown(self.original)}, the rewrite gives {shown(self.rewritten)}"
         )
-        return f"at {at}, {gives}" if at else gives
+        parts = [at and f"at {at}", self.overlap and f"when {self.overlap}", gives]
+        return ", ".join(filter(None, parts))
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,10 +49,11 @@ class Verdict:
     step: Step | None = None
     proof: Checked | None = None  # Only if it was asked for.
     write_proof: Callable[[], Checked | None] | None = field(default=None, compare=False)
+    advice: str = ""  # The assumption that would change the verdict, if there is one.
 
     def __bool__(self) -> bool:
         return self.status != "refuted"
 
     def __repr__(self) -> str:
-        heading = f"{self.status}: {self.detail}"
-        return f"{heading}\n  {self.counterexample}" if self.counterexample else heading
+        lines = [f"{self.status}: {self.detail}", self.counterexample, self.advice]
+        return "\n  ".join(str(line) for line in lines if line)

@@ -6,11 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from affine_lessons.ir.conditions import Condition
+from affine_lessons.ir import attributes, types
+from affine_lessons.ir.conditions import NO_ALIAS, NO_OVERFLOW, Condition
 from affine_lessons.ir.dialects.arith import FAST_MATH
 from affine_lessons.ir.dialects.memref import SIZES
+from affine_lessons.ir.dialects.syntax import is_pure
 from affine_lessons.ir.ops import Block, Module, Op, Value, walk
 from affine_lessons.semantics.machine import index_bits
+
+SMALL_BITS = 32  # Where all `index` inputs fit in so many, no overflow of a map is excused.
+LONGEST_AXIS = 2**56  # No machine has the memory for it.
+# The `math` ops that are functions of their operands, whether or not we know which.
+_MATH = """absf absi acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh ctlz ctpop
+cttz erf erfc exp exp2 expm1 floor fma fpowi isfinite isinf isnan isnormal log log10 log1p log2 powf
+round roundeven rsqrt sin sinh sqrt tan tanh trunc"""
+_PURE_MATH = frozenset(f"math.{word}" for word in _MATH.split())
 
 Due = tuple[Condition, dict[str, Value]]  # An assumption, with the value that each name means.
 
@@ -24,7 +34,39 @@ class Version:
     is_original: bool
     conditions: Sequence[Condition] = ()
     same_order: bool = False
-    exact_index: bool = False
+    assumed: frozenset[str] = frozenset()  # `NO_OVERFLOW`, `NO_ALIAS`, both or neither.
+
+    @property
+    def no_overflow(self) -> bool:
+        return NO_OVERFLOW in self.assumed
+
+    @cached_property
+    def may_overlap(self) -> list[int]:
+        """The numbers of the memref arguments that may share memory with one another."""
+        found = [
+            number
+            for number, value in enumerate(self.function.body.arguments)
+            if types.memref(value.type) and not attributes.is_noalias(self.function, value)
+        ]
+        return found if len(found) > 1 and NO_ALIAS not in self.assumed else []
+
+    @cached_property
+    def frees_another(self) -> bool:
+        """May it free a memref that it did not allocate, such as an argument?"""
+        made = {op.result for op in self.ops if op.name == "memref.alloc"}
+        return any(op.name == "memref.dealloc" and op.operands[0] not in made for op in self.ops)
+
+    @cached_property
+    def dead(self) -> set[Op]:
+        """The ops that have no effect, and on which nothing depends."""
+        used = {v for each in self.due.values() for _, named in each for v in named.values()}
+        found = set()
+        for op in reversed(self.ops):
+            if is_pure(op) and used.isdisjoint(op.results):
+                found.add(op)
+            else:
+                used.update(op.operands)
+        return found
 
     @cached_property
     def index_bits(self) -> int:
@@ -107,8 +149,7 @@ class Version:
 
 
 def is_math(op: Op) -> bool:
-    """Every op of this dialect is a function of its operands, whether or not we know which."""
-    return op.name.strip('"').startswith("math.") and len(op.results) == 1
+    return op.name.strip('"') in _PURE_MATH and len(op.results) == 1 and not op.regions
 
 
 def fast_math(op: Op) -> set[str]:

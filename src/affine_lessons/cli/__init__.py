@@ -100,7 +100,13 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("b", metavar="B", help="another of the same kind")
     check.add_argument("--proof", metavar="OUT", help="write the proof here, for verify to read")
     check.add_argument("--same-order", action="store_true", help="compare the order of stores too")
-    check.add_argument("--exact-index", action="store_true", help="let index wrap at 64 bits")
+    check.add_argument("--exact-index", action="store_true", help="let index wrap (the default)")
+    check.add_argument(
+        "--require-proof", action="store_true", help="exit with status 3 if it is only tested"
+    )
+    check.add_argument(
+        "--timeout", type=float, default=60, metavar="SECONDS", help="default: %(default)s"
+    )
 
     verify = command("verify", "check a written proof (exit status 1 if it is not proved)")
     verify.add_argument("file", metavar="FILE", help="or - for standard input")
@@ -115,7 +121,7 @@ def _parser() -> argparse.ArgumentParser:
             action="append",
             default=[],
             metavar="FACT",
-            help="such as 's0 > 0' or '%%step > 0'; may be repeated",
+            help="such as 's0 > 0', '%%step > 0', no-overflow or no-alias; may be repeated",
         )
     return parser
 

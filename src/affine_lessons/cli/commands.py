@@ -183,13 +183,14 @@ def simplify(options: Namespace) -> int:
 def check(options: Namespace) -> int:
     a, b = (_subject(each, may_have_min=True) for each in (options.a, options.b))
     terms = {"same_order": options.same_order, "exact_index": options.exact_index}
+    terms["timeout"] = options.timeout
     verdict = al.check(a, b, assume=options.assume, proof=options.proof is not None, **terms)
     if verdict.proof:
         files.write(options.proof, verdict.proof.text)
     print(verdict, file=sys.stderr if options.proof == "-" else sys.stdout)
     if verdict and options.proof is not None and not verdict.proof:
         raise Error("--proof has nothing to write; leave it out to ask for the verdict alone")
-    return 0 if verdict else 1
+    return {"proved": 0, "refuted": 1, "tested": 3 if options.require_proof else 0}[verdict.status]
 
 
 @one_job()

@@ -43,7 +43,7 @@ class Condition(NamedTuple):
         return [var.name for var in variables(self.lhs, self.rhs)]
 
 
-def _texts(assume: Assume) -> list[str]:
+def assumption_texts(assume: Assume) -> list[str]:
     texts: list[Any] = [assume]
     if isinstance(assume, Iterable) and not isinstance(assume, str):
         texts = list(assume)
@@ -54,7 +54,7 @@ def _texts(assume: Assume) -> list[str]:
 
 def blanket_assumptions(assume: Assume) -> frozenset[str]:
     """Which of `NO_OVERFLOW` and `NO_ALIAS` are assumed. They speak of a whole program."""
-    return frozenset(word for text in _texts(assume) for word in _WORD.findall(text))
+    return frozenset(word for text in assumption_texts(assume) for word in _WORD.findall(text))
 
 
 def _without_words(text: str) -> str:
@@ -67,7 +67,7 @@ def read_conditions(assume: Assume, name: str = "<assume>") -> list[Condition]:
 
     The blanket assumptions are no conditions, and are passed over.
     """
-    texts = map(_without_words, _texts(assume))
+    texts = map(_without_words, assumption_texts(assume))
     trees = [read_condition(text, name) for text in texts if text.strip()]
     return [
         Condition(c.lhs, c.word, c.rhs)

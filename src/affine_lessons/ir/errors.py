@@ -86,11 +86,15 @@ class Undefined(Error):
 
 
 class IndexOverflow(Undefined):
-    """An `index` passed 64 bits, which the passes take not to happen."""
+    """An `index` passed its width."""
 
 
 class LimitReached(Error):
     """The input is past one of the limits in `limits.py`."""
+
+
+class Endless(LimitReached):
+    """A loop is known never to end."""
 
 
 class WrongType(Error, TypeError):

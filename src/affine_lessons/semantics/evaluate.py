@@ -51,17 +51,18 @@ def operators(floor: Divide) -> dict[type, Divide]:
 
 
 def as_function(
-    exprs: Sequence[Expr], inputs: Sequence[Var], floor: Divide = checked_floor
+    exprs: Sequence[Expr], inputs: Sequence[Var], table: dict[type, Divide] | None = None
 ) -> Callable[[Sequence[Any]], list[Any]]:
     """A function from the inputs' values to the expressions' values.
 
     The trees are walked once, here. What is left for each call is a flat list of operations.
+    `table` may give the operators another meaning than they have over the integers.
     """
     every = list({node: None for expr in exprs for node in nodes(expr)})
     constants = [node for node in every if isinstance(node, Const)]
     inner = [node for node in every if node.children]
     slot = {node: number for number, node in enumerate([*inputs, *constants, *inner])}
-    table = operators(floor)
+    table = dict(table or operators(checked_floor))
     table.update({type(n): n.compute for n in inner if isinstance(n, Extra)})
     plan = [(table[type(n)], slot[n.children[0]], slot[n.children[-1]]) for n in inner]
     numbers, wanted = [node.value for node in constants], [slot[expr] for expr in exprs]

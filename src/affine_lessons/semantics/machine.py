@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from affine_lessons.ir import attributes, limits
 from affine_lessons.ir.errors import Error, LimitReached, Undefined
+from affine_lessons.ir.expr import Expr, Var
 from affine_lessons.ir.ops import TERMINATORS, Block, Module, Op, Value, walk
+from affine_lessons.semantics.evaluate import as_function
 from affine_lessons.semantics.loops import Loop
 from affine_lessons.semantics.memory import Buffer, Index, Poison, export
 
@@ -42,6 +44,15 @@ def displayed(value: Any, type_: str = "") -> Any:
     return export(value, type_)
 
 
+def points(ranges: Sequence[range]) -> Iterator[Index]:
+    """Like itertools.product, which would first copy each range however long it is."""
+    if not ranges:
+        yield ()
+    elif all(ranges):
+        for start in points(ranges[:-1]):
+            yield from ((*start, last) for last in ranges[-1])
+
+
 def index_bits(module: Module, function: Op) -> int:
     """The width of `index` in a function: 64, unless a data layout around it says otherwise."""
     for op in reversed(module.walk("builtin.module")):  # The innermost first.
@@ -67,7 +78,8 @@ class Machine:
         self.max_steps, self.steps, self.depth = max_steps, 0, 0
         self.tick: Callable[[int], None] | None = None  # Told of the steps as they are spent.
         self.effects: list[Effect] = []
-        self.overflow: Error | None = None  # The first `arith` op on `index` that wrapped.
+        self.changes = 0  # To memory or the world outside. While there are none, time stands still.
+        self.overflow: Error | None = None  # The first `index` that wrapped.
         self.plans: dict[Block, list[tuple[Op, Action]]] = {}
 
     def load(self, buffer: Buffer, index: Index) -> Any:
@@ -75,15 +87,21 @@ class Machine:
 
     def store(self, buffer: Buffer, index: Index, value: Any, type_: str) -> None:
         buffer.cells[buffer.cell(index)] = value
+        self.changes += 1
         self.effects.append(Effect("store", buffer, (*index, displayed(value, type_))))
 
-    def trips(self, loop: Loop, points: Iterable[Index]) -> Iterable[Index]:
+    def trips(self, loop: Loop, ranges: Sequence[range]) -> Iterable[Index]:
         """The values of a loop's counters, in the order in which they are to run."""
-        return points
+        return points(ranges)
 
-    def too_large(self, error: Error) -> Poison:
-        """What an affine map gives that does not fit `index`. MLIR's documents do not say."""
-        return Poison(error)
+    def affine(
+        self, op: Op, exprs: Sequence[Expr], inputs: Sequence[Var]
+    ) -> Callable[[Sequence[Any]], list[Any]]:
+        """How the op's affine expressions are computed: exactly, however large they grow."""
+        return as_function(exprs, inputs)
+
+    def note_overflow(self, op: Op, error: Error) -> None:
+        self.overflow = self.overflow or error
 
     def outside(self, op: Op, operands: Sequence[Any]) -> Sequence[Any]:
         """A declared function or an unknown op: all we can do is note that it ran."""
@@ -93,6 +111,7 @@ class Machine:
             if type(value) is Poison and isinstance(value.error, Undefined):
                 raise value.error
         values = tuple(map(displayed, operands, [value.type for value in op.operands]))
+        self.changes += 1
         self.effects.append(Effect("call" if is_call else "op", target, values))
         return [
             Poison(Error(f"the value of {result} is not known: it comes from {target}", op.place))
@@ -140,8 +159,7 @@ class Machine:
         if self.tick:
             self.tick(steps)
         if self.steps > self.max_steps:
-            message = f"stopped at the limit of {self.max_steps:,} steps; the loop may be endless"
-            raise LimitReached(message, op.place)
+            raise LimitReached(f"stopped at the limit of {self.max_steps:,} steps", op.place)
         if self.depth > limits.INTERPRETER_DEPTH:
             message = f"calls and regions nest deeper than the limit of {limits.INTERPRETER_DEPTH}"
             raise LimitReached(message, op.place)

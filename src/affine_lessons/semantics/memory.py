@@ -38,6 +38,7 @@ class Buffer:
     made_by: str = ""  # The op that allocated it, unless it came from outside.
     layout: Callable[[Index], Index] | None = None  # Two subscripts may then name one cell.
     is_freed: bool = False
+    base: Buffer | None = None  # The memref whose cells these are, if they are another's.
 
     def cell(self, index: Index) -> Index:
         """The cell that these subscripts name."""

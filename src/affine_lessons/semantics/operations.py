@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,14 +11,14 @@ from affine_lessons.ir import types
 from affine_lessons.ir.dialects.affine import APPLIES
 from affine_lessons.ir.dialects.memref import ACCESSES, ALLOCATIONS, SIZES, is_store
 from affine_lessons.ir.dialects.mixed import basis
-from affine_lessons.ir.errors import Error, IndexOverflow, Undefined
+from affine_lessons.ir.errors import Endless, Error, IndexOverflow, Undefined
 from affine_lessons.ir.expr import divisors, variables
 from affine_lessons.ir.ops import Op, applied_maps
-from affine_lessons.semantics.evaluate import as_function, contains
+from affine_lessons.semantics.evaluate import contains
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.loops import Loop, loop_of, reductions
-from affine_lessons.semantics.machine import Action, Frame, Machine, displayed, observed
-from affine_lessons.semantics.memory import Buffer, Index, Poison, layout_of
+from affine_lessons.semantics.machine import Action, Frame, Machine, displayed, observed, points
+from affine_lessons.semantics.memory import Buffer, Poison, layout_of
 from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import Row, bits_of, row_of
 
@@ -46,7 +47,7 @@ def prepare(machine: Machine, op: Op) -> Action:
     if op.name not in HANDLERS:
         return lambda operands, frame: machine.outside(op, operands)
     action = partial(HANDLERS[op.name], machine, op)
-    return _after_maps(op, action) if "maps" in op.attributes else action
+    return _after_maps(machine, op, action) if "maps" in op.attributes else action
 
 
 def _first_poison(operands: Sequence[Any]) -> Poison:
@@ -70,7 +71,7 @@ def _by_row(machine: Machine, op: Op, row: Row) -> Action:
         value = row.value(INTEGERS, *operands)
         if may_overflow and not low <= value <= high:
             error = IndexOverflow(f"{op.name} of {_listed(operands)} overflows index", op.place)
-            machine.overflow = machine.overflow or error
+            machine.note_overflow(op, error)
             if not machine.index_wraps:
                 return [Poison(error)]
         if row.poison and row.poison(INTEGERS, *operands):
@@ -98,10 +99,10 @@ def _on_floats(op: Op, compute: Callable[..., Any]) -> Action:
     return act
 
 
-def _after_maps(op: Op, action: Action) -> Action:
+def _after_maps(machine: Machine, op: Op, action: Action) -> Action:
     """Hand the action the list of its map's results."""
     found = applied_maps(op)[0].map
-    function = as_function(found.results, found.inputs)
+    function = machine.affine(op, found.results, found.inputs)
 
     def evaluate_then_act(inputs: list[Any], frame: Frame) -> Sequence[Any]:
         if Poison not in map(type, inputs):
@@ -123,8 +124,7 @@ def _apply(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Seque
     least, most = min(operands[0]), max(operands[0])
     low, high = types.signed_range(machine.index_bits)
     if least < low or most > high:
-        error = IndexOverflow(f"a result of {op.name} overflows index", op.place)
-        return [machine.too_large(error)]
+        return [Poison(IndexOverflow(f"a result of {op.name} overflows index", op.place))]
     return [most if op.name == "affine.max" else least]
 
 
@@ -139,7 +139,7 @@ def _if(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence
 def _loop(machine: Machine, loop: Loop) -> Action:
     exprs = [expr for axis in loop.axes for expr in (*axis.lowers, *axis.uppers, axis.step)]
     inputs: list[Any] = variables(*exprs)
-    bounds, body = as_function(exprs, inputs), loop.op.body
+    bounds, body = machine.affine(loop.op, exprs, inputs), loop.op.body
     bits = bits_of(loop.axes[0].counter.type if loop.axes else types.INDEX, machine.index_bits)
     combiners = reductions(loop, machine.index_bits)
 
@@ -150,10 +150,10 @@ def _loop(machine: Machine, loop: Loop) -> Action:
         for axis in loop.axes:
             lower = max(next(given) for _ in axis.lowers)
             upper = min(next(given) for _ in axis.uppers)
-            ranges.append(_counts(loop, lower, upper, next(given), bits))
+            ranges.append(_counts(machine, loop, range(lower, upper), next(given), bits))
         # An `affine.parallel` has no initial values: each total starts from its identity.
         held = [frame[value] for value in loop.initial] or [each.start for each in combiners]
-        for point in machine.trips(loop, _points(ranges)):
+        for point in machine.trips(loop, ranges):
             if loop.is_unsigned:
                 point = (types.wrap(point[0], bits),)
             if loop.is_parallel:
@@ -166,33 +166,34 @@ def _loop(machine: Machine, loop: Loop) -> Action:
     return act
 
 
-def _counts(loop: Loop, lower: int, upper: int, step: int, bits: int) -> range:
+def _counts(machine: Machine, loop: Loop, span: range, step: int, bits: int) -> range:
     if step <= 0:
         raise Undefined(f"a loop's step must be positive, but it is {step}")
-    counts = range(lower, upper, step)
+    counts = span[::step]
     top = 2**bits - 1 if loop.is_unsigned else types.signed_range(bits)[1]
-    if counts and (counts[-1] + step > top or lower < -top - 1):
-        kind = IndexOverflow if loop.axes[0].counter.type == types.INDEX else Undefined
-        raise kind(f"the counter would pass {top}, the largest value of its type")
+    if counts and (counts[-1] + step > top or counts[0] < -top - 1):
+        error = Undefined(f"the counter would pass {top}, the largest value of its type")
+        if loop.axes[0].counter.type == types.INDEX:
+            machine.note_overflow(loop.op, error)
+        raise error
     return counts
-
-
-def _points(ranges: Sequence[range]) -> Iterator[Index]:
-    """Like itertools.product, which would first copy each range however long it is."""
-    if not ranges:
-        yield ()
-    elif all(ranges):
-        for start in _points(ranges[:-1]):
-            yield from ((*start, last) for last in ranges[-1])
 
 
 @handles("scf.while")
 def _while(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    while True:
+    saved = None
+    for trip in itertools.count(1):
+        # A loop that comes back to a state never ends. To meet any cycle, it is enough to keep
+        # the state of trips 1, 2, 4, 8 and so on. By `repr`, 0.0 differs from -0.0.
+        state = machine.changes, operands
+        if state == saved and repr(state) == repr(saved):
+            raise Endless("this loop never ends: it comes back to the same state", op.place)
+        saved = state if trip.bit_count() == 1 else saved
         goes_on, *forwarded = machine.run_block(op.regions[0][0], frame, operands)
         if not observed(goes_on):
-            return forwarded
+            break
         operands = machine.run_block(op.regions[1][0], frame, forwarded)
+    return forwarded
 
 
 def _buffer(value: Any) -> Buffer:
@@ -208,7 +209,7 @@ def _access(machine: Machine, op: Op) -> Action:
     at = 1 if stores else 0  # Where the memref stands among the operands.
     subscripts: Callable[[Any], Any] = tuple
     if maps and maps[0].results != maps[0].inputs:
-        subscripts = as_function(maps[0].results, maps[0].inputs)
+        subscripts = machine.affine(op, maps[0].results, maps[0].inputs)
 
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
         buffer, given = operands[at], operands[at + 1 :]
@@ -229,7 +230,9 @@ def _copy(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
     source, target = map(_buffer, operands)
     if source.shape != target.shape:
         raise Undefined(f"memref.copy has the shapes {list(source.shape)} and {list(target.shape)}")
-    for index in _points(list(map(range, source.shape))):
+    if source is not target and source.cells is target.cells:
+        raise Error("what memref.copy does to memrefs that overlap is not defined")
+    for index in points(list(map(range, source.shape))):
         machine.spend(1, op)
         machine.store(target, index, machine.load(source, index), "")
     return ()
@@ -254,6 +257,7 @@ def _free(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
         if buffer.is_freed or buffer.made_by == "memref.alloca":
             raise Undefined(f"{buffer} cannot be freed: it is freed already, or is on the stack")
         buffer.is_freed = True
+        machine.changes += 1
         if buffer.made_by:
             return ()
     return machine.outside(op, operands)  # The caller can tell that its own memref was freed.

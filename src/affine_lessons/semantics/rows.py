@@ -36,7 +36,7 @@ class Row:
     value: Formula
     undefined: Formula | None = None
     poison: Formula | None = None
-    overflows: bool = False  # Wrapping is an overflow, which on `index` is taken not to happen.
+    overflows: bool = False  # Wrapping is an overflow, which `no-overflow` rules out on `index`.
     stays_in_range: bool = False  # Where it is defined, the value needs no wrapping.
     selects: bool = False  # Poison in the operand that is not chosen does no harm.
 

@@ -8,6 +8,7 @@ from typing import Any
 from affine_lessons.ir.expr import Add, Const, Division, Expr, Sub, Var, fold
 from affine_lessons.ir.logic import Comparison, Extra, Junction
 from affine_lessons.ir.maps import IntegerSet
+from affine_lessons.progress import seconds_left
 from affine_lessons.semantics.evaluate import operators
 from affine_lessons.semantics.smt import Integers, bounded
 from affine_lessons.semantics.terms import F, sum_of, variable
@@ -18,9 +19,14 @@ _OPERATORS = operators(F.floor)
 
 
 def terms_of(
-    exprs: Sequence[Expr], term_of: Callable[[Any], Any] = lambda var: variable(var.name)
+    exprs: Sequence[Expr],
+    term_of: Callable[[Any], Any] = lambda var: variable(var.name),
+    held: Callable[[Expr, Any], Any] = lambda node, term: term,
 ) -> tuple[list[Any], Any]:
-    """The expressions' terms, and the truth that every divisor in them is positive."""
+    """The expressions' terms, and the truth that every divisor in them is positive.
+
+    `held` may change the term of a node, as a machine does when it wraps.
+    """
     positive = []
 
     def combine(node: Expr, parts: list[Any]) -> Any:
@@ -41,7 +47,10 @@ def terms_of(
     def below(node: Expr) -> Sequence[Expr]:
         return [x for _, x in _summands(node)] if isinstance(node, Add | Sub) else node.children
 
-    return [fold(expr, combine, below) for expr in exprs], F.all(*positive)
+    def kept(node: Expr, parts: list[Any]) -> Any:
+        return held(node, combine(node, parts))
+
+    return [fold(expr, kept, below) for expr in exprs], F.all(*positive)
 
 
 def _summands(node: Expr) -> list[tuple[int, Expr]]:
@@ -83,6 +92,7 @@ def new_solver(
 
     logic = question.logic
     solver = z3.SolverFor(logic, ctx=context) if logic else z3.SimpleSolver(ctx=context)
+    milliseconds = int(min(milliseconds, 1 + 1000 * seconds_left()))
     solver.set(rlimit=effort, timeout=milliseconds, ctrl_c=False)
     solver.from_string("\n".join(question.lines))
     return solver

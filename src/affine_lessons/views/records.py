@@ -86,13 +86,15 @@ def _show_result(result: Result[Any]) -> View:
 def _show_counterexample(example: Counterexample) -> View:
     values = [*example.inputs.values(), *map(shown, (example.original, example.rewritten))]
     view = table([*example.inputs, "original gives", "rewrite gives"], [values])
+    if example.overlap:
+        view = stack(show(f"When {example.overlap}:"), view)
     return replace(view, text=str(example))
 
 
 @show.register
 def _show_verdict(verdict: Verdict) -> View:
     tone, heading = _VERDICTS[verdict.status]
-    parts = [verdict.detail, verdict.counterexample]
+    parts = [verdict.detail, verdict.counterexample, verdict.advice]
     view = panel(tone, heading, *(show(part) for part in parts if part))
     if verdict.proof:
         view = stack(view, listing(verdict.proof.text.rstrip(), "text"))

@@ -1,7 +1,8 @@
 """Proves that one function may replace another, for all inputs. It trusts the rows and z3.
 
-1. Each version is run once, on unknowns in place of numbers: `execution.py`, `accesses.py` and
-   `control.py`. That gives its `events.py`: what it needs, loads, stores and calls, and its loops.
+1. Each version is run once, on unknowns in place of numbers: `execution.py`, `maps.py`,
+   `accesses.py` and `control.py`. That gives its `events.py`: what it needs, loads, stores and
+   calls, and its loops.
 2. `lockstep.py` walks the two lists of events side by side. Where the loops do not pair up,
    `instances.py` matches the single runs of their stores and calls.
 3. Each step is a question "do these facts imply this goal?", which `prover.py` puts to z3.
@@ -12,12 +13,19 @@ a goal. That is what it means for the rewrite to be right wherever the original 
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
 from affine_lessons.checker.proving.cells import WithCells
 from affine_lessons.checker.proving.control import Run
-from affine_lessons.checker.proving.events import Trips, all_events
+from affine_lessons.checker.proving.events import Event, Trips, all_events, certain
+from affine_lessons.checker.proving.execution import Setting
 from affine_lessons.checker.proving.lockstep import Lockstep
-from affine_lessons.checker.proving.prover import NoProof, Prover, in_place_of
-from affine_lessons.checker.unknowns import fingerprint
+from affine_lessons.checker.proving.maps import may_overflow_early
+from affine_lessons.checker.proving.memories import arguments
+from affine_lessons.checker.proving.prover import NoProof, OutOfBudget, Prover, in_place_of
+from affine_lessons.checker.signatures import fingerprint
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir.ops import Op
 from affine_lessons.semantics.loops import loop_of, reductions
@@ -31,25 +39,57 @@ METHODS = {
 }
 
 
-def prove(prover: Prover, original: Version, rewrite: Version) -> Lockstep:
-    """The state at the end. Raises `NoProof`, and leaves the prover with its doubts."""
-    versions = original, rewrite
-    has_identity = any(
-        op.name == "affine.parallel" and op.results for v in versions for op in v.ops
-    )
+class Proof(NamedTuple):
+    method: str  # In a student's words.
+    facts: list[Any]  # What holds at the end, if the original is defined.
+
+
+def prove(prover: Prover, original: Version, rewrite: Version) -> Proof:
+    """Raises `NoProof`, and leaves the prover with its doubts."""
     if not _combiners(rewrite) <= _combiners(original):
         raise NoProof("the rewrite has a parallel reduction that may depend on how it is grouped")
-    runs = [Run(version, has_identity) for version in versions]
-    arguments = [memory for memory in runs[0].memories.values() if memory.is_argument]
-    events = [run.everything() for run in runs]
+    setting = _setting(prover, original, rewrite)
     try:
-        return Lockstep(prover, arguments, original.same_order).through(events[0], events[1])
+        try:
+            return _in_setting(setting, original, rewrite)
+        except NoProof as gap:
+            if setting.overflows_early:
+                with suppress(NoProof):
+                    return _in_setting(replace(setting, maps_wrap=True), original, rewrite)
+            raise gap
+    except OutOfBudget as limit:
+        raise NoProof(str(limit)) from None
+
+
+def events_of(prover: Prover, version: Version) -> list[Event]:
+    return Run(version, _setting(prover, version, version)).everything()
+
+
+def _setting(prover: Prover, *versions: Version) -> Setting:
+    sums = any(op.name == "affine.parallel" and op.results for v in versions for op in v.ops)
+    return Setting(prover, arguments(*versions), sums, any(map(may_overflow_early, versions)))
+
+
+def _in_setting(setting: Setting, original: Version, rewrite: Version) -> Proof:
+    def both(kind: type[Run]) -> tuple[list[Event], list[Event]]:
+        setting.facts = ()
+        old = kind(original, setting).everything()
+        setting.facts = list(certain(old, on_last_trip=True))
+        return old, kind(rewrite, setting).everything()
+
+    start = Lockstep(setting.prover, setting.arguments.values(), original.same_order)
+    old, new = both(Run)
+    try:
+        end = start.through(old, new)
     except NoProof as gap:
-        if not any(isinstance(e, Trips) and e.carried for each in events for e in all_events(each)):
+        if not any(isinstance(event, Trips) and event.carried for event in all_events(old + new)):
             raise
         with in_place_of(gap):  # Instances know no carried values, so make those into memory.
-            old, new = (WithCells(version).everything() for version in versions)
-            return Lockstep(prover, arguments, original.same_order).by_instances(old, new)
+            end = start.by_instances(*both(WithCells))
+    words = "; ".join(words for name, words in METHODS.items() if name in end.methods) or "by z3"
+    if setting.leaves_out and not original.no_overflow:
+        words += " (but for inputs beyond 32 bits on which an affine map overflows)"
+    return Proof(words, end.facts)
 
 
 def _combiners(version: Version) -> set[str]:
@@ -63,7 +103,3 @@ def _combiners(version: Version) -> set[str]:
         for how in found
         if not how.kind
     }
-
-
-def in_words(proof: Lockstep) -> str:
-    return "; ".join(words for name, words in METHODS.items() if name in proof.methods) or "by z3"

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from affine_lessons.checker.proving.events import Allocation, Event, Load, Store, Trips, Val
-from affine_lessons.checker.proving.execution import Execution, size
+from affine_lessons.checker.proving.execution import Setting, promise, size
+from affine_lessons.checker.proving.maps import WithMaps
 from affine_lessons.checker.proving.memories import memories
-from affine_lessons.checker.versions import Version
+from affine_lessons.checker.versions import LONGEST_AXIS, Version
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.memref import (
     ACCESSES,
@@ -27,10 +28,10 @@ from affine_lessons.ir.refs import over_values
 from affine_lessons.semantics.terms import F, variable
 
 
-class WithMemory(Execution):
-    def __init__(self, version: Version) -> None:
-        super().__init__(version)
-        self.memories = memories(version)
+class WithMemory(WithMaps):
+    def __init__(self, version: Version, setting: Setting) -> None:
+        super().__init__(version, setting)
+        self.memories = memories(version, setting.arguments)
         self.shapes: dict[Value, list[Any]] = {}  # Of the allocations.
 
     def run(self, op: Op) -> list[Val]:
@@ -45,6 +46,9 @@ class WithMemory(Execution):
         if op.name == "memref.copy" and set(op.operands) <= set(self.memories):
             shapes = list(map(self.shape, op.operands))
             self.need(F.all(*map(F.equal, *shapes)))
+            source, target = (self.memories[value] for value in op.operands)
+            if source.may_overlap(target):  # It is compiled to a `memcpy`, which needs them apart.
+                self.need(promise(f"that {source.name} and {target.name} are apart"))
             self._copy(op.operands[0], op.operands[1], shapes[0], [])
             return []
         return super().run(op)
@@ -58,7 +62,7 @@ class WithMemory(Execution):
             size(self.values[memref].term, axis) if fixed is None else fixed
             for axis, fixed in enumerate(found.shape if found else ())
         ]
-        self.need(F.all(*(F.at_most(0, each) for each in sizes)), is_assumed=True)
+        self.need(F.all(*(F.within(each, 0, LONGEST_AXIS - 1) for each in sizes)), is_assumed=True)
         return sizes
 
     def _size(self, memref: Value, axis: Value) -> Val:
@@ -86,6 +90,7 @@ class WithMemory(Execution):
             index = self.subscripts(over_values(applied_maps(op)[0]))
         else:
             index = list(map(self.observed, indices_of(op)))
+        self.observed(memref)
         if memref not in self.memories:
             operands = [self.values[memref], *stored, *map(Val, index)]
             return self.call(f"{'store' if stored else 'load'} {memref.type}", operands, op.results)

@@ -11,6 +11,7 @@ from typing import Any
 
 from affine_lessons.checker.proving.control import Body, Run
 from affine_lessons.checker.proving.events import Allocation, Load, Memory, Store, Val
+from affine_lessons.checker.proving.execution import Setting
 from affine_lessons.checker.proving.prover import OutOfReach
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir.ops import Op, Value
@@ -20,8 +21,8 @@ from affine_lessons.semantics.rows import row_of
 
 
 class WithCells(Run):
-    def __init__(self, version: Version) -> None:
-        super().__init__(version)
+    def __init__(self, version: Version, setting: Setting) -> None:
+        super().__init__(version, setting)
         self.uses = Counter(value for op in version.ops for value in op.operands)
         # What each cell held when it was last read, and in which loop and branch that was.
         self.held: dict[Memory, tuple[Val, int, Any]] = {}

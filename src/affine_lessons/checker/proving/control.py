@@ -12,29 +12,38 @@ from functools import reduce
 from itertools import zip_longest
 from typing import Any
 
+from affine_lessons.checker.promises import promises
 from affine_lessons.checker.proving.accesses import WithMemory
-from affine_lessons.checker.proving.events import Carried, Event, Trips, Unknown, Val, chosen
-from affine_lessons.checker.proving.execution import argument
+from affine_lessons.checker.proving.events import (
+    RETURN,
+    Carried,
+    Event,
+    Trips,
+    Unknown,
+    Val,
+    chosen,
+    may_stop,
+)
+from affine_lessons.checker.proving.execution import Setting, argument
 from affine_lessons.checker.proving.prover import NoProof
+from affine_lessons.checker.signatures import signature
 from affine_lessons.checker.versions import Version
+from affine_lessons.ir import types
 from affine_lessons.ir.dialects.syntax import types_of
 from affine_lessons.ir.ops import Block, Op, Value, applied_maps
-from affine_lessons.ir.refs import over_values
-from affine_lessons.ir.syntax.printer import own_text
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.semantics.loops import Axis, Loop, Reduction, loop_of, reductions
 from affine_lessons.semantics.rows import row_of
 from affine_lessons.semantics.solver import is_inside
-from affine_lessons.semantics.terms import F, apply
+from affine_lessons.semantics.terms import F, apply, substitute
 
+DEEPEST_CALLS = 60
 Body = Callable[[list[Val], list[Val]], list[Val]]  # From counters and carried values to the next.
 
 
 class Run(WithMemory):
-    def __init__(self, version: Version, from_identity: bool = False) -> None:
-        super().__init__(version)
-        # An `affine.parallel` has no initial value: it sums from 0. To compare an `scf.parallel`
-        # with one, sum from 0 there too, and add its initial value at the end.
-        self.from_identity = from_identity
+    def __init__(self, version: Version, setting: Setting) -> None:
+        super().__init__(version, setting)
         self.callers = [version.function]
 
     def everything(self) -> list[Event]:
@@ -45,7 +54,7 @@ class Run(WithMemory):
         results = self.run_block(function.body, given)
         # Returning is a last call, which shows the results and the sizes of any new memrefs.
         sizes = [n for value in self.op.operands for n in self.shapes.get(value, ())]
-        self.call("return", [*results, *map(Val, sizes)], ())
+        self.call(RETURN, [*results, *map(Val, sizes)], ())
         return self.events
 
     def run(self, op: Op) -> list[Val]:
@@ -60,10 +69,18 @@ class Run(WithMemory):
         return self._unknown(op, op.results) if op.regions else super().run(op)
 
     def _inlined(self, op: Op, callee: Op) -> list[Val]:
-        if callee in self.callers or callee.body.ops[-1].name != "func.return":
-            raise NoProof("recursion, and branches between blocks, are not followed")
+        if callee in self.callers:
+            raise NoProof("recursion is not followed")
+        if callee.body.ops[-1].name != "func.return":
+            raise NoProof("branches between blocks are not followed")
+        if len(self.callers) > DEEPEST_CALLS:
+            raise NoProof(f"calls nest more than {DEEPEST_CALLS} deep")
         self.callers.append(callee)
-        for parameter, given in zip(callee.body.arguments, op.operands, strict=True):
+        terms = [self.values[value].term for value in op.operands]
+        for k, (parameter, given) in enumerate(
+            zip(callee.body.arguments, op.operands, strict=True)
+        ):
+            self.keeps(promises(callee, parameter), f"argument {k}", terms)
             self.memories.pop(parameter, None)
             if given in self.memories:
                 self.memories[parameter] = self.memories[given]
@@ -114,7 +131,7 @@ class Run(WithMemory):
 
     def _is_from_identity(self, how: Reduction) -> bool:
         """Integers may be combined in any order, so the start may as well come last."""
-        return self.from_identity and how.is_exact
+        return self.setting.from_identity and how.is_exact
 
     def _start(self, how: Reduction, initial: Val | None) -> Val:
         if initial and not self._is_from_identity(how):
@@ -127,7 +144,8 @@ class Run(WithMemory):
         op = how.block.ops[0]
         if self._is_from_identity(how) and (row := row_of(op, self.version.index_bits)):
             # Regrouping is exact only for sums that wrap, so none is taken not to overflow.
-            return self.by_row(op, row, [total, part], is_excused=False)[0]
+            ((term, poison),) = self.by_row(op, row, [total, part])
+            return Val(term if row.stays_in_range else F.wrap(term, self.bits(op.result)), poison)
         return self.run_block(how.block, [total, part])[0]
 
     def nest(
@@ -136,19 +154,32 @@ class Run(WithMemory):
         """One `Trips` for each axis that is left. Gives the carried values as they end."""
         if not ranges:
             return inner(counters, initial)
-        (start, uppers, step), counter = ranges[0], loop.axes[len(counters)].counter
-        trip, bits = self.fresh("trip"), self.bits(counter)
+        (start, uppers, step), axis = ranges[0], loop.axes[len(counters)]
+        trip, bits = self.fresh("trip"), self.bits(axis.counter)
         value, head, body = start + trip * step, list[Event](), list[Event]()
+        test = F.all(F.less(0, step), *(F.less(value, upper) for upper in uppers))
+        count = -F.floor(start - reduce(F.least, uppers), step)  # ceil((upper - start) / step)
         current = list(map(self.unknown, loop.op.results[: len(initial)]))
-        with self.within(self.guard, head):  # The counter must fit, even as it fails the test.
-            fits = F.less(value, 1 << bits) if loop.is_unsigned else F.fits(value, bits)
-            self.need(fits, is_assumed=self.excuses(counter))
-        with self.within(True, body):
+
+        def fits(counter: Any) -> Any:
+            return F.less(counter, 1 << bits) if loop.is_unsigned else F.fits(counter, bits)
+
+        with self.within(True, body, F.at_most(0, trip), F.at_most(start, value), test):
+            is_assumed = self._takes_counter_to_fit(loop, axis)
+            is_safe = not self.version.is_original and self.is_plainly(fits(value + step))
+            is_safe = is_safe and self.is_plainly(fits(start))
+            self.setting.leaves_out |= is_assumed and not is_safe
+            self.known.append(fits(value + step))  # Or else the loop is undefined from its start.
+            if self.version.is_original and step != 1:
+                self.need(fits(value + step))
             mine = Val(F.wrap(value, bits) if loop.is_unsigned else value)
             vals = [each.val for each in current]
             following = self.nest(loop, ranges[1:], [*counters, mine], vals, inner)
-        test = F.all(F.less(0, step), *(F.less(value, upper) for upper in uppers))
-        count = -F.floor(start - reduce(F.least, uppers), step)  # ceil((upper - start) / step)
+        with self.within(self.guard, head):  # The counter must fit, even as it fails the test.
+            self.need(is_safe or fits(value), is_assumed)
+        if may_stop(body) and not (is_assumed or is_safe):  # Then the last test may not be reached.
+            self.op = loop.op
+            self.need(F.implies(substitute(test, {trip: 0}), fits(start + count * step)))
         carried = self._carried(loop.op.results, current, initial, following)
         self.events.append(
             Trips(
@@ -156,6 +187,13 @@ class Run(WithMemory):
             )
         )
         return vals
+
+    def _takes_counter_to_fit(self, loop: Loop, axis: Axis) -> bool:
+        """The rewrite's affine loops overflow as maps do. In the original, it is undefined."""
+        if self.version.no_overflow:
+            return axis.counter.type == types.INDEX
+        is_affine = "maps" in loop.op.attributes and not self.version.is_original
+        return is_affine and not self.magnitudes.may_overflow(Ref(axis.counter) + axis.step)
 
     def _carried(self, like: Sequence[Value], *parts: Sequence[Any]) -> list[Carried]:
         kinds = [self.bits(value) or value.type for value in like]
@@ -168,7 +206,7 @@ class Run(WithMemory):
         with self.within(self.guard, head):
             forwarded = self.run_block(before, [each.val for each in current])[1:]
             test = F.no(F.equal(self.observed(before.ops[-1].operands[0]), 0))
-        with self.within(True, body):
+        with self.within(True, body, test):
             following = self.run_block(after, forwarded)
         initial = [self.values[value] for value in op.operands]
         carried = self._carried(before.arguments, current, initial, following)
@@ -182,7 +220,7 @@ class Run(WithMemory):
         How many trips those loops make is an unknown function of the first call's answer.
         """
         self.op, token = op, Value("%token", "none")
-        name = own_text(op)
+        name = signature(op)
         (begun,) = self.call(name, [self.values[value] for value in op.operands], [token])
         for number, region in enumerate(op.regions):
             if len(region) > 1:
@@ -197,5 +235,8 @@ class Run(WithMemory):
 
     def _region(self, block: Block) -> None:
         """Its last op may be no terminator, so it is run like the others."""
-        given = self.call(f"a region takes {types_of(block.arguments)}", (), block.arguments)
+        name, outer = f"a region takes {types_of(block.arguments)}", self.launch
+        token, *given = self.call(name, (), [Value("%token", "none"), *block.arguments])
+        self.launch = (token.term,)
         self.run_block(replace(block, ops=(*block.ops, Op("end"))), given)
+        self.launch = outer

@@ -5,13 +5,16 @@ No branch is left in it. Each event has a guard instead, which says when it happ
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from affine_lessons.ir.ops import Op
-from affine_lessons.semantics.terms import F, Term, Values, substitute
+from affine_lessons.semantics.terms import F, Term, Values, free, substitute
+
+RETURN = "return"  # The name of the last `Call`, which hands the results to the caller.
 
 
 class Val(NamedTuple):
@@ -49,7 +52,7 @@ class Unknown(NamedTuple):
 
 
 class Memory(NamedTuple):
-    """A memref that shares no cell with another. Both versions call it by the same name."""
+    """A memref that is followed cell by cell. Both versions call it by the same name."""
 
     name: str
     rank: int
@@ -57,6 +60,10 @@ class Memory(NamedTuple):
     is_argument: bool = False
     is_visible: bool = False  # The caller has it, or is given it.
     is_unread: bool = False  # Nothing can read it.
+    shared_as: str = ""  # The type of its cells, if another argument may have some of them too.
+
+    def may_overlap(self, other: Memory) -> bool:
+        return self != other and bool(self.shared_as and other.shared_as)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +103,10 @@ class Store(Access):
 
 @dataclass(frozen=True, eq=False)
 class Call(Event):
-    """A call, a return or an op that we do not know. It may read and write any argument's cells."""
+    """A call, a return or an op that we do not know. It may read and write any argument's cells.
+
+    It may also never return. So what the original needs after it says nothing of the time before.
+    """
 
     name: str
     operands: tuple[Val, ...]
@@ -141,3 +151,25 @@ def all_events(events: Iterable[Event]) -> Iterator[Event]:
         yield event
         if isinstance(event, Trips):
             yield from all_events([*event.head, *event.body])
+
+
+def may_stop(events: Iterable[Event]) -> bool:
+    """Is there a call among them, which may not return, or a loop that may not end?"""
+    return any(
+        isinstance(event, Call) or (isinstance(event, Trips) and event.counter is None)
+        for event in all_events(events)
+    )
+
+
+def certain(events: Sequence[Event], on_last_trip: bool) -> Iterator[Any]:
+    """What they need before anything could stop them, with each loop on its first or last trip."""
+    for event in itertools.takewhile(lambda event: not may_stop([event]), events):
+        if isinstance(event, Need):
+            yield F.implies(event.guard, event.truth)
+        elif isinstance(event, Trips):
+            trip = event.count - 1 if on_last_trip else 0
+            runs = F.all(event.guard, F.at_most(0, event.trip), event.test)
+            for truth in certain(event.body, on_last_trip):
+                found = substitute(F.implies(runs, truth), {event.trip: trip})
+                if free(found).isdisjoint(event.unknowns):
+                    yield found

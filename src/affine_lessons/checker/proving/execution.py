@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import reduce
+from dataclasses import dataclass, replace
 from typing import Any
 
-from affine_lessons.checker.proving.events import Call, Event, Need, Unknown, Val, chosen
-from affine_lessons.checker.proving.prover import NoProof
+from affine_lessons.checker.promises import promises
+from affine_lessons.checker.proving.events import Call, Event, Memory, Need, Unknown, Val, chosen
+from affine_lessons.checker.proving.prover import NoProof, Prover, require_time
+from affine_lessons.checker.signatures import signature
 from affine_lessons.checker.versions import Version, is_math
 from affine_lessons.ir import types
+from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.affine import APPLIES
-from affine_lessons.ir.dialects.arith import has_flag
 from affine_lessons.ir.dialects.index import GPU
-from affine_lessons.ir.expr import Expr, divisors
-from affine_lessons.ir.ops import Block, Op, Value, applied_maps
-from affine_lessons.ir.refs import over_values
-from affine_lessons.ir.syntax.printer import own_text
+from affine_lessons.ir.dialects.mixed import basis
+from affine_lessons.ir.ops import Block, Op, Value, applied_maps, plain_operands
+from affine_lessons.ir.refs import Ref, over_values
 from affine_lessons.semantics.floats import float_function
 from affine_lessons.semantics.gpu import gpu_name, gpu_range, size_above, without_bound
 from affine_lessons.semantics.rows import Row, bits_of, row_of, values_of
@@ -39,14 +39,39 @@ def size(memref: Any, axis: Any) -> Any:
     return apply("size", 64, memref, axis)
 
 
-class Execution:
-    """Like the interpreter, but a value is a formula, and what would be an error is a `Need`."""
+def promise(what: str, *terms: Any) -> Any:
+    """A truth of which nothing is known. So the rewrite has it only where the original has."""
+    return F.equal(apply(f"promise {what}", 1, *terms), -1)
 
-    def __init__(self, version: Version) -> None:
-        self.version = version
+
+@dataclass
+class Setting:
+    """What the runs of the two versions share."""
+
+    prover: Prover
+    arguments: dict[int, Memory]  # The memrefs that are followed, by their numbers.
+    # An `affine.parallel` has no initial value: it sums from 0. To compare an `scf.parallel`
+    # with one, sum from 0 there too, and add its initial value at the end.
+    from_identity: bool = False
+    overflows_early: bool = False  # Some map may overflow on small inputs. See `maps.py`.
+    maps_wrap: bool = False
+    facts: Sequence[Any] = ()  # What holds of the inputs wherever the original is defined.
+    leaves_out: bool = False  # Some map was taken to fit that was not shown to.
+
+
+class Execution:
+    """Like the interpreter, but a value is a formula, and what would be an error is a `Need`.
+
+    An op is understood only if `run` names it. Any other is a `Call`, which must keep its place.
+    """
+
+    def __init__(self, version: Version, setting: Setting) -> None:
+        self.version, self.setting = version, setting
         self.values: dict[Value, Val] = {}
         self.events: list[Event] = []
         self.guard: Any = True  # When the present op runs, given that its loop's body does.
+        self.known = list(setting.facts)  # What holds here, unless a need has failed before.
+        self.launch: tuple[Any, ...] = ()  # The region of an unknown op that we are in, if any.
         self.op = version.function
         self.serial, self.ops_run = itertools.count(), 0
 
@@ -62,68 +87,95 @@ class Execution:
     def need(self, truth: Any, is_assumed: bool = False) -> None:
         if truth is not True:
             self.events.append(Need(self.op, self.guard, truth, is_assumed))
+            self.known.append(F.implies(self.guard, truth))
 
     def observed(self, value: Value) -> Any:
         """The term of a value that decides what happens next, and so may not be poison."""
         self.need(F.no(self.values[value].poison))
         return self.values[value].term
 
-    def excuses(self, value: Value) -> bool:
-        """Is this value taken not to overflow?"""
-        return value.type == types.INDEX and not self.version.exact_index
+    def is_plainly(self, truth: Any) -> bool:
+        """Does it follow at once from what is known here?"""
+        return self.setting.prover.holds_plainly([*self.known, self.guard], truth)
 
     @contextmanager
-    def within(self, guard: Any, events: list[Event] | None = None) -> Iterator[None]:
+    def within(self, guard: Any, events: list[Event] | None = None, *facts: Any) -> Iterator[None]:
         """For a while, write events under this guard, and perhaps into another list."""
-        outer = self.guard, self.events, self.op
+        outer = self.guard, self.events, self.op, self.known
+        self.known = [*self.known, self.guard, *facts]
         self.guard, self.events = guard, self.events if events is None else events
         yield
-        self.guard, self.events, self.op = outer
+        self.guard, self.events, self.op, self.known = outer
 
     def run_block(self, block: Block, arguments: Sequence[Val] = ()) -> list[Val]:
         """Run all but the last op, and return that op's operands."""
         self.ops_run += len(block.ops)
         if self.ops_run > MOST_OPS:
-            raise NoProof(f"the function has more than {MOST_OPS:,} ops")
+            raise NoProof(f"the function has more than {MOST_OPS:,} ops, with calls written out")
         self.values.update(zip(block.arguments, arguments, strict=True))
-        self._assume(block)
+        self.defined(block, block.arguments)
         for op in block.ops[:-1]:
+            require_time()
             self.op = op
             self.values.update(zip(op.results, self.run(op), strict=True))
-            self._assume(op)
+            self.defined(op, op.results)
+            if op.extra and op.name in KNOWN and not op.regions:
+                self.keeps(promises(op), op.name.rpartition(".")[2], self._works_on(op))
         self.op = block.ops[-1]
         return [self.values[value] for value in self.op.operands]
 
-    def _assume(self, where: Op | Block) -> None:
+    def defined(self, where: Op | Block, values: Sequence[Value]) -> None:
+        """These values have just been given their terms."""
         for condition, named in self.version.due.get(where, ()):
             terms = {name: self.values[value].term for name, value in named.items()}
             poison = F.any(*(self.values[value].poison for value in named.values()))
             self.need(F.any(poison, truth_of([condition.tree], terms)), is_assumed=True)
 
-    def subscripts(self, exprs: Sequence[Expr]) -> list[Any]:
-        """The terms of affine expressions that decide what happens next."""
-        terms, defined = terms_of(exprs, lambda ref: self.observed(ref.value))
-        self.need(defined)
-        return terms
+    def keeps(self, attributes: Iterable[str], holder: str, terms: Sequence[Any]) -> None:
+        """An attribute that we do not know may promise anything of the values under it."""
+        self.need(F.all(*(promise(f"{text} on {holder}", *terms) for text in attributes)))
+
+    def _works_on(self, op: Op) -> list[Any]:
+        """The op's operands, in a form that folding and raising do not change."""
+        values = op.results if op.name in APPLIES else plain_operands(op)
+        exprs = [
+            x for each in applied_maps(op) for x in over_values(each) if op.name not in APPLIES
+        ]
+        return terms_of([*map(Ref, values), *exprs], lambda ref: self.values[ref.value].term)[0]
 
     def run(self, op: Op) -> list[Val]:
         operands = [self.values[value] for value in op.operands]
-        # Where overflow is taken not to happen anyway, `nsw` adds nothing.
-        if has_flag(op, "nsw") and self.excuses(op.result):
-            flags = op.attributes["flags"] - {"nsw"}
-            op = replace(op, attributes={**op.attributes, "flags": flags})
-        if row := row_of(op, self.version.index_bits):
-            return self.by_row(op, row, operands, self.excuses(op.result))
-        if op.name in APPLIES:
-            return [self._affine(op, F.any(*(val.poison for val in operands)))]
+        if row_of(op, self.version.index_bits):
+            return self._integers(op, operands)
         if op.name in GPU:
             return [self._gpu(op)]
         if float_function(op) or op.name == "arith.constant" or is_math(op):
             return [self._uninterpreted(op, operands)]
-        return self.call(own_text(op), operands, op.results)
+        return self.call(signature(op), operands, op.results)
 
-    def by_row(self, op: Op, row: Row, operands: list[Val], is_excused: bool) -> list[Val]:
-        """`is_excused`: a result that would overflow is taken not to, and so is not wrapped."""
+    def _integers(self, op: Op, operands: list[Val]) -> list[Val]:
+        is_index, bits = op.results[0].type == types.INDEX, self.bits(op.results[0])
+        is_assumed = is_index and self.version.no_overflow
+        flags = op.attributes.get("flags", frozenset()) - ({"nsw"} if is_assumed else set())
+        row = row_of(
+            replace(op, attributes={**op.attributes, "flags": flags}), self.version.index_bits
+        )
+        assert row
+        results = self.by_row(op, row, operands)
+        if op.name == "affine.delinearize_index":
+            return self._below_outer_bound(op, results)
+        if row.stays_in_range:
+            return results
+        ((term, poison),) = results
+        if row.overflows and is_assumed:
+            self.need(op in self.version.dead or F.any(poison, F.fits(term, bits)), is_assumed=True)
+            return results
+        # A subscript that is seen not to wrap stays a polynomial, and so can be solved for a trip.
+        is_exact = is_index and self.is_plainly(F.fits(term, bits))
+        return [Val(term if is_exact else F.wrap(term, bits), poison)]
+
+    def by_row(self, op: Op, row: Row, operands: list[Val]) -> list[Val]:
+        """The results over unbounded integers, not yet wrapped."""
         terms = [val.term for val in operands]
         if row.selects:
             picked = chosen(F.equal(terms[0], 0), operands[2], operands[1])
@@ -135,35 +187,32 @@ class Execution:
             self.need(F.no(row.undefined(F, *worst)))
         breaks_promise = row.poison(F, *terms) if row.poison else False
         poison = F.any(*(val.poison for val in operands), breaks_promise)
-        results, bits = values_of(row, F, terms), self.bits(op.result)
-        if row.stays_in_range:
-            return [Val(term, poison) for term in results]
-        if row.overflows and is_excused:
-            self.need(F.any(poison, F.fits(results[0], bits)), is_assumed=True)
-            return [Val(results[0], poison)]
-        return [Val(F.wrap(results[0], bits), poison)]
+        return [Val(term, poison) for term in values_of(row, F, terms)]
 
-    def _affine(self, op: Op, poison: Any) -> Val:
-        exprs = over_values(applied_maps(op)[0])
-        terms, defined = terms_of(exprs, lambda ref: self.values[ref.value].term)
-        self.subscripts([each for expr in exprs for each in divisors(expr)])  # None may be poison.
-        self.need(defined)
-        fits = F.all(*(F.fits(term, self.version.index_bits) for term in terms))
-        self.need(F.any(poison, fits), is_assumed=self.excuses(op.result))
-        return Val(reduce(F.most if op.name == "affine.max" else F.least, terms), poison)
+    def _below_outer_bound(self, op: Op, digits: list[Val]) -> list[Val]:
+        """An outer bound plays no part in the digits, but MLIR may rely on it."""
+        sizes = basis(op, [self.values[value].term for value in op.operands])
+        if len(sizes) < len(digits):
+            return digits
+        is_kept = F.any(F.within(digits[0].term, 0, sizes[0] - 1), promise("of an outer bound"))
+        return [Val(term, F.any(poison, F.no(is_kept))) for term, poison in digits]
 
     def _gpu(self, op: Op) -> Val:
         """What any launch gives is assumed. An `upper_bound` on the op is a claim to be shown."""
-        term, function = variable(gpu_name(op), 64), [self.version.function]
+
+        def named(name: str) -> Any:  # A region of an unknown op may be a launch of its own.
+            return apply(name, 64, *self.launch) if self.launch else variable(name, 64)
+
+        term, function = named(gpu_name(op)), [] if self.launch else [self.version.function]
         self.need(F.within(term, *gpu_range(op, function)))
         self.need(F.within(term, *gpu_range(without_bound(op), function)), is_assumed=True)
         if whole := size_above(gpu_name(op)):
-            self.need(F.less(term, variable(whole, 64)), is_assumed=True)
+            self.need(F.less(term, named(whole)), is_assumed=True)
         return Val(term)
 
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
         """Of floats a proof knows only that one op on the same operands gives the same."""
-        name, terms = own_text(op), [val.term for val in operands]
+        name, terms = signature(op), [val.term for val in operands]
         if isinstance(number := op.attributes.get("value"), float) and not math.isnan(number):
             return self.float_constant(number, op.result.type)  # It has many spellings.
         if op.name in ("arith.addf", "arith.mulf"):  # MLIR moves a constant to the right.

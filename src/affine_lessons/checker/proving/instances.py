@@ -9,16 +9,21 @@ once   No two are the same one. An instance conflicts with itself, so `order` an
 
 Then, by induction on time, each load reads what its twin reads, and each store writes the same:
 the last store to the cell before it is the twin of the last one before its twin.
+
+A call may not return. So those questions use nothing that the original needs after a call, and a
+need of the rewrite may lean on such a one only if it has waited for the same calls.
 """
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving import matching
 from affine_lessons.checker.proving.events import (
+    RETURN,
+    Call,
     Event,
     Load,
     Memory,
@@ -27,7 +32,7 @@ from affine_lessons.checker.proving.events import (
     all_events,
     refines,
 )
-from affine_lessons.checker.proving.prover import NoProof, Prover, line_of
+from affine_lessons.checker.proving.prover import NoProof, Prover, line_of, require_time
 from affine_lessons.checker.proving.sites import Site, Sites, conflict, may_precede, pairs_of
 from affine_lessons.checker.proving.state import Contents
 from affine_lessons.semantics.terms import F, Values, free, substitute, subterms, variable
@@ -90,23 +95,43 @@ def _unread_stores_may_race(events: Sequence[Event], is_parallel: bool) -> bool:
     return any(isinstance(each, Store) and each.memory.is_unread for each in exposed)
 
 
+def _may_not_return(site: Site) -> bool:
+    return isinstance(site.event, Call) and site.event.name != RETURN
+
+
 class _Proof:
     def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
         self.prover, self.old, self.new = prover, old, new
         self.matches: list[Match] = []
+        calls = list(filter(_may_not_return, old.effects))
+        self.late = {
+            need
+            for need in old.needs
+            for call in calls
+            if call.number < need.number or (call.nest and call.nest[:1] == need.nest[:1])
+            if not need.event.is_assumed
+        }
         self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
 
-    def _given(self, side: Sites, nest: Sequence[Any], values: Values) -> Iterator[Any]:
+    def _given(
+        self,
+        side: Sites,
+        nest: Sequence[Any],
+        values: Values,
+        is_in_time: Callable[[Site], bool] = lambda need: False,
+    ) -> Iterator[Any]:
         """What is known of one instance of a nest, if the original is defined.
 
         A need of the original holds on all the trips where it runs, so any may be put in for them.
         Of the rewrite's needs, only those that are assumed are known.
         """
         for site in side.needs:
-            is_about_it = site.nest == tuple(nest[: len(site.nest)]) and (site.nest or not nest)
-            if is_about_it and (side is self.old or site.event.is_assumed):
+            is_about_it = site.nest == tuple(nest[: len(site.nest)])
+            is_new = site.nest or not nest or site in self.late  # Else it is among the facts.
+            if is_about_it and is_new and (side is self.old or site.event.is_assumed):
                 truth = F.implies(site.domain, site.values[0].term)
-                if free(truth) & side.unknowns <= set(values):  # Else it is about some other load.
+                is_whole = free(truth) & side.unknowns <= set(values)  # Not about some other load.
+                if is_whole and (site not in self.late or is_in_time(site)):
                     yield substitute(truth, values)
 
     def _around(self, match: Match) -> list[Any]:
@@ -128,12 +153,21 @@ class _Proof:
             if self.prover.holds([*self.facts, *self._around(guess)], self._is_in(guess)):
                 return guess
         # Leave testing a lead. It omits what the original needs, which may rest on the wrong trip.
-        if guesses:
-            self.prover.doubts.append([*self.facts, new.domain, F.no(self._is_in(guesses[0]))])
-        raise NoProof(f"{line_of(new.event.op)} may run on a trip that the original does not make")
+        op = line_of(new.event.op)
+        if not guesses:
+            raise NoProof(
+                f"no store or call of the original was found to match the rewrite's {op[4:]}"
+            )
+        facts, runs = [*self.facts, new.domain], substitute(guesses[0].old.domain, guesses[0].trips)
+        self.prover.doubts.append([*facts, F.no(self._is_in(guesses[0]))])
+        twin = f"{line_of(guesses[0].old.event.op)} in the original"
+        if self.prover.holds(facts, runs):
+            raise NoProof(f"{op} was not shown to do the same as {twin}")
+        raise NoProof(f"the trips of {op} could not be paired with those of {twin}")
 
     def _guesses(self, old: Site, new: Site) -> Iterator[Match]:
         """Twins have equal subscripts and values. Solve that for the original's trips."""
+        require_time()
         theirs, mine = self.old.sources(old), self.new.sources(new)
         pairs = tuple(pairs_of(theirs, mine))
         twins = Match(old, new, {}, pairs).values
@@ -210,6 +244,7 @@ class _Proof:
                     self._is_fed_by_twin(match, old, new)
         firsts, seconds = ([self._instance(*link, tag) for link in links] for tag in ("1st", "2nd"))
         for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
+            require_time()
             was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
             if was is not False or now is not False:
                 facts = [*self.facts, x, y, F.any(was, now), may_precede(*new_x, *new_y)]
@@ -250,11 +285,27 @@ class _Proof:
     def _told_by(self, match: Match, need: Site) -> Iterator[Any]:
         """What the original's being defined says of the instance that goes with this need."""
         first = dict.fromkeys(match.new.trips[len(need.nest) :], 0)  # Of the loops further in.
-        for fact in self._given(self.old, match.old.nest, match.trips):
-            yield substitute(fact, first)
+        trips = {name: substitute(term, first) for name, term in match.trips.items()}
+
+        def is_in_time(old: Site) -> bool:
+            return self._waits_for_calls(old, trips, need)
+
+        yield from self._given(self.old, match.old.nest, trips, is_in_time)
         if not first and free(need.values[0].term) & self.new.unknowns:
-            loaded = self._given(self.old, match.old.nest, match.values)
+            loaded = self._given(self.old, match.old.nest, match.values, is_in_time)
             yield F.implies(match.new.domain, F.all(*loaded))
+
+    def _waits_for_calls(self, old: Site, trips: Values, new: Site) -> bool:
+        """Does each call that comes before the original's need come before the rewrite's too?"""
+        facts, own = [*self.facts, new.domain, substitute(old.domain, trips)], new.trips
+        for call in (match for match in self.matches if _may_not_return(match.new)):
+            runs, old_call, new_call = self._instance(call, call.old, call.new, "1st")
+            overtakes = F.all(runs, may_precede(new, {name: name for name in own}, *new_call))
+            if not self.prover.holds(
+                facts, F.implies(overtakes, may_precede(old, trips, *old_call))
+            ):
+                return False
+        return True
 
     def adds_no_race(self, is_parallel: bool) -> None:
         """A load that feeds nothing has no twin, so `order` has said nothing of it."""

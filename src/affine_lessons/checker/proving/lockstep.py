@@ -15,6 +15,7 @@ from typing import Any
 
 from affine_lessons.checker.proving.carrying import Guesses
 from affine_lessons.checker.proving.events import (
+    RETURN,
     Access,
     Allocation,
     Call,
@@ -29,9 +30,16 @@ from affine_lessons.checker.proving.events import (
     refines,
 )
 from affine_lessons.checker.proving.instances import prove_by_instances
-from affine_lessons.checker.proving.prover import NoProof, OutOfReach, Prover, in_place_of, line_of
+from affine_lessons.checker.proving.prover import (
+    NoProof,
+    OutOfReach,
+    Prover,
+    in_place_of,
+    line_of,
+    require_time,
+)
 from affine_lessons.checker.proving.state import Contents, Write
-from affine_lessons.semantics.terms import F, Term, substitute, variable
+from affine_lessons.semantics.terms import F, Term, free, is_kind, substitute, variable
 
 Both = tuple[Sequence[Event], Sequence[Event]]
 
@@ -102,6 +110,7 @@ class Lockstep:
     def _straight(self, side: Side, events: Sequence[Event]) -> Sequence[Event]:
         """Take in the events up to the next call or loop, and return the rest."""
         for number, event in enumerate(events):
+            require_time()
             guard = side(event.guard)
             if guard is False:
                 continue
@@ -117,7 +126,10 @@ class Lockstep:
                 index = tuple(map(side, event.index))
                 side.touched += ((event, guard, index),)
                 if isinstance(event, Store):
-                    side.write(event.memory, Write(guard, index, event.value.at(side.values)))
+                    write = Write(guard, index, event.value.at(side.values))
+                    side.write(event.memory, write)
+                    for other in filter(event.memory.may_overlap, self.arguments):
+                        side.write(other, write._replace(through=event.memory))
                 elif isinstance(event, Load):
                     loaded = side.contents(event.memory).read(event.memory, index)
                     side.values |= event.result.being(loaded)
@@ -147,8 +159,8 @@ class Lockstep:
     def _is_idle(self, side: Side, event: Event) -> bool:
         """May it be passed over? So may a call that is never made, and a loop that makes no trip.
 
-        So may a loop of the original that only computes. Its results then stay unknown, and its
-        needs are not learned, which loses only facts. The rewrite's needs must not be lost so.
+        So may a loop of the original that only computes, and ends. Its results then stay unknown,
+        and its needs are not learned, which loses only facts. The rewrite's must not be lost so.
         """
         guard = side(event.guard)
         if not isinstance(event, Trips):
@@ -158,8 +170,24 @@ class Lockstep:
             side.values = start.values
             self._straight(side, event.head)
             return True
-        inner = all_events([event])
-        return side is self.a and all(isinstance(each, Need | Load | Trips) for each in inner)
+        return side is self.a and all(
+            self._ends(each) if isinstance(each, Trips) else isinstance(each, Need | Load)
+            for each in all_events([event])
+        )
+
+    def _ends(self, loop: Trips) -> bool:
+        """A `while` ends if it goes on only while some gap is open, and each trip narrows it."""
+        if loop.counter is not None:
+            return True
+        is_negated = is_kind(loop.test, "not")
+        test = loop.test.parts[0] if is_negated else loop.test
+        if not is_kind(test, "negative"):
+            return False
+        gap = test.parts[0] if is_negated else -test.parts[0]
+        following = {each.current.term: each.following.term for each in loop.carried}
+        narrows = F.implies(loop.test, F.less(substitute(gap, following), gap))
+        is_own = free(gap) & loop.unknowns <= following.keys()
+        return is_own and self.prover.holds(self.facts, self.a(narrows))
 
     def require(self, goal: Any, complaint: str) -> None:
         self.prover.require(self.facts, goal, complaint)
@@ -201,7 +229,7 @@ class Lockstep:
     def _call(self, a: Call, b: Call) -> None:
         """Two calls that are given the same, and see the same memory, answer and write the same."""
         visible = self.arguments
-        if a.name == "return":
+        if a.name == RETURN:
             visible = [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
         self.settle(visible, b)
         guard, at = self.a(a.guard), line_of(b.op)
@@ -256,6 +284,7 @@ class Lockstep:
         written = [event.memory for event in inner if isinstance(event, Store | Allocation)]
         if any(isinstance(event, Call) for event in inner):
             written += self.arguments
+        written += [other for other in self.arguments if any(map(other.may_overlap, written))]
         return [memory for memory in dict.fromkeys(written) if not memory.is_unread]
 
     def by_instances(self, a: Sequence[Event], b: Sequence[Event]) -> Lockstep:

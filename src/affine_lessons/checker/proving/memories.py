@@ -22,10 +22,11 @@ class _Placed(NamedTuple):
     parents: tuple[Op, ...]
 
 
-def memories(version: Version) -> dict[Value, Memory]:
-    """Arguments, which do not overlap, and allocations that get out only by being returned."""
+def memories(version: Version, given: dict[int, Memory]) -> dict[Value, Memory]:
+    """The given arguments, and the allocations that get out only by being returned."""
     placed = list(_placed(version.function.body, ()))
-    found = dict(_arguments(version)) | dict(_allocations(version, placed))
+    found = {version.function.body.arguments[number]: memory for number, memory in given.items()}
+    found |= _allocations(version, placed)
     copies = [each.op.operands for each in placed if each.op.name == "memref.copy"]
     for _ in copies:  # A copy from or to a memref that is not followed takes the other with it.
         lost = [value for both in copies if not set(both) <= set(found) for value in both]
@@ -33,14 +34,17 @@ def memories(version: Version) -> dict[Value, Memory]:
     return found
 
 
-def _arguments(version: Version) -> Iterator[tuple[Value, Memory]]:
-    made = {op.result for op in version.ops if op.name == "memref.alloc"}
-    if any(op.name == "memref.dealloc" and op.operands[0] not in made for op in version.ops):
-        return  # That may free an argument, after which a use of it is undefined.
-    for number, value in enumerate(version.function.body.arguments):
-        if _is_plain(value):
-            cells = _cells(value, version)
-            yield value, Memory(f"argument {number}", *cells, is_argument=True, is_visible=True)
+def arguments(original: Version, rewrite: Version) -> dict[int, Memory]:
+    """Those that both versions follow, by their numbers."""
+    if original.frees_another or rewrite.frees_another:
+        return {}  # That may be an argument, after which a use of it is undefined.
+    found = {}
+    for number, value in enumerate(original.function.body.arguments):
+        if (cells := types.memref(value.type)) and _is_plain(value):
+            memory = Memory(f"argument {number}", *_cells(value, original))
+            shared_as = cells.element if number in original.may_overlap else ""
+            found[number] = memory._replace(is_argument=True, is_visible=True, shared_as=shared_as)
+    return found
 
 
 def _allocations(version: Version, placed: list[_Placed]) -> Iterator[tuple[Value, Memory]]:

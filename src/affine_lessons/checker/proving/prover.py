@@ -13,6 +13,7 @@ from typing import Any
 
 from affine_lessons.checker.proving.lemmas import WithLemmas
 from affine_lessons.ir.ops import Op
+from affine_lessons.progress import seconds_left
 from affine_lessons.semantics import smt
 from affine_lessons.semantics.solver import new_solver
 from affine_lessons.semantics.terms import (
@@ -28,6 +29,7 @@ from affine_lessons.semantics.terms import (
 
 # In z3's own units of work, so that the same question gets the same answer.
 LINEAR_EFFORT, PRODUCT_EFFORT, VECTOR_EFFORT = 2_000_000, 400_000, 6_000_000
+PLAIN_EFFORT, MOST_PLAIN_QUESTIONS = 20_000, 600
 LEMMA_ROUNDS = 30
 EFFORT_IN_ALL = 25_000_000
 SMALL_INPUT, TRIES_TO_SHRINK = 6, 14  # The smaller an input is, the sooner it is run.
@@ -40,6 +42,15 @@ class NoProof(Exception):
 
 class OutOfReach(NoProof):
     """A method does not apply at all. What an earlier one could not show then says more."""
+
+
+class OutOfBudget(Exception):
+    """No method may go on. It is no `NoProof`, so that no other is tried in its place."""
+
+
+def require_time() -> None:
+    if not seconds_left():
+        raise OutOfBudget("the time limit stopped it")
 
 
 @contextlib.contextmanager
@@ -64,6 +75,8 @@ class Prover:
         self.doubts: list[list[Any]] = []  # For each goal that failed, what would break it.
         self.counts: list[Any] = []  # How many trips each loop of the original makes.
         self.answers: dict[Any, bool] = {}
+        self.plain_answers: dict[Any, bool] = {}
+        self.undecided: set[Any] = set()  # The questions on which z3 gave up.
 
     def holds(self, facts: Sequence[Any], goal: Any) -> bool:
         """Is the goal true wherever all the facts are?"""
@@ -73,29 +86,48 @@ class Prover:
             self.answers[against] = against is not True and self._is_impossible(against, goal)
         return self.answers[against]
 
+    def holds_plainly(self, facts: Sequence[Any], goal: Any) -> bool:
+        """The same, but only if linear reasoning shows it at once."""
+        if not isinstance(goal, Term) or (against := F.all(*facts, F.no(goal))) is False:
+            return goal is not False
+        truths = _connected(against.parts if against.kind == "all" else [against], goal)
+        answers, key = self.plain_answers, F.all(*truths)
+        if key not in answers and len(answers) < MOST_PLAIN_QUESTIONS:
+            question = smt.Integers(smt.bounded(truths), is_linear=True)
+            answers[key] = self._solve(question, PLAIN_EFFORT)[0] == "unsat"
+        return answers.get(key, False)
+
     def require(self, facts: Sequence[Any], goal: Any, complaint: str) -> None:
         # Without products, z3 does as well on many goals at once as on each.
         for part in goal.parts if is_kind(goal, "all") and _has_products(goal) else [goal]:
             if not self.holds(facts, part):
                 self.doubts.append([*facts, F.no(part)])
-                raise NoProof(complaint)
+                is_undecided = F.all(*facts, F.no(part)) in self.undecided
+                raise NoProof(
+                    f"z3 could not rule out that {complaint}" if is_undecided else complaint
+                )
 
     def _is_impossible(self, against: Term, goal: Any) -> bool:
         """The ways to ask, from the cheapest to the dearest."""
+        require_time()
         if self.effort > EFFORT_IN_ALL:
-            raise NoProof("the solver's budget ran out")
+            raise OutOfBudget("z3 used up the work that one proof is allowed")
         truths = _connected(against.parts if against.kind == "all" else [against], goal)
-        if (
-            self._solve(smt.Integers(smt.bounded(truths), is_linear=True), LINEAR_EFFORT)[0]
-            == "unsat"
-        ):
+        answer = self._solve(smt.Integers(smt.bounded(truths), is_linear=True), LINEAR_EFFORT)[0]
+        if answer == "unsat":
             return True
         if _has_products(*truths):
             truths = self.simplified(truths, truths)
             if self._with_lemmas(truths)()[0] == "unsat":
                 return True
-        is_exact = not _has_products(*truths) and not _has_bits(*truths)
-        return not is_exact and any(self._solve(*way)[0] == "unsat" for way in self._ways(truths))
+        if _has_products(*truths) or _has_bits(*truths):  # Else that answer left nothing out.
+            for way in self._ways(truths):
+                if (answer := self._solve(*way)[0]) == "unsat":
+                    return True
+        if answer == "unknown":
+            require_time()
+            self.undecided.add(against)
+        return False
 
     def _with_lemmas(self, truths: Sequence[Any]) -> Callable[..., tuple[str, Any]]:
         """A function that solves the truths. It gives z3's answer, and each variable's value.
@@ -161,7 +193,7 @@ class Prover:
                 yield smt.Vectors(truths), VECTOR_EFFORT
 
     def _check(self, solver: Any, *given: Any) -> str:
-        answer = str(solver.check(*given))
+        answer = str(solver.check(*given)) if seconds_left() else "unknown"
         self.effort = getattr(solver.statistics(), "rlimit_count", self.effort)  # A running total.
         return answer
 

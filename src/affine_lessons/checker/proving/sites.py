@@ -21,7 +21,7 @@ from affine_lessons.checker.proving.events import (
     Val,
     chosen,
 )
-from affine_lessons.checker.proving.prover import OutOfReach, line_of
+from affine_lessons.checker.proving.prover import OutOfReach, line_of, require_time
 from affine_lessons.checker.proving.state import Contents
 from affine_lessons.semantics.terms import F, Term, Values, free, substitute, subterms
 
@@ -90,6 +90,7 @@ class Sites:
 
     def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
         for event in events:
+            require_time()
             domain = F.all(outer, self._put_in(event.guard))
             if isinstance(event, Trips):
                 if event.counter is None or event.carried:
@@ -179,8 +180,10 @@ def conflict(x: Site, at_x: Values, y: Site, at_y: Values) -> Any:
     accesses = [site.event for site in (x, y) if isinstance(site.event, Access)]
     if len(accesses) < 2:  # A call may see all that the caller sees.
         return all(access.memory.is_visible for access in accesses)
-    if x.event.memory != y.event.memory or all(isinstance(each, Load) for each in accesses):
+    if all(isinstance(each, Load) for each in accesses):
         return False
+    if x.event.memory != y.event.memory:  # Where one starts in the other is not known.
+        return x.event.memory.may_overlap(y.event.memory)
     cells = [  # A memref that is made on each trip is a new one on each.
         [substitute(term, at) for term in (*(site.private or ()), *site.index)]
         for site, at in ((x, at_x), (y, at_y))

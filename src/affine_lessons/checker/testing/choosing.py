@@ -12,10 +12,11 @@ from affine_lessons.checker.inputs import points
 from affine_lessons.checker.proving.execution import argument, size
 from affine_lessons.checker.proving.prover import Prover
 from affine_lessons.checker.proving.state import AT_THE_START
-from affine_lessons.checker.testing.world import ODD_FLOATS, World, size_name
+from affine_lessons.checker.testing.world import ODD_FLOATS, Overlap, World, size_name
 from affine_lessons.checker.versions import Version
 from affine_lessons.ir import types
 from affine_lessons.ir.dialects.index import GPU
+from affine_lessons.ir.dialects.memref import LOADS, SIZES
 from affine_lessons.ir.expr import Const, nodes
 from affine_lessons.semantics.gpu import gpu_name, gpu_range, without_bound
 from affine_lessons.semantics.memory import Index
@@ -30,14 +31,17 @@ LARGEST_TILE = 300  # A larger constant is not taken for a step or a tile.
 FIRST_SIZES = (3, 5, 1, -1, 0, 2, -3)  # Each is tried for all the numbers at once,
 MOST_EDGES_ALIKE = 12  # and so are this many of the sizes at the edge of a tile.
 SOME_FLOAT = 5  # In quarters. z3 knows nothing of floats, so it proposes none.
-HUGE = (2**63 - 1, -(2**63), 2**62, 2**61, 2**63 - 2, -(2**62) - 1, 2**32, 2**56, 200)
+SHIFTS = (0, 1, 2, 3, 4)  # Cells between the starts of two memrefs that overlap.
+WORLDS_TO_OVERLAP = 8
+HUGE = (2**63 - 1, -(2**63), 2**62, 2**61, 2**63 - 2, -(2**62) - 1, 2**32, 2**55, 200)
+LARGEST_SMALL = (2**31 - 1, -(2**31), -2)  # On these, no overflow of a map is excused.
 
 
 class Inputs:
     """An input is a point, with a coordinate for each number in `terms`, and a filling."""
 
     def __init__(self, original: Version, rewrite: Version) -> None:
-        self.original, self.ops = original, original.ops + rewrite.ops
+        self.original, self.rewrite, self.ops = original, rewrite, original.ops + rewrite.ops
         self.parameters = original.function.body.arguments
         self.terms: dict[str, Term] = {}  # Each number of an input, as a proof calls it.
         self.floats: list[str] = []
@@ -121,10 +125,31 @@ class Inputs:
     def huge(self) -> Iterator[World]:
         """Inputs on which an `index` is likely to overflow: one number is huge, or all are."""
         axes = range(len(self.terms))
-        for value in HUGE if axes else ():
+        for value in (*HUGE, *LARGEST_SMALL) if axes else ():
             yield from (self.world([value if k == large else 1 for k in axes]) for large in axes)
             yield self.world([value for _ in axes])
             yield from (self.world([value if k == large else 0 for k in axes]) for large in axes)
+
+    def overlapping(self, worlds: Sequence[World]) -> Iterator[World]:
+        """Some of these inputs again, each with two of the memrefs in one memory."""
+        if self.original.frees_another:
+            return
+        written = {
+            value for op in self.ops if op.name not in (*LOADS, *SIZES) for value in op.operands
+        }
+        memrefs = {
+            v: types.memref(v.type) for v in (self.parameters[k] for k in self.original.may_overlap)
+        }
+        kinds = {v: (m.element, m.space) for v, m in memrefs.items() if m and m.layout is None}
+        twins = dict(zip(self.parameters, self.rewrite.function.body.arguments, strict=True))
+        pairs = [
+            (a, b)
+            for a, b in itertools.permutations(kinds, 2)
+            if kinds[a] == kinds[b] and written & {a, b, twins[a], twins[b]}
+        ]
+        for shift, world, (a, b) in itertools.product(SHIFTS, worlds[:WORLDS_TO_OVERLAP], pairs):
+            if shift or self.parameters.index(a) < self.parameters.index(b):
+                yield world.but(overlap=Overlap(a, b, shift))
 
     def proposed(self, prover: Prover, doubts: Sequence[Sequence[Any]]) -> Iterator[World]:
         """The inputs on which, z3 believes, a proof failed. Some are real."""

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from affine_lessons.checker.testing.trial import Seen, Trial
+from affine_lessons.checker.testing.trial import NEVER_ENDS, RETURNS, Seen, Trial
 from affine_lessons.checker.testing.world import name_of
 from affine_lessons.semantics.machine import displayed
 from affine_lessons.semantics.memory import Buffer, Poison
@@ -23,6 +23,10 @@ def difference(a: Trial, b: Trial, has_finished: bool = True) -> Difference | No
     """The first one found. If the rewrite has not finished, only its calls so far can differ."""
     found = _in_calls(a.seen if has_finished else a.seen[: len(b.seen)], b.seen, has_finished)
     if not has_finished:
+        return next(found, None)
+    if (a.ending == NEVER_ENDS) != (b.ending == NEVER_ENDS):
+        return Difference(returned(a), returned(b))
+    if a.ending != RETURNS:
         return next(found, None)
     if not all(map(_refines, a.results, b.results)) or _repeats(a) != _repeats(b):
         return Difference(returned(a), returned(b))
@@ -49,6 +53,8 @@ def _refines(old: Any, new: Any) -> bool:
 
 def returned(trial: Trial) -> object:
     """The results, as a counterexample shows them."""
+    if trial.ending != RETURNS:
+        return "an endless loop" if trial.ending == NEVER_ENDS else _text(trial.seen[-1])
     outputs = trial.version.function.attributes["outputs"]
     values = [
         name_of(value) if isinstance(value, Buffer) else displayed(value, output.type)
@@ -64,7 +70,9 @@ def _in_cells(a: Buffer, b: Any, when: str = "") -> Iterator[Difference]:
         return
     for cell in sorted(a.cells.keys() | b.cells.keys()):
         if not _refines(old := a.held(cell), new := b.held(cell)):
-            yield Difference(*(f"{a}{list(cell)} = {displayed(x)}{when}" for x in (old, new)))
+            yield Difference(
+                *(f"{a.base or a}{list(cell)} = {displayed(x)}{when}" for x in (old, new))
+            )
 
 
 def _text(seen: Seen | None) -> str:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
+from affine_lessons.checker.versions import LONGEST_AXIS, SMALL_BITS
 from affine_lessons.ir import types
 from affine_lessons.ir.ops import Op, Value
 from affine_lessons.semantics.floats import rounded
 from affine_lessons.semantics.gpu import size_above
 from affine_lessons.semantics.machine import displayed
 from affine_lessons.semantics.memory import Buffer, Index, layout_of
+from affine_lessons.semantics.numbers import INTEGERS
 from affine_lessons.semantics.rows import bits_of
 
 # A float is drawn as a number of quarters. These numbers stand for the odd ones instead.
@@ -42,6 +44,41 @@ def name_of(value: Any) -> str:
     return str(displayed(value))
 
 
+class Overlap(NamedTuple):
+    """Two memref arguments in one memory: `second` starts `shift` cells after `first`."""
+
+    first: Value
+    second: Value
+    shift: int
+
+    def __str__(self) -> str:
+        if self.shift:
+            return f"{self.second} starts {self.shift} cell(s) after the start of {self.first}"
+        same = "are the same memref" if self.is_alike else "start at the same cell"
+        return f"{self.first} and {self.second} {same}"
+
+    @property
+    def is_alike(self) -> bool:
+        """Then they are given the same sizes too."""
+        return self.first.type == self.second.type
+
+    def join(self, first: Buffer, second: Buffer) -> None:
+        """Give the second the cells of the first. Both lie in memory row by row."""
+
+        def cell_of_first(index: Index) -> Index:
+            flat, rest = 0, list[int]()
+            for at, size in zip(index, second.shape, strict=True):
+                flat = flat * size + at
+            flat += self.shift
+            for size in first.shape[:0:-1]:
+                flat, at = divmod(flat, max(size, 1))
+                rest.insert(0, at)
+            return (flat, *rest) if first.shape or flat else ()
+
+        second.base, second.layout = first, cell_of_first
+        second.cells, second.initial = first.cells, first.initial
+
+
 @dataclass
 class World:
     """One input. `numbers` has each integer or float argument, each size and each GPU id."""
@@ -52,27 +89,54 @@ class World:
     filling: int = 0  # Chooses what memory holds,
     cells: Mapping[tuple[int, Index], int] = field(default_factory=dict)  # but for these.
     landmarks: Sequence[int] = ()  # Numbers near which a call's answer may matter.
+    overlap: Overlap | None = None
     read: dict[str, Any] = field(default_factory=dict)  # The cells and answers that were used.
     drawn: dict[int, dict[Index, Any]] = field(default_factory=dict)  # Kept, so as to draw once.
     has_grown: bool = False
+    gave_large: bool = False  # Some `index` that it handed over does not fit `SMALL_BITS`.
+
+    def but(self, **changes: Any) -> World:
+        """A copy that has not been used yet."""
+        fresh: dict[str, Any] = {
+            "numbers": dict(self.numbers),
+            "read": {},
+            "drawn": {},
+            "gave_large": False,
+        }
+        return replace(self, **(fresh | changes))
+
+    @property
+    def is_small(self) -> bool:
+        """Do all the `index` inputs so far fit `SMALL_BITS`?"""
+        arguments = {value.name for value in self.parameters}
+        others = [number for name, number in self.numbers.items() if name not in arguments]
+        return not self.gave_large and INTEGERS.fits(max(others, default=0), SMALL_BITS)
 
     def is_possible(self) -> bool:
         """Shrinking may make a size negative, or take a GPU id up to the size above it."""
         arguments = {value.name for value in self.parameters}
         return all(
-            0 <= number < self.numbers.get(size_above(name) or "", math.inf)
+            0 <= number < self.numbers.get(size_above(name) or "", LONGEST_AXIS)
             for name, number in self.numbers.items()
             if name not in arguments
         )
 
     def arguments(self) -> list[Any]:
-        return [self._argument(k, value) for k, value in enumerate(self.parameters)]
+        found = {value: self._argument(k, value) for k, value in enumerate(self.parameters)}
+        if self.overlap:
+            self.overlap.join(found[self.overlap.first], found[self.overlap.second])
+        return list(found.values())
+
+    def _size_name(self, value: Value, axis: int) -> str:
+        if self.overlap and self.overlap.is_alike and value is self.overlap.second:
+            value = self.overlap.first
+        return size_name(value, axis)
 
     def _argument(self, number: int, value: Value) -> Any:
         """A tensor is a `Buffer` too, which is only ever asked for its sizes."""
         if (found := types.shaped(value.type)) is None:
             return self._value(value.type, self.numbers.get(value.name, number))
-        shape = _shape(found, lambda axis: self.numbers.get(size_name(value, axis), 0))
+        shape = _shape(found, lambda axis: self.numbers.get(self._size_name(value, axis), 0))
         drawn = self.drawn.setdefault(number, {})
 
         def initial(at: Index) -> Any:
@@ -89,7 +153,9 @@ class World:
     def _value(self, type_: str, number: int) -> Any:
         """The value of this type that the number stands for."""
         if bits := bits_of(type_, self.index_bits):
-            return types.wrap(number, bits)
+            number = types.wrap(number, bits)
+            self.gave_large |= type_ == types.INDEX and not INTEGERS.fits(number, SMALL_BITS)
+            return number
         if types.is_float(type_):
             return rounded(ODD_FLOATS.get(number, number / 4), type_)
         return f"<value {number}>"
@@ -119,16 +185,20 @@ class World:
         ):
             return False
         for axis, at in enumerate(index):
-            if found.shape[axis] is None and at >= buffer.shape[axis]:
+            if found.shape[axis] is None and buffer.shape[axis] <= at < LONGEST_AXIS - 1:
                 buffer.shape = (*buffer.shape[:axis], at + 1, *buffer.shape[axis + 1 :])
-                self.numbers[size_name(value, axis)], self.has_grown = at + 1, True
+                name, self.has_grown = self._size_name(value, axis), True
+                self.numbers[name] = max(at + 1, self.numbers.get(name, 0))
         return True
 
-    def answer(self, op: Op, operands: Sequence[Any], seed: int) -> list[Any]:
+    def answer(self, op: Op, operands: Sequence[Any], seed: int, arguments: list[Any]) -> list[Any]:
         """A declared function may return anything, and may write to any memref it is given."""
         for value, buffer in zip(op.operands, operands, strict=True):
             if isinstance(buffer, Buffer) and (found := types.memref(value.type)):
-                buffer.cells, buffer.initial = {}, self._filled(found.element, seed)
+                buffer.cells.clear()
+                for each in (buffer, *arguments):
+                    if isinstance(each, Buffer) and each.cells is buffer.cells:
+                        each.initial = self._filled(found.element, seed)
         return [self._answer(result, seed + k) for k, result in enumerate(op.results)]
 
     def _filled(self, element: str, seed: int) -> Any:

@@ -6,11 +6,10 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from affine_lessons.ir import attributes, types
 from affine_lessons.ir.dialects import syntax_of
 from affine_lessons.ir.dialects.affine import needs_plain_names
 from affine_lessons.ir.dialects.writer import Writer
-from affine_lessons.ir.ops import Module, Op, Value, show, walk
+from affine_lessons.ir.ops import Module, Op, show, walk
 from affine_lessons.ir.text.scanner import STRING
 
 MAP_ALIAS = re.compile(r"#[\w$.\-]+")
@@ -22,19 +21,6 @@ def print_ops(ops: Sequence[Op], outline: bool = False) -> str:
     if not outline:
         writer.ungrouped = cache(lambda: {v for op in walk(ops) for v in needs_plain_names(op)})
     return "\n".join([_write_op(writer, op) for op in ops])
-
-
-def own_text(op: Op) -> str:
-    """All that an op says but for its regions, its values' names and its location, in one spelling.
-
-    Two ops with the same text, given the same operands and regions, do the same.
-    """
-    writer = Writer(_write_op, outline=True)
-    pieces = [piece for piece in op.attributes.get("pieces", ()) if isinstance(piece, Value)]
-    writer.renamed = dict.fromkeys(op.operands, "%")
-    writer.renamed |= {v: f"%{k}" for k, v in enumerate([*op.block_arguments, *pieces])}
-    text = attributes.expand(syntax_of(op).write(writer, op), op.aliases)
-    return f"%:{len(op.results)} = {types.plain(text)}"
 
 
 @show.register
