@@ -30,13 +30,12 @@ from affine_lessons.ir.conditions import NO_ALIAS, NO_OVERFLOW
 from affine_lessons.ir.errors import Error, assignments
 from affine_lessons.progress import seconds_left, time_limit
 
-LONGEST_RUN = 2_000_000
+# Steps of one run. A loop that counts tells early whether it will end in time. A `while` does not.
+LONGEST_RUN, LONGEST_WITH_WHILE = 2_000_000, 400_000
 FIRST_LOOK = Budget(in_all=12_000, per_run=3_000)
 HUGE_INPUTS = Budget(in_all=12_000, per_run=300)
 OVERLAPS = Budget(in_all=100_000, per_run=30_000)
-PROPOSALS = Budget(in_all=LONGEST_RUN // 2, per_run=LONGEST_RUN)
 LONG_SEARCH = Budget(in_all=300_000, per_run=30_000)
-LAST_RESORT = Budget(in_all=1, per_run=LONGEST_RUN)  # One input, if all were too long.
 PROOFS_SHARE = 2 / 3  # Of the time that is left. The rest is for tests.
 MOST_DOUBTS = 8  # Failed goals of a proof, for each of which z3 proposes inputs.
 EXHAUSTIVE_BITS = 10  # If all the arguments together have no more, every input is run.
@@ -50,6 +49,8 @@ class FunctionJudge:
         self.versions, self.name = (original, rewrite), f"@{original.function.attributes['name']}"
         self.inputs, self.tester = Inputs(original, rewrite), Tester(original, rewrite)
         self.prover = Prover()
+        has_while = any(op.name == "scf.while" for op in self.inputs.ops)
+        self.longest = LONGEST_WITH_WHILE if has_while else LONGEST_RUN
 
     def verdict(self) -> Verdict:
         if found := self.tester.search(self.inputs.likely(), FIRST_LOOK):
@@ -118,9 +119,9 @@ class FunctionJudge:
         tester.dropped.clear()
         found = tester.search(every or inputs.likely(), LONG_SEARCH)
         settled = tester.compared + tester.dropped[UNDEFINED]
-        is_cheap = tester.steps < LONGEST_RUN
+        is_cheap = tester.steps < self.longest
         if not found and not tester.compared and tester.dropped[TOO_LONG] and is_cheap:
-            found = tester.search(inputs.likely(), LAST_RESORT)
+            found = tester.search(inputs.likely(), Budget(in_all=1, per_run=self.longest))
         found = found or avoidable or (tester.avoidable and tester.shrunk(tester.avoidable))
         doubtful = tester.doubtful and tester.shrunk(tester.doubtful)
         if found := found or (doubtful if doubtful and not doubtful.unsure else None):
@@ -142,7 +143,7 @@ class FunctionJudge:
         if found or (tester.avoidable and self._lifted_by):  # The latter: there is no plainer one.
             return found
         doubts, known = self.prover.doubts[::-1][:MOST_DOUBTS], len(tester.witnesses)
-        budget = LONG_SEARCH if tester.doubtful else PROPOSALS
+        budget = LONG_SEARCH if tester.doubtful else Budget(self.longest // 2, self.longest)
         found = tester.search(inputs.proposed(self.prover, doubts), budget)
         return found or tester.search(inputs.overlapping(tester.witnesses[known:]), OVERLAPS)
 
@@ -173,7 +174,8 @@ class FunctionJudge:
         def is_proved(*more: str) -> bool:
             versions = [replace(v, assumed=v.assumed.union(more)) for v in self.versions]
             try:
-                return FunctionJudge(*versions)._by_proof().status == "proved"
+                with time_limit(seconds_left() / 2):
+                    return FunctionJudge(*versions)._by_proof().status == "proved"
             except (NoProof, CannotTell):
                 return False
 

@@ -15,11 +15,12 @@ from affine_lessons.ir import attributes, types
 from affine_lessons.ir.conditions import Condition
 from affine_lessons.ir.dialects import KNOWN
 from affine_lessons.ir.dialects.syntax import types_of
-from affine_lessons.ir.errors import Error
+from affine_lessons.ir.errors import Error, LimitReached
 from affine_lessons.ir.ops import Module, Op, walk
 from affine_lessons.ir.roles import SCOPES
 from affine_lessons.progress import progress, seconds_left
 
+MOST_REPEATED_OPS = 10_000
 _SYMBOL = re.compile(r'@("[^"]*"|[\w$.]+)')
 
 
@@ -65,7 +66,7 @@ def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
         right = dict(zip(left, right.values(), strict=True))
     # A private function is judged as a part of its callers, on the inputs that they give it.
     public = [op for name, op in left.items() if not _is_private(op) or name in named]
-    called = {callee for op in public for callee in Version(a, op, True).functions} - {*public}
+    called = _called_by(a, public) - {*public}
     left = {name: op for name, op in left.items() if op not in called}
     for name, op in left.items():
         if name not in right and (op in public or not public):
@@ -77,6 +78,19 @@ def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
         if old and new and (new.regions[0] or signature(old) != signature(new)):
             raise CannotTell(f"the two differ in @{name}, to which an unknown op refers", new.place)
     return {name: (op, right[name]) for name, op in left.items() if name in right}
+
+
+def _called_by(module: Module, public: Sequence[Op]) -> set[Op]:
+    """Each of these is judged with all that it calls, so one function may be gone through often."""
+    found, spare = set(), len(module.walk()) + MOST_REPEATED_OPS
+    for version in (Version(module, op, True) for op in public):
+        found.update(version.functions)
+        if (spare := spare - len(version.ops)) < 0:
+            raise LimitReached(
+                f"the functions call each other so much that over {MOST_REPEATED_OPS:,} ops would "
+                "be judged again; mark the inner ones private"
+            )
+    return found
 
 
 def _is_private(function: Op) -> bool:

@@ -85,10 +85,11 @@ class Version:
     @cached_property
     def functions(self) -> list[Op]:
         """The function, and all that it can call."""
-        found = [self.function]
+        found, seen = [self.function], {self.function}
         for function in found:  # The list grows on the way.
             callees = dict.fromkeys(filter(None, map(self.callee, walk([function]))))
-            found += [callee for callee in callees if callee not in found]
+            found += [callee for callee in callees if callee not in seen]
+            seen.update(callees)
         return found
 
     @cached_property

@@ -13,10 +13,11 @@ from __future__ import annotations
 import math
 import zlib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 
-from affine_lessons.ir.expr import fold
+from affine_lessons.ir.expr import RECENT, fold
 from affine_lessons.semantics.numbers import INTEGERS, Numbers
 
 MOST_PRODUCTS = 64  # A product with more terms than this is not multiplied out.
@@ -157,10 +158,10 @@ class Terms(Numbers):
     """The rows, read over terms. Its one instance is `F`, for "formula"."""
 
     def less(self, a: Any, b: Any) -> Any:
-        return self._against_zero("negative", a - b)
+        return _compared("negative", a, b)
 
     def equal(self, a: Any, b: Any) -> Any:
-        return self._against_zero("zero", a - b)
+        return _compared("zero", a, b)
 
     def _against_zero(self, kind: str, x: Any) -> Any:
         if not isinstance(x, Term):
@@ -171,6 +172,8 @@ class Terms(Numbers):
             if not any(isinstance(arm, Term) for arm in arms):
                 yes, no = (self._against_zero(kind, factor * n + total.get((), 0)) for n in arms)
                 return yes if yes == no else truth if yes else self.no(truth)
+        if kind == "zero" and total.get((), 0) % math.gcd(*(total[p] for p in total if p)):
+            return False  # Such as 4*a - 4*b + 1.
         if factor < 0:  # So that one test has one form: x < 0 just if not -x < 1.
             return self.equal(-x, 0) if kind == "zero" else self.no(self.less(-x, 1))
         return _make(kind, None, x)
@@ -258,6 +261,11 @@ class Terms(Numbers):
 
 
 F = Terms()
+
+
+@lru_cache(RECENT)
+def _compared(kind: str, a: Any, b: Any) -> Any:
+    return F._against_zero(kind, a - b)
 
 
 def _evaluated(total: Sum, value: Any) -> Any:

@@ -37,7 +37,6 @@ from affine_lessons.semantics.rows import row_of
 from affine_lessons.semantics.solver import is_inside
 from affine_lessons.semantics.terms import F, apply, substitute
 
-DEEPEST_CALLS = 60
 Body = Callable[[list[Val], list[Val]], list[Val]]  # From counters and carried values to the next.
 
 
@@ -51,7 +50,10 @@ class Run(WithMemory):
         if len(function.regions[0]) > 1 or function.body.ops[-1].name != "func.return":
             raise NoProof("branches between blocks are not followed")
         given = [Val(argument(k, self.bits(v))) for k, v in enumerate(function.body.arguments)]
-        results = self.run_block(function.body, given)
+        try:
+            results = self.run_block(function.body, given)
+        except RecursionError:
+            raise NoProof("calls and regions nest too deeply") from None
         # Returning is a last call, which shows the results and the sizes of any new memrefs.
         sizes = [n for value in self.op.operands for n in self.shapes.get(value, ())]
         self.call(RETURN, [*results, *map(Val, sizes)], ())
@@ -73,8 +75,6 @@ class Run(WithMemory):
             raise NoProof("recursion is not followed")
         if callee.body.ops[-1].name != "func.return":
             raise NoProof("branches between blocks are not followed")
-        if len(self.callers) > DEEPEST_CALLS:
-            raise NoProof(f"calls nest more than {DEEPEST_CALLS} deep")
         self.callers.append(callee)
         terms = [self.values[value].term for value in op.operands]
         for k, (parameter, given) in enumerate(

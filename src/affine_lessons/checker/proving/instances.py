@@ -18,6 +18,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving import matching
@@ -35,7 +36,8 @@ from affine_lessons.checker.proving.events import (
 from affine_lessons.checker.proving.prover import NoProof, Prover, line_of, require_time
 from affine_lessons.checker.proving.sites import Site, Sites, conflict, may_precede, pairs_of
 from affine_lessons.checker.proving.state import Contents
-from affine_lessons.semantics.terms import F, Values, free, substitute, subterms, variable
+from affine_lessons.ir.expr import RECENT
+from affine_lessons.semantics.terms import F, Term, Values, free, substitute, subterms, variable
 
 MOST_GUESSES = 20  # For one pair of sites.
 
@@ -95,6 +97,12 @@ def _unread_stores_may_race(events: Sequence[Event], is_parallel: bool) -> bool:
     return any(isinstance(each, Store) and each.memory.is_unread for each in exposed)
 
 
+@lru_cache(RECENT)
+def _at(truth: Any, *values: tuple[Term, Any]) -> Any:
+    """The sites of one loop's body ask for the same facts, on the same trips, again and again."""
+    return substitute(truth, dict(values))
+
+
 def _may_not_return(site: Site) -> bool:
     return isinstance(site.event, Call) and site.event.name != RETURN
 
@@ -129,10 +137,10 @@ class _Proof:
             is_about_it = site.nest == tuple(nest[: len(site.nest)])
             is_new = site.nest or not nest or site in self.late  # Else it is among the facts.
             if is_about_it and is_new and (side is self.old or site.event.is_assumed):
-                truth = F.implies(site.domain, site.values[0].term)
+                truth = site.need
                 is_whole = free(truth) & side.unknowns <= set(values)  # Not about some other load.
                 if is_whole and (site not in self.late or is_in_time(site)):
-                    yield substitute(truth, values)
+                    yield _at(truth, *values.items())
 
     def _around(self, match: Match) -> list[Any]:
         """What is known of one instance of a match, loaded values aside."""
@@ -264,7 +272,7 @@ class _Proof:
         mine = {name: variable(f"{tag} {depth}") for depth, name in enumerate(match.new.trips)}
         theirs = {name: substitute(term, mine) for name, term in match.trips.items()}
         runs = F.all(*self._around(match), new.domain, substitute(match.old.domain, match.trips))
-        return substitute(runs, mine), (old, theirs), (new, mine)
+        return _at(runs, *mine.items()), (old, theirs), (new, mine)
 
     def is_defined(self, need: Site) -> None:
         """A need of the rewrite must follow from those of the original, on the matching trips."""

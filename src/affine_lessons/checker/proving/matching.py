@@ -126,7 +126,11 @@ def _latest(first_trips: list[Any], equations: list[Any], name: Term, nest: Sequ
     `first_trips` are the equations with each loop further in on its first trip.
     """
     if linear := [each for each in first_trips if slope(each, name) != 0]:
-        return root(linear[0], name)
+        term, factor = linear[0], slope(linear[0], name)
+        if term in equations and isinstance(factor, int) and factor > 0:
+            # Only an exact root will do. So the copies of an unrolled body can share one quotient.
+            term -= as_sum(term).get((), 0) % factor
+        return root(term, name)
     levels = [level for level, each in zip(nest, equations, strict=True) if name in free(each)]
     if len(levels) > 1 and any(x.kind == "floor" and name in x.free for x in subterms(*equations)):
         # The loop was coalesced from these: its trip has theirs as digits.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from affine_lessons.checker.proving.events import (
@@ -51,6 +52,11 @@ class Site:
     @property
     def trips(self) -> list[Term]:
         return [level.trip for level in self.nest]
+
+    @cached_property
+    def need(self) -> Any:
+        """Of a `Need`: that it is met if it runs."""
+        return F.implies(self.domain, self.values[0].term)
 
     @property
     def target(self) -> object:

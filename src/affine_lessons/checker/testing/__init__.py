@@ -68,6 +68,7 @@ class Tester:
         self.largest: dict[str, int] = {}  # Of each number, among the inputs compared.
         self.reached: set[Block] = set()
         self.dropped = Counter[str]()
+        self.too_long: dict[object, int] = {}  # Numbers on which the original passed so many steps.
         self.obstacle = "no input that was tried meets the assumptions"
         self.witnesses: list[World] = []  # Inputs on which the original does something to be seen.
         self.guessed_at: Op | None = None  # An unknown op that was not run, but only compared.
@@ -152,6 +153,10 @@ class Tester:
 
     def compare(self, world: World, steps: int) -> Finding | None:
         """Run both on one input. Count it as compared, or as dropped, unless they differ."""
+        numbers = tuple(world.numbers.values())
+        if self.too_long.get(numbers, 0) >= steps:
+            self.dropped[TOO_LONG] += 1
+            return None
         try:
             a = self._original(world, steps)
             self._require_no_excuse(a)
@@ -166,6 +171,8 @@ class Tester:
             kinds = {IndexOverflow: OVERFLOWS, Undefined: UNDEFINED, LimitReached: TOO_LONG}
             self.dropped[kinds.get(type(error), UNJUDGED)] += 1
             self.obstacle = error.message
+            if isinstance(error, LimitReached):
+                self.too_long[numbers] = steps
             return None
         if not found:
             self.compared += 1
