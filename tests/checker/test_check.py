@@ -121,7 +121,7 @@ def test_loops_are_proved_and_calls_count_in_order():
     )
 
 
-def test_a_rewrite_that_never_ends_is_reported():
+def test_a_rewrite_that_never_ends_is_refuted():
     forever = (
         "%t = arith.constant true\nscf.while : () -> () { scf.condition(%t) } do { scf.yield }"
     )
@@ -129,7 +129,7 @@ def test_a_rewrite_that_never_ends_is_reported():
         f"{constants(3)}\n%at = arith.cmpi eq, %n, %c3 : index\nscf.if %at {{\n{forever}\n}}"
     )
     verdict = al.check(function(""), function(only_sometimes))
-    assert "at %n = 3 the original finished and the rewrite did not" in verdict.detail
+    assert "at %n = 3, the original gives no result, the rewrite gives an endless" in str(verdict)
     noisy = only_sometimes.replace("do {", "do { " + use("%n"))
     assert al.check(function(""), function(noisy)).counterexample.inputs == {"%n": 3}
 

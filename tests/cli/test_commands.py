@@ -135,3 +135,11 @@ def test_opt_loads_no_heavy_library():
     subprocess.run(
         [sys.executable, "-c", code], input=TILES, text=True, check=True, capture_output=True
     )
+
+
+def test_check_can_be_made_to_insist_on_a_proof(cli, tmp_path):
+    (tmp_path / "idle.mlir").write_text(function(""))
+    assert cli("check", "idle.mlir", "idle.mlir").stdout.startswith("tested")
+    cli("check", "idle.mlir", "idle.mlir", "--require-proof", status=3)
+    cli("check", "sum.mlir", "sum.mlir", "--require-proof", "--timeout", "30")
+    assert "more than 0" in cli("check", "x", "x", "--timeout", "0", status=2).stderr

@@ -94,8 +94,10 @@ def test_an_endless_loop_and_an_endless_recursion_stop():
     forever = (
         "%t = arith.constant true\nscf.while : () -> () { scf.condition(%t) } do { scf.yield }"
     )
+    with pytest.raises(al.Error, match="never ends"):
+        run(forever, 0)
     with pytest.raises(al.Error, match="limit of 1,000 steps"):
-        run(forever, 0, max_steps=1000)
+        run(forever.replace("do {", "do { func.call @use(%n) : (index) -> ()\n"), 0, max_steps=1000)
     with pytest.raises(al.Error, match="nest"):
         run("func.call @f(%n) : (index) -> ()", 0)
 

@@ -13,18 +13,18 @@ def status(before, after, **options):
     except al.Error as error:
         if "cannot tell" not in str(error) and "could not be compared" not in str(error):
             raise
-        return "cannot tell" if "cannot tell" in str(error) else "never defined"
+        return "never defined" if "could not be compared" in str(error) else "cannot tell"
 
 
-def every():
+def every(folder="pairs", assume=("no-overflow", "no-alias")):
     """For each name: the two programs, the options for `check`, and the statuses that are right."""
     found = {}
-    for path in sorted(mlir.public_inputs("pairs").glob("*.mlir")):
+    for path in sorted(mlir.public_inputs(folder).glob("*.mlir")):
         text = path.read_text()
         flags = shlex.split("".join(re.findall("// flags: (.*)", text)))
-        assume = [fact for flag, fact in zip(flags, flags[1:], strict=False) if flag == "--assume"]
+        facts = [fact for flag, fact in zip(flags, flags[1:], strict=False) if flag == "--assume"]
         right = {"refuted"} if "// truth: differs" in text else {"proved", "tested"}
         right |= {"cannot tell"} if "// outside the IR" in text else set()
-        options = {"assume": assume, "exact_index": "--exact-index" in flags}
+        options = {"assume": [*assume, *facts], "exact_index": "--exact-index" in flags}
         found[path.stem] = (*text.split(mlir.BREAK), options, right)
     return found

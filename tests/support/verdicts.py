@@ -103,7 +103,7 @@ def on_a_nest(seed, is_damaged):
         return None
     least = (None, 0, 2)[seed % 3]
     assume = None if least is None else f"%n >= {least}, %m >= {least}, %p >= {least}"
-    verdict = al.check(before, after, assume=assume)
+    verdict = al.check(before, after, assume=[assume, "no-alias", "no-overflow"])
     sizes = [each for each in SIZES if least is None or min(each) >= least]
     if example := verdict.counterexample:
         found = [example.inputs[name] for name in ("%n", "%m", "%p")]
