@@ -85,7 +85,7 @@ WRONG = {
     "a new counter that overflows": [
         on_rows(
             "%e = arith.addi %n, %c1 overflow<nsw> : index\n"
- f"scf.for %i = %n to %e step {step} {{\n{use('%i')}\n}}"
+            f"scf.for %i = %n to %e step {step} {{\n{use('%i')}\n}}"
         )
         for step in ("%c1", "%c8")
     ],
@@ -102,7 +102,7 @@ WRONG = {
         on_rows(
             f"%was = affine.load %p[0] : {ROW}\n{PUT.format(0)}"
             f"{RARELY.format(f'func.call @see(%p) : ({ROW}) -> ()')}"
- f"affine.store %was, %p[0] : {ROW}"
+            f"affine.store %was, %p[0] : {ROW}"
         ),
     ],
 }
