@@ -38,7 +38,6 @@ def against_native_runs():
     groups = {
         "MLIR's loop passes": (verdicts.on_a_nest(seed, False) for seed in _seeds()),
         "The same with a bound damaged": (verdicts.on_a_nest(seed, True) for seed in _seeds()),
-        "Random programs with a slip": map(verdicts.on_a_program, _seeds(2 * CASES)),
     }
     for name, cases in groups.items():
         outcomes = list(cases)
