@@ -63,4 +63,5 @@ def _as_notebook(page: str) -> str:
     """Canvas gives feedback the name of the student's own file, so it has to open as a notebook."""
     body = page.partition("<body>")[2].rpartition("</body>")[0]
     cell = new_code_cell(outputs=[new_output("display_data", {"text/html": body})])
-    return json.dumps(new_notebook(cells=[cell]))
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return json.dumps(new_notebook(cells=[cell], metadata={"kernelspec": kernel}))
