@@ -10,6 +10,7 @@ from support.tools import need
 
 HARNESS = Path(__file__).with_name("harness.c")
 FUNCTION = re.compile(r"^  llvm\.func (?:.*\{\n(?:.*\n)*?  \}|.*)$", re.MULTILINE)
+BAD_DIVISOR = re.compile(r"\b(floordiv|ceildiv|mod) (-\d|0)")  # MLIR may crash as it refuses one.
 # The runner must find each callee before it writes its object file. The harness has the real ones.
 CALLEES = ("use", "get", "stop", "touch")
 
@@ -36,6 +37,7 @@ def opt_each(texts, *flags):
 
 def lowered(texts):
     """Each program that MLIR can compile, with its text in the LLVM dialect."""
+    texts = [text for text in texts if not BAD_DIVISOR.search(text)]
     # Expanding also folds, and deletes an unused `scf.while`, even an endless one. So only the
     # programs that need it get it, and their loops become branches first.
     first = "--lower-affine", "--convert-scf-to-cf", "--affine-expand-index-ops"

@@ -69,19 +69,8 @@ def _by_mlir(programs):
 
 def _by_our_passes(seed, program, assume):
     for each in random.Random(seed).sample(PASSES, len(PASSES)):
-        program = each(program, assume=list(assume) if KNOWS_ASSUMPTIONS else None).program
+        program = each(program, assume=list(assume)).program
     return al.parse(str(program))
-
-
-def _knows_assumptions():
-    try:
-        al.simplify(al.parse(next(originals(random.Random(0)))), assume=list(ASSUMPTIONS))
-    except al.Error:
-        return False
-    return True
-
-
-KNOWS_ASSUMPTIONS = _knows_assumptions()
 
 
 def _assumed(seed):
@@ -96,7 +85,7 @@ def _lively_original(seed):
 def _pairs_of(seed, before, by_mlir):
     rng, assume = random.Random(f"damage {seed}"), _assumed(seed)
     rewrites = {"our passes": _by_our_passes(seed, before, assume)}
-    if KNOWS_ASSUMPTIONS and not assume:  # What is right only under them must not be proved.
+    if not assume:  # What is right only under them must not be proved.
         bolder = _by_our_passes(seed, before, ASSUMPTIONS)
         if str(bolder) != str(rewrites["our passes"]):
             rewrites["our passes, assuming more"] = bolder
