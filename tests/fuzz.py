@@ -12,8 +12,8 @@ import re
 import sys
 
 import affine_lessons as al
-from affine_lessons.ir import types
-from affine_lessons.ir.ops import Module
+from affine_lessons.mlir import types
+from affine_lessons.mlir.ops import Module
 from support import mlir
 from support.expressions import as_map, assert_refines, tangled
 from support.facts import holds_on_every_run

@@ -8,14 +8,16 @@ from pathlib import Path
 import pytest
 
 import affine_lessons as al
-from affine_lessons.analysis.dependence import conflicts
 from affine_lessons.cli import main
-from affine_lessons.ir import limits
-from affine_lessons.passes import flatten, fold_min
+from affine_lessons.dependence import conflicts
+from affine_lessons.expr import limits
+from affine_lessons.kernel import polynomials as poly
+from affine_lessons.passes import min_folding as fold_min
 from affine_lessons.passes.raising import forms
-from affine_lessons.proof import poly
-from affine_lessons.search import facts, spelling
-from affine_lessons.semantics import memory
+from affine_lessons.program import memory
+from affine_lessons.prover import facts
+from affine_lessons.simplifier import flattening as flatten
+from affine_lessons.simplifier import spelling
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

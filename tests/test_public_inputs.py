@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 import affine_lessons as al
-from affine_lessons.ir import types
+from affine_lessons.mlir import types
 from support import mlir
 from support.programs import PASSES
 

@@ -1,6 +1,6 @@
 """A Sphinx extension that gives each file of the package a page, and leads the links to it there.
 
-A page links a file by its path in the repository: `[text](../src/affine_lessons/ir/expr.py#Add)`.
+A page links a file by its path: `[text](../src/affine_lessons/expr/trees.py#Add)`.
 """
 
 import ast
@@ -18,7 +18,20 @@ from sphinx.util import logging
 import affine_lessons
 
 PACKAGE = Path(affine_lessons.__file__).parent
-ENGINE = ["ir", "semantics", "proof", "search", "analysis", "passes", "checker", "history"]
+ENGINE = [
+    "expr",
+    "mlir",
+    "kernel",
+    "smt",
+    "prover",
+    "proofs",
+    "simplifier",
+    "program",
+    "dependence",
+    "passes",
+    "judge",
+    "history",
+]
 LINK = re.compile(r"(?:\.\./)+src/affine_lessons/([^#]*)(?:#(.*))?")
 
 

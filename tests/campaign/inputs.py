@@ -11,14 +11,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import affine_lessons as al
-from affine_lessons.ir import types
-from affine_lessons.ir.errors import LimitReached
-from affine_lessons.ir.expr import nodes
-from affine_lessons.ir.ops import applied_maps
-from affine_lessons.semantics.evaluate import as_function
-from affine_lessons.semantics.machine import Machine, observed
-from affine_lessons.semantics.memory import Buffer, Poison
-from affine_lessons.semantics.operations import prepare
+from affine_lessons.expr.errors import LimitReached
+from affine_lessons.expr.evaluation import as_function
+from affine_lessons.expr.trees import nodes
+from affine_lessons.mlir import types
+from affine_lessons.mlir.ops import applied_maps
+from affine_lessons.program.machine import Machine, observed
+from affine_lessons.program.memory import Buffer, Poison
+from affine_lessons.program.operations import prepare
 from campaign.native import Run
 from campaign.originals import SIDE
 

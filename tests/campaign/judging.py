@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import affine_lessons as al
-from affine_lessons.ir import types
+from affine_lessons.mlir import types
 from campaign import native
 from campaign.inputs import (
     APART,

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import affine_lessons as al
-from affine_lessons.ir.ops import Module
+from affine_lessons.mlir.ops import Module
 from campaign.damage import damaged
 from campaign.inputs import is_lively, seem_to_differ
 from campaign.native import opt_each

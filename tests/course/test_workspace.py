@@ -11,7 +11,7 @@ from jupyter_core.paths import jupyter_data_dir
 from nbformat.sign import NotebookNotary
 
 from affine_lessons.course.workspace import init, lessons
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr.errors import Error
 
 ROOT = Path(__file__).parents[2]
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from affine_lessons.checker.mlir import execute
 from affine_lessons.history.recorded import RECORDINGS
+from affine_lessons.judge.real_mlir import execute
 
 
 @pytest.mark.parametrize("file", sorted(RECORDINGS.glob("*.json")), ids=lambda file: file.stem)

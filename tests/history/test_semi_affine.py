@@ -3,9 +3,9 @@ import random
 import pytest
 
 import affine_lessons as al
-from affine_lessons.checker.generate import random_expression
 from affine_lessons.history.constructors import as_built
 from affine_lessons.history.semi_affine import as_landed, as_submitted
+from affine_lessons.judge.generate import random_expression
 from support.expressions import assert_refines
 from support.threads import DIVISIBILITY, FORTY_SEVEN
 

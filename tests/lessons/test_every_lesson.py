@@ -7,8 +7,8 @@ import pytest
 
 from affine_lessons.course.status import answer_cells, status_of
 from affine_lessons.course.workspace import lessons
-from affine_lessons.ir.errors import Source
-from affine_lessons.proof.script import read_scripts
+from affine_lessons.expr.errors import Source
+from affine_lessons.proofs.script import read_scripts
 from support.guide import skeleton
 from support.notebooks import code_cells, fresh_shell, read, run_cell, solved
 

@@ -55,7 +55,7 @@ def test_the_fuzzer_finds_and_shrinks_faults_in_real_mlir(lesson, need, monkeypa
 
 
 def test_without_mlir_the_live_cell_says_so(lesson, monkeypatch, capsys):
-    monkeypatch.setattr("affine_lessons.checker.mlir.find_mlir_opt", lambda: None)
+    monkeypatch.setattr("affine_lessons.judge.real_mlir.find_mlir_opt", lambda: None)
     exec(LIVE.source, dict(vars(lesson)))
     assert capsys.readouterr().out.startswith("Skipped: mlir-opt was not found")
 

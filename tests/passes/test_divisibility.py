@@ -5,7 +5,7 @@ import random
 import pytest
 
 import affine_lessons as al
-from affine_lessons.checker.generate import random_expression
+from affine_lessons.judge.generate import random_expression
 from affine_lessons.passes.divisibility import RULES, exact_quotient
 from support.expressions import assert_refines, value, z3_verdict
 from support.oracle import proves

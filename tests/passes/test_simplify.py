@@ -4,7 +4,7 @@ import random
 import pytest
 
 import affine_lessons as al
-from affine_lessons.ir.maps import IntegerSet
+from affine_lessons.expr.maps import IntegerSet
 from fuzz import runs_natively, simplifies_rightly, through_the_passes
 from support import mlir
 from support.expressions import DISGUISES, assert_refines, disguised, random_tree, z3_verdict

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import affine_lessons as al
-from affine_lessons.ir import types
+from affine_lessons.mlir import types
 from fuzz import native_hash
 from support import mlir
 from support.programs import assert_same_behaviour, function, use

@@ -9,7 +9,7 @@ import affine_lessons as al
 from affine_lessons.course.grading import Failed
 
 ROOT = Path(__file__).parents[2]
-COURSE = ROOT / "tests" / "assignments" / "released"  # The course as it was first released.
+COURSE = ROOT / "tests" / "classroom" / "released"  # The course as it was first released.
 SETS = sorted(path.name for path in (COURSE / "source").iterdir())
 SOLUTION = re.compile(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", re.DOTALL)
 HIDDEN = re.compile(r"### BEGIN HIDDEN TESTS\n(.*?)### END HIDDEN TESTS", re.DOTALL)

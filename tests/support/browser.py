@@ -134,7 +134,7 @@ class Notebook:
         expect(pictures.locator("svg").first).to_be_visible()
 
     def follow_a_link_to_the_source(self):
-        link = "[the source](../src/affine_lessons/ir/expr.py#Add)"
+        link = "[the source](../src/affine_lessons/expr/trees.py#Add)"
         self.do(
             "panel.model.sharedModel.insertCell(0, {cell_type: 'markdown', source: given})", link
         )

@@ -6,16 +6,16 @@ from contextlib import suppress
 import z3
 
 import affine_lessons as al
-from affine_lessons.analysis.definitions import define
-from affine_lessons.analysis.scope import Scope
-from affine_lessons.analysis.walk import visit
-from affine_lessons.ir.refs import Ref
-from affine_lessons.proof.poly import Poly
-from affine_lessons.search.facts import Fact
-from affine_lessons.semantics.interpreter import call
-from affine_lessons.semantics.machine import Machine
-from affine_lessons.semantics.memory import Buffer
-from affine_lessons.semantics.operations import prepare
+from affine_lessons.kernel.polynomials import Poly
+from affine_lessons.program.definitions import define
+from affine_lessons.program.interpreter import call
+from affine_lessons.program.machine import Machine
+from affine_lessons.program.memory import Buffer
+from affine_lessons.program.operations import prepare
+from affine_lessons.program.refs import Ref
+from affine_lessons.program.scope import Scope
+from affine_lessons.program.walking import visit
+from affine_lessons.prover.facts import Fact
 from support.programs import random_inputs, random_program
 
 

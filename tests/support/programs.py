@@ -3,12 +3,12 @@
 import random
 
 import affine_lessons as al
-from affine_lessons.ir.errors import IndexOverflow, LimitReached
-from affine_lessons.ir.expr import substitute
-from affine_lessons.semantics.interpreter import call
-from affine_lessons.semantics.machine import Machine
-from affine_lessons.semantics.memory import Buffer
-from affine_lessons.semantics.operations import prepare
+from affine_lessons.expr.errors import IndexOverflow, LimitReached
+from affine_lessons.expr.trees import substitute
+from affine_lessons.program.interpreter import call
+from affine_lessons.program.machine import Machine
+from affine_lessons.program.memory import Buffer
+from affine_lessons.program.operations import prepare
 from support.expressions import DIMS, SYMBOLS, disguised, random_tree
 
 PASSES = (al.fold_min, al.simplify, al.uplift_while, al.raise_affine)

@@ -7,9 +7,9 @@ import subprocess
 from typing import NamedTuple
 
 import affine_lessons as al
-from affine_lessons.checker.proving import prove
-from affine_lessons.checker.proving.prover import NoProof, Prover
-from affine_lessons.checker.versions import Version
+from affine_lessons.judge.proving import prove
+from affine_lessons.judge.proving.obligations import NoProof, Prover
+from affine_lessons.judge.versions import Version
 from fuzz import native_hash
 from support import mlir, nests
 from support.programs import PASSES, random_inputs, random_program

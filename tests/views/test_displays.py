@@ -8,10 +8,10 @@ from IPython.core.interactiveshell import InteractiveShell
 from pygments.token import Token
 
 import affine_lessons as al
-from affine_lessons.checker.mlir import MlirRun
-from affine_lessons.checker.verdict import Counterexample, Verdict
-from affine_lessons.ir.expr import Dim
-from affine_lessons.passes.result import Declined, Result, Step
+from affine_lessons.expr.trees import Dim
+from affine_lessons.judge.real_mlir import MlirRun
+from affine_lessons.judge.verdict import Counterexample, Verdict
+from affine_lessons.simplifier.steps import Declined, Result, Step
 from affine_lessons.views import side_by_side, source, table, typeset
 from affine_lessons.views.lexer import MlirLexer
 from affine_lessons.views.listing import diff, listing

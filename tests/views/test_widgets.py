@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr.errors import Error
 from affine_lessons.views import Choice, Slider, Text, Tick, widget
 from affine_lessons.views.widgets import _live
 from support.guide import guide

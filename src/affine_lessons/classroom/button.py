@@ -10,7 +10,7 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 
 def install(*_: object) -> None:

@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 MOST_CELLS = 500
 MOST_PIECES = 6  # Into which one cell may have been split.

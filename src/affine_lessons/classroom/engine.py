@@ -22,7 +22,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from affine_lessons.classroom import plugins
 from affine_lessons.classroom.rebuild import Printed
 from affine_lessons.classroom.submitted import write_whole
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.problem_sets import own
 
 _PLUG_INS = """

@@ -27,7 +27,7 @@ from affine_lessons.classroom.rebuild import rebuild
 from affine_lessons.classroom.results import PENDING, Results, grades_of
 from affine_lessons.classroom.roster import Roster
 from affine_lessons.classroom.sheet import Row
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 
 @dataclass

@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from affine_lessons.classroom.origin import LATE_FOLDER, MOODLE, Origin, origin_of
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 MOST_BYTES = 500 * 10**6  # Of a zip, once unpacked.
 MOST_FILES = 10_000

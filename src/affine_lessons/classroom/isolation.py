@@ -17,7 +17,7 @@ from pathlib import Path
 import platformdirs
 
 from affine_lessons.classroom.runner import MOST_FILE_BYTES
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 PACKAGE = Path(__file__).resolve().parents[1]
 PYODIDE = "314.0.8"  # `runner.mjs` rests on this version's way to save memory.

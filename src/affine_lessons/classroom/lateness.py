@@ -18,7 +18,7 @@ from traitlets import Float
 
 from affine_lessons.classroom.origin import CANVAS, LATE_FOLDER, LATE_IN_CANVAS
 from affine_lessons.classroom.submitted import TIMESTAMP, Receipt, write_whole
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 DAY = 24 * 60 * 60
 UNTIMED = "taken to be on time, since nothing says when it came in"

@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 
 from affine_lessons.classroom.engine import ProblemSet
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.problem_sets import sets
 from affine_lessons.progress import progress
 

@@ -25,7 +25,7 @@ from affine_lessons.classroom import button, cells, isolation, pages, sandbox
 from affine_lessons.classroom.lateness import LatePenalty
 from affine_lessons.classroom.rebuild import Printed, rebuild
 from affine_lessons.classroom.sheet import as_text
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 Resources = dict[str, Any]
 

@@ -19,7 +19,7 @@ import psutil
 
 from affine_lessons.classroom import isolation
 from affine_lessons.classroom.runner import MOST_FILE_BYTES, MOST_TASKS
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 GLANCE = 0.1  # Seconds between two looks at a process that is at work.
 CLOCK_FACTOR = 10  # How much longer than its limit a cell may take by the clock.

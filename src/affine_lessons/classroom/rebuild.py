@@ -18,7 +18,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from affine_lessons.classroom.cells import Cell, mended, squeezed
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 ANOTHER_SET = "it holds none of this set's tasks"
 _HIDDEN = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)END \1.*$", re.MULTILINE)

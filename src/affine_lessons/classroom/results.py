@@ -17,7 +17,7 @@ from affine_lessons.classroom.engine import ProblemSet
 from affine_lessons.classroom.rebuild import rebuild, task_of
 from affine_lessons.classroom.roster import receipts
 from affine_lessons.classroom.sheet import Row
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 GRADED, WAITING, PENDING = "graded", "graded, but for the written part", "not graded yet"
 NO_PAGE, CHANGED = "no feedback page", "changed after it was marked, so mark it again"

@@ -14,7 +14,7 @@ from affine_lessons.classroom import isolation
 from affine_lessons.classroom.process import TOO_MUCH_DISK, Process, Stopped
 from affine_lessons.classroom.rebuild import visible
 from affine_lessons.course.session import MOST_LETTERS, Report
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 OUR_ERRORS = ("Failed", "Stopped")  # Their messages read well without the error's name.
 READ_IT = ": read it"  # Ends a note for the grader, and is cut from what the student sees.

@@ -11,7 +11,7 @@ from affine_lessons.classroom import cells
 from affine_lessons.classroom.handins import File, has_notebook
 from affine_lessons.classroom.origin import LATE_FOLDER, Origin, origin_of
 from affine_lessons.classroom.rebuild import ANOTHER_SET, Printed, rebuild
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 OURS = ".handin"  # In a student's folder: the receipt, and the files that do not count.
 TIMESTAMP = "timestamp.txt"  # nbgrader's record of when the work came in.

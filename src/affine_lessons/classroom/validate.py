@@ -9,7 +9,7 @@ from typing import Any
 
 from affine_lessons.classroom import cells, pages, sandbox
 from affine_lessons.classroom.rebuild import Printed, rebuild
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 _UNWRITTEN = "YOUR ANSWER HERE"
 

@@ -12,8 +12,7 @@ import sys
 from collections.abc import Sequence
 
 from affine_lessons.cli import commands, teaching
-from affine_lessons.ir import limits
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error, limits
 
 OBJECTS_PER_COLLECTION = 200_000  # A large program is many objects, and hardly any garbage.
 PASSES = {

@@ -10,10 +10,8 @@ from typing import Any, TypeVar
 
 import affine_lessons as al
 from affine_lessons.cli import files
-from affine_lessons.ir.errors import QUOTED, Error, Source
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import chunks, has_extreme, parse, parse_module
-from affine_lessons.ir.text.scanner import Scanner
+from affine_lessons.expr import QUOTED, Error, Scanner, Source, has_extreme
+from affine_lessons.mlir import Module, chunks, parse, parse_module
 from affine_lessons.progress import one_job
 
 T = TypeVar("T")
@@ -110,8 +108,8 @@ def _reported(work: Callable[..., T], *arguments: object) -> T | None:
 def _require_assumed_names(programs: list[Module], assume: list[str]) -> None:
     """A name may be missing from one part, or go in a pass. One that is nowhere is a mistake."""
     if assume:
-        from affine_lessons.analysis.assumptions import read_assumptions, value_names
-        from affine_lessons.ir.conditions import require_names
+        from affine_lessons.expr import require_names
+        from affine_lessons.program import read_assumptions, value_names
 
         names = dict.fromkeys(name for program in programs for name in value_names(program))
         for condition in read_assumptions(assume):
@@ -120,7 +118,7 @@ def _require_assumed_names(programs: list[Module], assume: list[str]) -> None:
 
 def _transformed(subject: Any, options: Namespace) -> str:
     if options.passes:  # Only to read and print, none of them need be loaded.
-        from affine_lessons.passes.pipeline import in_turn
+        from affine_lessons.passes import in_turn
 
         passes = [getattr(al, name) for name in options.passes]
         for result in in_turn(passes, subject, options.assume):
@@ -134,7 +132,7 @@ def _transformed(subject: Any, options: Namespace) -> str:
 
 @one_job()
 def dependences(options: Namespace) -> int:
-    from affine_lessons.analysis.dependence import report
+    from affine_lessons.dependence import report
 
     answers = al.dependences(parse_module(files.read(options.file)), assume=options.assume)
     for line in report(answers) if answers else ["there is no loop"]:
@@ -162,7 +160,7 @@ def _subject(argument: str, may_have_min: bool = False) -> Any:
     if not source.text.strip():
         raise Error(f"{source.name} is empty; give a map or an expression")
     if may_have_min and has_extreme(source.text):
-        from affine_lessons.ir.text.formulas import read_expression
+        from affine_lessons.expr import read_expression
 
         return read_expression(source.text, source.name)
     subject = parse(source.text, source.name)

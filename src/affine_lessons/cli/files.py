@@ -8,8 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from affine_lessons.ir.errors import Error, Source
-from affine_lessons.ir.syntax.parser import load, read_file
+from affine_lessons.expr import Error, Source, load, read_file
 
 
 def read(path: str) -> Source:

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 SHORTEST_SECRET = 12  # Characters. A shorter seed gets a warning.
 

@@ -8,7 +8,7 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 # Who, and when: in a teacher's own sheet, and in Moodle's grading worksheet.
 _COLUMNS = [("student", "time"), ("identifier", "last modified (submission)")]

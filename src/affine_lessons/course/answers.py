@@ -11,17 +11,23 @@ from itertools import combinations, filterfalse
 from numbers import Real
 from typing import Any
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.course.judging import Wrong, is_blank, require
-from affine_lessons.ir.errors import Source, Undefined, assignments
-from affine_lessons.ir.expr import Expr, as_expr, variables
-from affine_lessons.ir.logic import Comparison, Junction
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.ir.text.formulas import Formulas
-from affine_lessons.passes.rules import Rule
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.expr import (
+    Comparison,
+    Expr,
+    Formulas,
+    Junction,
+    Source,
+    Undefined,
+    as_expr,
+    assignments,
+    evaluate,
+    variables,
+)
+from affine_lessons.judge import check
+from affine_lessons.mlir import Module, parse
+from affine_lessons.simplifier import Rule
 
 Test = Callable[[Mapping[str, int]], bool]
 

@@ -20,28 +20,29 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
-from affine_lessons.checker.expressions import ExpressionJudge, NeverDefined
 from affine_lessons.course import answers
 from affine_lessons.course.guard import Unanswered, is_learners, watched
 from affine_lessons.course.judging import Wrong, explained, is_blank
-from affine_lessons.ir.errors import Error, LimitReached
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     Add,
     CeilDiv,
     Const,
     Dim,
+    Error,
     Expr,
     FloorDiv,
+    LimitReached,
     Mod,
     Mul,
     Sub,
     Sym,
+    evaluate,
     nodes,
     with_children,
 )
-from affine_lessons.ir.ops import Module
-from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.semantics.interpreter import Outcome, Visit, run
+from affine_lessons.judge import ExpressionJudge, NeverDefined
+from affine_lessons.mlir import Module
+from affine_lessons.program import Outcome, Visit, run
 from affine_lessons.views.view import printable, show
 
 Trial = Callable[..., bool | None]

@@ -11,8 +11,7 @@ from operator import eq
 from typing import Any
 
 from affine_lessons.course.guard import Endless, TooSlow, Unanswered, is_learners
-from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import Expr
+from affine_lessons.expr import Error, Expr, Undefined
 from affine_lessons.views import table
 from affine_lessons.views.view import preformatted
 

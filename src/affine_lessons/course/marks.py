@@ -15,18 +15,15 @@ from fractions import Fraction
 from textwrap import indent
 from typing import Any
 
-from affine_lessons.checker.expressions import NeverDefined
 from affine_lessons.course import answers, grading
 from affine_lessons.course.grading import UNANSWERED, Failed, Trial, located, require, say
 from affine_lessons.course.judging import is_blank
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Division, Expr, nodes
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.text.formulas import read_expression
-from affine_lessons.passes.result import Declined
-from affine_lessons.search.feedback import Checked
-from affine_lessons.search.verify import settles, verify
-from affine_lessons.semantics.interpreter import run
+from affine_lessons.expr import Division, Error, Expr, nodes, read_expression
+from affine_lessons.judge import NeverDefined
+from affine_lessons.mlir import Module
+from affine_lessons.program import run
+from affine_lessons.proofs import Checked, settles, verify
+from affine_lessons.simplifier import Declined
 
 SMALLEST_MARK = Fraction(1, 4)  # Marks are rounded down to this, so a token answer earns none.
 

@@ -11,8 +11,7 @@ from textwrap import dedent
 from affine_lessons.course.exercise import Exercise
 from affine_lessons.course.judging import is_blank
 from affine_lessons.course.status import Status
-from affine_lessons.search.feedback import Checked
-from affine_lessons.search.verify import settles, verify
+from affine_lessons.proofs import Checked, settles, verify
 from affine_lessons.views.view import preformatted
 
 _GAP = re.compile(r"^([ \t]*)[^#\n]*(\.\.\.|…)", re.MULTILINE)

@@ -16,7 +16,7 @@ from typing import Any
 
 from affine_lessons.course.grading import Failed
 from affine_lessons.course.values import Written
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.mlir import parse
 
 MOST_LETTERS = 10_000  # Of what one cell prints.
 _OUR_MAGIC = re.compile(r"\s*%%(mlir|proof)\b[ \t]*(\w*)[^\n]*(.*)", re.DOTALL)

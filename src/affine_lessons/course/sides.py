@@ -18,8 +18,8 @@ from typing import Any
 from affine_lessons.course import grading
 from affine_lessons.course.session import Report, Session
 from affine_lessons.course.values import Written, packed, unpacked
-from affine_lessons.passes.rules import Rule
-from affine_lessons.search.feedback import Checked
+from affine_lessons.proofs import Checked
+from affine_lessons.simplifier import Rule
 
 
 class Judge:

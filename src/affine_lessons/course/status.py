@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 Status = Literal["right", "wrong", "unanswered"]
 

@@ -8,12 +8,10 @@ from numbers import Real
 from typing import Any
 
 from affine_lessons.course.answers import plain
-from affine_lessons.ir.expr import Add, CeilDiv, Const, Dim, FloorDiv, Mod, Mul, Neg, Sub, Sym
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.passes.result import Declined
-from affine_lessons.search.feedback import Checked
-from affine_lessons.search.verify import verify
+from affine_lessons.expr import Add, CeilDiv, Const, Dim, FloorDiv, Mod, Mul, Neg, Sub, Sym
+from affine_lessons.mlir import Module, parse
+from affine_lessons.proofs import Checked, verify
+from affine_lessons.simplifier import Declined
 
 _NODES = (Const, Dim, Sym, Neg, Add, Sub, Mul, FloorDiv, CeilDiv, Mod)
 

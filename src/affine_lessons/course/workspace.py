@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from affine_lessons.course.editions import edition, stamp_of, stamped
 from affine_lessons.course.status import read_notebook, reading
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 DEFAULT_FOLDER = "my-lessons"
 

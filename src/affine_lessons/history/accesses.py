@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from affine_lessons.ir.dialects.memref import buffer_of, is_store
-from affine_lessons.ir.ops import Module
-from affine_lessons.semantics.interpreter import Visit, run
+from affine_lessons.mlir import Module, buffer_of, is_store
+from affine_lessons.program import Visit, run
 
 Iteration = tuple[int, ...]  # The value of each counter, outermost first.
 

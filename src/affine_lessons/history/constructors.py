@@ -6,7 +6,7 @@ part of them that the models need, and each one is sound.
 
 from __future__ import annotations
 
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     Add,
     CeilDiv,
     Const,
@@ -16,10 +16,10 @@ from affine_lessons.ir.expr import (
     Mul,
     Neg,
     Sub,
+    evaluate,
     fold,
     with_children,
 )
-from affine_lessons.semantics.evaluate import evaluate
 
 
 def as_built(expr: Expr) -> Expr:

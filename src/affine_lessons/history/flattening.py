@@ -12,11 +12,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from affine_lessons.expr import Binary, Const, Division, Expr, Mul, Var, inputs_of, nodes
 from affine_lessons.history.constructors import as_built
-from affine_lessons.ir.expr import Binary, Const, Division, Expr, Mul, Var, nodes
-from affine_lessons.ir.maps import inputs_of
-from affine_lessons.passes.flatten import Flattener, Row, sum_of
-from affine_lessons.passes.result import Result, Subject, each_result
+from affine_lessons.simplifier import Flattener, Result, Row, Subject, each_result, sum_of
 
 Key = tuple[int, int]
 

@@ -10,25 +10,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     Const,
     Dim,
+    Error,
     Expr,
     Mul,
     Neg,
     Sub,
+    as_function,
     fold,
+    load,
     substitute,
     variables,
     with_children,
 )
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import load, parse_module
-from affine_lessons.search.facts import Fact, Knowledge
-from affine_lessons.search.normal_form import normal_form
-from affine_lessons.search.prover import refute
-from affine_lessons.semantics.evaluate import as_function
+from affine_lessons.mlir import Module, parse_module
+from affine_lessons.prover import Fact, Knowledge, normal_form, refute
 
 i = Dim("i")
 

@@ -7,7 +7,7 @@ import json
 import os
 from pathlib import Path
 
-from affine_lessons.checker.mlir import MlirRun, Subject, answer, as_text, mlir_opt
+from affine_lessons.judge import MlirRun, Subject, answer, as_text, mlir_opt
 
 RECORDINGS = Path(__file__).with_name("recordings")
 

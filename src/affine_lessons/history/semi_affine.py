@@ -13,15 +13,15 @@ The sound rules are in `passes/divisibility.py`.
 
 from __future__ import annotations
 
-from affine_lessons.history.constructors import as_built
-from affine_lessons.ir.errors import Error, LimitReached
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     Add,
     CeilDiv,
     Const,
     Division,
+    Error,
     Expr,
     FloorDiv,
+    LimitReached,
     Mod,
     Mul,
     Neg,
@@ -30,7 +30,8 @@ from affine_lessons.ir.expr import (
     fold,
     with_children,
 )
-from affine_lessons.passes.result import Declined, Result, Step, Subject, each_result
+from affine_lessons.history.constructors import as_built
+from affine_lessons.simplifier import Declined, Result, Step, Subject, each_result
 
 LARGEST_INPUT = 250  # Nodes. The model recurses, as the patch does.
 

@@ -5,22 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import (
-    Add,
-    Const,
-    Division,
-    Expr,
-    FloorDiv,
-    Mod,
-    Mul,
-)
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.passes.result import Result, Subject
-from affine_lessons.passes.rules import rewrite, rule
-from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.semantics.interpreter import find_function, run
+from affine_lessons.expr import Add, Const, Division, Expr, FloorDiv, Mod, Mul, Undefined, evaluate
+from affine_lessons.mlir import Module, parse
+from affine_lessons.program import find_function, run
+from affine_lessons.simplifier import Result, Subject, rewrite, rule
 
 Point = Mapping[str, int]
 

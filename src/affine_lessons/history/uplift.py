@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Protocol
 
-from affine_lessons.ir import types
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.semantics.numbers import INTEGERS
-from affine_lessons.semantics.rows import divided
+from affine_lessons.expr import Undefined
+from affine_lessons.mlir import types
+from affine_lessons.program import divided
+from affine_lessons.smt import INTEGERS
 
 
 class Formula(Protocol):

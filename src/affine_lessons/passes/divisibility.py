@@ -9,12 +9,10 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import reduce
 
-from affine_lessons.ir.expr import CeilDiv, Const, Division, Expr, FloorDiv, Sym
-from affine_lessons.passes.patterns import exact_quotient as exact_quotient
-from affine_lessons.passes.result import Declined, Result, Subject
-from affine_lessons.passes.rules import rewrite, rule
-from affine_lessons.search.terms import collect, write
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.expr import CeilDiv, Const, Division, Expr, FloorDiv, Sym, evaluate
+from affine_lessons.prover import collect, write
+from affine_lessons.simplifier import Declined, Result, Subject, rewrite, rule
+from affine_lessons.simplifier import exact_quotient as exact_quotient
 
 LARGEST_TO_COLLECT = 200  # Nodes. The rule is tried at every node, so it must stay cheap.
 LONGEST_CHAIN = 64  # Quotients that a division moves inside of.

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from affine_lessons.analysis.assumptions import listed, still_meant
-from affine_lessons.ir.conditions import Assume
-from affine_lessons.ir.ops import Module
-from affine_lessons.passes.result import Result
+from affine_lessons.expr import Assume
+from affine_lessons.mlir import Module
+from affine_lessons.program import listed, still_meant
+from affine_lessons.simplifier import Result
 
 
 def in_turn(

@@ -4,24 +4,21 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from affine_lessons.analysis.counting import (
+from affine_lessons.expr import Assume
+from affine_lessons.kernel import Poly, TooLarge
+from affine_lessons.mlir import KNOWN, Block, Module, Op, Value, types, walk
+from affine_lessons.passes.driver import Edit, Pass, apply_pass
+from affine_lessons.passes.driver.builder import Builder, stem
+from affine_lessons.program import (
     CountingLoop,
     NotCounting,
+    Ref,
+    define,
     is_taken_not_to_wrap,
     match_counting_loop,
 )
-from affine_lessons.analysis.definitions import define
-from affine_lessons.ir import types
-from affine_lessons.ir.conditions import Assume
-from affine_lessons.ir.dialects import KNOWN
-from affine_lessons.ir.ops import Block, Module, Op, Value, walk
-from affine_lessons.ir.refs import Ref
-from affine_lessons.passes.driver import Edit, Pass, apply_pass
-from affine_lessons.passes.driver.builder import Builder, stem
-from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.proof.poly import Poly, TooLarge
-from affine_lessons.search.facts import Cases, Clause, Fact, compare
-from affine_lessons.search.prover import explain
+from affine_lessons.prover import Cases, Clause, Fact, compare, explain
+from affine_lessons.simplifier import Refusal, Result
 
 RULE = "uplift-while"
 _NSW, _NUW = frozenset({"nsw"}), frozenset({"nuw"})

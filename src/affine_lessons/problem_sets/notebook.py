@@ -11,7 +11,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from affine_lessons.course.sides import Judge, Student
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.problem_sets.task import REVIEW_POINTS, Task, tidy
 
 INTRODUCTION = """\

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.problem_sets import notebook, sets
 from affine_lessons.problem_sets.task import Task
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from nbformat import NotebookNode
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.problem_sets import ps1, ps2, ps3, ps4, ps5, ps6
 from affine_lessons.problem_sets.draw import Draw, Unsuitable
 from affine_lessons.problem_sets.notebook import earned, marked, notebook

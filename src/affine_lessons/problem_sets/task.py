@@ -9,7 +9,7 @@ from textwrap import dedent, fill, indent
 from typing import Any
 
 import affine_lessons as al
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.problem_sets.draw import Draw
 
 REVIEW_POINTS = 3

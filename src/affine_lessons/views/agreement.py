@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Expr, Var, variables
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.expr import Expr, Undefined, Var, evaluate, variables
 from affine_lessons.views.chart import Chart
 
 Values = Sequence[tuple[int, int | None]]  # At each place, a value; None where it is undefined.

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Expr, Operator
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.expr import Error, Expr, Operator
+from affine_lessons.mlir import parse
 from affine_lessons.views.chart import Chart
 from affine_lessons.views.marks import Colour
 

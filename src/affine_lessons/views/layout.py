@@ -8,7 +8,7 @@ from html import escape
 from textwrap import dedent
 from typing import TYPE_CHECKING, Any
 
-from affine_lessons.ir.expr import Expr
+from affine_lessons.expr import Expr
 from affine_lessons.views.listing import listing
 from affine_lessons.views.view import Bundle, View, show
 
@@ -59,7 +59,7 @@ def typeset(expr: Expr) -> DisplayObject:
     """An expression as mathematics. Make it a cell's last line, or pass it to `display`."""
     from IPython.display import Math
 
-    from affine_lessons.semantics.symbolic import latex
+    from affine_lessons.expr import latex
 
     class Formula(Math):
         def __repr__(self) -> str:

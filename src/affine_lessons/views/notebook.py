@@ -9,11 +9,10 @@ from dataclasses import replace
 from keyword import iskeyword
 from typing import Any
 
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.passes.result import Declined, Step
-from affine_lessons.search.feedback import Checked
-from affine_lessons.search.verify import verify
+from affine_lessons.expr import Error
+from affine_lessons.mlir import parse
+from affine_lessons.proofs import Checked, verify
+from affine_lessons.simplifier import Declined, Step
 from affine_lessons.views.plots import png
 from affine_lessons.views.records import RECORDS
 from affine_lessons.views.view import medium, show, without_mathjax

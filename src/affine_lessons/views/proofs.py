@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from html import escape
 
-from affine_lessons.search.feedback import Checked as Checked
-from affine_lessons.search.verify import shipped, theorem_texts
+from affine_lessons.proofs import Checked as Checked
+from affine_lessons.proofs import shipped, theorem_texts
 from affine_lessons.views.layout import stack, table
 from affine_lessons.views.view import Tone, View, panel, preformatted, prose, show, tint
 

@@ -7,15 +7,11 @@ from dataclasses import replace
 from html import escape
 from typing import Any
 
-from affine_lessons.checker.mlir import MlirRun
-from affine_lessons.checker.verdict import Counterexample, Verdict
-from affine_lessons.ir.errors import Place, shown
-from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.maps import AffineMap
-from affine_lessons.ir.ops import Module, Op
-from affine_lessons.passes.result import Declined, Result, Step
-from affine_lessons.passes.rules import Rule, StatedRule
-from affine_lessons.search.reasons import NormalForm, Reason
+from affine_lessons.expr import AffineMap, Expr, Place, shown
+from affine_lessons.judge import Counterexample, MlirRun, Verdict
+from affine_lessons.mlir import Module, Op
+from affine_lessons.prover import NormalForm, Reason
+from affine_lessons.simplifier import Declined, Result, Rule, StatedRule, Step
 from affine_lessons.views.layout import source, stack, table
 from affine_lessons.views.listing import diff, listing
 from affine_lessons.views.proofs import Checked

@@ -16,7 +16,7 @@ from math import prod
 from textwrap import shorten
 from typing import Any
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 from affine_lessons.views.controls import Control, Slider, Text
 from affine_lessons.views.layout import stack
 from affine_lessons.views.stand_in import display_stand_in

@@ -8,8 +8,8 @@ from typing import Any
 
 from affine_lessons.course import Exercise, Progress, Wrong, compare, require
 from affine_lessons.course.answers import expression, sound_rule, whole_numbers
+from affine_lessons.expr import Const, Expr, FloorDiv, Mod, Operator, divisors, nodes, variables
 from affine_lessons.history.flattening import row_of, sort_key
-from affine_lessons.ir.expr import Const, Expr, FloorDiv, Mod, Operator, divisors, nodes, variables
 from affine_lessons.lessons.flattening.figures import INPUTS
 from affine_lessons.lessons.flattening.proofs import common_factor, two_digits
 from affine_lessons.lessons.flattening.questions import (
@@ -28,8 +28,8 @@ from affine_lessons.lessons.flattening.steps import (
     local_step,
     mended_rebuild,
 )
-from affine_lessons.passes.rules import rewrite
-from affine_lessons.search.terms import collect
+from affine_lessons.prover import collect
+from affine_lessons.simplifier import rewrite
 from affine_lessons.views import table
 
 # Each column's coefficient, and what a wrong one suggests.

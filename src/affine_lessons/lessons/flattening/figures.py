@@ -6,12 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from affine_lessons.expr import Const, Dim, Error, Expr, Sym, Var, divisors, evaluate, variables
 from affine_lessons.history.flattening import Key, as_submitted, row_of, sort_key
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Const, Dim, Expr, Sym, Var, divisors, variables
-from affine_lessons.passes.flatten import FlattenStep, flatten
-from affine_lessons.passes.result import Result
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.simplifier import FlattenStep, Result, flatten
 from affine_lessons.views import Chart, Slider, Text, stack, table, widget
 from affine_lessons.views.agreement import values_along
 from affine_lessons.views.expression_tree import (

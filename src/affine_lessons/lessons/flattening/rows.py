@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from affine_lessons.ir.expr import Expr, as_expr
-from affine_lessons.passes.flatten import sum_of
+from affine_lessons.expr import Expr, as_expr
+from affine_lessons.simplifier import sum_of
 
 Row = dict[Expr | int, int]
 

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, require
 from affine_lessons.course.answers import expression
+from affine_lessons.expr import Expr, as_expr, dims, symbols
 from affine_lessons.history.flattening import as_submitted, sort_key
-from affine_lessons.ir.expr import Expr, as_expr, dims, symbols
+from affine_lessons.judge import check
 from affine_lessons.lessons.flattening.figures import INPUTS, numbered_keys, terms_by_key
 from affine_lessons.lessons.flattening.rows import Row, add, add_up, number, scale, spell
-from affine_lessons.search.terms import collect
+from affine_lessons.prover import collect
 from affine_lessons.views import table
 
 D0, D1 = dims("d0 d1")

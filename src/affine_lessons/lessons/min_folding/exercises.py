@@ -8,10 +8,8 @@ from typing import Any
 
 from affine_lessons.course import Exercise, Progress, Wrong, compare, require, require_callable
 from affine_lessons.course.answers import expression
+from affine_lessons.expr import Expr, evaluate, load, substitute, symbols, variables
 from affine_lessons.history.min_folding import Case, divides, i
-from affine_lessons.ir.expr import Expr, substitute, symbols, variables
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import load, parse_module
 from affine_lessons.lessons.min_folding.proofs import mended_rule, straight_line, unknown_step
 from affine_lessons.lessons.min_folding.questions import (
     ends_anywhere,
@@ -31,8 +29,8 @@ from affine_lessons.lessons.min_folding.rules import (
     last,
 )
 from affine_lessons.lessons.rules.figures import bracketed
-from affine_lessons.passes.fold_min import fold_min
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.mlir import Module, parse_module
+from affine_lessons.passes import fold_min
 from affine_lessons.views import table
 
 _TRIPS_SHOWN = 8

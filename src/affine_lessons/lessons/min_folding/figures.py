@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from affine_lessons.expr import Expr, as_function
 from affine_lessons.history.min_folding import (
     Case,
     Version,
@@ -13,8 +14,6 @@ from affine_lessons.history.min_folding import (
     i,
     outcome,
 )
-from affine_lessons.ir.expr import Expr
-from affine_lessons.semantics.evaluate import as_function
 from affine_lessons.views import Chart, Choice, Slider, table, widget
 from affine_lessons.views.drawing import box
 from affine_lessons.views.marks import Colour

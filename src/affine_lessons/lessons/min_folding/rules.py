@@ -9,8 +9,8 @@ from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, compare, require, require_callable
 from affine_lessons.course.answers import expression, whole_numbers
+from affine_lessons.expr import Const, substitute, variables
 from affine_lessons.history.min_folding import Case, Version, divides, i
-from affine_lessons.ir.expr import Const, substitute, variables
 from affine_lessons.lessons.min_folding.figures import Rule, as_version, trips
 from affine_lessons.views import table
 

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from affine_lessons.ir.errors import Error
+from affine_lessons.expr import Error
 
 KINDS = ("CHECK", "CHECK-LABEL", "CHECK-NEXT", "CHECK-SAME", "CHECK-NOT", "CHECK-DAG")
 _COMMENTS = ("COM", "RUN")  # After one of these, the rest of the line is no check.

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, answers, require
-from affine_lessons.ir.errors import assignments
-from affine_lessons.ir.expr import variables
+from affine_lessons.expr import assignments, evaluate, variables
+from affine_lessons.judge import check
 from affine_lessons.lessons.patch_to_test.pattern import (
     AFTER,
     BEFORE,
@@ -17,8 +16,7 @@ from affine_lessons.lessons.patch_to_test.pattern import (
     NAMES,
     SUBMITTED,
 )
-from affine_lessons.passes.rules import rule
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.simplifier import rule
 
 
 def _constants() -> Iterator[dict[str, int]]:

@@ -10,9 +10,9 @@ from operator import floordiv
 from textwrap import indent
 
 from affine_lessons.course import answers
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.ops import Op, Value
-from affine_lessons.passes.driver.builder import constant
+from affine_lessons.expr import Error
+from affine_lessons.mlir import Op, Value
+from affine_lessons.passes import constant
 
 CPP = """\
 struct FoldBlockOfRecord : OpRewritePattern<arith::FloorDivSIOp> {

@@ -6,12 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from textwrap import dedent
 
-from affine_lessons.checker.inputs import satisfied
 from affine_lessons.course import Exercise, Wrong, answers, require
-from affine_lessons.ir.conditions import read_conditions
+from affine_lessons.expr import evaluate, read_conditions
+from affine_lessons.judge import satisfied
 from affine_lessons.lessons.proving.theorems import EARLIER
-from affine_lessons.search.verify import settles, verify
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.proofs import settles, verify
 from affine_lessons.views import stack
 
 

@@ -7,7 +7,7 @@ from operator import add
 
 from affine_lessons.course import Exercise, Wrong, answers, require
 from affine_lessons.course.guard import Unanswered
-from affine_lessons.ir.expr import Const, FloorDiv, variables
+from affine_lessons.expr import Const, FloorDiv, evaluate, variables
 from affine_lessons.lessons.patch_to_test.file_check import file_check
 from affine_lessons.lessons.patch_to_test.guards import require_mended
 from affine_lessons.lessons.patch_to_test.pattern import (
@@ -18,7 +18,6 @@ from affine_lessons.lessons.patch_to_test.pattern import (
     Replacement,
     run_pattern,
 )
-from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import stack
 from affine_lessons.views.listing import listing
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import product
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, require
 from affine_lessons.course.answers import exact_guard, text
+from affine_lessons.judge import check
 
 
 def _judge_guard(answer: object) -> object:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from affine_lessons.ir import types
-from affine_lessons.ir.expr import Const, Dim, Expr, Sym
-from affine_lessons.ir.ops import Module
+from affine_lessons.expr import Const, Dim, Expr, Sym
+from affine_lessons.mlir import Module, types
 
 Recipe = Expr | tuple[str, ...]
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import (
     Exercise,
     Progress,
@@ -16,11 +15,9 @@ from affine_lessons.course import (
     require,
     require_callable,
 )
+from affine_lessons.expr import Error, Undefined, evaluate, variables
 from affine_lessons.history.uplift import divsi
-from affine_lessons.ir.errors import Error, Undefined
-from affine_lessons.ir.expr import variables
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.verifier import verify
+from affine_lessons.judge import check
 from affine_lessons.lessons.raising.key_step import broken_zoom, chain, sign_guard
 from affine_lessons.lessons.raising.proofs import no_trip_lost, one_lower, rows_apart
 from affine_lessons.lessons.raising.questions import (
@@ -32,8 +29,8 @@ from affine_lessons.lessons.raising.questions import (
     which_parallel,
 )
 from affine_lessons.lessons.uplift.exercises import require_formula
-from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.semantics.interpreter import run
+from affine_lessons.mlir import Module, verify
+from affine_lessons.program import run
 from affine_lessons.views import table
 
 _LONG_RUN = 3001  # A size at which to try an answer that could not be proved.

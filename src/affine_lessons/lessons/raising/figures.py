@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from math import gcd, hypot
 from typing import Any
 
+from affine_lessons.expr import Expr, evaluate
 from affine_lessons.history import accesses
 from affine_lessons.history.accesses import Iteration, Touch
 from affine_lessons.history.uplift import divsi
-from affine_lessons.ir.expr import Expr
-from affine_lessons.ir.ops import Module
 from affine_lessons.lessons.raising.chains import recipes
 from affine_lessons.lessons.raising.roles import explore_roles, roles
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.mlir import Module
 from affine_lessons.views import Chart, Slider, widget
 from affine_lessons.views.drawing import Point, box
 from affine_lessons.views.marks import Colour

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import product
 from typing import Any
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, answers, require, require_callable
 from affine_lessons.course.guard import Unanswered
+from affine_lessons.expr import Const, Dim, Expr, Sym
 from affine_lessons.history.uplift import divsi
-from affine_lessons.ir.expr import Const, Dim, Expr, Sym
+from affine_lessons.judge import check
 from affine_lessons.lessons.raising.chains import Recipe
 from affine_lessons.views import Chart, table
 from affine_lessons.views.marks import Colour

@@ -6,13 +6,9 @@ import re
 from collections import defaultdict
 from html import escape
 
-from affine_lessons.ir import types
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.ops import Module, Op, Value
-from affine_lessons.ir.roles import Role, Roles
-from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.ir.syntax.verifier import verify
-from affine_lessons.passes.raising import raise_affine
+from affine_lessons.expr import Error
+from affine_lessons.mlir import Module, Op, Role, Roles, Value, parse, types, verify
+from affine_lessons.passes import raise_affine
 from affine_lessons.views import Text, Tick, stack, table, widget
 from affine_lessons.views.marks import COLOURS
 from affine_lessons.views.view import View

@@ -17,12 +17,10 @@ from affine_lessons.course import (
     require,
 )
 from affine_lessons.course.answers import program, text
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.maps import AffineMap
-from affine_lessons.ir.syntax.parser import parse
+from affine_lessons.expr import AffineMap, Error, evaluate
 from affine_lessons.lessons.reading_ir.figures import HOUSE, WIDTH, screen
-from affine_lessons.semantics.evaluate import evaluate
-from affine_lessons.semantics.interpreter import run
+from affine_lessons.mlir import parse
+from affine_lessons.program import run
 from affine_lessons.views import Chart
 
 lucky_row = NumberQuestion(

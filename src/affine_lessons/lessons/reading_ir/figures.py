@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import product
 
-from affine_lessons.ir.ops import Module, Value
-from affine_lessons.ir.syntax.parser import load, parse_module
-from affine_lessons.semantics.interpreter import Visit, run
+from affine_lessons.expr import load
+from affine_lessons.mlir import Module, Value, parse_module
+from affine_lessons.program import Visit, run
 from affine_lessons.views import Chart, Slider, table, widget
 from affine_lessons.views.listing import listing
 from affine_lessons.views.marks import Colour

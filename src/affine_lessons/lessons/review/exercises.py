@@ -7,9 +7,10 @@ from itertools import count, product
 from operator import gt, lt
 from typing import Any
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Progress, Wrong, answers, require_callable
+from affine_lessons.expr import evaluate
 from affine_lessons.history.submissions import multiplier, newcomer
+from affine_lessons.judge import check
 from affine_lessons.lessons.review.fuzzer import fuzzing, growing, oracle, shrinking
 from affine_lessons.lessons.review.questions import (
     best_point,
@@ -27,7 +28,6 @@ from affine_lessons.lessons.review.reviews import (
     patch_e,
     peel_fits,
 )
-from affine_lessons.semantics.evaluate import evaluate
 from affine_lessons.views import table
 
 SMALLEST_FAULT = 5  # Nodes in the smallest expression that the newcomer gets wrong.

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import product
 from typing import cast
 
+from affine_lessons.expr import Expr
 from affine_lessons.history.submissions import PATCHES, multiplier
-from affine_lessons.ir.expr import Expr
 from affine_lessons.lessons.review.workbench import workbench as workbench
 from affine_lessons.views import Chart, Slider, stack, table, widget
 from affine_lessons.views.agreement import places_apart

@@ -9,9 +9,7 @@ from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, answers, compare, require
 from affine_lessons.course.guard import Unanswered
-from affine_lessons.history.semi_affine import Crash
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     Add,
     CeilDiv,
     Const,
@@ -22,11 +20,13 @@ from affine_lessons.ir.expr import (
     Mul,
     Sub,
     Sym,
+    Undefined,
+    evaluate,
     nodes,
     variables,
     with_children,
 )
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.history.semi_affine import Crash
 from affine_lessons.views import table
 
 _SAMPLES = 200  # Expressions on which a maker is judged.

@@ -6,14 +6,13 @@ import re
 from collections.abc import Callable, Mapping
 from textwrap import dedent
 
-from affine_lessons.checker.inputs import satisfied
 from affine_lessons.course import Exercise, ProofExercise, Wrong, answers, require
+from affine_lessons.expr import read_conditions
 from affine_lessons.history.submissions import PATCHES, Patch
-from affine_lessons.ir.conditions import read_conditions
+from affine_lessons.judge import satisfied
 from affine_lessons.lessons.proving.theorems import EARLIER
 from affine_lessons.lessons.review import figures
-from affine_lessons.search.feedback import Checked
-from affine_lessons.search.verify import settles, verify
+from affine_lessons.proofs import Checked, settles, verify
 from affine_lessons.views import stack
 
 even_part = ProofExercise(

@@ -5,18 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-from affine_lessons.analysis.assumptions import conditions_for
-from affine_lessons.checker.judge import check
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.ops import Module
-from affine_lessons.ir.syntax.parser import parse
-from affine_lessons.passes.fold_min import fold_min
-from affine_lessons.passes.pipeline import in_turn
-from affine_lessons.passes.raising import raise_affine
-from affine_lessons.passes.result import Result
-from affine_lessons.passes.simplify import simplify
-from affine_lessons.passes.uplift import uplift_while
+from affine_lessons.expr import Error
+from affine_lessons.judge import check
+from affine_lessons.mlir import Module, parse
+from affine_lessons.passes import fold_min, in_turn, raise_affine, simplify, uplift_while
+from affine_lessons.program import conditions_for
 from affine_lessons.progress import one_job
+from affine_lessons.simplifier import Result
 from affine_lessons.views import Text, Tick, widget
 from affine_lessons.views.view import View, panel, preformatted, show
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable
 from itertools import product
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import (
     Exercise,
     NumberQuestion,
@@ -18,12 +17,12 @@ from affine_lessons.course import (
     require_callable,
 )
 from affine_lessons.course.answers import exact_guard, expression, rewrites, text
-from affine_lessons.ir.expr import Const, Dim, Expr, FloorDiv, Sym, nodes, variables
+from affine_lessons.expr import Const, Dim, Expr, FloorDiv, Sym, evaluate, nodes, variables
+from affine_lessons.judge import check
 from affine_lessons.lessons.rules.figures import bracketed, tree
 from affine_lessons.lessons.rules.two_mods import breaking as breaking
 from affine_lessons.lessons.rules.two_mods import guarding as guarding
 from affine_lessons.lessons.rules.two_mods import merging as merging
-from affine_lessons.semantics.evaluate import evaluate
 
 i, j, n = Dim("i"), Dim("j"), Sym("n")
 

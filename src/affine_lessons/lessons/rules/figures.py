@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from affine_lessons.ir.expr import Dim, Expr, Operator
+from affine_lessons.expr import Dim, Expr, Operator
 from affine_lessons.views import Chart, Text, expression_tree, widget
 from affine_lessons.views.agreement import agreement_map
 

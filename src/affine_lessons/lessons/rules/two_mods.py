@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from itertools import product
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Wrong, require
 from affine_lessons.course.answers import exact_guard, rewrites, text
-from affine_lessons.ir.expr import Dim, Sym
-from affine_lessons.passes.rules import rule
+from affine_lessons.expr import Dim, Sym
+from affine_lessons.judge import check
+from affine_lessons.simplifier import rule
 
 i, j, n = Dim("i"), Dim("j"), Sym("n")
 

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from affine_lessons.checker.judge import check
 from affine_lessons.course import Exercise, Progress, Wrong
 from affine_lessons.course.answers import expression, whole_numbers
+from affine_lessons.expr import Division, Undefined, evaluate, nodes, variables
 from affine_lessons.history.semi_affine import Crash, as_landed
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Division, nodes, variables
+from affine_lessons.judge import check
 from affine_lessons.lessons.semi_affine.figures import true_and_claimed
 from affine_lessons.lessons.semi_affine.proofs import eggs, scaled_remainder
 from affine_lessons.lessons.semi_affine.questions import (
@@ -22,9 +21,8 @@ from affine_lessons.lessons.semi_affine.questions import (
 )
 from affine_lessons.lessons.semi_affine.trial import sound_on_sums
 from affine_lessons.lessons.semi_affine.walks import S0, first_walk, second_walk, sound_walk
-from affine_lessons.passes.divisibility import RULES
-from affine_lessons.passes.rules import rewrite
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.passes import RULES
+from affine_lessons.simplifier import rewrite
 from affine_lessons.views import table
 
 CANDIDATES = {

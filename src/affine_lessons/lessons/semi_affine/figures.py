@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache, reduce
 
-from affine_lessons.history.constructors import as_built
-from affine_lessons.history.semi_affine import as_landed, kind_below, passes_test
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     Add,
     CeilDiv,
     Const,
     Dim,
     Division,
+    Error,
     Expr,
     FloorDiv,
     Mod,
@@ -24,7 +22,10 @@ from affine_lessons.ir.expr import (
     as_expr,
     variables,
 )
-from affine_lessons.passes.divisibility import divide_by_symbols, exact_quotient
+from affine_lessons.history.constructors import as_built
+from affine_lessons.history.semi_affine import as_landed, kind_below, passes_test
+from affine_lessons.passes import divide_by_symbols
+from affine_lessons.simplifier import exact_quotient
 from affine_lessons.views import Chart, Choice, Slider, Text, table, widget
 from affine_lessons.views.agreement import places_apart, values_along
 from affine_lessons.views.drawing import box as rectangle

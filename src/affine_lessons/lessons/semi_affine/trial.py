@@ -6,10 +6,21 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from affine_lessons.course.answers import expression, rewrites, rule
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Add, CeilDiv, Const, Dim, Expr, FloorDiv, Mod, Mul, Sub, Sym
-from affine_lessons.passes.rules import Rule
-from affine_lessons.semantics.evaluate import evaluate
+from affine_lessons.expr import (
+    Add,
+    CeilDiv,
+    Const,
+    Dim,
+    Expr,
+    FloorDiv,
+    Mod,
+    Mul,
+    Sub,
+    Sym,
+    Undefined,
+    evaluate,
+)
+from affine_lessons.simplifier import Rule
 
 d0, d1, s0, s1 = Dim("d0"), Dim("d1"), Sym("s0"), Sym("s1")
 _TERMS = [d0, d1, Const(3), s0, d0 * s0, d0 * s1, d0 * 4, s0 // 2, d0 % s0, d0 % s1, d0 % 4]

@@ -8,9 +8,8 @@ from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, require
 from affine_lessons.course.answers import expression
+from affine_lessons.expr import CeilDiv, Division, Error, Expr, FloorDiv, Mod, Sym, as_expr
 from affine_lessons.history import semi_affine as patch
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import CeilDiv, Division, Expr, FloorDiv, Mod, Sym, as_expr
 from affine_lessons.lessons.semi_affine.figures import marked_tree
 from affine_lessons.views import table
 from affine_lessons.views.agreement import value_at

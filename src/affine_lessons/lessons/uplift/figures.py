@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice, pairwise, product
 from math import cos, pi, sin
 
+from affine_lessons.expr import Undefined
 from affine_lessons.history import uplift
 from affine_lessons.history.uplift import Formula
-from affine_lessons.ir.errors import Undefined
 from affine_lessons.views import Chart, Slider, Tick, widget
 from affine_lessons.views.drawing import Point
 from affine_lessons.views.marks import Colour

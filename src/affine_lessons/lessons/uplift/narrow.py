@@ -7,11 +7,11 @@ from itertools import product
 from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, answers, compare, require
+from affine_lessons.expr import Undefined
 from affine_lessons.history import uplift
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.ops import Module
 from affine_lessons.lessons.uplift import figures
-from affine_lessons.semantics.interpreter import find_function, run
+from affine_lessons.mlir import Module
+from affine_lessons.program import find_function, run
 from affine_lessons.views import stack, table
 
 _I8 = range(-128, 128)

@@ -8,25 +8,35 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
-from affine_lessons.analysis.assumptions import Assumptions, advice_on, assumptions_for
-from affine_lessons.analysis.definitions import define
-from affine_lessons.analysis.enclosing import entering
-from affine_lessons.analysis.poison import Poisoning
-from affine_lessons.analysis.scope import Scope
-from affine_lessons.ir.conditions import NO_OVERFLOW, Assume
-from affine_lessons.ir.errors import Error
-from affine_lessons.ir.expr import Const, Expr
-from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, walk, with_maps
-from affine_lessons.ir.refs import Ref
-from affine_lessons.ir.roles import SCOPES
-from affine_lessons.ir.syntax.parser import as_program
-from affine_lessons.ir.syntax.printer import print_ops
+from affine_lessons.expr import NO_OVERFLOW, Assume, Const, Error, Expr
+from affine_lessons.mlir import (
+    SCOPES,
+    Applied,
+    Block,
+    Module,
+    Op,
+    Value,
+    as_program,
+    print_ops,
+    walk,
+    with_maps,
+)
 from affine_lessons.passes.driver.binding import bind
 from affine_lessons.passes.driver.builder import Namer, constant
 from affine_lessons.passes.driver.cleanup import clean_up, with_operands_replaced
 from affine_lessons.passes.driver.validity import Validity
-from affine_lessons.passes.result import Declined, Refusal, Result, Step
+from affine_lessons.program import (
+    Assumptions,
+    Poisoning,
+    Ref,
+    Scope,
+    advice_on,
+    assumptions_for,
+    define,
+    entering,
+)
 from affine_lessons.progress import limits_met, progress
+from affine_lessons.simplifier import Declined, Refusal, Result, Step
 
 Because = Sequence[str] | Callable[[], Sequence[str]]  # Lines; or how to get them, if anyone asks.
 

@@ -5,12 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from affine_lessons.ir.expr import Dim, Expr, Sym, Var, substitute, variables
-from affine_lessons.ir.maps import AffineMap, IntegerSet
-from affine_lessons.ir.ops import Applied, Value
-from affine_lessons.ir.refs import Ref
-from affine_lessons.ir.roles import Role, Roles
-from affine_lessons.ir.syntax.verifier import may_stand_as
+from affine_lessons.expr import AffineMap, Dim, Expr, IntegerSet, Sym, Var, substitute, variables
+from affine_lessons.mlir import Applied, Role, Roles, Value, may_stand_as
+from affine_lessons.program import Ref
 
 _BLANK = Applied(AffineMap((), (), ()), ())
 

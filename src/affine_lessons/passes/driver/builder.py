@@ -7,9 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from affine_lessons.ir import types
-from affine_lessons.ir.dialects.writer import fresh_name
-from affine_lessons.ir.ops import Applied, Op, Value, walk
+from affine_lessons.mlir import Applied, Op, Value, fresh_name, types, walk
 
 
 class Namer:

@@ -7,8 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from affine_lessons.ir.dialects.syntax import is_pure
-from affine_lessons.ir.ops import Block, Module, Op, Value
+from affine_lessons.mlir import Block, Module, Op, Value, is_pure
 
 Holder = TypeVar("Holder", Module, Block)
 

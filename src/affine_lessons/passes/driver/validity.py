@@ -6,14 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from affine_lessons.analysis.scope import Scope
-from affine_lessons.ir.ops import Applied, Module, Op, Value, applied_maps, with_maps
-from affine_lessons.ir.refs import over_values
-from affine_lessons.ir.roles import Role
+from affine_lessons.mlir import Applied, Module, Op, Role, Value, applied_maps, with_maps
 from affine_lessons.passes.driver.binding import bind
 from affine_lessons.passes.driver.cleanup import used_early
-from affine_lessons.passes.result import Refusal
-from affine_lessons.semantics.rows import word_of
+from affine_lessons.program import Scope, over_values, word_of
+from affine_lessons.simplifier import Refusal
 
 
 class Validity:

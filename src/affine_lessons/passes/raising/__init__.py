@@ -8,26 +8,35 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from affine_lessons.analysis.assumptions import Assumptions
-from affine_lessons.analysis.enclosing import counts_as_signed
-from affine_lessons.analysis.spans import Spans
-from affine_lessons.ir import types
-from affine_lessons.ir.attributes import attribute
-from affine_lessons.ir.conditions import Assume
-from affine_lessons.ir.dialects.memref import is_store
-from affine_lessons.ir.expr import Const, Expr
-from affine_lessons.ir.maps import AffineMap, IntegerSet
-from affine_lessons.ir.ops import Applied, Block, Module, Op, Value, with_maps
-from affine_lessons.ir.refs import Ref
+from affine_lessons.expr import AffineMap, Assume, Const, Expr, IntegerSet
+from affine_lessons.mlir import (
+    Applied,
+    Block,
+    Module,
+    Op,
+    Value,
+    attribute,
+    is_store,
+    types,
+    with_maps,
+)
 from affine_lessons.passes.driver import Edit, Pass, apply_pass
 from affine_lessons.passes.driver.binding import values_in
 from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.raising.hoisting import Hoister
 from affine_lessons.passes.raising.reductions import combine_with_start, reduction_kinds
-from affine_lessons.passes.result import Refusal, Result
-from affine_lessons.semantics.loops import Axis, Loop
-from affine_lessons.semantics.rows import relation_of, word_of
+from affine_lessons.program import (
+    Assumptions,
+    Axis,
+    Loop,
+    Ref,
+    Spans,
+    counts_as_signed,
+    relation_of,
+    word_of,
+)
+from affine_lessons.simplifier import Refusal, Result
 
 RULES = {
     "scf.for": "raise-loop",

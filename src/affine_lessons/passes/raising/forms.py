@@ -6,13 +6,7 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 
-from affine_lessons.analysis.definitions import MOST_RESULTS
-from affine_lessons.analysis.poison import Poisoning
-from affine_lessons.analysis.scope import Scope
-from affine_lessons.analysis.spans import Spans, computed
-from affine_lessons.ir import types
-from affine_lessons.ir.dialects import KNOWN
-from affine_lessons.ir.expr import (
+from affine_lessons.expr import (
     CeilDiv,
     Const,
     Division,
@@ -24,15 +18,21 @@ from affine_lessons.ir.expr import (
     nodes,
     substitute,
 )
-from affine_lessons.ir.ops import Op, Value
-from affine_lessons.ir.refs import Ref
-from affine_lessons.ir.roles import Role
+from affine_lessons.kernel import Poly
+from affine_lessons.mlir import KNOWN, Op, Role, Value, types
 from affine_lessons.passes.driver.binding import values_in
-from affine_lessons.passes.result import Refusal
-from affine_lessons.proof.poly import Poly
-from affine_lessons.search.facts import Fact
-from affine_lessons.search.terms import collect
-from affine_lessons.semantics.rows import row_of, word_of
+from affine_lessons.program import (
+    MOST_RESULTS,
+    Poisoning,
+    Ref,
+    Scope,
+    Spans,
+    computed,
+    row_of,
+    word_of,
+)
+from affine_lessons.prover import Fact, collect
+from affine_lessons.simplifier import Refusal
 
 LARGEST_FORM = 200  # Nodes.
 LONGEST_HOIST = 24  # Ops that are copied out of a loop to make one symbol.

@@ -6,22 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from affine_lessons.analysis.spans import computed
-from affine_lessons.ir import types
-from affine_lessons.ir.errors import Undefined
-from affine_lessons.ir.expr import Const, Expr, Sym, substitute, variables
-from affine_lessons.ir.ops import Applied, Op, Value
-from affine_lessons.ir.refs import Ref
-from affine_lessons.ir.roles import Role
+from affine_lessons.expr import Const, Expr, Sym, Undefined, substitute, variables
+from affine_lessons.kernel import REMEMBERED, Poly, by_order
+from affine_lessons.mlir import Applied, Op, Role, Value, types
 from affine_lessons.passes.driver import Pass
 from affine_lessons.passes.driver.binding import bind, values_in
 from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.raising.forms import AffineForms
-from affine_lessons.passes.result import Refusal
-from affine_lessons.passes.simplify.expression import simplify_expr
-from affine_lessons.proof.poly import REMEMBERED, Poly, by_order
-from affine_lessons.search.facts import Fact
-from affine_lessons.search.ranges import Context
+from affine_lessons.program import Ref, computed
+from affine_lessons.prover import Fact
+from affine_lessons.simplifier import Context, Refusal, simplify_expr
 
 
 def _tidy(expr: Expr) -> Expr:

@@ -5,13 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from affine_lessons.analysis.scope import Scope
-from affine_lessons.ir import types
-from affine_lessons.ir.ops import Op, Value
+from affine_lessons.mlir import Op, Value, types
 from affine_lessons.passes.driver.builder import Builder, Namer, stem
-from affine_lessons.passes.result import Refusal
-from affine_lessons.semantics.loops import Loop
-from affine_lessons.semantics.rows import word_of
+from affine_lessons.program import Loop, Scope, word_of
+from affine_lessons.simplifier import Refusal
 
 _INTEGER_KINDS = ("addi", "muli", "andi", "ori")
 _FLOAT_STARTS = {"addf": "0.0", "mulf": "1.0"}

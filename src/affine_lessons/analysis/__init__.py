@@ -1,1 +1,0 @@
-"""What is known at a point of a program."""

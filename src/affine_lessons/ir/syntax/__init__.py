@@ -1,1 +1,0 @@
-"""Reads, verifies and prints MLIR text."""

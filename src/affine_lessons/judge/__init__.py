@@ -1,0 +1,12 @@
+"""The judge: it proves a rewrite, refutes it, or says how far it was tested.
+
+`judge.py` is the way in. It hands over to `expressions.py`, `rules.py` or `programs.py`. Each two
+functions of two programs go to `functions.py`, which takes turns with `testing/` and `proving/`.
+"""
+
+from affine_lessons.judge import functions, testing
+from affine_lessons.judge.checking import check
+from affine_lessons.judge.expressions import ExpressionJudge, NeverDefined
+from affine_lessons.judge.inputs import satisfied
+from affine_lessons.judge.real_mlir import MlirRun, Subject, answer, as_text, mlir_opt
+from affine_lessons.judge.verdict import Counterexample, Verdict

@@ -1,0 +1,132 @@
+"""Judges two programs, function by function."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from affine_lessons.expr import Condition, Error, LimitReached
+from affine_lessons.judge.attributes import require_same_module_attributes
+from affine_lessons.judge.functions import NOTHING_TO_SEE, FunctionJudge, is_same_text
+from affine_lessons.judge.signatures import fingerprint, signature
+from affine_lessons.judge.verdict import CannotTell, Verdict
+from affine_lessons.judge.versions import Version
+from affine_lessons.mlir import KNOWN, SCOPES, Module, Op, attributes, types, types_of, walk
+from affine_lessons.progress import progress, seconds_left
+
+MOST_REPEATED_OPS = 10_000
+_SYMBOL = re.compile(r'@("[^"]*"|[\w$.]+)')
+
+
+def compare_programs(
+    a: Module, b: Module, conditions: Sequence[Condition], **terms: Any
+) -> Verdict:
+    pairs, verdicts, undecided = _pairs(a, b), {}, None
+    with progress("check", len(pairs)) as tick:
+        for name, (old, new) in pairs.items():
+            versions = (
+                Version(a, old, True, conditions, **terms),
+                Version(b, new, False, (), **terms),
+            )
+            try:
+                verdict = _compare(*versions)
+            except CannotTell as error:  # Another function may yet be refuted.
+                undecided = undecided or error
+                continue
+            finally:
+                tick()
+            if not verdict:
+                return verdict
+            # A stub that was not touched says nothing about the rest, for better or worse.
+            if NOTHING_TO_SEE not in verdict.detail or not is_same_text(*versions):
+                verdicts[name] = verdict
+    if undecided:
+        raise undecided
+    _require_same_surroundings(a, b)
+    if len(verdicts) < 2:
+        return next(iter(verdicts.values()), verdict)
+    is_proved = all(verdict.status == "proved" for verdict in verdicts.values())
+    details = "".join(f"\n  @{name}: {verdict}" for name, verdict in verdicts.items())
+    return Verdict("proved" if is_proved else "tested", f"{len(verdicts)} functions{details}")
+
+
+def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
+    """By name, unless each has only one. A private one that nothing calls may have gone."""
+    left, right = ({n: op for n, op in m.functions().items() if op.regions[0]} for m in (a, b))
+    if not left:
+        raise Error("there is no function with a body to compare")
+    named = _named_functions(a) | _named_functions(b)
+    if len(left) == len(right) == 1 and not named:
+        right = dict(zip(left, right.values(), strict=True))
+    # A private function is judged as a part of its callers, on the inputs that they give it.
+    public = [op for name, op in left.items() if not _is_private(op) or name in named]
+    called = _called_by(a, public) - {*public}
+    left = {name: op for name, op in left.items() if op not in called}
+    for name, op in left.items():
+        if name not in right and (op in public or not public):
+            raise Error(f"the second program has no function @{name}")
+        if name in right and _is_private(right[name]) and not _is_private(op):
+            raise Error(f"the second program has made @{name} private, so no one can call it")
+    for name in sorted(named - left.keys()):
+        old, new = (m.functions().get(name) for m in (a, b))
+        if old and new and (new.regions[0] or signature(old) != signature(new)):
+            raise CannotTell(f"the two differ in @{name}, to which an unknown op refers", new.place)
+    return {name: (op, right[name]) for name, op in left.items() if name in right}
+
+
+def _called_by(module: Module, public: Sequence[Op]) -> set[Op]:
+    """Each of these is judged with all that it calls, so one function may be gone through often."""
+    found, spare = set(), len(module.walk()) + MOST_REPEATED_OPS
+    for version in (Version(module, op, True) for op in public):
+        found.update(version.functions)
+        if (spare := spare - len(version.ops)) < 0:
+            raise LimitReached(
+                f"the functions call each other so much that over {MOST_REPEATED_OPS:,} ops would "
+                "be judged again; mark the inner ones private"
+            )
+    return found
+
+
+def _is_private(function: Op) -> bool:
+    return bool(function.attributes["visibility"] == "private")
+
+
+def _named_functions(module: Module) -> set[str]:
+    """Those that are named other than by a call in a function. Anyone may get to call them."""
+    inside = set(walk(module.functions().values()))
+    found = {op.attributes["callee"] for op in module.walk("func.call") if op not in inside}
+    for op in module.walk():
+        if op.name not in KNOWN or op.extra or op.name == "func.func":
+            found.update(_SYMBOL.findall(signature(op)))
+    return {name.strip('"') for name in found} & module.functions().keys()
+
+
+def _compare(original: Version, rewrite: Version) -> Verdict:
+    name = original.function.attributes["name"]
+    for key in ("inputs", "outputs"):
+        a, b = (types_of(version.function.attributes[key]) for version in (original, rewrite))
+        if len(a) != len(b) or not all(map(types.same, a, b)):
+            raise Error(f"the two versions of @{name} have different types of {key}")
+    if not seconds_left():
+        raise CannotTell(f"the time limit was reached before @{name} and what follows were judged")
+    return FunctionJudge(original, rewrite).verdict()
+
+
+def _require_same_surroundings(a: Module, b: Module) -> None:
+    """A function may lean on what stands outside it, such as a global or a constant's data."""
+    require_same_module_attributes(a, b)
+    data, other = attributes.resources(a), attributes.resources(b)
+    for name in (name for name in data if data[name] != other.get(name, data[name])):
+        raise CannotTell(f"the two differ in the resource {name}, at the end of the file")
+    old, new = (_outside_functions(module) for module in (a, b))
+    for text in old.keys() ^ new.keys():
+        op = old.get(text) or new[text]
+        raise CannotTell(f"the two differ in a {op.name} outside any func.func", op.place)
+
+
+def _outside_functions(module: Module) -> dict[str, Op]:
+    inner = [
+        op for m in module.walk("builtin.module") for block in m.regions[0] for op in block.ops
+    ]
+    return {repr(fingerprint(op)): op for op in (*module.ops, *inner) if op.name not in SCOPES}

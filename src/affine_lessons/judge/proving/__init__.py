@@ -1,0 +1,105 @@
+"""Proves that one function may replace another, for all inputs. It trusts the rows and z3.
+
+1. Each version is run once, on unknowns in place of numbers: `execution.py`, `maps.py`,
+   `accesses.py` and `control.py`. That gives its `events.py`: what it needs, loads, stores and
+   calls, and its loops.
+2. `lockstep.py` walks the two lists of events side by side. Where the loops do not pair up,
+   `instances.py` matches the single runs of their stores and calls.
+3. Each step is a question "do these facts imply this goal?", which `prover.py` puts to z3.
+
+Throughout, what the original needs in order to be defined is a fact, and what the rewrite needs is
+a goal. That is what it means for the rewrite to be right wherever the original is defined.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from affine_lessons.judge.proving.cells import WithCells
+from affine_lessons.judge.proving.control import Run
+from affine_lessons.judge.proving.events import Event, Trips, all_events, certain
+from affine_lessons.judge.proving.execution import Setting
+from affine_lessons.judge.proving.lockstep import Lockstep
+from affine_lessons.judge.proving.maps import may_overflow_early
+from affine_lessons.judge.proving.memories import arguments
+from affine_lessons.judge.proving.obligations import NoProof, OutOfBudget, Prover, in_place_of
+from affine_lessons.judge.signatures import fingerprint
+from affine_lessons.judge.versions import Version
+from affine_lessons.mlir import Op
+from affine_lessons.program import loop_of, reductions
+
+METHODS = {
+    "lockstep": "in lockstep: the loops make the same trips, and each trip does the same",
+    "instances": (
+        "by instances: each store and call of the original is made just once, no other is made, "
+        "and any two that touch one cell keep their order"
+    ),
+}
+
+
+class Proof(NamedTuple):
+    method: str  # In a student's words.
+    facts: list[Any]  # What holds at the end, if the original is defined.
+
+
+def prove(prover: Prover, original: Version, rewrite: Version) -> Proof:
+    """Raises `NoProof`, and leaves the prover with its doubts."""
+    if not _combiners(rewrite) <= _combiners(original):
+        raise NoProof("the rewrite has a parallel reduction that may depend on how it is grouped")
+    setting = _setting(prover, original, rewrite)
+    try:
+        try:
+            return _in_setting(setting, original, rewrite)
+        except NoProof as gap:
+            if setting.overflows_early:
+                with suppress(NoProof):
+                    return _in_setting(replace(setting, maps_wrap=True), original, rewrite)
+            raise gap
+    except OutOfBudget as limit:
+        raise NoProof(str(limit)) from None
+
+
+def events_of(prover: Prover, version: Version) -> list[Event]:
+    return Run(version, _setting(prover, version, version)).everything()
+
+
+def _setting(prover: Prover, *versions: Version) -> Setting:
+    sums = any(op.name == "affine.parallel" and op.results for v in versions for op in v.ops)
+    return Setting(prover, arguments(*versions), sums, any(map(may_overflow_early, versions)))
+
+
+def _in_setting(setting: Setting, original: Version, rewrite: Version) -> Proof:
+    def both(kind: type[Run]) -> tuple[list[Event], list[Event]]:
+        setting.facts = ()
+        old = kind(original, setting).everything()
+        setting.facts = list(certain(old, on_last_trip=True))
+        return old, kind(rewrite, setting).everything()
+
+    start = Lockstep(setting.prover, setting.arguments.values(), original.same_order)
+    old, new = both(Run)
+    try:
+        end = start.through(old, new)
+    except NoProof as gap:
+        if not any(isinstance(event, Trips) and event.carried for event in all_events(old + new)):
+            raise
+        with in_place_of(gap):  # Instances know no carried values, so make those into memory.
+            end = start.by_instances(*both(WithCells))
+    words = "; ".join(words for name, words in METHODS.items() if name in end.methods) or "by z3"
+    if setting.leaves_out and not original.no_overflow:
+        words += " (but for inputs beyond 32 bits on which an affine map overflows)"
+    return Proof(words, end.facts)
+
+
+def _combiners(version: Version) -> set[str]:
+    """The parallel reductions that are not known to be associative and commutative.
+
+    A proof takes trips in their order. So the rewrite may have such a one only if the original has.
+    """
+    found = [how for loop in filter(None, map(loop_of, version.ops)) for how in reductions(loop)]
+    return {
+        repr(fingerprint(Op("scf.reduce", regions=((how.block,),))))
+        for how in found
+        if not how.kind
+    }

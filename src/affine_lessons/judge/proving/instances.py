@@ -1,0 +1,325 @@
+"""Proves loops that were tiled, swapped, unrolled, peeled or fused, by their instances.
+
+Each store or call of the rewrite is matched with one of the original. Four questions follow:
+
+in     Each instance of the rewrite is an instance of the original.
+all    Each instance of the original is reached.
+order  Two that conflict keep their order.
+once   No two are the same one. An instance conflicts with itself, so `order` answers this too.
+
+Then, by induction on time, each load reads what its twin reads, and each store writes the same:
+the last store to the cell before it is the twin of the last one before its twin.
+
+A call may not return. So those questions use nothing that the original needs after a call, and a
+need of the rewrite may lean on such a one only if it has waited for the same calls.
+"""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from affine_lessons.expr import RECENT
+from affine_lessons.judge.proving import bijections
+from affine_lessons.judge.proving.events import (
+    RETURN,
+    Call,
+    Event,
+    Load,
+    Memory,
+    Store,
+    Trips,
+    all_events,
+    refines,
+)
+from affine_lessons.judge.proving.obligations import NoProof, Prover, line_of, require_time
+from affine_lessons.judge.proving.sites import Site, Sites, conflict, may_precede, pairs_of
+from affine_lessons.judge.proving.state import Contents
+from affine_lessons.smt import F, Term, Values, free, substitute, subterms, variable
+
+MOST_GUESSES = 20  # For one pair of sites.
+
+
+class Match(NamedTuple):
+    """A store or a call of the rewrite, `new`, and the one of the original that it stands for."""
+
+    old: Site
+    new: Site
+    trips: Values  # The original's, in terms of the rewrite's.
+    sources: tuple[tuple[Site, Site], ...]  # The loads and calls that feed the two, in pairs.
+
+    @property
+    def outline(self) -> tuple[Any, ...]:
+        """The same for two copies of an unrolled body, if both are taken for the same trip."""
+        names = {name: variable(f"trip {depth}") for depth, name in enumerate(self.new.trips)}
+        terms = [self.new.domain, *(self.trips[name] for name in self.old.trips)]
+        return self.old, *(substitute(term, names) for term in terms)
+
+    @property
+    def values(self) -> Values:
+        """`trips`, and for each value that the original loads, the one that the rewrite does."""
+        twins = [zip(old.results, new.results, strict=True) for old, new in self.sources]
+        names = [zip(a, b, strict=True) for each in twins for a, b in each]
+        return {**self.trips, **dict(itertools.chain(*names))}
+
+
+def prove_by_instances(
+    prover: Prover,
+    facts: Sequence[Any],
+    events: tuple[Sequence[Event], Sequence[Event]],
+    values: tuple[Values, Values],
+    fixed: Mapping[Memory, Contents],
+    is_parallel: bool,
+) -> None:
+    """From the same memory, these events leave the same memory and make the same calls."""
+
+    def simplified(domain: Any, terms: Sequence[Any]) -> list[Any]:
+        return prover.simplified([*facts, domain], terms)
+
+    racy = _unread_stores_may_race(events[1], is_parallel)
+    old, new = (Sites(*each, fixed, simplified, racy) for each in zip(events, values, strict=True))
+    proof = _Proof(prover, facts, old, new)
+    for site in new.effects:
+        proof.matches.append(proof.match(site))
+    for site in old.effects:
+        proof.is_reached(site)
+    proof.keeps_order()
+    for site in new.needs:
+        proof.is_defined(site)
+    proof.adds_no_race(is_parallel)
+
+
+def _unread_stores_may_race(events: Sequence[Event], is_parallel: bool) -> bool:
+    loops = [each for each in all_events(events) if isinstance(each, Trips) and each.is_parallel]
+    exposed = all_events(events if is_parallel else loops)
+    return any(isinstance(each, Store) and each.memory.is_unread for each in exposed)
+
+
+@lru_cache(RECENT)
+def _at(truth: Any, *values: tuple[Term, Any]) -> Any:
+    """The sites of one loop's body ask for the same facts, on the same trips, again and again."""
+    return substitute(truth, dict(values))
+
+
+def _may_not_return(site: Site) -> bool:
+    return isinstance(site.event, Call) and site.event.name != RETURN
+
+
+class _Proof:
+    def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
+        self.prover, self.old, self.new = prover, old, new
+        self.matches: list[Match] = []
+        calls = list(filter(_may_not_return, old.effects))
+        self.late = {
+            need
+            for need in old.needs
+            for call in calls
+            if call.number < need.number or (call.nest and call.nest[:1] == need.nest[:1])
+            if not need.event.is_assumed
+        }
+        self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
+
+    def _given(
+        self,
+        side: Sites,
+        nest: Sequence[Any],
+        values: Values,
+        is_in_time: Callable[[Site], bool] = lambda need: False,
+    ) -> Iterator[Any]:
+        """What is known of one instance of a nest, if the original is defined.
+
+        A need of the original holds on all the trips where it runs, so any may be put in for them.
+        Of the rewrite's needs, only those that are assumed are known.
+        """
+        for site in side.needs:
+            is_about_it = site.nest == tuple(nest[: len(site.nest)])
+            is_new = site.nest or not nest or site in self.late  # Else it is among the facts.
+            if is_about_it and is_new and (side is self.old or site.event.is_assumed):
+                truth = site.need
+                is_whole = free(truth) & side.unknowns <= set(values)  # Not about some other load.
+                if is_whole and (site not in self.late or is_in_time(site)):
+                    yield _at(truth, *values.items())
+
+    def _around(self, match: Match) -> list[Any]:
+        """What is known of one instance of a match, loaded values aside."""
+        mine = self._given(self.new, match.new.nest, {})
+        return [match.new.domain, *mine, *self._given(self.old, match.old.nest, match.trips)]
+
+    def match(self, new: Site) -> Match:
+        """in: find the original's site, and its trips, that do what this one does."""
+        olds = [old for old in self.old.effects if old.target == new.target]
+        last = self.matches[-1].old.number if self.matches else -1
+        olds.sort(key=lambda old: (old.number <= last, old.number))  # Those after the last first.
+        guesses = [
+            m for old in olds for m in itertools.islice(self._guesses(old, new), MOST_GUESSES)
+        ]
+        taken = {match.outline for match in self.matches}
+        guesses.sort(key=lambda guess: (self._is_same(guess) is not True, guess.outline in taken))
+        for guess in guesses:
+            if self.prover.holds([*self.facts, *self._around(guess)], self._is_in(guess)):
+                return guess
+        # Leave testing a lead. It omits what the original needs, which may rest on the wrong trip.
+        op = line_of(new.event.op)
+        if not guesses:
+            raise NoProof(
+                f"no store or call of the original was found to match the rewrite's {op[4:]}"
+            )
+        facts, runs = [*self.facts, new.domain], substitute(guesses[0].old.domain, guesses[0].trips)
+        self.prover.doubts.append([*facts, F.no(self._is_in(guesses[0]))])
+        twin = f"{line_of(guesses[0].old.event.op)} in the original"
+        if self.prover.holds(facts, runs):
+            raise NoProof(f"{op} was not shown to do the same as {twin}")
+        raise NoProof(f"the trips of {op} could not be paired with those of {twin}")
+
+    def _guesses(self, old: Site, new: Site) -> Iterator[Match]:
+        """Twins have equal subscripts and values. Solve that for the original's trips."""
+        require_time()
+        theirs, mine = self.old.sources(old), self.new.sources(new)
+        pairs = tuple(pairs_of(theirs, mine))
+        twins = Match(old, new, {}, pairs).values
+        alike = [(old, new), *pairs, *pairs_of(self.old.readings(old), self.new.readings(new))]
+        terms = [both for a, b in alike for both in zip(a.index, b.index, strict=False)]
+        terms += [
+            (substitute(a.term, twins), b.term) for a, b in zip(old.values, new.values, strict=True)
+        ]
+        equations = [each for both in terms for each in bijections.differences(*both)]
+        unknowns = self.old.unknowns | self.new.unknowns
+        equations = [each for each in equations if unknowns.isdisjoint(free(each))]
+        for trips in bijections.forward(old, new, equations, {}):
+            found = dict(pairs)
+            for source in theirs:  # The rewrite may load a cell once where the original did twice.
+                at = tuple(substitute(term, trips) for term in source.index)
+                for other in mine:
+                    if (other.target, other.index) == (source.target, at):
+                        found.setdefault(source, other)
+            if len(found) == len(theirs):
+                yield Match(old, new, trips, tuple(found.items()))
+
+    def _is_same(self, match: Match) -> Any:
+        """The truth that the twins touch the same cells, and from the same loads make the same."""
+        old, new, values = match.old, match.new, match.values
+        truths = [refines(a.at(values), b) for a, b in zip(old.values, new.values, strict=True)]
+        for a, b in [(old, new), *match.sources]:
+            # A private cell may be anywhere, as long as the same instances conflict.
+            if a.private is None:
+                truths += map(F.equal, [substitute(term, values) for term in a.index], b.index)
+        return F.all(*truths)
+
+    def _is_in(self, match: Match) -> Any:
+        """The truth that the original makes those trips, with the same loads, and does the same."""
+        runs = [substitute(match.old.domain, match.trips)]
+        for a, b in match.sources:
+            runs.append(F.alike(b.domain, substitute(a.domain, match.trips)))
+        # A guess that divides means nothing unless the divisor is positive.
+        sites = [match.new, *(new for _, new in match.sources)]
+        own = [
+            term
+            for site in sites
+            for term in (site.domain, *site.index, *itertools.chain(*site.values))
+        ]
+        made = set(subterms(*match.trips.values())).difference(subterms(*own))
+        divisors = [term.parts[1] for term in made if term.kind == "floor"]
+        return F.all(*runs, self._is_same(match), *(F.less(0, each) for each in divisors))
+
+    def is_reached(self, old: Site) -> None:
+        """all: for any trips of the original, name trips of the rewrite that do the same."""
+        ways = []
+        for match in (match for match in self.matches if match.old is old):
+            back = bijections.backward(old, match.new, match.trips)
+            hits = [F.equal(substitute(term, back), name) for name, term in match.trips.items()]
+            ways.append(F.all(substitute(match.new.domain, back), *hits))
+        facts = [*self.facts, old.domain, *self._given(self.old, old.nest, {})]
+        self.prover.require(
+            facts, F.any(*ways), f"a trip of {line_of(old.event.op)} may be skipped"
+        )
+
+    def keeps_order(self) -> None:
+        """order and once, for each two accesses or calls, loads included.
+
+        If two instances conflict in either version, and the rewrite may run one first, then they
+        conflict in both, and the original may run its twin first. No instance may precede itself,
+        so two instances cannot have one twin. Nor can they race, unless their twins do.
+        """
+        links = []
+        for match in self.matches:
+            links.append((match, match.old, match.new))
+            for old, new in match.sources:
+                if isinstance(new.event, Load):
+                    links.append((match, old, new))
+                else:
+                    self._is_fed_by_twin(match, old, new)
+        firsts, seconds = ([self._instance(*link, tag) for link in links] for tag in ("1st", "2nd"))
+        for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
+            require_time()
+            was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
+            if was is not False or now is not False:
+                facts = [*self.facts, x, y, F.any(was, now), may_precede(*new_x, *new_y)]
+                goal = F.all(was, now, may_precede(*old_x, *old_y))
+                ops = " and ".join(line_of(site.event.op) for site, _ in (new_x, new_y))
+                self.prover.require(facts, goal, f"{ops} may be repeated or reordered")
+
+    def _is_fed_by_twin(self, match: Match, old: Site, new: Site) -> None:
+        """`match` takes two calls to give one result. They must be twins by their own match too."""
+        own = next(each for each in self.matches if each.new is new)
+        same = [F.equal(own.trips[name], match.trips[name]) for name in own.old.trips]
+        is_twin = own.old is old and F.all(*same)
+        self.prover.require(self.facts + self._around(match), is_twin, "calls may be mixed up")
+
+    def _instance(self, match: Match, old: Site, new: Site, tag: str) -> tuple[Any, Any, Any]:
+        """The truth that an instance runs, and its site and trips in each version."""
+        mine = {name: variable(f"{tag} {depth}") for depth, name in enumerate(match.new.trips)}
+        theirs = {name: substitute(term, mine) for name, term in match.trips.items()}
+        runs = F.all(*self._around(match), new.domain, substitute(match.old.domain, match.trips))
+        return _at(runs, *mine.items()), (old, theirs), (new, mine)
+
+    def is_defined(self, need: Site) -> None:
+        """A need of the rewrite must follow from those of the original, on the matching trips."""
+        if need.event.is_assumed:
+            return
+        facts = [*self.facts, need.domain, *self._given(self.new, need.nest, {})]
+        truth = need.values[0].term
+        just_after = need.number + 0.5
+        near = sorted(self.matches, key=lambda match: abs(match.new.number - just_after))
+        near = [m for m in near if m.new.nest[: len(need.nest)] == need.nest or not m.new.nest]
+        # Ask with the nearest statements first: the one that has this need is most often the next.
+        for count in (1, 2, len(near)):
+            known = [fact for match in near[:count] for fact in self._told_by(match, need)]
+            if self.prover.holds([*facts, *known], truth):
+                return
+        self.prover.require([*facts, *known], truth, f"{line_of(need.event.op)} may be undefined")
+
+    def _told_by(self, match: Match, need: Site) -> Iterator[Any]:
+        """What the original's being defined says of the instance that goes with this need."""
+        first = dict.fromkeys(match.new.trips[len(need.nest) :], 0)  # Of the loops further in.
+        trips = {name: substitute(term, first) for name, term in match.trips.items()}
+
+        def is_in_time(old: Site) -> bool:
+            return self._waits_for_calls(old, trips, need)
+
+        yield from self._given(self.old, match.old.nest, trips, is_in_time)
+        if not first and free(need.values[0].term) & self.new.unknowns:
+            loaded = self._given(self.old, match.old.nest, match.values, is_in_time)
+            yield F.implies(match.new.domain, F.all(*loaded))
+
+    def _waits_for_calls(self, old: Site, trips: Values, new: Site) -> bool:
+        """Does each call that comes before the original's need come before the rewrite's too?"""
+        facts, own = [*self.facts, new.domain, substitute(old.domain, trips)], new.trips
+        for call in (match for match in self.matches if _may_not_return(match.new)):
+            runs, old_call, new_call = self._instance(call, call.old, call.new, "1st")
+            overtakes = F.all(runs, may_precede(new, {name: name for name in own}, *new_call))
+            if not self.prover.holds(
+                facts, F.implies(overtakes, may_precede(old, trips, *old_call))
+            ):
+                return False
+        return True
+
+    def adds_no_race(self, is_parallel: bool) -> None:
+        """A load that feeds nothing has no twin, so `order` has said nothing of it."""
+        twinned = {new for match in self.matches for _, new in match.sources}
+        for site in self.new.all:
+            is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
+            is_unsure = site not in twinned or free(site.event.guard) & self.new.unknowns
+            if isinstance(site.event, Load) and site.results and is_exposed and is_unsure:
+                raise NoProof(f"{line_of(site.event.op)} may race")

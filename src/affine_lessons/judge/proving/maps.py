@@ -1,0 +1,131 @@
+"""Runs affine maps on unknowns. They are over the integers, but a machine holds only 64 bits.
+
+A map that cannot overflow on small inputs is taken to fit, which leaves out only large ones. Any
+other is read in one of two ways, and the rewrite must be right in one of them:
+
+- As the dialect has it, over the integers. On small inputs, the rewrite's maps must then fit
+  wherever the original's do. To show both at once, a proof covers each value of `STRICT`.
+- As the machine has it, wrapping at each step.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+from affine_lessons.expr import CeilDiv, Division, Expr, Neg, divisors, nodes
+from affine_lessons.judge.proving.events import Val
+from affine_lessons.judge.proving.execution import Execution, Setting
+from affine_lessons.judge.proving.magnitudes import Magnitudes
+from affine_lessons.judge.versions import SMALL_BITS, Version
+from affine_lessons.mlir import APPLIES, Block, Op, Value, applied_maps
+from affine_lessons.program import Ref, over_values, row_of
+from affine_lessons.smt import F, terms_of, variable
+
+# Where this holds, all `index` inputs are small, and a map may not overflow.
+STRICT = F.equal(variable("is strict", 1), -1)
+
+
+def steps_of(exprs: Sequence[Expr]) -> list[Expr]:
+    """All that a machine computes on the way. It rounds up by dividing the negated dividend."""
+    found = [node for expr in exprs for node in nodes(expr) if node.children]
+    return found + [Neg(node.lhs) for node in found if isinstance(node, CeilDiv)]
+
+
+def may_overflow_early(version: Version) -> bool:
+    """Has it a map that small inputs may be enough to overflow?"""
+    maps = [each for op in version.ops for each in applied_maps(op)]
+    exprs = steps_of([expr for each in maps for expr in over_values(each)])
+    exprs += [Ref(op.result) for op in version.ops if op.name == "affine.linearize_index"]
+    return not version.no_overflow and any(map(Magnitudes(version).may_overflow, exprs))
+
+
+class WithMaps(Execution):
+    def __init__(self, version: Version, setting: Setting) -> None:
+        super().__init__(version, setting)
+        self.magnitudes = Magnitudes(version)
+
+    def defined(self, where: Op | Block, values: Sequence[Value]) -> None:
+        if self.setting.overflows_early:
+            terms = [self.values[value].term for value in values if value in self.magnitudes.inputs]
+            are_small = F.all(*(F.fits(term, SMALL_BITS) for term in terms))
+            self.need(F.implies(STRICT, are_small), is_assumed=True)
+        super().defined(where, values)
+
+    def run(self, op: Op) -> list[Val]:
+        if op.name in APPLIES:
+            return [self._apply(op)]
+        if op.name == "affine.linearize_index" and not self.version.no_overflow:
+            row = row_of(op, self.version.index_bits)
+            assert row
+            (exact,) = self.by_row(op, row, [self.values[value] for value in op.operands])
+            return [self._held(Ref(op.result), exact)]
+        return super().run(op)
+
+    def fits(self, term: Any) -> Any:
+        return F.fits(term, self.version.index_bits)
+
+    def take_to_fit(self, term: Any, poison: Any = False) -> None:
+        """Leave out the inputs on which it overflows. If nothing uses the op, there are none."""
+        if self.op not in self.version.dead:
+            setting, fits = self.setting, F.any(poison, self.fits(term))
+            setting.leaves_out = setting.leaves_out or not self.is_plainly(fits)
+            self.need(fits, is_assumed=True)
+
+    def subscripts(self, exprs: Sequence[Expr]) -> list[Any]:
+        """The terms of affine expressions that decide what happens next."""
+        terms, overflows = self._evaluated(exprs, lambda ref: self.observed(ref.value), exprs)
+        self.need(F.no(overflows))
+        return terms
+
+    def _apply(self, op: Op) -> Val:
+        exprs = over_values(applied_maps(op)[0])
+        poison = F.any(*(self.values[value].poison for value in op.operands))
+        self.subscripts([each for expr in exprs for each in divisors(expr)])  # None may be poison.
+        terms, overflows = self._evaluated(exprs, lambda x: self.values[x.value].term, (), poison)
+        vals = [
+            self._held(expr, Val(term, poison)) if expr.children else Val(term, poison)
+            for expr, term in zip(exprs, terms, strict=True)
+        ]
+        best = reduce(F.most if op.name == "affine.max" else F.least, [val.term for val in vals])
+        return Val(best, F.any(overflows, *(val.poison for val in vals)))
+
+    def _held(self, expr: Expr, exact: Val) -> Val:
+        """A result, as an `index` holds it."""
+        if self.version.no_overflow or not self.magnitudes.may_overflow(expr):
+            self.take_to_fit(*exact)
+            return exact
+        if self.setting.maps_wrap:
+            return Val(F.wrap(exact.term, self.version.index_bits), exact.poison)
+        return Val(exact.term, F.any(exact.poison, F.no(self.fits(exact.term))))
+
+    def _evaluated(
+        self,
+        exprs: Sequence[Expr],
+        term_of: Callable[[Any], Any],
+        used: Sequence[Expr],
+        poison: Any = False,
+    ) -> tuple[list[Any], Any]:
+        """The terms, and the truth that one of `used`, a dividend or a divisor is too large.
+
+        A sum or a product may wrap on the way to those, and still end with the right bits.
+        """
+        steps = [] if self.version.no_overflow else steps_of(exprs)
+        early = set(filter(self.magnitudes.may_overflow, steps))
+        parts = [x for node in steps if isinstance(node, Division) for x in node.children]
+        parts += [Neg(node.lhs) for node in steps if isinstance(node, CeilDiv)]
+        wrapped = early.intersection([*used, *parts]) if self.setting.maps_wrap else set()
+
+        def held(node: Expr, term: Any) -> Any:
+            return F.wrap(term, self.version.index_bits) if node in wrapped else term
+
+        terms, defined = terms_of([*exprs, *steps], term_of, held)
+        self.need(defined)
+        overflows = []
+        for step, term in zip(steps, terms[len(exprs) :], strict=True):
+            if step not in early:
+                self.take_to_fit(term, poison)
+            elif step in used or step in parts:
+                overflows.append(F.all(STRICT, F.no(self.fits(term))))
+        return terms[: len(exprs)], F.any(*overflows)

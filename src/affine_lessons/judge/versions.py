@@ -1,0 +1,164 @@
+"""The two versions of a function that are compared, and the terms of the comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from affine_lessons.expr import NO_ALIAS, NO_OVERFLOW, Condition
+from affine_lessons.mlir import (
+    FAST_MATH,
+    SIZES,
+    Block,
+    Module,
+    Op,
+    Value,
+    attributes,
+    is_pure,
+    types,
+    walk,
+)
+from affine_lessons.program import index_bits
+
+SMALL_BITS = 32  # Where all `index` inputs fit in so many, no overflow of a map is excused.
+LONGEST_AXIS = 2**56  # No machine has the memory for it.
+# The `math` ops that are functions of their operands, whether or not we know which.
+_MATH = """absf absi acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh ctlz ctpop
+cttz erf erfc exp exp2 expm1 floor fma fpowi isfinite isinf isnan isnormal log log10 log1p log2 powf
+round roundeven rsqrt sin sinh sqrt tan tanh trunc"""
+_PURE_MATH = frozenset(f"math.{word}" for word in _MATH.split())
+
+Due = tuple[Condition, dict[str, Value]]  # An assumption, with the value that each name means.
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """The original or the rewrite. Assumptions speak of the original's values."""
+
+    module: Module
+    function: Op
+    is_original: bool
+    conditions: Sequence[Condition] = ()
+    same_order: bool = False
+    assumed: frozenset[str] = frozenset()  # `NO_OVERFLOW`, `NO_ALIAS`, both or neither.
+
+    @property
+    def no_overflow(self) -> bool:
+        return NO_OVERFLOW in self.assumed
+
+    @cached_property
+    def may_overlap(self) -> list[int]:
+        """The numbers of the memref arguments that may share memory with one another."""
+        found = [
+            number
+            for number, value in enumerate(self.function.body.arguments)
+            if types.memref(value.type) and not attributes.is_noalias(self.function, value)
+        ]
+        return found if len(found) > 1 and NO_ALIAS not in self.assumed else []
+
+    @cached_property
+    def frees_another(self) -> bool:
+        """May it free a memref that it did not allocate, such as an argument?"""
+        made = {op.result for op in self.ops if op.name == "memref.alloc"}
+        return any(op.name == "memref.dealloc" and op.operands[0] not in made for op in self.ops)
+
+    @cached_property
+    def dead(self) -> set[Op]:
+        """The ops that have no effect, and on which nothing depends."""
+        used = {v for each in self.due.values() for _, named in each for v in named.values()}
+        found = set()
+        for op in reversed(self.ops):
+            if is_pure(op) and used.isdisjoint(op.results):
+                found.add(op)
+            else:
+                used.update(op.operands)
+        return found
+
+    @cached_property
+    def index_bits(self) -> int:
+        return index_bits(self.module, self.function)
+
+    def callee(self, op: Op) -> Op | None:
+        """The function that the op calls, if the program has its body."""
+        if op.name != "func.call":
+            return None
+        found = self._named_by(op)
+        return found if found.regions[0] else None
+
+    def _named_by(self, call: Op) -> Op:
+        return self.module.functions()[call.attributes["callee"].strip('"')]
+
+    @cached_property
+    def functions(self) -> list[Op]:
+        """The function, and all that it can call."""
+        found, seen = [self.function], {self.function}
+        for function in found:  # The list grows on the way.
+            callees = dict.fromkeys(filter(None, map(self.callee, walk([function]))))
+            found += [callee for callee in callees if callee not in seen]
+            seen.update(callees)
+        return found
+
+    @cached_property
+    def ops(self) -> list[Op]:
+        return list(walk(self.functions))
+
+    @cached_property
+    def declarations(self) -> list[Op]:
+        """The functions without a body that it can call."""
+        calls = [op for op in self.ops if op.name == "func.call"]
+        return [
+            callee for callee in dict.fromkeys(map(self._named_by, calls)) if not callee.regions[0]
+        ]
+
+    @property
+    def functions_and_declarations(self) -> list[Op]:
+        return [*self.functions, *self.declarations]
+
+    @property
+    def ops_and_declarations(self) -> list[Op]:
+        return [*self.ops, *self.declarations]
+
+    @cached_property
+    def reads_sizes(self) -> bool:
+        """Can what it does depend on how large a '?' is?"""
+        return any(op.name in (*SIZES, "memref.copy") for op in self.ops)
+
+    @cached_property
+    def freedom(self) -> str:
+        """A flag that lets the original give other floats than the interpreter does."""
+        flags = sorted(flag for op in self.ops for flag in fast_math(op))
+        return f"fastmath<{flags[0]}>" if flags and self.is_original else ""
+
+    @cached_property
+    def due(self) -> dict[Op | Block, list[Due]]:
+        """Where each assumption is made: as the last of the values that it names is defined."""
+        found: dict[Op | Block, list[Due]] = {}
+        if not self.conditions:
+            return found
+        for function in self.functions:
+            for where, due in self._due_in(function.body, {}):
+                found.setdefault(where, []).append(due)
+        return found
+
+    def _due_in(self, block: Block, outer: dict[str, Value]) -> Iterator[tuple[Op | Block, Due]]:
+        """`outer` has the values that are in scope around the block, by name."""
+        named = dict(outer)
+        places: list[Op | Block] = [block, *block.ops]
+        for where in places:
+            for inner in (b for region in getattr(where, "regions", ()) for b in region):
+                yield from self._due_in(inner, named)
+            new = where.arguments if isinstance(where, Block) else where.results
+            named.update({value.name: value for value in new})
+            for condition in self.conditions:
+                names = set(condition.names)
+                if names <= set(named) and any(value.name in names for value in new):
+                    yield where, (condition, {name: named[name] for name in names})
+
+
+def is_math(op: Op) -> bool:
+    return op.name.strip('"') in _PURE_MATH and len(op.results) == 1 and not op.regions
+
+
+def fast_math(op: Op) -> set[str]:
+    return set(FAST_MATH.split()).intersection(op.attributes.get("flags", ()))

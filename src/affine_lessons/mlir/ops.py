@@ -1,0 +1,195 @@
+"""Programs: values, operations, blocks and modules. A pass builds new ones and changes none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, singledispatch
+from typing import Any, NamedTuple, NoReturn
+
+from affine_lessons.expr import AffineMap, Error, Place, require_type
+
+TERMINATORS = frozenset(
+    {"func.return", "affine.yield", "scf.yield", "scf.condition"}
+    | {"scf.reduce", "scf.reduce.return", "scf.forall.in_parallel"}
+)
+
+
+class FrozenDict(dict[str, Any]):
+    """Unlike a `MappingProxyType`, this can be copied and pickled."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a program is immutable; build a new op with dataclasses.replace")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+@singledispatch
+def show(program: object) -> str:
+    """The MLIR text of an op or a module. `syntax/printer.py` says how."""
+    raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Value:
+    """An SSA value. Two values are the same only if they are one object: names may repeat."""
+
+    name: str
+    type: str
+    note: str = ""  # An argument's attributes and location, as written.
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, slots=True, repr=False)
+class Op:
+    """An operation. Its class in `dialects/` says what its operands and attributes are.
+
+    The name of an op in generic form that the package does not know keeps its quotes.
+    """
+
+    name: str
+    operands: tuple[Value, ...] = ()
+    results: tuple[Value, ...] = ()
+    attributes: Mapping[str, Any] = field(default_factory=FrozenDict)
+    regions: tuple[Region, ...] = ()
+    extra: str = ""  # Any further attributes, as written: `{tag = 1}`.
+    location: str = ""  # MLIR's own `loc(...)`, as written.
+    place: Place | None = None
+    aliases: Mapping[str, str] = field(default_factory=FrozenDict)  # For `attributes.py`.
+
+    def __post_init__(self) -> None:
+        if type(self.attributes) is not FrozenDict:
+            object.__setattr__(self, "attributes", FrozenDict(self.attributes))
+
+    @property
+    def result(self) -> Value:
+        return self.results[0]
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0][0]
+
+    @property
+    def block_arguments(self) -> list[Value]:
+        """The arguments of every block of every region."""
+        return [value for region in self.regions for block in region for value in block.arguments]
+
+    def __repr__(self) -> str:
+        return show(self)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Block:
+    """Operations that run in order, and the values handed to them."""
+
+    arguments: tuple[Value, ...]
+    ops: tuple[Op, ...]
+    label: str = ""
+
+
+Region = tuple[Block, ...]
+
+
+class Alias(NamedTuple):
+    """`#name = text` or `!name = text`, outside all operations."""
+
+    name: str
+    text: str
+    is_used_map: bool  # Such an alias is dropped once passes have removed its last use.
+    trails: bool  # It stood after the operations, as locations do.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Module:
+    """A whole file. `str()` gives its MLIR text."""
+
+    ops: tuple[Op, ...]
+    aliases: tuple[Alias, ...] = ()
+    metadata: str = ""  # The `{-# ... #-}` section, as written.
+    spellings: tuple[tuple[str, str], ...] = ()  # Types with aliases in them: expanded, as written.
+
+    def walk(self, name: str | None = None) -> list[Op]:
+        """Every operation, or those called `name`, in reading order."""
+        require_type(name, str | None, 'an op\'s name, such as "scf.for"')
+        return list(self._ops) if name is None else [op for op in self._ops if op.name == name]
+
+    @cached_property
+    def _ops(self) -> tuple[Op, ...]:
+        return tuple(walk(self.ops))
+
+    def functions(self) -> Mapping[str, Op]:
+        """The functions by name, without the `@`."""
+        return self._functions
+
+    @cached_property
+    def _functions(self) -> Mapping[str, Op]:
+        found: dict[str, Op] = {}
+        for op in self.walk("func.func"):
+            name = op.attributes["name"].strip('"')
+            if found.setdefault(name, op) is not op:
+                raise Error(f"two modules have a @{name}; take one module at a time", op.place)
+        return FrozenDict(found)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Module) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __repr__(self) -> str:
+        return show(self)
+
+
+class Applied(NamedTuple):
+    """A map or set together with the values that it is applied to."""
+
+    map: AffineMap
+    operands: tuple[Value, ...]
+
+
+def applied_maps(op: Op) -> list[Applied]:
+    """The maps of an affine op. Their operands come last, one map after another."""
+    maps: tuple[AffineMap, ...] = op.attributes.get("maps", ())
+    start = len(op.operands) - sum(len(each.inputs) for each in maps)
+    found = []
+    for each in maps:
+        end = start + len(each.inputs)
+        found.append(Applied(each, op.operands[start:end]))
+        start = end
+    return found
+
+
+def plain_operands(op: Op) -> tuple[Value, ...]:
+    """The operands that belong to no map."""
+    in_maps = sum(len(each.inputs) for each in op.attributes.get("maps", ()))
+    return op.operands[: len(op.operands) - in_maps]
+
+
+def with_maps(op: Op, maps: Iterable[Applied]) -> Op:
+    """The same op with these maps in place of those it has."""
+    maps = list(maps)
+    operands = plain_operands(op) + tuple(value for each in maps for value in each.operands)
+    attributes = {**op.attributes, "maps": tuple(each.map for each in maps)}
+    return replace(op, operands=operands, attributes=attributes)
+
+
+def walk(ops: Iterable[Op]) -> Iterator[Op]:
+    """These operations and all inside them, in reading order."""
+    stack = list(ops)[::-1]
+    while stack:
+        op = stack.pop()
+        yield op
+        for region in reversed(op.regions):
+            for block in reversed(region):
+                stack.extend(reversed(block.ops))
+
+
+def require(condition: object, op: Op, complaint: str) -> None:
+    """Blame `op` unless the condition holds."""
+    if not condition:
+        raise Error(f"{op.name} {complaint}", op.place)

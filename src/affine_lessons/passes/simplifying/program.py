@@ -1,0 +1,290 @@
+"""Simplifies the maps and sets of a program, and the constants and chains that feed them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from affine_lessons.expr import AffineMap, Const, Expr, IntegerSet, Undefined, substitute
+from affine_lessons.mlir import Applied, Module, Op, Value, applied_maps, types, with_maps
+from affine_lessons.passes.driver import Edit, Pass
+from affine_lessons.passes.driver.binding import bind, values_in
+from affine_lessons.passes.driver.builder import Builder, constant
+from affine_lessons.passes.driver.cleanup import count_uses
+from affine_lessons.program import (
+    Assumptions,
+    Ref,
+    Spans,
+    computed,
+    define,
+    over_values,
+    row_of,
+    stated,
+    word_of,
+)
+from affine_lessons.prover import collect
+from affine_lessons.simplifier import Refusal, Result, Step, simplify_expr
+
+RULE = "simplify"
+LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
+_TIDIED = "what is unused, repeated or already decided is dropped"
+Inlined = dict[Expr, Expr]  # For some values, what is written in their place.
+
+
+def simplify_program(module: Module, assumptions: Assumptions) -> Result[Module]:
+    """Dropping one use can let another chain compose, so go on until a round changes nothing."""
+    program = module
+    steps: list[Step] = []
+    limits: list[str] = []
+    while True:
+        result = (one_round := _Simplify(program, assumptions)).run(all_dead=True)
+        steps += result.steps
+        limits += result.limits
+        kept = {value for op in result.program.walk() for value in op.results}
+        if dead := [value for op in program.walk() for value in op.results if value not in kept]:
+            names = ", ".join(map(str, dead))
+            steps.append(Step("remove-dead", names, "", ("nothing uses these any more",)))
+        if result.program is program or not one_round.leaves_work(result.program):
+            return replace(
+                result, original=module, steps=tuple(steps), limits=(*dict.fromkeys(limits),)
+            )
+        program = result.program
+
+
+class _Version(NamedTuple):
+    """One way to write an op's maps."""
+
+    maps: list[Applied]
+    inlined: Inlined
+    steps: list[Step]
+
+
+class _Simplify(Pass):
+    name = RULE
+
+    def __init__(self, module: Module, assumptions: Assumptions) -> None:
+        super().__init__(module, assumptions)
+        self.spans = Spans(module, self.scope)
+        self.uses = count_uses(module)
+        self.own: Inlined = {}  # What each index is, in terms of its op's operands.
+        self.expanded: Inlined = {}  # The same, composed through all that feeds it.
+        self.fed: set[Value] = set()  # The operands of the maps that were rewritten.
+        self.shared: set[Value] = set()  # Operands of maps, that did not die with them.
+
+    def leaves_work(self, program: Module) -> bool:
+        """Only a new operand, or one that has lost its other uses, can give a round more to do."""
+        if any(Ref(value) in self.own for value in self.fed):
+            return True
+        uses = count_uses(program) if self.shared else self.uses
+        return any(uses[value] == 1 for value in self.shared)
+
+    def passed(self, op: Op) -> None:
+        self.spans.learn(op)
+        for result in op.results:
+            found = self.scope.definitions.get(result)
+            if found and len(found.exprs) == 1 and not found.only_if and _is_on_index(op):
+                self.own[Ref(result)] = found.exprs[0]
+                full = substitute(found.exprs[0], self.expanded)
+                self.expanded[Ref(result)] = full if full.size <= LONGEST_CHAIN else Ref(result)
+
+    def rewrite(self, op: Op) -> Edit | None:
+        if loop := self.scope.loop(op):
+            self.spans.enter(loop)
+        if "maps" in op.attributes:
+            try:
+                edit = self._rewrite_maps(op)
+            except Undefined as error:
+                raise Refusal(error.message) from None
+        else:
+            edit = self._fold(op) if op.operands and row_of(op) else None
+        if edit:  # Count the new uses, or a value that is now shared would seem about to die.
+            self.fed.update(v for new in edit.ops for v in new.operands)
+            self.uses.update({v for new in edit.ops for v in new.operands} - set(op.operands))
+            self.uses.update({new: self.uses[old] - 1 for old, new in edit.replaced.items()})
+            self.uses.update(set(edit.replaced.values()) - set(op.operands))
+        return edit
+
+    def _fold(self, op: Op) -> Edit | None:
+        """An op with a row goes if its result is a constant, or a value that is there already."""
+        scope = self.scope
+        if word_of(op) == "select" and (number := scope.value(op.operands[0]).number) is not None:
+            chosen = {op.result: op.operands[1 if number else 2]}
+            return Edit("fold-constant", [], ["its condition is a constant"], chosen)
+        define(scope, op)
+        if word_of(op) is None:
+            return self._undo_round_trip(op)
+        if op.result not in scope.definitions and op.result not in scope.unwrapped:
+            return None
+        form, is_portable = scope.value(op.result), scope.index_bits == 64
+        # With a narrower index MLIR still folds at 64 bits, so leave the choice to it.
+        is_portable |= all(value.type != types.INDEX for value in op.operands + op.results)
+        if form.number is not None and is_portable:
+            because = [f"by the definitions of its operands, it is {form}"]
+            return Edit("fold-constant", [constant(op.result, form.number, op)], because)
+        for operand in op.operands if word_of(op) != "select" else ():
+            if operand.type == op.result.type and scope.value(operand) == form:
+                because = ["the result is one of the operands"]
+                return Edit("fold-constant", [], because, {op.result: operand})
+        return None
+
+    def _undo_round_trip(self, op: Op) -> Edit | None:
+        """To linearize the digits of a number gives that number back, and the other way round."""
+        new, because = Builder(self.names, op), []
+        replaced: dict[Value, Value] = {}
+        used = [result for result in op.results if self.uses[result]]
+        for result in filter(self.scope.definitions.__contains__, used):
+            (own,) = self.scope.definitions[result].exprs
+            for inlined in self._ways_to_compose(op, self.own):
+                with suppress(Undefined), self.scope.trusting([own]):
+                    expr, steps = simplify_expr(substitute(own, inlined), self.scope)
+                    if isinstance(expr, Ref):
+                        replaced[result] = expr.value
+                    elif isinstance(expr, Const) and expr.is_writable:
+                        replaced[result] = new.constant(expr.value, types.INDEX)
+                if result in replaced:
+                    because += [f"{result} is {own}", *_told(inlined, steps)]
+                    break
+        kept = [op] if len(replaced) < len(used) else []
+        return Edit(RULE, kept + new.ops, because, replaced) if replaced else None
+
+    def _rewrite_maps(self, op: Op) -> Edit | None:
+        as_it_is = _Version(applied_maps(op), {}, [])
+        operands = [value for each in as_it_is.maps for value in each.operands]
+        if not stated(op) and all(map(self._is_bare, as_it_is.maps)):
+            return None
+        # A producer that only this op uses dies when it is composed, and so pays for itself.
+        composable = [value for value in operands if self._is_applied(value)]
+        self.shared.update(value for value in composable if self.uses[value] != 1)
+        only_ours = [Ref(value) for value in composable if self.uses[value] == 1]
+        dying: Inlined = {r: self.own[r] for r in only_ours if self.own[r].size <= LONGEST_CHAIN}
+
+        def price(version: _Version) -> tuple[int, int, int]:
+            """The cost, then how many ops that takes, then how many operands and results."""
+            refs = [Ref(value) for each in version.maps for value in each.operands]
+            alive = [expr for ref, expr in dying.items() if ref in refs]
+            results = [result for each in version.maps for result in each.map.results]
+            return sum(e.cost for e in results + alive), len(alive), len(refs) + len(results)
+
+        with self.scope.trusting(e for each in as_it_is.maps for e in over_values(each)):
+            versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
+        others = [version for version in versions if version and version.maps != as_it_is.maps]
+        best = min([as_it_is, *others], key=price) if others else as_it_is
+        if stated(op) and (edit := self._as_one_value(op, best)):
+            return edit
+        if best is as_it_is:
+            return None
+        return Edit(RULE, [with_maps(op, best.maps)], partial(_why, best, _TIDIED))
+
+    def _is_bare(self, applied: Applied) -> bool:
+        """Is it a subscript such as `[%i, %j]`, or a bound such as `%n`, with nothing behind it?"""
+        found, operands = applied
+        if not operands:
+            return (
+                len(found.results) == 1 and type(found) is AffineMap and not found.results[0].cost
+            )
+        is_plain = type(found) is AffineMap and found.results == found.inputs
+        values = {
+            v for v in operands if Ref(v) not in self.own and self.scope.value(v).number is None
+        }
+        return is_plain and len(values) == len(operands)
+
+    def _is_applied(self, value: Value) -> bool:
+        return Ref(value) in self.own and self.scope.producers[value].name == "affine.apply"
+
+    def _version(self, op: Op, inlined: Inlined) -> _Version | None:
+        steps: list[Step] = []
+        maps = [self._simplified(op, n, m, inlined, steps) for n, m in enumerate(applied_maps(op))]
+        found = [each for each in maps if each]
+        return _Version(found, inlined, steps) if len(found) == len(maps) else None
+
+    def _ways_to_compose(self, op: Op, near: Inlined) -> Iterator[Inlined]:
+        """Substitute nothing, or what is near, or all that is known. Constants always go in."""
+        refs = [ref for ref in map(Ref, op.operands) if ref.value.type == types.INDEX]
+        seen: list[Inlined] = []
+        for source in ({}, near, self.expanded) if any(map(self.own.get, refs)) else [Inlined()]:
+            pairs = ((ref, self._with_constants(source.get(ref, ref))) for ref in refs)
+            way: Inlined = {ref: expr for ref, expr in pairs if expr is not ref}
+            if way not in seen:
+                seen.append(way)
+                yield way
+
+    def _with_constants(self, expr: Expr) -> Expr:
+        values = [expr.value] if isinstance(expr, Ref) else values_in(expr)
+        numbers = {value: self.scope.value(value).number for value in values}
+        known = {Ref(value): Const(n) for value, n in numbers.items() if n is not None}
+        return (
+            substitute(expr, {r: n for r, n in known.items() if n.is_writable}) if known else expr
+        )
+
+    def _simplified(
+        self, op: Op, number: int, applied: Applied, inlined: Inlined, steps: list[Step]
+    ) -> Applied | None:
+        written, exprs = over_values(applied), []
+        for expr in written:
+            composed = substitute(expr, inlined) if inlined else expr
+            simpler, taken = simplify_expr(composed, self.scope)
+            # The result is the same, but a dividend or a divisor may be new, and too large.
+            parts = computed([simpler])[1:] if simpler is not expr else []
+            if parts and self.spans.overflowing(parts, [*computed([expr]), *inlined]):
+                simpler, taken = expr, []
+            exprs.append(simpler)
+            steps += taken
+        if isinstance(applied.map, IntegerSet):
+            exprs, relations = self._undecided(exprs, applied.map.relations)
+            applied = Applied(replace(applied.map, relations=relations), applied.operands)
+        elif len(exprs) > 1 and (loop := self.scope.loop(op)):
+            exprs = _without_parallel(exprs, is_max=number < len(loop.axes))
+        elif len(exprs) > 1 and (definition := stated(op)):
+            exprs = _without_parallel(exprs, is_max=definition.kind == "max")
+        if exprs == written and len(values_in(*exprs)) == len(applied.operands):
+            return applied
+        return bind(exprs, op.name, self.scope.roles, applied)
+
+    def _undecided(
+        self, exprs: list[Expr], relations: Sequence[str]
+    ) -> tuple[list[Expr], tuple[str, ...]]:
+        """The constraints that may or may not hold here. One that never does decides the set."""
+        kept = []
+        for expr, relation in dict.fromkeys(zip(exprs, relations, strict=True)):
+            form = self.scope.form(expr)
+            goals = [] if form is None else [form] if relation == ">=" else [form, -form]
+            if any(self.scope.prove(-goal - 1) for goal in goals):
+                return [Const(1)], ("==",)
+            if not goals or not all(map(self.scope.prove, goals)):
+                kept.append((expr, relation))
+        kept = kept or [(Const(0), "==")]
+        return [expr for expr, _ in kept], tuple(relation for _, relation in kept)
+
+    def _as_one_value(self, op: Op, version: _Version) -> Edit | None:
+        if len(exprs := over_values(version.maps[0])) > 1:
+            return None
+        because = partial(_why, version, "the map has nothing to compute or to choose")
+        is_done = op.name == "affine.apply" and not isinstance(exprs[0], Const | Ref)
+        return None if is_done else self.replace_by(op, exprs[0], version.maps[0], because)
+
+
+def _is_on_index(op: Op) -> bool:
+    return all(value.type == types.INDEX for value in op.operands + op.results)
+
+
+def _why(version: _Version, otherwise: str) -> list[str]:
+    return _told(version.inlined, version.steps) or [otherwise]
+
+
+def _told(inlined: Inlined, steps: Sequence[Step]) -> list[str]:
+    lines = [f"{ref} is {expr}" for ref, expr in inlined.items()]
+    return lines + [step.as_line() for step in steps]
+
+
+def _without_parallel(exprs: list[Expr], is_max: bool) -> list[Expr]:
+    """Of results that differ only by a constant, one always wins."""
+    best: dict[object, tuple[int, Expr]] = {}
+    for expr in exprs:
+        terms = collect(expr)
+        key, rank = terms - terms.constant, -terms.constant if is_max else terms.constant
+        if key not in best or rank < best[key][0]:
+            best[key] = rank, expr
+    return [expr for _, expr in best.values()]

@@ -1,1 +1,0 @@
-"""All that must be trusted for a proof to hold."""
