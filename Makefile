@@ -5,16 +5,19 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LESSONS := $(sort $(wildcard notebooks/0*.ipynb))
 NOTEBOOK ?= $(LESSONS)
+# The cells of one notebook share a kernel, so each file goes to one worker.
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 # Run notebooks on this environment's kernel, even if the user has another called python3.
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: help lab test lint book live notebooks problem-sets bench
+.PHONY: help lab test test-all lint book live notebooks problem-sets bench
 
 help:
 	@echo "make lab        open your own copy of the lessons (DIR=folder, ARGS=Jupyter's options)"
 	@echo "make test       run the tests, and compare the lessons with their stored outputs"
-	@echo "make lint       check style, types and layering"
+	@echo "make test-all   run the long campaigns and the browser tests (after make live)"
+	@echo "make lint       check style, types and layering, and count the lines"
 	@echo "make book       build the site into book/_build/html"
 	@echo "make live       build the site, with the lessons running in the browser (needs npm)"
 	@echo "make notebooks  run the lessons and store their outputs (NOTEBOOK=one file)"
@@ -25,13 +28,17 @@ lab: $(VENV)/has-package
 	$(BIN)/affine-lessons lab $(DIR) $(ARGS)
 
 test: $(VENV)/has-extra-test $(VENV)/has-extra-course
-	$(BIN)/python -m pytest --nbval --nbval-current-env tests $(LESSONS) $(ARGS)
+	$(PYTEST) -m "not slow" --nbval --nbval-current-env $(LESSONS) tests $(ARGS)
+
+test-all: $(VENV)/has-extra-test $(VENV)/has-extra-course
+	$(PYTEST) -m slow tests $(ARGS)
 
 lint: $(VENV)/has-extra-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	@$(BIN)/python tests/benchmarks/lines.py
 
 # Sphinx cannot tell when the package has changed a lesson's output, so start afresh.
 book: $(VENV)/has-extra-book

@@ -10,6 +10,11 @@ os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PA
 collect_ignore_glob = ["*.ipynb"]  # Notebooks here are data for tests, and not for nbval to run.
 
 
+def pytest_itemcollected(item):
+    if item.path.parent.name == "browser":
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def need():
     """`need("mlir-opt-22")` is that program's path. Without it a test skips, or fails in CI."""

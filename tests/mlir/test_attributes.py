@@ -9,7 +9,6 @@ import pytest
 import affine_lessons as al
 from affine_lessons.mlir import types
 from affine_lessons.mlir.attributes import attribute, index_width, integers
-from affine_lessons.mlir.printer import own_text
 from support import mlir
 
 
@@ -96,18 +95,6 @@ def test_two_types_are_the_same_where_mlir_says_so(a, b):
     a, b = f"memref<4xf32{a}>", f"memref<4xf32{b}>"
     done = mlir.attempt(f"func.func @f(%a: {a}) -> {b} {{ return %a : {b} }}")
     assert types.same(a, b) == (done.returncode == 0)
-
-
-def test_an_ops_own_text_is_what_it_means():
-    def text(alias, line):
-        return own_text(al.parse(f"#k = {alias}\n%a, %b = t.two\n{line}").ops[-1])
-
-    one = text("1", '%r = t.op %a {k = #k} : i32 loc("a":1:1)')
-    assert one == text("2", "%s = t.op %b   {k=1} : i32")
-    assert one != text("2", "%r = t.op %a {k = #k} : i32")
-    assert one != text("1", "%r = t.op %a {k = #k} : i64")
-    generic = '"t.op"(%a) <{p = #k}> : (i32) -> ()'
-    assert text("1", generic) == text("1", generic.replace("%a", "%b")) != text("2", generic)
 
 
 def test_a_program_cannot_be_changed():

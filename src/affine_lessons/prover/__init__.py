@@ -27,7 +27,7 @@ from affine_lessons.prover.floors import (
 )
 from affine_lessons.prover.glance import glance
 from affine_lessons.prover.reasons import NormalForm, Reason, as_expression, told, unfolded
-from affine_lessons.prover.refutation import Proof, explain, prove, refute, require_consistent
+from affine_lessons.prover.refutation import WORK, Proof, explain, prove, refute, require_consistent
 from affine_lessons.prover.replay import redone, replay
 from affine_lessons.prover.terms import collect, collected, least_cost, write
 from affine_lessons.prover.wording import Names
