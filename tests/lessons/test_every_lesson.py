@@ -55,4 +55,4 @@ def test_it_runs_blank_and_solved(lesson, wanted):
             if cell.source == CLOSING:
                 assert f"{len(names) * (wanted == 'right')} of {len(names)} done" in shown
         exercises = shell.user_ns["exercises"]
-    assert list(exercises.progress.exercises) == [getattr(exercises, n) for n in names.values()]
+    assert set(exercises.progress.exercises) == {getattr(exercises, n) for n in names.values()}

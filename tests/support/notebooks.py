@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
+from traitlets.config import Config
 
 from affine_lessons.course import Question
 from affine_lessons.views.notebook import install
@@ -18,7 +19,7 @@ def read(path):
 
 @contextmanager
 def fresh_shell():
-    shell = InteractiveShell.instance()
+    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
     try:
         install(shell)
         yield shell
@@ -32,7 +33,7 @@ def run_cell(shell, cell):
     """Run a code cell, store in it what it shows, as Jupyter would, and return that as text."""
     with capture_output() as captured:
         shell.display_trap.hook = sys.displayhook  # So that the last line's value is captured.
-        outcome = shell.run_cell(cell.source)
+        outcome = shell.run_cell(cell.source, store_history=True)
     if "raises-exception" not in cell.metadata.get("tags", []):
         assert outcome.success, f"{cell.source}\n{captured.stdout}{captured.stderr}"
     # IPython reports a value that fails to display, and goes on.

@@ -1,6 +1,6 @@
 """Exercises that are checked by meaning, and the learner's own copy of the lessons."""
 
-from affine_lessons.course.exercise import Exercise, Progress
+from affine_lessons.course.exercise import Exercise, Progress, gather
 from affine_lessons.course.judging import Wrong, compare, require, require_callable
 from affine_lessons.course.proof_exercise import ProofExercise
 from affine_lessons.course.questions import NumberQuestion, Question, Right
@@ -14,6 +14,7 @@ __all__ = [
     "Right",
     "Wrong",
     "compare",
+    "gather",
     "require",
     "require_callable",
 ]

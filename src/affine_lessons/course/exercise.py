@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import linecache
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
+from math import inf
 from textwrap import dedent
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from affine_lessons.course.answers import plain
@@ -27,6 +30,7 @@ from affine_lessons.views.view import (
 )
 
 TONES: dict[Status, Tone] = {"right": "good", "wrong": "bad", "unanswered": "plain"}
+_TURNS = count()
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,12 +78,14 @@ class Exercise:
         self.name, self.title, self.hints = name, title or f"`{name}`", tuple(hints)
         self.source = dedent(solution).strip()
         self.status: Status = "unanswered"  # Of the last answer that was checked.
+        self.turn: float = inf  # When it was first checked, which is its place in the notebook.
         self._judge, self._why, self._picture = judge, why, picture
         self._answer: object = None
         self._hints_shown = 0
 
     def check(self, answer: object) -> Feedback:
         """Judge an answer. A blank, an exception or an endless loop gets a message too."""
+        self.turn = min(self.turn, next(_TURNS))
         self._answer = answer = plain(answer)
         self.status, parts = self._try(answer)
         return Feedback(self.status, self._report(parts))
@@ -177,7 +183,7 @@ def out_of_sight(view: View) -> View:
 
 
 class Progress:
-    """A lesson's exercises and questions in order. It shows what is done and what is left."""
+    """Shows which of a lesson's exercises and questions are done, and which are left."""
 
     def __init__(self, *exercises: Exercise) -> None:
         self.exercises = exercises
@@ -189,12 +195,24 @@ class Progress:
         return self._view()._repr_mimebundle_()
 
     def _view(self) -> View:
+        tasks = sorted(self.exercises, key=lambda each: each.turn)
         if medium() == "book":
-            return table(["Your part in this lesson"], [[each.title] for each in self.exercises])
-        done = sum(each.status == "right" for each in self.exercises)
-        rows = table(["task", "state"], [[e.title, HEADINGS[e.status]] for e in self.exercises])
-        heading = f"{done} of {len(self.exercises)} done"
-        if done == len(self.exercises):
+            return table(["Your part in this lesson"], [[each.title] for each in tasks])
+        done = sum(each.status == "right" for each in tasks)
+        rows = table(["task", "state"], [[e.title, HEADINGS[e.status]] for e in tasks])
+        heading = f"{done} of {len(tasks)} done"
+        if done == len(tasks):
             return panel("good", heading, rows)
         advice = "This counts the cells run since the kernel started. Run All brings it up to date."
         return panel("plain", heading, rows, prose(advice))
+
+
+def gather(*homes: ModuleType | Mapping[str, object]) -> SimpleNamespace:
+    """What a notebook calls `exercises`: each exercise of these modules, and their `progress`."""
+    found = {
+        name: value
+        for home in homes
+        for name, value in (vars(home) if isinstance(home, ModuleType) else home).items()
+        if isinstance(value, Exercise)
+    }
+    return SimpleNamespace(**found, progress=Progress(*found.values()))
