@@ -80,13 +80,13 @@ class Exercise:
         self.status: Status = "unanswered"  # Of the last answer that was checked.
         self.turn: float = inf  # When it was first checked, which is its place in the notebook.
         self._judge, self._why, self._picture = judge, why, picture
-        self._answer: object = None
+        self.answer: object = None
         self._hints_shown = 0
 
     def check(self, answer: object) -> Feedback:
         """Judge an answer. A blank, an exception or an endless loop gets a message too."""
         self.turn = min(self.turn, next(_TURNS))
-        self._answer = answer = plain(answer)
+        self.answer = answer = plain(answer)
         self.status, parts = self._try(answer)
         return Feedback(self.status, self._report(parts))
 
@@ -95,7 +95,7 @@ class Exercise:
         from IPython.display import display
 
         if self.status == "right":
-            note, answer = f"This runs your `{self.name}`.", self._answer
+            note, answer = f"This runs your `{self.name}`.", self.answer
         else:
             note, answer = f"Our `{self.name}` stands in until yours is right.", self.model_answer()
         display(prose(note))  # type: ignore[no-untyped-call]

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import json
-import os
-from itertools import count
 from pathlib import Path
 
 from affine_lessons.course.editions import Carried, as_bytes, carry_over, stamped
+from affine_lessons.course.files import keep_copy, write_whole
 from affine_lessons.course.status import read_notebook, reading
-from affine_lessons.course.workspace import trust, write_whole
+from affine_lessons.course.workspace import trust
 
 
 def update(copy: Path, lesson: Path) -> str:
@@ -18,22 +17,11 @@ def update(copy: Path, lesson: Path) -> str:
     new = json.loads(stamped(lesson))
     with reading(copy):
         carried = carry_over(read_notebook(copy), new, lesson.name)
-    kept = _keep(copy, content)
+    kept = keep_copy(copy, content)
     # Only now that the old is safe. A link stays a link.
     write_whole(copy.resolve(), as_bytes(carried.notebook), like=copy)
     trust([copy])  # Its outputs are all ours: the learner's cells came without theirs.
     return "\n  ".join([f"{copy.name}: updated; your old copy is {kept.name}", *_account(carried)])
-
-
-def _keep(copy: Path, content: bytes) -> Path:
-    """Save the old file under a free name, unless an attempt that failed has done so already."""
-    for number in count(1):
-        name = copy.with_suffix(f".old{number if number > 1 else ''}.ipynb")
-        if not os.path.lexists(name):
-            write_whole(name, content, like=copy)
-        if name.is_file() and name.read_bytes() == content:
-            break
-    return name
 
 
 def _account(carried: Carried) -> list[str]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import shlex
-import shutil
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from subprocess import list2cmdline
 from tempfile import TemporaryDirectory
 
 from affine_lessons.course.editions import edition, stamp_of, stamped
+from affine_lessons.course.files import write_whole
 from affine_lessons.course.status import read_notebook, reading
 from affine_lessons.expr import Error
 
@@ -90,21 +90,6 @@ def lab(folder: str | Path = DEFAULT_FOLDER, jupyter_args: Sequence[str] = ()) -
             return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     print(news(folder), end="")  # Jupyter's log has pushed the first notice off the screen.
     return 0
-
-
-def write_whole(path: Path, content: bytes, like: Path | None = None) -> None:
-    """Write a file all at once or not at all, with the permissions of `like`."""
-    draft = path.with_name(f".draft-{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            if like:
-                shutil.copymode(like, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def trust(notebooks: Sequence[Path]) -> None:
