@@ -16,7 +16,7 @@ from affine_lessons.expr.evaluation import as_function
 from affine_lessons.expr.trees import nodes
 from affine_lessons.mlir import types
 from affine_lessons.mlir.ops import applied_maps
-from affine_lessons.program.machine import Machine, observed
+from affine_lessons.program.machine import Machine, observed, points
 from affine_lessons.program.memory import Buffer, Poison
 from affine_lessons.program.operations import prepare
 from campaign.native import Run
@@ -136,12 +136,12 @@ class Witness(Machine):
         cells = {at: _known(value) for (at,), value in self.cells.items()} if results else {}
         return Run(self.calls, end, tuple(map(_known, results)), cells)
 
-    def trips(self, loop, points):
+    def trips(self, loop, ranges):
         if not loop.is_parallel:
-            yield from points
+            yield from points(ranges)
             return
         touched = {}
-        for point in points:
+        for point in points(ranges):
             self.parallel.append((point, touched))
             yield point
             self.parallel.pop()

@@ -51,7 +51,8 @@ MOST_OPS = 20_000  # For one run of a student's program.
 UNANSWERED = "There is no answer yet."
 # An answer that calls one of these has had the course do its work.
 _OFF_LIMITS = re.compile(
-    r"affine_lessons\.(checker|search|analysis|history|lessons|passes\.(?!rules$|result$))"
+    r"affine_lessons\.(prover|proofs|dependence|passes|judge|history|lessons"
+    r"|simplifier\.(?!rules$|steps$))"
 )
 
 _UNWRITTEN_PART = re.compile(r"(\b(and|or)|,)\s*\.\.\.|\.\.\.\s*((and|or)\b|,)")

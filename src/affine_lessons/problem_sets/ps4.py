@@ -43,8 +43,8 @@ def left_at(draw: Draw) -> task.Task:
                 scf.condition(%apart) %low, %high : index, index
               }} do {{
               ^bb0(%i: index, %j: index):
-                %risen = arith.addi %i, %up : index
-                %fallen = arith.subi %j, %down : index
+                %risen = arith.addi %i, %up overflow<nsw> : index
+                %fallen = arith.subi %j, %down overflow<nsw> : index
                 scf.yield %risen, %fallen : index, index
               }}
               return %end#1 : index
@@ -134,15 +134,16 @@ def do_while(draw: Draw) -> task.Task:
         The loop below does its work in the first region, ahead of the test, as C's `do ... while`
         does. The answer cell holds what a patch makes of it; `affine.max` is `affine.min`'s opposite.
         The result should have no `scf.while`, and should make the original's calls and return its
-        value for every `{lb}` and `{ub}`.
+        value for every `{lb}` and `{ub}` within a billion of 0.
         """,
+        assume=task.within_a_billion(lb, ub),
         original=f"""
             {head}
               %margin = arith.constant {margin} : index
               %exit = scf.while (%i = %{lb}) : (index) -> index {{
                 func.call @{work}(%i) : (index) -> ()
-                %next = arith.addi %i, %step : index
-                %reach = arith.addi %next, %margin : index
+                %next = arith.addi %i, %step overflow<nsw> : index
+                %reach = arith.addi %next, %margin overflow<nsw> : index
                 %again = arith.cmpi slt, %reach, %{ub} : index
                 scf.condition(%again) %next : index
               }} do {{

@@ -131,15 +131,16 @@ def normalised(draw: Draw) -> task.Task:
         f"""
         The step of an `affine.for` must be a number, and this loop's is not. So a patch raises it to a
         loop that counts the trips, and works the old counter out from the new. The answer cell holds
-        the result. It should run no `scf` op, and make the original's calls for all bounds. `{s}` is
-        positive.
+        the result. It should run no `scf` op, and make the original's calls whenever its arguments
+        are within a billion of 0. `{s}` is positive.
         """,
+        assume=task.within_a_billion(lb, ub, s),
         original=f"""
             {head}
               %skip = arith.constant {skip} : index
               %times = arith.constant {times} : index
-              %from = arith.addi %{lb}, %skip : index
-              %step = arith.muli %{s}, %times : index
+              %from = arith.addi %{lb}, %skip overflow<nsw> : index
+              %step = arith.muli %{s}, %times overflow<nsw> : index
               scf.for %i = %from to %{ub} step %step {{
                 func.call @{work}(%i) : (index) -> ()
               }}

@@ -82,6 +82,11 @@ def expressions(*texts: str) -> str:
     return 'grading.expressions("""\n' + indent("\n".join(texts), "    ") + '\n""")'
 
 
+def within_a_billion(*arguments: str) -> list[str]:
+    """What a task may assume, so that its answer need not guard against overflow."""
+    return [f"-{10**9} <= %{name} <= {10**9}" for name in arguments]
+
+
 def formula(
     name: str,
     title: str,
