@@ -1,6 +1,5 @@
 """Holds the verdict on each pair against native runs of its two sides."""
 
-import inspect
 import re
 import signal
 import tempfile
@@ -29,7 +28,6 @@ from campaign.originals import SIDE
 from campaign.pairs import Pair
 from support import verdicts
 
-HAS_TIMEOUT = "timeout" in inspect.signature(al.check).parameters
 SECONDS_TO_CHECK, SECONDS_TO_PROVE = 5, 0.5
 GRACE = 5  # Seconds past its timeout, after which a check is broken off.
 # What a refutation may rest on that leaves no sure trace in a native run.
@@ -69,10 +67,9 @@ def _within(seconds):
 
 def _check(pair, timeout):
     """The status, all that the judge said, and its counterexample."""
-    options = {"assume": list(pair.assume), "timeout": timeout} if HAS_TIMEOUT else {}
     try:
-        with _within(timeout + GRACE * HAS_TIMEOUT):
-            verdict = al.check(pair.before, pair.after, **options)
+        with _within(timeout + GRACE):
+            verdict = al.check(pair.before, pair.after, assume=list(pair.assume), timeout=timeout)
     except TooSlow:
         return "too slow", "", None
     except al.Error as error:

@@ -8,7 +8,7 @@ import affine_lessons as al
 from affine_lessons.judge import testing
 from affine_lessons.judge.proving import lockstep
 from affine_lessons.judge.verdict import Counterexample, Verdict
-from campaign.judging import HAS_TIMEOUT, judge
+from campaign.judging import judge
 from campaign.pairs import Pair, pairs
 
 HEAD = """func.func private @stop()
@@ -68,7 +68,7 @@ def faults(outcomes):
     return {each.pair.name: each.fault for each in outcomes if each.fault}
 
 
-@pytest.mark.xfail(not HAS_TIMEOUT, reason="the judge assumes no overflow and no overlap")
+@pytest.mark.slow
 def test_verdicts_on_damaged_programs_agree_with_native_runs():
     outcomes = judge(pairs(range(10)), timeout=1)
     assert not faults(outcomes)
