@@ -12,6 +12,7 @@ from typing import Any
 _HOMES = {
     "expr.errors": "Error Undefined",
     "expr.trees": "Expr Const Dim Sym Neg Add Sub Mul FloorDiv CeilDiv Mod dims symbols",
+    "expr.conditions": "Min Max",
     "mlir.parser": "parse",
     "expr.evaluation": "evaluate",
     "program.interpreter": "run",
@@ -19,7 +20,9 @@ _HOMES = {
     "prover.reasons": "normal_form",
     "proofs.verification": "verify",
     "simplifier.steps": "Declined",
-    "simplifier.rules": "rule rewrite",
+    "simplifier.rules": "rule",
+    "passes.rewriting": "pattern",
+    "passes.patterns": "rewrite",
     "passes.min_folding": "fold_min",
     "passes.divisibility": "divide_by_symbols",
     "simplifier.flattening": "flatten",

@@ -166,6 +166,10 @@ class _Case:
             return "refuted on an input that the harness leaves out"
         if any(run.is_too_long for run in runs):
             return "refuted on an input that the harness leaves out"
+        if not runs[0].is_ordered:
+            return "refuted for undefined behaviour, poison, order or not ending"
+        if re.search("(skips|adds) the store", self.said):  # The cell may hold that value already.
+            return "refuted on memory or answers that the harness does not reproduce"
         has_sizes = any(side.walk("memref.dim") for side in sides)
         if has_sizes or len(self.examples) > 1 or any(run.has_asked for run in runs):
             return "refuted on memory or answers that the harness does not reproduce"

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import affine_lessons as al
-from affine_lessons.passes import driver
+from affine_lessons.passes import rewriting
 from support.expressions import DISGUISES, disguised, random_tree, value
 from support.programs import constants, function, use
 from support.tilings import tiling
@@ -163,8 +163,10 @@ def test_a_trace_names_the_first_step_that_changed_the_meaning():
 
 
 def test_a_trace_of_a_program_names_its_step_too(monkeypatch):
-    honest = driver.constant
-    monkeypatch.setattr(driver, "constant", lambda result, n, op: honest(result, n + (n == 7), op))
+    honest = rewriting.constant
+    monkeypatch.setattr(
+        rewriting.building, "constant", lambda result, n, op: honest(result, n + (n == 7), op)
+    )
     mins = [f"%r{n} = affine.min affine_map<() -> ({n}, 9)>()\n{use(f'%r{n}')}" for n in (4, 7, 8)]
     result = al.fold_min(al.parse(function("\n".join(mins))))
     assert al.check(result).step == result.steps[1]

@@ -10,6 +10,7 @@ import io
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from affine_lessons.cli import commands, teaching
 from affine_lessons.expr import Error, limits
@@ -68,6 +69,14 @@ def _parser() -> argparse.ArgumentParser:
         opt.add_argument(
             flag, dest="passes", action="append_const", const=name, default=[], help=summary
         )
+    opt.add_argument(
+        "--load",
+        dest="passes",
+        action="append",
+        type=Path,
+        metavar="FILE.py",
+        help="run this Python file, and apply the patterns and rules that it defines",
+    )
     opt.add_argument(
         "--split-input-file",
         action="store_true",

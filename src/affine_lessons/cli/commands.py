@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,6 +72,7 @@ def status(options: Namespace) -> int:
 
 @one_job()
 def opt(options: Namespace) -> int:
+    options.passes = list(map(_pass, options.passes))
     source = files.read(options.file)
     if options.split_input_file:
         return _opt_each_part(source, options)
@@ -80,6 +82,15 @@ def opt(options: Namespace) -> int:
         _require_assumed_names([subject], options.assume)
     files.write(options.output, _transformed(subject, options))
     return 0
+
+
+def _pass(given: str | Path) -> Any:
+    """One of ours by its name, or the patterns of a file."""
+    if isinstance(given, str):
+        return getattr(al, given)
+    from affine_lessons.passes import load
+
+    return partial(al.rewrite, rules=load(str(given)))
 
 
 def _opt_each_part(source: Source, options: Namespace) -> int:
@@ -120,8 +131,7 @@ def _transformed(subject: Any, options: Namespace) -> str:
     if options.passes:  # Only to read and print, none of them need be loaded.
         from affine_lessons.passes import in_turn
 
-        passes = [getattr(al, name) for name in options.passes]
-        for result in in_turn(passes, subject, options.assume):
+        for result in in_turn(options.passes, subject, options.assume):
             if options.explain:
                 print(result.explain(), file=sys.stderr)
             subject = result.program

@@ -70,6 +70,7 @@ from affine_lessons.expr.trees import (
     Add,
     Binary,
     CeilDiv,
+    Claim,
     Const,
     Dim,
     Division,

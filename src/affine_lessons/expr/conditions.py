@@ -45,10 +45,14 @@ class Extra(Binary):
 
 
 class Min(Extra):
+    """The lesser of two expressions."""
+
     word, price = "min", 1
 
 
 class Max(Extra):
+    """The greater of two expressions."""
+
     word, price = "max", 1
 
 

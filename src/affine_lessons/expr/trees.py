@@ -8,6 +8,7 @@ from __future__ import annotations
 import operator
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -96,8 +97,53 @@ class Expr:
         """This divided by `other`, rounded up."""
         return CeilDiv(self, other)
 
+    def __lt__(self, other: Expr | int) -> Claim:
+        return Claim(self, "<", as_expr(other))
+
+    def __le__(self, other: Expr | int) -> Claim:
+        return Claim(self, "<=", as_expr(other))
+
+    def __gt__(self, other: Expr | int) -> Claim:
+        return Claim(self, ">", as_expr(other))
+
+    def __ge__(self, other: Expr | int) -> Claim:
+        return Claim(self, ">=", as_expr(other))
+
+    def equals(self, other: Expr | int) -> Claim:
+        """The claim that the two have one value. `==` asks whether they are one tree."""
+        return Claim(self, "==", as_expr(other))
+
     def __repr__(self) -> str:
         return text_of(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """A comparison for a pattern to ask about. `|` joins two with "or", and `&` with "and"."""
+
+    lhs: Any
+    word: str
+    rhs: Any
+
+    def __or__(self, other: Claim) -> Claim:
+        return Claim(self, "or", other)
+
+    def __and__(self, other: Claim) -> Claim:
+        return Claim(self, "and", other)
+
+    def __bool__(self) -> bool:
+        raise WrongType(
+            f"Python cannot tell whether {self}. In a pattern, ask at.proves(...), with a comma "
+            "for 'and' and | for 'or'. For min and max, write al.Min(a, b) and al.Max(a, b)"
+        )
+
+    @property
+    def sides(self) -> list[Expr]:
+        parts = (self.lhs, self.rhs)
+        return [side for x in parts for side in (x.sides if isinstance(x, Claim) else [x])]
+
+    def __repr__(self) -> str:
+        return f"{self.lhs} {self.word} {self.rhs}"
 
 
 class Const(Expr):

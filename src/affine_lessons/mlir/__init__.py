@@ -31,7 +31,7 @@ from affine_lessons.mlir.ops import (
     walk,
     with_maps,
 )
-from affine_lessons.mlir.parser import as_program, as_subject, chunks, parse, parse_module
+from affine_lessons.mlir.parser import as_program, as_subject, chunks, parse, parse_module, parse_op
 from affine_lessons.mlir.printer import print_ops
 from affine_lessons.mlir.roles import SCOPES, Role, Roles
-from affine_lessons.mlir.verifier import may_stand_as, verify
+from affine_lessons.mlir.verifier import may_stand_as, verify, verify_op

@@ -61,6 +61,7 @@ class Op:
     location: str = ""  # MLIR's own `loc(...)`, as written.
     place: Place | None = None
     aliases: Mapping[str, str] = field(default_factory=FrozenDict)  # For `attributes.py`.
+    made_by: frozenset[int] = frozenset()  # The patterns that it came of, by their numbers.
 
     def __post_init__(self) -> None:
         if type(self.attributes) is not FrozenDict:

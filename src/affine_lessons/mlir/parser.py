@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Mapping
 
 from affine_lessons.expr import (
     AffineMap,
@@ -86,6 +87,18 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
     module = Module(tuple(ops), aliases, metadata, tuple(reader.spellings.items()))
     verify(module)
     return module
+
+
+def parse_op(text: str, visible: Mapping[str, Value]) -> Op:
+    """Read one op, which may use these values. The names of its results may be left out."""
+    reader = Reader(Source("<op>", text), 0, len(text), _read_op)
+    reader.visible.update(visible)
+    op = _read_op(reader)
+    if reader.token:
+        reader.unexpected("the end of the op")
+    for name in reader.awaited:
+        reader.fail(f"{name} is not defined here, or is defined only inside a loop or a branch")
+    return op
 
 
 def _aliases(

@@ -21,6 +21,14 @@ def verify(module: Module) -> Roles:
     return verifier.roles
 
 
+def verify_op(op: Op, visible: set[Value], roles: Roles, module: Module) -> None:
+    """The same for one new op, among values whose roles are known."""
+    verifier = _Verifier()
+    verifier.roles = roles
+    verifier.functions = {f.attributes["name"].strip('"'): f for f in module.walk("func.func")}
+    verifier.check_op(op, visible)
+
+
 class _Verifier:
     """`if ...: require(False, ...)` saves building a message for each op that is fine."""
 
@@ -40,7 +48,7 @@ class _Verifier:
                 require(op is ops[-1] and not is_module, op, "must be the last op of a body")
             if op.name in _PARENTS and parent and parent.name in KNOWN:
                 require(parent.name == _PARENTS[op.name], op, f"cannot stand in {parent.name}")
-            self._check_op(op, visible)
+            self.check_op(op, visible)
             if op.results:
                 self.roles.define(op, parent)
             for value in op.results:
@@ -50,7 +58,7 @@ class _Verifier:
         visible.difference_update(added)
         self.functions = outer_functions
 
-    def _check_op(self, op: Op, visible: set[Value]) -> None:
+    def check_op(self, op: Op, visible: set[Value]) -> None:
         for value in op.operands:
             if value not in visible:
                 require(False, op, f"uses {value}, which is not defined before it in this function")

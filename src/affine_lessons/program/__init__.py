@@ -49,4 +49,4 @@ from affine_lessons.program.rows import (
 )
 from affine_lessons.program.scope import Definition, Scope
 from affine_lessons.program.sizes import shape_of, size_of
-from affine_lessons.program.walking import visit
+from affine_lessons.program.walking import Analysis, visit

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from affine_lessons.kernel import TooLarge
@@ -12,7 +13,6 @@ from affine_lessons.mlir import (
     LOADS,
     STORES,
     TERMINATORS,
-    Module,
     Op,
     Value,
     arith,
@@ -23,21 +23,26 @@ from affine_lessons.mlir import (
 from affine_lessons.program.cases import Reading, Unreadable
 from affine_lessons.program.rows import row_of
 from affine_lessons.program.scope import Scope
+from affine_lessons.program.walking import Analysis
 
 # A float may not fit an integer, and a new memref holds nothing yet.
 _MAKE_POISON = ("arith.fptosi", "arith.fptoui", *ALLOCATIONS, "ub.poison")
 
 
-class Poisoning:
+class Poisoning(Analysis):
     """Follows a value back to all that it may come from. A function's arguments are not poison."""
 
-    def __init__(self, module: Module) -> None:
-        self.module = module
-        self.origins = {v: op for op in module.walk() for v in (*op.results, *op.block_arguments)}
-        self.stores = [op for name in STORES for op in module.walk(name)]
+    @cached_property
+    def origins(self) -> dict[Value, Op]:
+        return {v: op for op in self.module.walk() for v in (*op.results, *op.block_arguments)}
 
-    def source(self, value: Value, scope: Scope, sound: Iterable[Value] = ()) -> Op | None:
+    @cached_property
+    def stores(self) -> list[Op]:
+        return [op for name in STORES for op in self.module.walk(name)]
+
+    def source(self, value: Value, sound: Iterable[Value] = ()) -> Op | None:
         """An op that may make this value poison while the `sound` ones are not, if there is one."""
+        scope = self.scope
         waiting, seen = [value], _feeding(scope, [*sound, *_observed(scope)])
         while waiting:
             if (value := waiting.pop()) in seen:

@@ -11,10 +11,10 @@ from collections.abc import Iterable, Sequence
 from affine_lessons.expr import Division, Expr, Mul, fold, nodes, variables
 from affine_lessons.mlir import GPU, KNOWN, LOADS, SIZES, STORES, Module, Op, Value, types
 from affine_lessons.program.cases import Interval, interval_of
-from affine_lessons.program.loops import Loop
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import row_of
 from affine_lessons.program.scope import Scope
+from affine_lessons.program.walking import Analysis
 from affine_lessons.prover import Fact
 
 INPUT_BITS = 32
@@ -27,11 +27,9 @@ def computed(exprs: Iterable[Expr]) -> list[Expr]:
     return exprs + [part for n in divisions if isinstance(n, Division) for part in n.children]
 
 
-class Spans:
-    """Fed each op in order."""
-
+class Spans(Analysis):
     def __init__(self, module: Module, scope: Scope) -> None:
-        self.scope = scope
+        super().__init__(module, scope)
         self.known: dict[Expr, Interval] = {}
         stored = [op.operands[0].type for name in STORES for op in module.walk(name)]
         self.stores_index = types.INDEX in stored
@@ -66,8 +64,10 @@ class Spans:
         fits = low <= span[0] <= span[1] <= high
         self.known[Ref(value)] = span if fits else (low, high)
 
-    def enter(self, loop: Loop) -> None:
+    def enter(self, op: Op) -> None:
         """A counter lies between its bounds."""
+        if not (loop := self.scope.loop(op)):
+            return
         for counter, lowers, uppers, _ in loop.axes:
             least, most = max(self.of(e)[0] for e in lowers), min(self.of(e)[1] for e in uppers)
             if loop.is_unsigned and min(least, self.of(uppers[0])[0]) < 0:

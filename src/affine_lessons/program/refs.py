@@ -21,6 +21,10 @@ class Ref(Sym):
         super()._fill(fields, parts)
         fields["value"] = parts[1]
 
+    @property
+    def type(self) -> str:
+        return self.value.type
+
 
 def over_values(applied: Applied) -> list[Expr]:
     """A map's results, with its operands in place of its dims and symbols."""

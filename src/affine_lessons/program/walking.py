@@ -4,10 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from affine_lessons.mlir import Op
+from affine_lessons.mlir import Module, Op
 from affine_lessons.program.definitions import define
 from affine_lessons.program.enclosing import entering
 from affine_lessons.program.scope import Scope
+
+
+class Analysis:
+    """What a pass keeps from one op to the next. It is shown each op that the walk comes to."""
+
+    def __init__(self, module: Module, scope: Scope) -> None:
+        self.module, self.scope = module, scope
+
+    def enter(self, op: Op) -> None:
+        """For an op with regions, before any pattern is asked about it."""
+
+    def learn(self, op: Op) -> None:
+        """For an op with results, once the scope has taken them in."""
 
 
 def visit(ops: Sequence[Op], scope: Scope) -> Iterator[Op]:

@@ -45,9 +45,10 @@ def as_reason(line: str, deeper: int = 0) -> Reason:
 def unfolded(lines: Iterable[str], deeper: int = 0) -> list[Reason]:
     found = []
     for line in lines:
-        found.append(own := as_reason(line, deeper))
+        own = as_reason(line, deeper)
+        found += [own] if line else []  # An empty line only stands for those under it.
         if isinstance(line, Reason) and line.more:
-            found += unfolded(line.more(), own.depth + 1)
+            found += unfolded(line.more(), own.depth + bool(line))
     return found
 
 

@@ -4,6 +4,6 @@ from affine_lessons.simplifier import flattening, spelling
 from affine_lessons.simplifier.expression import simplify_expr
 from affine_lessons.simplifier.flattening import Flattener, FlattenStep, Row, flatten, sum_of
 from affine_lessons.simplifier.ranges import Context
-from affine_lessons.simplifier.rules import Rule, StatedRule, rewrite, rule
+from affine_lessons.simplifier.rules import Rule, StatedRule, as_rule, rewrite, rule
 from affine_lessons.simplifier.stated import exact_quotient
 from affine_lessons.simplifier.steps import Declined, Refusal, Result, Step, Subject, each_result

@@ -20,32 +20,31 @@ from affine_lessons.mlir import (
     types,
     with_maps,
 )
-from affine_lessons.passes.driver import Edit, Pass, apply_pass
-from affine_lessons.passes.driver.binding import values_in
-from affine_lessons.passes.driver.builder import Builder, stem
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.raising.hoisting import Hoister
 from affine_lessons.passes.raising.reductions import combine_with_start, reduction_kinds
+from affine_lessons.passes.rewriting import (
+    Answer,
+    Operation,
+    OpList,
+    Site,
+    pattern,
+    run_pass,
+    stem,
+    values_in,
+)
+from affine_lessons.program import Assumptions as Assumptions
 from affine_lessons.program import (
-    Assumptions,
     Axis,
     Loop,
     Ref,
-    Spans,
     counts_as_signed,
     relation_of,
     word_of,
 )
+from affine_lessons.program import Spans as Spans
 from affine_lessons.simplifier import Refusal, Result
 
-RULES = {
-    "scf.for": "raise-loop",
-    "scf.parallel": "raise-loop",
-    "scf.forall": "raise-loop",
-    "scf.if": "raise-if",
-    "memref.load": "raise-access",
-    "memref.store": "raise-access",
-}
 MOST_CONSTRAINTS = 64
 _AFFINE_ATTRIBUTES = ("step", "steps", "map", "condition", "reductions")
 
@@ -55,154 +54,148 @@ def raise_affine(program: Module, *, assume: Assume = None) -> Result[Module]:
 
     The others stay as they are, each with a reason that names the value in the way.
     """
-    return apply_pass(_Raise, program, assume)
+    patterns = [raise_loop, raise_if, raise_access]
+    return run_pass("raise-affine", patterns, program, assume, AffineForms)
 
 
-class _Raise(Pass):
-    name, subjects = "raise-affine", (*RULES, "affine.for", "affine.parallel")
+def _begin(op: Op, at: Site) -> Hoister:
+    for name in _AFFINE_ATTRIBUTES if op.extra else ():
+        if attribute(op, name) is not None:
+            raise Refusal(f"it has an attribute '{name}', a name that affine ops need")
+    return Hoister(at)
 
-    def __init__(self, module: Module, assumptions: Assumptions) -> None:
-        super().__init__(module, assumptions)
-        self.spans = Spans(module, self.scope)
-        self.forms = AffineForms(self.scope, self.spans, self.poisoning)
-        self.hoister = Hoister(self.forms)
 
-    def passed(self, op: Op) -> None:
-        self.spans.learn(op)
-        self.forms.learn(op)
+@pattern("memref.load", "memref.store", name="raise-access")
+def raise_access(subject: Operation, at: Site) -> Answer:
+    maps = _begin(op := subject.ir, at)
+    fixed, subscripts = op.operands[: 1 + is_store(op)], op.operands[1 + is_store(op) :]
+    applied = maps.bind(list(map(maps.forms.single, subscripts)), may_wrap=True)
+    raised = replace(op, name=op.name.replace("memref", "affine"), operands=fixed)
+    at.because.append("each subscript is affine in dims and symbols")
+    return maps.commit(with_maps(raised, [applied]))
 
-    def rewrite(self, op: Op) -> Edit | None:
-        if loop := self.scope.loop(op):
-            self.spans.enter(loop)
-        if op.name not in RULES:
-            return None
-        for name in _AFFINE_ATTRIBUTES if op.extra else ():
-            if attribute(op, name) is not None:
-                raise Refusal(f"it has an attribute '{name}', a name that affine ops need")
-        self.hoister.begin(op, self)
-        raiser = {"raise-loop": self._loop, "raise-if": self._if, "raise-access": self._access}
-        ops, because = raiser[RULES[op.name]](op)
-        return Edit(RULES[op.name], ops, because, hoisted=self.hoister.commit())
 
-    def _access(self, op: Op) -> tuple[list[Op], list[str]]:
-        fixed, subscripts = op.operands[: 1 + is_store(op)], op.operands[1 + is_store(op) :]
-        applied = self.hoister.bind(list(map(self.forms.single, subscripts)), may_wrap=True)
-        raised = replace(op, name=op.name.replace("memref", "affine"), operands=fixed)
-        return [with_maps(raised, [applied])], ["each subscript is affine in dims and symbols"]
-
-    def _if(self, op: Op) -> tuple[list[Op], list[str]]:
-        constraints: list[tuple[Expr, str]] = []
-        waiting = list(op.operands)
-        while waiting:
-            test = self.scope.producers.get(condition := waiting.pop())
-            if test is None or word_of(test) not in ("andi", "cmpi"):
-                raise Refusal(f"{condition} is neither an arith.cmpi nor an arith.andi of them")
-            if word_of(test) == "andi":
-                waiting += test.operands[::-1]
-            else:
-                constraints += self._constraints(test)
-            if len(constraints) + len(waiting) > MOST_CONSTRAINTS:
-                raise Refusal(f"{op.operands[0]} joins more than {MOST_CONSTRAINTS} comparisons")
-        found, operands = self.hoister.bind([expr for expr, _ in constraints])
-        relations = tuple(relation for _, relation in constraints)
-        condition_set = IntegerSet(found.dims, found.symbols, found.results, relations)
-        regions = tuple(tuple(_affine_body(b, b.arguments, ()) for b in arm) for arm in op.regions)
-        raised = replace(op, name="affine.if", operands=(), regions=regions)
-        because = ["the condition is a conjunction of affine comparisons"]
-        return [with_maps(raised, [Applied(condition_set, operands)])], because
-
-    def _constraints(self, test: Op) -> list[tuple[Expr, str]]:
-        predicate, forms = test.attributes["predicate"], self.forms
-        relation = relation_of(predicate)
-        if relation == "!=":
-            raise Refusal(f"{test.result} tests 'not equal', and an affine set has only >= and ==")
-        for value in test.operands if predicate[0] == "u" else ():
-            if not self.scope.prove(self.scope.value(value)):
-                raise Refusal(f"{test.result} compares as unsigned, and {value} may be negative")
-        if relation == "==":
-            return [(self._minus(*map(forms.single, test.operands)), "==")]
-        low, high = test.operands if relation[0] == "<" else test.operands[::-1]
-        gaps = [
-            self._minus(b, a)
-            for a in forms.bound(Ref(low), "max")
-            for b in forms.bound(Ref(high), "min")
-        ]
-        return [(gap if relation[-1] == "=" else self._minus(gap, Const(1)), ">=") for gap in gaps]
-
-    def _minus(self, a: Expr, b: Expr) -> Expr:
-        """A map subtracts where the program only compared. That could hide a wrap in either."""
-        for side in (a, b) if b is not Const(0) else ():
-            self.forms.require_exact(side)
-        return a if b is Const(0) else a - b
-
-    def _loop(self, op: Op) -> tuple[list[Op], list[str]]:
-        loop = self.scope.loop(op)
-        assert loop
-        if loop.is_parallel and (loop.carried or not loop.axes):
-            raise Refusal("affine.parallel needs a counter, and cannot share tensors between trips")
-        if op.extra and attribute(op, "mapping") is not None:
-            raise Refusal("its trips are mapped to a GPU's threads, which affine.parallel forgets")
-        head, because = Builder(self.names, op), ["its bounds are affine in dims and symbols"]
-        attributes = {"reductions": reduction_kinds(loop, self.scope)} if loop.is_parallel else {}
-        axes = [self._axis(loop, axis, head, because) for axis in loop.axes]
-        counters, lowers, uppers, steps = zip(*axes, strict=True)
-        raised = replace(
-            op,
-            name="affine.parallel" if loop.is_parallel else "affine.for",
-            operands=() if loop.is_parallel else loop.initial,
-            attributes={"steps": steps, **attributes},
-            regions=((_affine_body(op.body, (*counters, *loop.carried), head.ops),),),
-        )
-        raised = with_maps(raised, [*lowers, *uppers])
-        ops = combine_with_start(raised, loop.initial, self.names) if loop.is_parallel else [raised]
-        return ops, because
-
-    def _axis(
-        self, loop: Loop, axis: Axis, head: Builder, because: list[str]
-    ) -> tuple[Value, Applied, Applied, int]:
-        """The new counter, bounds and step. `head` gets the ops that rebuild the old counter."""
-        counter, is_signed = axis.counter, counts_as_signed(self.scope, loop, axis)
-        lowers, uppers, step = self._bounds(axis, is_signed)
-        is_index, bind = counter.type == types.INDEX, self.hoister.bind
-        index = counter if is_index else self.names.fresh(f"{stem(counter)}_index", types.INDEX)
-        if isinstance(step, Const):
-            raised = index, bind(lowers), bind(uppers), step.value
+@pattern("scf.if", name="raise-if")
+def raise_if(subject: Operation, at: Site) -> Answer:
+    maps = _begin(op := subject.ir, at)
+    constraints: list[tuple[Expr, str]] = []
+    waiting = list(op.operands)
+    while waiting:
+        test = maps.scope.producers.get(condition := waiting.pop())
+        if test is None or word_of(test) not in ("andi", "cmpi"):
+            raise Refusal(f"{condition} is neither an arith.cmpi nor an arith.andi of them")
+        if word_of(test) == "andi":
+            waiting += test.operands[::-1]
         else:
-            # affine.for has only constant steps, so count the trips: i = lower + trip * step.
-            (lower,) = lowers if len(lowers) == 1 else self.forms.bound(axis.lowers[0])
-            trip = self.names.fresh(f"{stem(counter)}_trip", types.INDEX)
-            trips = bind([self._minus(upper, lower) for upper in uppers], over=step)
-            raised = trip, Applied(AffineMap((), (), (Const(0),)), ()), trips, 1
-            self.scope.roles.enter(Op("affine.for"), Block((trip,), ()))
-            head.apply(index, bind([lower + Ref(trip) * step], may_wrap=True))
-            because.append(f"the step is a symbol, so {trip} counts the trips")
-        if not is_index:
-            unsigned = 0, 2 ** self.scope.bits(counter.type)
-            self.spans.note(index, self.spans.of(Ref(counter)) if is_signed else unsigned)
-            head.cast(index, counter)
-            (self.forms.singles if is_signed else self.forms.unsigned)[counter] = Ref(index)
-            because.append(f"index holds every {counter.type}, so the casts lose nothing")
-        return raised
+            constraints += _constraints(maps, test)
+        if len(constraints) + len(waiting) > MOST_CONSTRAINTS:
+            raise Refusal(f"{op.operands[0]} joins more than {MOST_CONSTRAINTS} comparisons")
+    found, operands = maps.bind([expr for expr, _ in constraints])
+    relations = tuple(relation for _, relation in constraints)
+    condition_set = IntegerSet(found.dims, found.symbols, found.results, relations)
+    regions = tuple(tuple(_affine_body(b, b.arguments, ()) for b in arm) for arm in op.regions)
+    raised = replace(op, name="affine.if", operands=(), regions=regions)
+    at.because.append("the condition is a conjunction of affine comparisons")
+    return maps.commit(with_maps(raised, [Applied(condition_set, operands)]))
 
-    def _bounds(self, axis: Axis, is_signed: bool) -> tuple[list[Expr], list[Expr], Expr]:
-        forms, scope = self.forms, self.scope
-        counter, (lower,), (upper,), step = axis  # An SCF loop has one bound on each side.
-        if scope.bits(counter.type) > scope.index_bits:
-            raise Refusal(f"{counter} is {counter.type}, which is wider than index")
-        if is_signed:
-            lowers, uppers = forms.bound(lower, "max"), forms.bound(upper, "min")
-            number = None if (form := scope.form(step)) is None else form.number
-            step = forms.bound(step)[0] if number is None else Const(number)
-        else:
-            lower, upper, step = (
-                self.hoister.unsigned(*values_in(e)) for e in (lower, upper, step)
-            )
-            lowers, uppers = [lower], [upper]
-        if isinstance(step, Const) and (step.value <= 0 or not step.is_writable):
-            raise Refusal(f"the step {axis.step} is {step}, and a loop's step must be positive")
-        if forms.has_dim(step):
-            raise Refusal(f"the step {axis.step} varies with an outer counter")
-        return lowers, uppers, step
+
+def _constraints(maps: Hoister, test: Op) -> list[tuple[Expr, str]]:
+    predicate, forms = test.attributes["predicate"], maps.forms
+    relation = relation_of(predicate)
+    if relation == "!=":
+        raise Refusal(f"{test.result} tests 'not equal', and an affine set has only >= and ==")
+    for value in test.operands if predicate[0] == "u" else ():
+        if not maps.scope.prove(maps.scope.value(value)):
+            raise Refusal(f"{test.result} compares as unsigned, and {value} may be negative")
+    if relation == "==":
+        return [(_minus(maps, *map(forms.single, test.operands)), "==")]
+    low, high = test.operands if relation[0] == "<" else test.operands[::-1]
+    gaps = [
+        _minus(maps, b, a)
+        for a in forms.bound(Ref(low), "max")
+        for b in forms.bound(Ref(high), "min")
+    ]
+    return [(gap if relation[-1] == "=" else _minus(maps, gap, Const(1)), ">=") for gap in gaps]
+
+
+def _minus(maps: Hoister, a: Expr, b: Expr) -> Expr:
+    """A map subtracts where the program only compared. That could hide a wrap in either."""
+    for side in (a, b) if b is not Const(0) else ():
+        maps.forms.require_exact(side)
+    return a if b is Const(0) else a - b
+
+
+@pattern("scf.for", "scf.parallel", "scf.forall", name="raise-loop")
+def raise_loop(subject: Operation, at: Site) -> Answer:
+    maps = _begin(op := subject.ir, at)
+    loop = maps.scope.loop(op)
+    assert loop
+    if loop.is_parallel and (loop.carried or not loop.axes):
+        raise Refusal("affine.parallel needs a counter, and cannot share tensors between trips")
+    if op.extra and attribute(op, "mapping") is not None:
+        raise Refusal("its trips are mapped to a GPU's threads, which affine.parallel forgets")
+    head = OpList(at.names, op)
+    at.because.append("its bounds are affine in dims and symbols")
+    attributes = {"reductions": reduction_kinds(loop, maps.scope)} if loop.is_parallel else {}
+    axes = [_axis(maps, loop, axis, head, at.because) for axis in loop.axes]
+    counters, lowers, uppers, steps = zip(*axes, strict=True)
+    raised = replace(
+        op,
+        name="affine.parallel" if loop.is_parallel else "affine.for",
+        operands=() if loop.is_parallel else loop.initial,
+        attributes={"steps": steps, **attributes},
+        regions=((_affine_body(op.body, (*counters, *loop.carried), head.ops),),),
+    )
+    raised = with_maps(raised, [*lowers, *uppers])
+    ops = combine_with_start(raised, loop.initial, maps.new.names) if loop.is_parallel else [raised]
+    return maps.commit(*ops)
+
+
+def _axis(
+    maps: Hoister, loop: Loop, axis: Axis, head: OpList, because: list[str]
+) -> tuple[Value, Applied, Applied, int]:
+    """The new counter, bounds and step. `head` gets the ops that rebuild the old counter."""
+    counter, is_signed = axis.counter, counts_as_signed(maps.scope, loop, axis)
+    lowers, uppers, step = _bounds(maps, axis, is_signed)
+    is_index, bind = counter.type == types.INDEX, maps.bind
+    index = counter if is_index else maps.new.names.fresh(f"{stem(counter)}_index", types.INDEX)
+    if isinstance(step, Const):
+        raised = index, bind(lowers), bind(uppers), step.value
+    else:
+        # affine.for has only constant steps, so count the trips: i = lower + trip * step.
+        (lower,) = lowers if len(lowers) == 1 else maps.forms.bound(axis.lowers[0])
+        trip = maps.new.names.fresh(f"{stem(counter)}_trip", types.INDEX)
+        trips = bind([_minus(maps, upper, lower) for upper in uppers], over=step)
+        raised = trip, Applied(AffineMap((), (), (Const(0),)), ()), trips, 1
+        maps.scope.roles.enter(Op("affine.for"), Block((trip,), ()))
+        head.apply(index, bind([lower + Ref(trip) * step], may_wrap=True))
+        because.append(f"the step is a symbol, so {trip} counts the trips")
+    if not is_index:
+        unsigned = 0, 2 ** maps.scope.bits(counter.type)
+        maps.forms.spans.note(index, maps.forms.spans.of(Ref(counter)) if is_signed else unsigned)
+        head.cast(index, counter)
+        (maps.forms.singles if is_signed else maps.forms.unsigned)[counter] = Ref(index)
+        because.append(f"index holds every {counter.type}, so the casts lose nothing")
+    return raised
+
+
+def _bounds(maps: Hoister, axis: Axis, is_signed: bool) -> tuple[list[Expr], list[Expr], Expr]:
+    forms, scope = maps.forms, maps.scope
+    counter, (lower,), (upper,), step = axis  # An SCF loop has one bound on each side.
+    if scope.bits(counter.type) > scope.index_bits:
+        raise Refusal(f"{counter} is {counter.type}, which is wider than index")
+    if is_signed:
+        lowers, uppers = forms.bound(lower, "max"), forms.bound(upper, "min")
+        number = None if (form := scope.form(step)) is None else form.number
+        step = forms.bound(step)[0] if number is None else Const(number)
+    else:
+        lower, upper, step = (maps.unsigned(*values_in(e)) for e in (lower, upper, step))
+        lowers, uppers = [lower], [upper]
+    if isinstance(step, Const) and (step.value <= 0 or not step.is_writable):
+        raise Refusal(f"the step {axis.step} is {step}, and a loop's step must be positive")
+    if forms.has_dim(step):
+        raise Refusal(f"the step {axis.step} varies with an outer counter")
+    return lowers, uppers, step
 
 
 def _affine_body(block: Block, arguments: tuple[Value, ...], head: Sequence[Op]) -> Block:

@@ -19,10 +19,11 @@ from affine_lessons.expr import (
     substitute,
 )
 from affine_lessons.kernel import Poly
-from affine_lessons.mlir import KNOWN, Op, Role, Value, types
-from affine_lessons.passes.driver.binding import values_in
+from affine_lessons.mlir import KNOWN, Block, Module, Op, Role, Value, types
+from affine_lessons.passes.rewriting import values_in
 from affine_lessons.program import (
     MOST_RESULTS,
+    Analysis,
     Poisoning,
     Ref,
     Scope,
@@ -38,11 +39,14 @@ LARGEST_FORM = 200  # Nodes.
 LONGEST_HOIST = 24  # Ops that are copied out of a loop to make one symbol.
 
 
-class AffineForms:
-    """Fed each op in order. A variable of a form is a dim, a symbol, or can be made a symbol."""
+class AffineForms(Analysis):
+    """A variable of a form is a dim, a symbol, or can be made a symbol."""
 
-    def __init__(self, scope: Scope, spans: Spans, poisoning: Poisoning) -> None:
-        self.scope, self.spans, self.poisoning = scope, spans, poisoning
+    def __init__(self, module: Module, scope: Scope) -> None:
+        super().__init__(module, scope)
+        self.spans, self.poisoning = Spans(module, scope), Poisoning(module, scope)
+        # For each top level: the casts and copies that were put there, by kind and by value.
+        self.hoisted: dict[Block | None, dict[tuple[str, Value], Value]] = {}
         self.singles: dict[Value, Expr] = {}
         self.unsigned: dict[Value, Expr] = {}  # The same for a value read as unsigned.
         self.extremes: dict[Value, tuple[str, list[Expr]]] = {}  # The min or max of several.
@@ -94,7 +98,11 @@ class AffineForms:
     def has_dim(self, *exprs: Expr) -> bool:
         return any(self.scope.roles[value] is Role.DIM for value in values_in(*exprs))
 
+    def enter(self, op: Op) -> None:
+        self.spans.enter(op)
+
     def learn(self, op: Op) -> None:
+        self.spans.learn(op)
         self._note_fixed(op)
         for value in op.results:
             if self.scope.bits(value.type) and value not in self.singles:
@@ -182,7 +190,7 @@ class AffineForms:
     def _unless_poison(self, exprs: list[Expr], condition: Value) -> list[Expr]:
         """A select survives poison in what it does not choose. A map does not."""
         for value in values_in(*exprs):
-            if source := self.poisoning.source(value, self.scope, [condition]):
+            if source := self.poisoning.source(value, [condition]):
                 raise Refusal(f"{value} may be poison, from {source.name}, where it is not chosen")
         return exprs
 

@@ -8,11 +8,9 @@ from functools import lru_cache
 
 from affine_lessons.expr import Const, Expr, Sym, Undefined, substitute, variables
 from affine_lessons.kernel import REMEMBERED, Poly, by_order
-from affine_lessons.mlir import Applied, Op, Role, Value, types
-from affine_lessons.passes.driver import Pass
-from affine_lessons.passes.driver.binding import bind, values_in
-from affine_lessons.passes.driver.builder import Builder, stem
+from affine_lessons.mlir import SCOPES, Applied, Op, Role, Value, types
 from affine_lessons.passes.raising.forms import AffineForms
+from affine_lessons.passes.rewriting import Answer, OpList, Site, bind, stem, values_in
 from affine_lessons.program import Ref, computed
 from affine_lessons.prover import Fact
 from affine_lessons.simplifier import Context, Refusal, simplify_expr
@@ -34,22 +32,24 @@ def _tidy_shape(expr: Expr) -> Expr:
 
 
 class Hoister:
-    """New ops wait here between `begin` and `commit`, so that a refusal leaves nothing behind."""
+    """Binds the maps of one op. New ops wait until `commit`, so a refusal leaves nothing behind."""
 
-    def __init__(self, forms: AffineForms) -> None:
-        self.forms, self.scope = forms, forms.scope
-        self.block: list[Op] = []
-        self.made: dict[tuple[str, Value], Value] = {}
-
-    def begin(self, op: Op, walk: Pass) -> None:
-        if self.block is not walk.top_level:
-            self.block, self.made = walk.top_level, {}
-        self.new = Builder(walk.names, op)
+    def __init__(self, at: Site) -> None:
+        self.at, self.scope, self.new = at, at.scope, OpList(at.names, at.subject.ir)
+        self.forms: AffineForms = at.analysis
+        top_level = [
+            b for op, b in zip(at.scope.parents, at.scope.blocks, strict=True) if op.name in SCOPES
+        ]
+        self.made = self.forms.hoisted.setdefault(top_level[-1] if top_level else None, {})
         self.waiting: dict[tuple[str, Value], Value] = {}
 
-    def commit(self) -> list[Op]:
+    def commit(self, *ops: Op) -> Answer:
+        """Put these in the op's place. They have its results."""
         self.made.update(self.waiting)
-        return self.new.ops
+        self.at.hoisted += self.new.ops
+        for op in ops:
+            self.at.add(op)
+        return self.at.subject.results
 
     def bind(
         self, exprs: Sequence[Expr], over: Expr | None = None, may_wrap: bool = False

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from affine_lessons.mlir import Op, Value, types
-from affine_lessons.passes.driver.builder import Builder, Namer, stem
+from affine_lessons.passes.rewriting import Namer, OpList, stem
 from affine_lessons.program import Loop, Scope, word_of
 from affine_lessons.simplifier import Refusal
 
@@ -41,7 +41,7 @@ def reduction_kinds(loop: Loop, scope: Scope) -> tuple[str, ...]:
 
 def combine_with_start(loop: Op, starts: Sequence[Value], names: Namer) -> list[Op]:
     """affine.parallel starts from the identity, and reduces no `index`: use i64 for that."""
-    inside, after = Builder(names, loop), Builder(names, loop)
+    inside, after = OpList(names, loop), OpList(names, loop)
     end = loop.body.ops[-1]
     parts, totals = list(end.operands), list(loop.results)
     for number, kind in enumerate(loop.attributes["reductions"]):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from affine_lessons.expr import Assume, Expr, Undefined, conditions_on, inputs_of
 from affine_lessons.mlir import Module, as_subject
-from affine_lessons.passes.driver import advised
+from affine_lessons.passes.rewriting import advised
 from affine_lessons.passes.simplifying.program import simplify_program
 from affine_lessons.prover import Knowledge, assumed, require_consistent
 from affine_lessons.simplifier import (

@@ -10,13 +10,23 @@ from typing import NamedTuple
 
 from affine_lessons.expr import AffineMap, Const, Expr, IntegerSet, Undefined, substitute
 from affine_lessons.mlir import Applied, Module, Op, Value, applied_maps, types, with_maps
-from affine_lessons.passes.driver import Edit, Pass
-from affine_lessons.passes.driver.binding import bind, values_in
-from affine_lessons.passes.driver.builder import Builder, constant
-from affine_lessons.passes.driver.cleanup import count_uses
+from affine_lessons.passes.rewriting import (
+    Answer,
+    InvalidMap,
+    Operation,
+    Rewriter,
+    Site,
+    bind,
+    constant,
+    count_uses,
+    pattern,
+    values_in,
+)
 from affine_lessons.program import (
+    Analysis,
     Assumptions,
     Ref,
+    Scope,
     Spans,
     computed,
     define,
@@ -25,10 +35,9 @@ from affine_lessons.program import (
     stated,
     word_of,
 )
-from affine_lessons.prover import collect
-from affine_lessons.simplifier import Refusal, Result, Step, simplify_expr
+from affine_lessons.prover import Reason, collect
+from affine_lessons.simplifier import Declined, Result, Step, simplify_expr
 
-RULE = "simplify"
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
 _TIDIED = "what is unused, repeated or already decided is dropped"
 Inlined = dict[Expr, Expr]  # For some values, what is written in their place.
@@ -40,14 +49,16 @@ def simplify_program(module: Module, assumptions: Assumptions) -> Result[Module]
     steps: list[Step] = []
     limits: list[str] = []
     while True:
-        result = (one_round := _Simplify(program, assumptions)).run(all_dead=True)
+        rewriter = Rewriter(program, assumptions, [simplify_op], Chains)
+        result, chains = rewriter.run("simplify", all_dead=True), rewriter.analysis
+        assert isinstance(chains, Chains)
         steps += result.steps
         limits += result.limits
         kept = {value for op in result.program.walk() for value in op.results}
         if dead := [value for op in program.walk() for value in op.results if value not in kept]:
             names = ", ".join(map(str, dead))
             steps.append(Step("remove-dead", names, "", ("nothing uses these any more",)))
-        if result.program is program or not one_round.leaves_work(result.program):
+        if result.program is program or not chains.leaves_work(result.program):
             return replace(
                 result, original=module, steps=tuple(steps), limits=(*dict.fromkeys(limits),)
             )
@@ -62,11 +73,26 @@ class _Version(NamedTuple):
     steps: list[Step]
 
 
-class _Simplify(Pass):
-    name = RULE
+@pattern(name="simplify")
+def simplify_op(op: Operation, at: Site) -> Answer:
+    chains: Chains = at.analysis
+    if "maps" in op.ir.attributes:
+        try:
+            answer = chains.rewrite_maps(op.ir, at)
+        except Undefined as error:
+            return Declined(error.message)
+    else:
+        answer = chains.fold(op.ir, at) if op.ir.operands and row_of(op.ir) else None
+    if answer is not None:
+        chains.count_new_uses(op.ir, at.ops, answer)
+    return answer
 
-    def __init__(self, module: Module, assumptions: Assumptions) -> None:
-        super().__init__(module, assumptions)
+
+class Chains(Analysis):
+    """What each index is made of, and how many ops use it."""
+
+    def __init__(self, module: Module, scope: Scope) -> None:
+        super().__init__(module, scope)
         self.spans = Spans(module, self.scope)
         self.uses = count_uses(module)
         self.own: Inlined = {}  # What each index is, in terms of its op's operands.
@@ -81,7 +107,10 @@ class _Simplify(Pass):
         uses = count_uses(program) if self.shared else self.uses
         return any(uses[value] == 1 for value in self.shared)
 
-    def passed(self, op: Op) -> None:
+    def enter(self, op: Op) -> None:
+        self.spans.enter(op)
+
+    def learn(self, op: Op) -> None:
         self.spans.learn(op)
         for result in op.results:
             found = self.scope.definitions.get(result)
@@ -90,67 +119,55 @@ class _Simplify(Pass):
                 full = substitute(found.exprs[0], self.expanded)
                 self.expanded[Ref(result)] = full if full.size <= LONGEST_CHAIN else Ref(result)
 
-    def rewrite(self, op: Op) -> Edit | None:
-        if loop := self.scope.loop(op):
-            self.spans.enter(loop)
-        if "maps" in op.attributes:
-            try:
-                edit = self._rewrite_maps(op)
-            except Undefined as error:
-                raise Refusal(error.message) from None
-        else:
-            edit = self._fold(op) if op.operands and row_of(op) else None
-        if edit:  # Count the new uses, or a value that is now shared would seem about to die.
-            self.fed.update(v for new in edit.ops for v in new.operands)
-            self.uses.update({v for new in edit.ops for v in new.operands} - set(op.operands))
-            self.uses.update({new: self.uses[old] - 1 for old, new in edit.replaced.items()})
-            self.uses.update(set(edit.replaced.values()) - set(op.operands))
-        return edit
+    def count_new_uses(self, op: Op, built: Sequence[Op], answer: Sequence[Ref]) -> None:
+        """Or a value that is now shared would seem about to die."""
+        pairs = zip(op.results, answer, strict=True)
+        replaced = {old: new.value for old, new in pairs if old is not new.value}
+        operands = {value for new in built for value in new.operands}
+        self.fed.update(operands)
+        self.uses.update(operands - set(op.operands))
+        self.uses.update({new: self.uses[old] - 1 for old, new in replaced.items()})
+        self.uses.update(set(replaced.values()) - set(op.operands))
 
-    def _fold(self, op: Op) -> Edit | None:
+    def fold(self, op: Op, at: Site) -> list[Ref] | None:
         """An op with a row goes if its result is a constant, or a value that is there already."""
         scope = self.scope
         if word_of(op) == "select" and (number := scope.value(op.operands[0]).number) is not None:
-            chosen = {op.result: op.operands[1 if number else 2]}
-            return Edit("fold-constant", [], ["its condition is a constant"], chosen)
+            return _folded(at, op.operands[1 if number else 2], "its condition is a constant")
         define(scope, op)
         if word_of(op) is None:
-            return self._undo_round_trip(op)
+            return self._undo_round_trip(op, at)
         if op.result not in scope.definitions and op.result not in scope.unwrapped:
             return None
         form, is_portable = scope.value(op.result), scope.index_bits == 64
         # With a narrower index MLIR still folds at 64 bits, so leave the choice to it.
         is_portable |= all(value.type != types.INDEX for value in op.operands + op.results)
         if form.number is not None and is_portable:
-            because = [f"by the definitions of its operands, it is {form}"]
-            return Edit("fold-constant", [constant(op.result, form.number, op)], because)
+            at.add(constant(op.result, form.number, op))
+            return _folded(at, op.result, f"by the definitions of its operands, it is {form}")
         for operand in op.operands if word_of(op) != "select" else ():
             if operand.type == op.result.type and scope.value(operand) == form:
-                because = ["the result is one of the operands"]
-                return Edit("fold-constant", [], because, {op.result: operand})
+                return _folded(at, operand, "the result is one of the operands")
         return None
 
-    def _undo_round_trip(self, op: Op) -> Edit | None:
+    def _undo_round_trip(self, op: Op, at: Site) -> list[Ref] | None:
         """To linearize the digits of a number gives that number back, and the other way round."""
-        new, because = Builder(self.names, op), []
-        replaced: dict[Value, Value] = {}
+        found: dict[Value, Expr] = {}
         used = [result for result in op.results if self.uses[result]]
         for result in filter(self.scope.definitions.__contains__, used):
             (own,) = self.scope.definitions[result].exprs
             for inlined in self._ways_to_compose(op, self.own):
                 with suppress(Undefined), self.scope.trusting([own]):
                     expr, steps = simplify_expr(substitute(own, inlined), self.scope)
-                    if isinstance(expr, Ref):
-                        replaced[result] = expr.value
-                    elif isinstance(expr, Const) and expr.is_writable:
-                        replaced[result] = new.constant(expr.value, types.INDEX)
-                if result in replaced:
-                    because += [f"{result} is {own}", *_told(inlined, steps)]
-                    break
-        kept = [op] if len(replaced) < len(used) else []
-        return Edit(RULE, kept + new.ops, because, replaced) if replaced else None
+                    if isinstance(expr, Ref | Const) and expr.is_writable:
+                        found[result] = expr
+                        at.because += [f"{result} is {own}", *_told(inlined, steps)]
+                        break
+        if found and len(found) < len(used):
+            at.add(op)
+        return [at.value(found.get(each, Ref(each))) for each in op.results] if found else None
 
-    def _rewrite_maps(self, op: Op) -> Edit | None:
+    def rewrite_maps(self, op: Op, at: Site) -> list[Ref] | None:
         as_it_is = _Version(applied_maps(op), {}, [])
         operands = [value for each in as_it_is.maps for value in each.operands]
         if not stated(op) and all(map(self._is_bare, as_it_is.maps)):
@@ -172,11 +189,15 @@ class _Simplify(Pass):
             versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
         others = [version for version in versions if version and version.maps != as_it_is.maps]
         best = min([as_it_is, *others], key=price) if others else as_it_is
-        if stated(op) and (edit := self._as_one_value(op, best)):
-            return edit
+        if stated(op) and (single := self._as_one_value(op, best, at)):
+            at.because.append(
+                Reason("", more=partial(_why, best, "the map has nothing to compute or to choose"))
+            )
+            return [single]
         if best is as_it_is:
             return None
-        return Edit(RULE, [with_maps(op, best.maps)], partial(_why, best, _TIDIED))
+        at.because.append(Reason("", more=partial(_why, best, _TIDIED)))
+        return at.add(with_maps(op, best.maps)).results
 
     def _is_bare(self, applied: Applied) -> bool:
         """Is it a subscript such as `[%i, %j]`, or a bound such as `%n`, with nothing behind it?"""
@@ -258,12 +279,20 @@ class _Simplify(Pass):
         kept = kept or [(Const(0), "==")]
         return [expr for expr, _ in kept], tuple(relation for _, relation in kept)
 
-    def _as_one_value(self, op: Op, version: _Version) -> Edit | None:
-        if len(exprs := over_values(version.maps[0])) > 1:
+    def _as_one_value(self, op: Op, version: _Version, at: Site) -> Ref | None:
+        """A map of one result needs no min or max, and a constant or a value needs no map."""
+        expr, *others = over_values(version.maps[0])
+        if others or (op.name == "affine.apply" and not isinstance(expr, Const | Ref)):
             return None
-        because = partial(_why, version, "the map has nothing to compute or to choose")
-        is_done = op.name == "affine.apply" and not isinstance(exprs[0], Const | Ref)
-        return None if is_done else self.replace_by(op, exprs[0], version.maps[0], because)
+        with suppress(InvalidMap):
+            return at.value(at.like_subject(expr, version.maps[0]))
+        return None
+
+
+def _folded(at: Site, value: Value, why: str) -> list[Ref]:
+    at.rule = "fold-constant"
+    at.because.append(why)
+    return [Ref(value)]
 
 
 def _is_on_index(op: Op) -> bool:

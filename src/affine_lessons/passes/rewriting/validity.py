@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from affine_lessons.mlir import Applied, Module, Op, Role, Value, applied_maps, with_maps
-from affine_lessons.passes.driver.binding import bind
-from affine_lessons.passes.driver.cleanup import used_early
+from affine_lessons.passes.rewriting.binding import bind
+from affine_lessons.passes.rewriting.cleanup import used_early
 from affine_lessons.program import Scope, over_values, word_of
 from affine_lessons.simplifier import Refusal
 
@@ -51,6 +51,8 @@ class Validity:
 
     def require(self, ops: Sequence[Op], replaced: Mapping[Value, Value]) -> None:
         """Refuse an edit that would leave the program unreadable to MLIR."""
+        if not all(self.is_valid(applied_maps(op)[0]) for op in ops if op.name == "affine.apply"):
+            raise Refusal("a symbol of the affine.apply that it needs may be a dim to MLIR")
         for value in self._used_early.intersection(replaced):
             raise Refusal(f"{value} may be used by an unknown op in an earlier block")
         # scf.parallel refuses a constant step below 1, even in code that never runs.

@@ -1,4 +1,4 @@
-"""Makes new operations, with names that the function does not use yet."""
+"""Makes single ops, with names that the function does not use yet."""
 
 from __future__ import annotations
 
@@ -39,8 +39,8 @@ def stem(value: Value) -> str:
     return value.name[1:].replace("#", "_")
 
 
-class Builder:
-    """Collects the ops that replace `origin`."""
+class OpList:
+    """Collects ops that come of `origin`."""
 
     def __init__(self, names: Namer, origin: Op) -> None:
         self.names, self.origin = names, origin

@@ -1,0 +1,152 @@
+"""What a pattern is handed as `at`: what is known where the op stands, and how to build there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from typing import Any
+
+from affine_lessons.dependence import Dependence
+from affine_lessons.expr import (
+    OPPOSITES,
+    Claim,
+    Const,
+    Error,
+    Expr,
+    Max,
+    Min,
+    divisors,
+    nodes,
+    substitute,
+    wrong_type,
+)
+from affine_lessons.kernel import Poly, leaves
+from affine_lessons.mlir import Op, Value
+from affine_lessons.passes.rewriting.binding import values_in
+from affine_lessons.passes.rewriting.building import Builder
+from affine_lessons.passes.rewriting.operation import Operation
+from affine_lessons.program import trips_name, word_of
+from affine_lessons.prover import (
+    Cases,
+    Clause,
+    Fact,
+    Proof,
+    Reason,
+    compare,
+    explain,
+    find_example,
+    glance,
+    refute,
+    value_at,
+)
+from affine_lessons.simplifier import Declined, Refusal
+
+# The op that takes the place of the old one, or what takes the place of its results.
+Answer = Operation | Expr | int | Sequence[Expr | int] | Declined | None
+MOST_VALUES = 6  # In a counterexample.
+_IN_WORDS = {"<": "is less than", ">": "is more than"}
+
+
+class Site(Builder):
+    """Ops are built in order, just before the op that the pattern is asked about."""
+
+    rule: str  # The name of the step.
+    analysis: Any  # The pass's own, if it has one.
+    dependences: Callable[[], Mapping[Op, Dependence]]
+
+    def proves(self, *claims: Claim | bool, saying: str = "") -> bool:
+        """Do all the claims hold whenever the program gets here? The step shows the proofs."""
+        if any(claim is False for claim in claims):
+            raise Error("== only tells whether two expressions are written alike; use a.equals(b)")
+        return all(claim is True or self._proves(claim, saying) for claim in claims)
+
+    def _proves(self, claim: object, saying: str) -> bool:
+        if not isinstance(claim, Claim):
+            raise wrong_type("a comparison, such as loop.step > 0", claim)
+        with self._op_is_defined():
+            if not self._is_defined(claim.sides) or not (opposite := self._opposite(claim)):
+                return False
+            clauses = self.scope.knowledge.around(opposite)
+            proof = (
+                None if glance(clauses, self.scope.knowledge.age) is not None else refute(clauses)
+            )
+        if proof:
+            forms = {value: self.scope.value(value) for value in values_in(*claim.sides)}
+            self.because.append(Reason(f"{saying or claim}:", more=partial(_told, forms, proof)))
+        return proof is not None
+
+    def counterexample(self, claim: Claim) -> dict[str, int] | None:
+        """Values that break the claim, and that nothing known here rules out."""
+        forms = {v: self.scope.value(v) for v in values_in(*claim.sides)[:MOST_VALUES]}
+        mentions, known = [Fact(form, "") for form in forms.values()], self.scope.knowledge
+        with self._op_is_defined():
+            if not (opposite := self._opposite(claim)) or not leaves(*forms.values()):
+                return None
+            clauses = known.around([*mentions, *opposite])[len(mentions) :]
+        if (point := glance(clauses, known.age) or find_example(clauses)) is None:
+            return None
+        return {value.name: value_at(form, point) for value, form in forms.items()}
+
+    def number(self, expr: Expr | int) -> int | None:
+        """Its value, if that is the same whenever the program gets here."""
+        form = self.scope.form(expr) if isinstance(expr, Expr) else Poly.of(expr)
+        is_defined = form is not None and (isinstance(expr, int) or self._is_defined([expr]))
+        return form.number if form is not None and is_defined else None
+
+    def is_safe(self, op: Operation) -> bool:
+        """May the op run where it would not have? It must have no effect, and never fail."""
+        by_constants = all(isinstance(each, Const) and each.value > 0 for each in op.divisors)
+        return by_constants and self.scope.roles.cannot_fail(op.ir)
+
+    def dependence(self, loop: Operation) -> Dependence:
+        """What `dependences` says of this loop, or of one inside it."""
+        if loop.axis and loop.ir not in self.dependences():
+            raise Refusal("the loop has just changed")  # So another round is sure to follow.
+        return self.dependences()[loop.ir]
+
+    def _op_is_defined(self) -> AbstractContextManager[None]:
+        """The program is undefined unless a loop's step is positive. A min of poison is poison."""
+        scope, op = self.scope, self.subject
+        if (loop := scope.loop(op.ir)) and not loop.is_unsigned:
+            steps = [form for axis in loop.axes if (form := scope.form(axis.step)) is not None]
+            unknown = [step for step in steps if step.number is None]
+            return scope.supposing([Fact(step - 1, "a step is positive") for step in unknown])
+        is_extreme = word_of(op.ir) in ("minsi", "maxsi")
+        return scope.trusting(op.operands if is_extreme else op.exprs if op.is_pure else ())
+
+    def _is_defined(self, exprs: Iterable[Expr]) -> bool:
+        """The prover takes each divisor that it meets to be positive, so that comes first."""
+        new = [d for expr in exprs for d in divisors(expr) if d not in self.subject.divisors]
+        forms = map(self.scope.form, new)
+        return all(form is not None and self.scope.prove(form - 1) for form in forms)
+
+    def _opposite(self, claim: Claim) -> tuple[Clause, ...]:
+        """What would hold if the claim did not. A part that is too large is left out."""
+        lhs, word, rhs = claim.lhs, claim.word, claim.rhs
+        if isinstance(lhs, Claim) and isinstance(rhs, Claim):
+            both = self._opposite(lhs), self._opposite(rhs)
+            return sum(both, ()) if word == "or" else (Cases(both, "one of two claims fails"),)
+        for node in [n for side in (lhs, rhs) for n in nodes(side) if isinstance(n, Min | Max)][:1]:
+            a, b = node.children
+            with_a, with_b = (
+                Claim(substitute(lhs, {node: x}), word, substitute(rhs, {node: x})) for x in (a, b)
+            )
+            a_loses, b_loses = (a > b, a <= b) if isinstance(node, Min) else (a < b, a >= b)
+            return self._opposite((a_loses | with_a) & (b_loses | with_b))
+        left, word, right = self.scope.form(lhs), OPPOSITES[word], self.scope.form(rhs)
+        if left is None or right is None:
+            return ()
+        return compare(left, word, right, f"suppose {lhs} {_IN_WORDS.get(word, word)} {rhs}")
+
+
+def _told(forms: dict[Value, Poly], proof: Proof) -> list[str]:
+    """The proof, after the definitions that were substituted before it began."""
+    lines = []
+    for value, form in forms.items():
+        trips = trips_name(value)
+        if trips in map(str, form.atoms()):
+            lines.append(f"{value} = {form}, where {trips} counts the trips so far")
+        elif str(form) != value.name:
+            lines.append(f"{value} = {form}")
+    return lines + explain(proof)
