@@ -109,12 +109,21 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--proof", metavar="OUT", help="write the proof here, for verify to read")
     check.add_argument("--same-order", action="store_true", help="compare the order of stores too")
     check.add_argument("--exact-index", action="store_true", help="let index wrap (the default)")
-    check.add_argument(
-        "--require-proof", action="store_true", help="exit with status 3 if it is only tested"
+
+    audit = command("audit", "run a pass of real mlir-opt, and judge what it does to each function")
+    audit.add_argument("files", metavar="FILE", nargs="+")
+    audit.add_argument(
+        "--pass", dest="flags", help="mlir-opt's flags; default: those of the file's RUN lines"
     )
-    check.add_argument(
-        "--timeout", type=float, default=60, metavar="SECONDS", help="default: %(default)s"
-    )
+    audit.add_argument("--json", action="store_true", help="print a list of objects, not lines")
+    audit.add_argument("--jobs", type=int, default=1, metavar="N", help="judge so many at a time")
+    for each in (check, audit):
+        each.add_argument(
+            "--require-proof", action="store_true", help="exit with status 3 if there is no proof"
+        )
+        each.add_argument(
+            "--timeout", type=float, default=60, metavar="SECONDS", help="default: %(default)s"
+        )
 
     verify = command("verify", "check a written proof (exit status 1 if it is not proved)")
     verify.add_argument("file", metavar="FILE", help="or - for standard input")
@@ -123,7 +132,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--explain", action="store_true", help="give each step and refusal on standard error"
         )
-    for each in (opt, simplify, check, dependences):
+    for each in (opt, simplify, check, audit, dependences):
         each.add_argument(
             "--assume",
             action="append",
@@ -139,6 +148,9 @@ def _options(words: list[str]) -> argparse.Namespace:
         # Only a first word can be DIR. In `lab --port 9999`, the number belongs to Jupyter.
         own = 2 if words[1:] and not words[1].startswith("-") else 1
         return _parser().parse_args(words[:own], argparse.Namespace(jupyter=words[own:]))
+    if words[:1] == ["audit"] and "--pass" in words[:-1]:  # Its value looks like an option.
+        at = words.index("--pass")
+        words = [*words[:at], f"--pass={words[at + 1]}", *words[at + 2 :]]
     if words[:1] != ["opt"]:  # With a space in it, argparse does not take `-d0` for an option.
         words = [f"{word} " if re.match(r"-(?!h$)[\w(]", word) else word for word in words]
     return _parser().parse_args(words)

@@ -201,6 +201,12 @@ def check(options: Namespace) -> int:
     return {"proved": 0, "refuted": 1, "tested": 3 if options.require_proof else 0}[verdict.status]
 
 
+def audit(options: Namespace) -> int:
+    from affine_lessons.cli import auditing
+
+    return auditing.audit(options)
+
+
 @one_job()
 def verify(options: Namespace) -> int:
     source = files.read(options.file)

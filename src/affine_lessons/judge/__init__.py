@@ -8,5 +8,14 @@ from affine_lessons.judge import functions, testing
 from affine_lessons.judge.checking import check
 from affine_lessons.judge.expressions import ExpressionJudge, NeverDefined
 from affine_lessons.judge.inputs import satisfied
-from affine_lessons.judge.real_mlir import MlirRun, Subject, answer, as_text, mlir_opt
+from affine_lessons.judge.real_mlir import (
+    MlirRun,
+    Subject,
+    Tools,
+    answer,
+    as_text,
+    find_tool,
+    mlir_opt,
+    run_tool,
+)
 from affine_lessons.judge.verdict import Counterexample, Verdict

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -25,6 +27,8 @@ from affine_lessons.mlir import Module, Value, applied_maps, as_subject, parse
 
 Subject = Module | AffineMap | Expr
 Status = Literal["ok", "rejected", "crashed", "timed out"]
+# What answers for the real tools: `run_tool`, or recordings of it.
+Tools = Callable[[str, str, tuple[str, ...], float], tuple[Status, str]]
 VERSIONS = range(40, 12, -1)  # Debian adds one to the tool's name. The newest is preferred.
 
 
@@ -43,14 +47,17 @@ class MlirRun:
         return f"mlir-opt {self.version} {self.status}{self.output and f': {self.output}'}"
 
 
-def find_mlir_opt() -> str | None:
-    """`$MLIR_OPT`, else `mlir-opt` on PATH, else the newest such as `mlir-opt-22`."""
-    if named := os.environ.get("MLIR_OPT"):
+def find_tool(tool: str) -> str:
+    """For mlir-opt: `$MLIR_OPT`, else that name on PATH, else the newest such as `mlir-opt-22`."""
+    variable = tool.upper().replace("-", "_")
+    if named := os.environ.get(variable):
         if not (found := shutil.which(named)):
-            raise Error(f"MLIR_OPT is set to '{named}', which is not a program that can be run")
+            raise Error(f"{variable} is set to '{named}', which is not a program that can be run")
         return found
-    names = ["mlir-opt", *(f"mlir-opt-{version}" for version in VERSIONS)]
-    return next(filter(None, map(shutil.which, names)), None)
+    names = [tool, *(f"{tool}-{version}" for version in VERSIONS)]
+    if not (found := next(filter(None, map(shutil.which, names)), None)):
+        raise Error(f"{tool} was not found; put it on PATH, or set {variable} to its path")
+    return found
 
 
 def mlir_opt(subject: Subject | str, /, *flags: str, timeout: float = 30) -> MlirRun:
@@ -62,15 +69,13 @@ def mlir_opt(subject: Subject | str, /, *flags: str, timeout: float = 30) -> Mli
     require_type(timeout, int | float | None, "seconds as the timeout")
     for flag in flags:
         require_type(flag, str | os.PathLike, 'flags as text, such as "--canonicalize"')
-    tool = find_mlir_opt()
-    if tool is None:
-        raise Error("mlir-opt was not found; put it on PATH, or set MLIR_OPT to its path")
-    status, output = execute(tool, as_text(subject), flags, timeout)
-    return answer(subject, status, _version(tool), output)
+    status, output = run_tool("mlir-opt", as_text(subject), flags, timeout)
+    return answer(subject, status, _version(find_tool("mlir-opt")), output)
 
 
-def execute(tool: str, text: str, flags: tuple[str, ...], timeout: float) -> tuple[Status, str]:
-    command = [tool, "--allow-unregistered-dialect", *flags]
+def run_tool(tool: str, text: str, flags: tuple[str, ...], timeout: float) -> tuple[Status, str]:
+    """Give the text to the installed `mlir-opt` or `mlir-runner`."""
+    command = [find_tool(tool), *["--allow-unregistered-dialect"] * (tool == "mlir-opt"), *flags]
     quiet = os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"}  # A stack trace takes seconds.
     try:
         done = subprocess.run(
@@ -79,21 +84,22 @@ def execute(tool: str, text: str, flags: tuple[str, ...], timeout: float) -> tup
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=timeout,
+            timeout=None if timeout == math.inf else timeout,
             env=quiet,
         )
     except subprocess.TimeoutExpired:
-        return "timed out", f"no answer in {timeout:g} s"
+        return "timed out", f"no answer in {timeout:.3g} s"
     except (ValueError, OverflowError) as error:
-        raise Error(f"mlir-opt cannot be run with these flags and this timeout: {error}") from None
+        raise Error(f"{tool} cannot be run with these flags and this timeout: {error}") from None
     if done.returncode == 1:
         return "rejected", done.stderr.strip()
     return ("crashed", f"exit status {done.returncode}") if done.returncode else ("ok", done.stdout)
 
 
 @cache
-def _version(tool: str) -> str:
-    found = re.search(r"version (\S+)", execute(tool, "", ("--version",), timeout=10)[1])
+def _version(path: str) -> str:
+    """Kept for each path, as `$MLIR_OPT` may change."""
+    found = re.search(r"version (\S+)", run_tool("mlir-opt", "", ("--version",), timeout=10)[1])
     return found[1] if found else "(unknown version)"
 
 
