@@ -5,17 +5,31 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from affine_lessons.auditor.isolating import SYMBOL, alone, functions_in, name_of
 from affine_lessons.auditor.lit import Pipeline, pipelines_in
+from affine_lessons.auditor.observing import (
+    made_up_functions,
+    opened,
+    own_buffers,
+    shared_buffers,
+    with_meanings,
+)
 from affine_lessons.expr import Error, Source
-from affine_lessons.judge import Tools, Verdict, check, run_tool
-from affine_lessons.mlir import Module, chunks, parse_module
+from affine_lessons.judge import NOTHING_TO_SEE, Tools, Verdict, check, run_tool
+from affine_lessons.mlir import Module, Op, chunks, parse_module
 from affine_lessons.program import still_meant
 from affine_lessons.progress import seconds_left, time_limit
 
 STATUSES = ("proved", "refuted", "tested", "cannot tell", "unchanged")
+_AS_ARGUMENTS = "its own buffers were taken as arguments"
+# A function's text ends at the first brace that stands no further in than it does.
+_FUNCTION = re.compile(
+    rf"^([ \t]*)(?:\w+\.)?func (?:\w+ )?@(?P<name>{SYMBOL.pattern[1:]})(?:(?!\n\s*func).)*?^\1\}}",
+    re.MULTILINE | re.DOTALL,
+)
 WORKING_SHARE = 0.85  # Of a time-out. Work takes a moment to stop.
 
 
@@ -42,9 +56,13 @@ class Case:
                 raise Error(f"{who} {_FAILURES[status]}: {cause[1] if cause else program}")
         return program
 
-    def pair(self, before: str, after: str) -> tuple[Module, Module]:
-        """The two programs as the judge is to see them."""
-        old, new = (parse_module(Source(*x)) for x in (("input", before), ("output", after)))
+    def versions(self) -> tuple[Module, Module] | None:
+        """The program before and after the pass; or None, if the pass changes nothing."""
+        # mlir-opt respells a program as it reads it. That is not the doing of the pass.
+        respelled = self.after(self.program, Pipeline(()))
+        if (after := self.after(self.program, self.pipeline)) == respelled:
+            return None
+        old, new = (parse_module(Source(*x)) for x in (("input", self.program), ("output", after)))
         return self._for_judge(old), self._for_judge(new)
 
     def _for_judge(self, module: Module) -> Module:
@@ -55,9 +73,15 @@ class Case:
             raise Error(f"only a func.func can be judged, and this is a {found[0].name}")
         return alone(module, found[0], is_for_judge=True)
 
-    def verdict(self, old: Module, new: Module, *more: str) -> Verdict:
-        assume = [*still_meant(self.assume, old), *more]
-        return check(old, new, assume=assume, timeout=max(seconds_left(), 0.001))
+    def verdict(self, old: Module, new: Module, *more: str, share: float = 1) -> Verdict | Error:
+        """It may take this share of the time that is left."""
+        functions, callees = made_up_functions(old), dict[object, Op]()
+        old, new = (with_meanings(module, functions, callees) for module in (old, new))
+        try:
+            assume = [*still_meant(self.assume, old), *more]
+            return check(old, new, assume=assume, timeout=max(seconds_left() * share, 0.001))
+        except Error as error:
+            return error
 
 
 _FAILURES = {"rejected": "fails", "crashed": "crashes", "timed out": "reaches the time limit"}
@@ -70,6 +94,7 @@ class Finding:
     case: Case
     status: str
     detail: str
+    verdict: Verdict | None = None
 
     def as_json(self) -> dict[str, str]:
         where = {"file": self.case.file, "function": self.case.function}
@@ -128,15 +153,21 @@ def cases_in(source: Source, terms: Case) -> list[Case]:
 
 
 def _functions(source: Source, terms: Case) -> Iterator[Case]:
+    """A function that cannot be read is blanked out, so that it costs only its own line."""
     for start, stop in chunks(source):
-        try:
-            module = parse_module(source, start, stop)
-        except Error as error:
-            text = re.sub("//.*", "", source.text[start:stop])
-            obstacle = f"{f'line {error.place.line}: ' if error.place else ''}{error.message}"
-            for name in re.findall(rf"\bfunc (?:\w+ )?{SYMBOL.pattern}", text) or [""]:
-                yield replace(terms, function=name.strip('"'), obstacle=obstacle)
-            continue
+        text, module = source.text, None
+        while module is None:
+            try:
+                module = parse_module(Source(source.name, text), start, stop)
+            except Error as error:
+                at = error.place.offset if error.place else stop
+                spans = list(_FUNCTION.finditer(text, start, stop))
+                obstacle = f"{f'line {error.place.line}: ' if error.place else ''}{error.message}"
+                guilty = [each for each in spans if each.start() <= at < each.end()]
+                for name in [each["name"] for each in guilty or spans] or [""]:
+                    yield replace(terms, function=name.strip('"'), obstacle=obstacle)
+                a, b = guilty[0].span() if guilty else (start, stop)
+                text = text[:a] + re.sub(".", " ", text[a:b]) + text[b:]
         for function in functions_in(module):
             yield replace(terms, function=name_of(function), program=str(alone(module, function)))
 
@@ -146,12 +177,51 @@ def judge(case: Case) -> Finding:
         return Finding(case, "cannot tell", case.obstacle)
     try:
         with time_limit(case.timeout * WORKING_SHARE):
-            # mlir-opt respells a program as it reads it. That is not the doing of the pass.
-            respelled = case.after(case.program, Pipeline(()))
-            if (after := case.after(case.program, case.pipeline)) == respelled:
+            if (versions := case.versions()) is None:
                 return Finding(case, "unchanged", "")
-            verdict = case.verdict(*case.pair(case.program, after))
+            return _with_buffers_seen(case, *versions)
     except Error as error:
-        return Finding(case, "cannot tell", " ".join(error.message.split()))
-    parts = filter(None, [verdict.detail, verdict.counterexample, verdict.advice])
-    return Finding(case, verdict.status, " ".join("; ".join(map(str, parts)).split()))
+        return _finding(case, error)
+
+
+def _with_buffers_seen(case: Case, old: Module, new: Module) -> Finding:
+    """A pass may do as it likes with a buffer that no one else sees, so a difference there is not
+    yet a fault. It is one if the pass does the same to a function that is handed the buffer.
+    """
+    before, after = (module.functions()[case.function] for module in (old, new))
+    if not (buffers := own_buffers(before)):
+        return _finding(case, case.verdict(old, new), old, new)
+    mine, theirs = shared_buffers(before, after)
+    if mine:
+        seen = case.verdict(opened(old, before, mine), opened(new, after, theirs), share=1 / 3)
+        if (found := _finding(case, seen, note=_AS_ARGUMENTS)).status == "proved":
+            return found
+    plain = _finding(case, case.verdict(old, new, share=1 / 2), old, new)
+    source = parse_module(Source("input", case.program))
+    entry = source.functions()[case.function]
+    handed = replace(case, program=str(opened(source, entry, own_buffers(entry))))
+    with suppress(Error):
+        if buffers and plain.status != "refuted" and (versions := handed.versions()):
+            found = _finding(handed, handed.verdict(*versions), note=_AS_ARGUMENTS)
+            is_only_empty = NOTHING_TO_SEE in plain.detail
+            if found.status == "refuted" or (found.status == "proved" and is_only_empty):
+                return found
+    return plain
+
+
+def _finding(case: Case, verdict: Verdict | Error, *versions: Module, note: str = "") -> Finding:
+    if isinstance(verdict, Error):
+        outside = [what for module in versions for what in _outside(module)]
+        cause = f"it has {outside[0]}, which the judge does not follow: " if outside else ""
+        message = verdict.message.partition(". Lower both sides")[0]
+        return Finding(case, "cannot tell", " ".join(f"{cause}{message}".split()))
+    parts = filter(None, [verdict.detail, verdict.counterexample, verdict.advice, note])
+    return Finding(case, verdict.status, " ".join("; ".join(map(str, parts)).split()), verdict)
+
+
+def _outside(module: Module) -> Iterator[str]:
+    for op in module.walk():
+        if any(len(region) > 1 for region in op.regions):
+            yield "branches between blocks"
+        for value in (*op.operands, *op.results):
+            yield from (f"{kind}s" for kind in ("vector", "tensor") if f"{kind}<" in value.type)

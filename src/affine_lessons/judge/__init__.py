@@ -1,12 +1,13 @@
 """The judge: it proves a rewrite, refutes it, or says how far it was tested.
 
-`judge.py` is the way in. It hands over to `expressions.py`, `rules.py` or `programs.py`. Each two
-functions of two programs go to `functions.py`, which takes turns with `testing/` and `proving/`.
+`checking.py` is the way in. It hands over to `expressions.py`, `rules.py` or `programs.py`. Each
+pair of functions goes to `functions.py`, which takes turns with `testing/` and `proving/`.
 """
 
 from affine_lessons.judge import functions, testing
 from affine_lessons.judge.checking import check
 from affine_lessons.judge.expressions import ExpressionJudge, NeverDefined
+from affine_lessons.judge.functions import NOTHING_TO_SEE
 from affine_lessons.judge.inputs import satisfied
 from affine_lessons.judge.real_mlir import (
     MlirRun,
@@ -18,4 +19,5 @@ from affine_lessons.judge.real_mlir import (
     mlir_opt,
     run_tool,
 )
+from affine_lessons.judge.testing.trial import is_made_up
 from affine_lessons.judge.verdict import Counterexample, Verdict

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from affine_lessons.judge.pairing import origins
 from affine_lessons.judge.verdict import CannotTell
-from affine_lessons.judge.versions import Version, fast_math
+from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import ALLOCATIONS, KNOWN, Module, Op, Value, attributes, types
 
 NOALIAS = "llvm.noalias"
@@ -18,13 +18,13 @@ def require_same_attributes(original: Version, rewrite: Version, is_proved: bool
     old, new = _attributes(original), _attributes(rewrite)
     came_from = origins(original, rewrite) if new else {}
     for (text, holder), ops in new.items():
+        if is_proved and text.startswith("fastmath<"):  # A proof knows which op has which flag.
+            continue
         had = set(old.get((text, holder), ()))
         counts = [sum(x.name == ops[0].name for x in v.ops) for v in (original, rewrite)]
         is_copied = 0 < counts[0] < counts[1]  # As by unrolling.
         if not had or (len(ops) > len(had) and not is_copied):
             raise _added(text, holder, ops[-1])
-        if is_proved and text.startswith("fastmath<"):  # A proof knows which op has which flag.
-            continue
         if moved := [op for op in ops if not (came_from[op] and had.issuperset(came_from[op]))]:
             reason = f"the attribute '{text}', whose meaning is not known, may have moved to this"
             raise CannotTell(f"{reason} {moved[0].name}. Take it off the rewrite", moved[0].place)
@@ -73,6 +73,6 @@ def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
         for holder, value in holders.items():
             for text in promises(op, value):
                 found[text, holder].append(op)
-        for flag in fast_math(op):
+        for flag in liberties(op):
             found[f"fastmath<{flag}>", ""].append(op)
     return found

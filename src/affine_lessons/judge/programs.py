@@ -9,6 +9,7 @@ from typing import Any
 from affine_lessons.expr import Condition, Error, LimitReached
 from affine_lessons.judge.attributes import require_same_module_attributes
 from affine_lessons.judge.functions import NOTHING_TO_SEE, FunctionJudge, is_same_text
+from affine_lessons.judge.lowering import lowered
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell, Verdict
 from affine_lessons.judge.versions import Version
@@ -110,7 +111,7 @@ def _compare(original: Version, rewrite: Version) -> Verdict:
             raise Error(f"the two versions of @{name} have different types of {key}")
     if not seconds_left():
         raise CannotTell(f"the time limit was reached before @{name} and what follows were judged")
-    return FunctionJudge(original, rewrite).verdict()
+    return FunctionJudge(*lowered(original, rewrite)).verdict()
 
 
 def _require_same_surroundings(a: Module, b: Module) -> None:

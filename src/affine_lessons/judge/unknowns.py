@@ -7,7 +7,7 @@ from collections.abc import Collection
 from affine_lessons.judge.attributes import require_same_attributes
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell
-from affine_lessons.judge.versions import Version, fast_math
+from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import ACCESSES, GPU, KNOWN, TERMINATORS, Block, Op, types, walk
 from affine_lessons.program import HANDLERS, PARALLEL, float_function, loop_of, row_of
 
@@ -23,7 +23,7 @@ def is_opaque(op: Op) -> bool:
         return False
     if loop := loop_of(op):
         return loop.shares_tensors
-    return not (row_of(op) or float_function(op))
+    return not (row_of(op) or float_function(op) or op.attributes.get("is_made_up"))
 
 
 def one_run_tells_all(original: Version, rewrite: Version) -> bool:
@@ -31,12 +31,14 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
     versions = original, rewrite
     ops = [op for version in versions for op in version.ops]
     calls = [op for v in versions for op in v.ops if op.name == "func.call" and not v.callee(op)]
+    if any(op.attributes.get("is_made_up") for op in ops):
+        return False
     if any(op.name in PARALLEL and (calls or op.results) for op in ops):
         return False  # Another order of trips may show.
     if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
         return False  # A call may give another answer, or write something else to a memref.
     # With `fastmath`, the rewrite may give other floats than the interpreter does, or poison.
-    return not any(map(is_opaque, ops)) and not any(map(fast_math, rewrite.ops))
+    return not any(map(is_opaque, ops)) and not any(map(liberties, rewrite.ops))
 
 
 def require_same_ops(original: Version, rewrite: Version) -> None:

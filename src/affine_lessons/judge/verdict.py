@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from affine_lessons.expr import Error, shown
 from affine_lessons.proofs import Checked
@@ -25,6 +25,7 @@ class Counterexample:
     original: object  # A value, or a few words such as "undefined".
     rewritten: object
     overlap: str = ""  # Which memrefs share memory, if any do.
+    world: Any = field(default=None, compare=False, repr=False)  # For a program: the whole input.
 
     def __str__(self) -> str:
         at = ", ".join(f"{name} = {shown(value)}" for name, value in self.inputs.items())

@@ -30,6 +30,8 @@ from affine_lessons.mlir.ops import (
     plain_operands,
     walk,
     with_maps,
+    with_ops_replaced,
+    with_values_replaced,
 )
 from affine_lessons.mlir.parser import as_program, as_subject, chunks, parse, parse_module, parse_op
 from affine_lessons.mlir.printer import print_ops

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, singledispatch
 from typing import Any, NamedTuple, NoReturn
@@ -136,6 +136,10 @@ class Module:
                 raise Error(f"two modules have a @{name}; take one module at a time", op.place)
         return FrozenDict(found)
 
+    def with_ops_replaced(self, new: Callable[[Op], Sequence[Op] | None]) -> Module:
+        whole = with_ops_replaced(Op("", regions=((Block((), self.ops),),)), new)
+        return replace(self, ops=whole.body.ops)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Module) and str(self) == str(other)
 
@@ -177,6 +181,42 @@ def with_maps(op: Op, maps: Iterable[Applied]) -> Op:
     operands = plain_operands(op) + tuple(value for each in maps for value in each.operands)
     attributes = {**op.attributes, "maps": tuple(each.map for each in maps)}
     return replace(op, operands=operands, attributes=attributes)
+
+
+def with_values_replaced(ops: Sequence[Op], new: Mapping[Value, Value]) -> list[Op]:
+    """The ops with new values for old ones, where they are defined and where they are used."""
+
+    def put(values: Sequence[Any]) -> tuple[Any, ...]:
+        return tuple([new.get(v, v) if isinstance(v, Value) else v for v in values])
+
+    def block(old: Block) -> Block:
+        return Block(put(old.arguments), tuple(map(op, old.ops)), old.label)
+
+    def op(old: Op) -> Op:
+        regions = tuple(tuple(map(block, region)) for region in old.regions)
+        if (
+            "pieces" in old.attributes
+        ):  # The text of an unknown op holds the values that it defines.
+            old = replace(
+                old, attributes={**old.attributes, "pieces": put(old.attributes["pieces"])}
+            )
+        return replace(old, operands=put(old.operands), results=put(old.results), regions=regions)
+
+    return list(map(op, ops)) if new else list(ops)
+
+
+def with_ops_replaced(op: Op, new: Callable[[Op], Sequence[Op] | None]) -> Op:
+    """With `new(each)` in place of each op inside it. Where that is None, it looks further in."""
+
+    def block(old: Block) -> Block:
+        ops = [
+            [with_ops_replaced(each, new)] if (found := new(each)) is None else found
+            for each in old.ops
+        ]
+        return replace(old, ops=tuple(each for group in ops for each in group))
+
+    regions = tuple(tuple(map(block, region)) for region in op.regions)
+    return replace(op, regions=regions) if regions else op
 
 
 def walk(ops: Iterable[Op]) -> Iterator[Op]:

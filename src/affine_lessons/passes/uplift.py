@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from affine_lessons.expr import Assume
 from affine_lessons.kernel import Poly, TooLarge
-from affine_lessons.mlir import KNOWN, Block, Module, Op, Value, types, walk
+from affine_lessons.mlir import KNOWN, Block, Module, Op, Value, types, walk, with_values_replaced
 from affine_lessons.passes.rewriting import (
     Answer,
     Operation,
@@ -15,7 +15,6 @@ from affine_lessons.passes.rewriting import (
     pattern,
     run_pass,
     stem,
-    with_values_replaced,
 )
 from affine_lessons.program import (
     CountingLoop,

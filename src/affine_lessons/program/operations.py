@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -24,6 +25,7 @@ from affine_lessons.mlir import (
     Op,
     applied_maps,
     basis,
+    has_flag,
     is_store,
     types,
 )
@@ -101,11 +103,18 @@ def _listed(numbers: Sequence[int]) -> str:
 
 
 def _on_floats(op: Op, compute: Callable[..., Any]) -> Action:
+    promises = [
+        each for each in (("nnan", math.isnan), ("ninf", math.isinf)) if has_flag(op, each[0])
+    ]
+
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
         if Poison in map(type, operands):
             return [_first_poison(operands)]
         if (value := compute(*operands)) is None:
-            value = Poison(Undefined(f"{op.name} cannot convert {operands[0]}", op.place))
+            return [Poison(Undefined(f"{op.name} cannot convert {operands[0]}", op.place))]
+        for flag, is_ruled_out in promises:
+            if any(map(is_ruled_out, [*operands, value])):
+                return [Poison(Undefined(f"{op.name} breaks its promise {flag}", op.place))]
         return [value]
 
     return act

@@ -1,11 +1,11 @@
 """Proves that one function may replace another, for all inputs. It trusts the rows and z3.
 
 1. Each version is run once, on unknowns in place of numbers: `execution.py`, `maps.py`,
-   `accesses.py` and `control.py`. That gives its `events.py`: what it needs, loads, stores and
-   calls, and its loops.
+   `loads_and_stores.py` and `control.py`. That gives its `events.py`: what it needs, loads, stores
+   and calls, and its loops.
 2. `lockstep.py` walks the two lists of events side by side. Where the loops do not pair up,
    `instances.py` matches the single runs of their stores and calls.
-3. Each step is a question "do these facts imply this goal?", which `prover.py` puts to z3.
+3. Each step is a question "do these facts imply this goal?", which `obligations.py` puts to z3.
 
 Throughout, what the original needs in order to be defined is a fact, and what the rewrite needs is
 a goal. That is what it means for the rewrite to be right wherever the original is defined.
@@ -13,24 +13,29 @@ a goal. That is what it means for the rewrite to be right wherever the original 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from affine_lessons.judge.proving.cells import WithCells
+from affine_lessons.judge.proving.carried_in_cells import WithCells
 from affine_lessons.judge.proving.control import Run
 from affine_lessons.judge.proving.events import Event, Trips, all_events, certain
 from affine_lessons.judge.proving.execution import Setting
-from affine_lessons.judge.proving.lockstep import Lockstep
+from affine_lessons.judge.proving.lockstep import Both, Lockstep
 from affine_lessons.judge.proving.maps import may_overflow_early
 from affine_lessons.judge.proving.memories import arguments
-from affine_lessons.judge.proving.obligations import NoProof, OutOfBudget, Prover, in_place_of
+from affine_lessons.judge.proving.obligations import NoProof, OutOfBudget, OutOfReach, Prover
+from affine_lessons.judge.proving.promoting import Promoted, has_cell_to_promote
+from affine_lessons.judge.proving.unrolling import Unrolled
 from affine_lessons.judge.signatures import fingerprint
 from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import Op
 from affine_lessons.program import loop_of, reductions
 
 METHODS = {
+    "unrolling": "with each loop of a fixed length written out",
+    "promotion": "with a cell that a loop keeps coming back to taken as a carried value",
     "lockstep": "in lockstep: the loops make the same trips, and each trip does the same",
     "instances": (
         "by instances: each store and call of the original is made just once, no other is made, "
@@ -82,14 +87,32 @@ def _in_setting(setting: Setting, original: Version, rewrite: Version) -> Proof:
     try:
         end = start.through(old, new)
     except NoProof as gap:
-        if not any(isinstance(event, Trips) and event.carried for event in all_events(old + new)):
-            raise
-        with in_place_of(gap):  # Instances know no carried values, so make those into memory.
-            end = start.by_instances(*both(WithCells))
+        loops = [event for event in all_events(old + new) if isinstance(event, Trips)]
+        end = _another_way(start, both, loops, gap)
     words = "; ".join(words for name, words in METHODS.items() if name in end.methods) or "by z3"
     if setting.leaves_out and not original.no_overflow:
         words += " (but for inputs beyond 32 bits on which an affine map overflows)"
     return Proof(words, end.facts)
+
+
+def _another_way(
+    start: Lockstep, both: Callable[[type[Run]], Both], loops: list[Trips], gap: NoProof
+) -> Lockstep:
+    """Each of these reads the two functions in another form that means the same."""
+    if any(loop.carried for loop in loops):
+        try:  # Instances know no carried values, so make those into memory.
+            return start.by_instances(*both(WithCells))
+        except NoProof as other:
+            gap = gap if isinstance(other, OutOfReach) else other
+    doubts = list(start.prover.doubts)  # These make better leads for testing than later ones.
+    if any(isinstance(loop.count, int) for loop in loops):
+        with suppress(NoProof):
+            return start.through(*both(Unrolled)).having_used("unrolling")
+    if any(map(has_cell_to_promote, loops)):
+        with suppress(NoProof):
+            return start.through(*both(Promoted)).having_used("promotion")
+    start.prover.doubts = doubts
+    raise gap
 
 
 def _combiners(version: Version) -> set[str]:

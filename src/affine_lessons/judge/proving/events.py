@@ -102,6 +102,14 @@ class Store(Access):
 
 
 @dataclass(frozen=True, eq=False)
+class Let(Event):
+    """What a load gives, where that is known without a look at memory."""
+
+    result: Unknown
+    value: Val
+
+
+@dataclass(frozen=True, eq=False)
 class Call(Event):
     """A call, a return or an op that we do not know. It may read and write any argument's cells.
 
@@ -140,7 +148,7 @@ class Trips(Event):
         """The variables that may change from one trip to the next."""
         inner = list(all_events([self]))
         loops = [event for event in inner if isinstance(event, Trips)]
-        found = [event.result for event in inner if isinstance(event, Load)]
+        found = [event.result for event in inner if isinstance(event, Load | Let)]
         found += [each for event in inner if isinstance(event, Call) for each in event.results]
         found += [each.current for loop in loops for each in loop.carried]
         return {*(loop.trip for loop in loops), *(name for each in found for name in each)}

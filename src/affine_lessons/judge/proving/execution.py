@@ -13,7 +13,7 @@ from affine_lessons.judge.attributes import promises
 from affine_lessons.judge.proving.events import Call, Event, Memory, Need, Unknown, Val, chosen
 from affine_lessons.judge.proving.obligations import NoProof, Prover, require_time
 from affine_lessons.judge.signatures import signature
-from affine_lessons.judge.versions import Version, is_math
+from affine_lessons.judge.versions import Version, fast_math, is_math
 from affine_lessons.mlir import (
     APPLIES,
     GPU,
@@ -226,6 +226,8 @@ class Execution:
 
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
         """Of floats a proof knows only that one op on the same operands gives the same."""
+        loose, flags = sorted(fast_math(op)), op.attributes.get("flags", frozenset())
+        op = replace(op, attributes={**op.attributes, "flags": flags - {*loose}}) if loose else op
         name, terms = signature(op), [val.term for val in operands]
         if isinstance(number := op.attributes.get("value"), float) and not math.isnan(number):
             return self.float_constant(number, op.result.type)  # It has many spellings.
@@ -237,8 +239,10 @@ class Execution:
             or "fastmath" in name  # A `math` op that we do not know keeps its flags as text.
             or op.name in ("arith.fptosi", "arith.fptoui")
         )
-        fails = F.equal(apply(f"fails {name}", 1, *terms), 0) if may_fail else False
-        poison = F.any(fails, *(val.poison for val in operands))
+        # So a fastmath flag may be lost, as an `nsw` may, but not gained.
+        causes = [*loose, "itself"] if may_fail else loose
+        fails = [F.equal(apply(f"{name} fails by {each}", 1, *terms), 0) for each in causes]
+        poison = F.any(*fails, *(val.poison for val in operands))
         return Val(apply(name, self.bits(op.result), *terms), poison)
 
     def float_constant(self, number: object, type_: str) -> Val:

@@ -19,6 +19,7 @@ from affine_lessons.judge.proving.events import (
     Allocation,
     Call,
     Event,
+    Let,
     Load,
     Memory,
     Need,
@@ -87,6 +88,10 @@ class Lockstep:
         other.facts, other.owed = list(self.facts), list(self.owed)
         return other
 
+    def having_used(self, method: str) -> Lockstep:
+        self.methods |= {method}
+        return self
+
     def through(self, a: Sequence[Event], b: Sequence[Event], may_match: bool = True) -> Lockstep:
         """The state after both have run these events.
 
@@ -120,6 +125,8 @@ class Lockstep:
                 self.facts.append(F.implies(guard, side(event.truth)))
             elif isinstance(event, Need):
                 self.owed.append(Need(event.op, guard, side(event.truth), False))
+            elif isinstance(event, Let):
+                side.values |= event.result.being(event.value.at(side.values))
             elif isinstance(event, Allocation):
                 side.write(event.memory, Write(guard, None, Val(0, True)))
             elif isinstance(event, Access):
@@ -301,8 +308,7 @@ class Lockstep:
         values = state.a.values, state.b.values
         prove_by_instances(self.prover, state.facts, (a, b), values, fixed, self.is_parallel)
         state.forget(changing)
-        state.methods |= {"instances"}
-        return state
+        return state.having_used("instances")
 
 
 def _first_trip(side: Side, loop: Trips) -> Side | None:

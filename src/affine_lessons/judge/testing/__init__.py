@@ -94,7 +94,7 @@ class Tester:
         world = found.world
         is_outside = "outside its shape" in str(found.difference.rewritten)
         inputs = world.inputs(with_shapes=self.reads_sizes or is_outside or bool(world.overlap))
-        return Counterexample(inputs, *found.difference, str(world.overlap or ""))
+        return Counterexample(inputs, *found.difference, str(world.overlap or ""), world)
 
     def shrunk(self, found: Finding) -> Finding:
         """A difference on smaller numbers, which rests on no more than this one does."""

@@ -142,6 +142,7 @@ class Inputs:
             (a, b)
             for a, b in itertools.permutations(kinds, 2)
             if kinds[a] == kinds[b] and written & {a, b, twins[a], twins[b]}
+            if "%" in (a.name[0], b.name[0])  # Two globals are never one.
         ]
         for shift, world, (a, b) in itertools.product(SHIFTS, worlds[:WORLDS_TO_OVERLAP], pairs):
             if shift or self.parameters.index(a) < self.parameters.index(b):

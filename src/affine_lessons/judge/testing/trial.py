@@ -51,7 +51,8 @@ STEPS_TO_ESTIMATE = 30_000  # After so many, a run stops if its loops are bound 
 # How a run ends. A call may not return, so the calls that come before a fault are still behaviour.
 RETURNS, STOPS_IN_A_CALL, NEVER_ENDS = "returns", "stops in a call", "never ends"
 # An op of these dialects may do more than show its operands, as a barrier does.
-REAL_DIALECTS = "affine amdgpu async cf gpu llvm memref nvgpu nvvm nvws omp rocdl spirv"
+REAL_DIALECTS = """affine amdgpu arith async bufferization builtin cf complex func gpu index linalg
+llvm math memref nvgpu nvvm nvws omp rocdl scf spirv tensor ub vector"""
 
 
 class Trip(NamedTuple):
@@ -289,7 +290,10 @@ class Trial(Machine):
             return [self._gpu_id(op)]
         is_call = op.name == "func.call"
         target = f"call @{op.attributes['callee']}" if is_call else op.name.strip('"')
-        if not (is_call or signature(op) in self.announcements):
+        if op.attributes.get("is_made_up"):  # Any function will do for it, so nothing is guessed.
+            if poison := [each for each in operands if type(each) is Poison]:
+                return poison[:1]
+        elif not (is_call or signature(op) in self.announcements):
             self.unsure, self.guessed_at = self.unsure or target, self.guessed_at or op
         label = f"{target}({', '.join(map(name_of, operands))})"
         if not is_math(op):
@@ -364,11 +368,16 @@ def announcements_of(*versions: Version) -> set[str]:
     return found[0].intersection(*found)
 
 
+def is_made_up(op: Op) -> bool:
+    return (
+        op.name.startswith('"')
+        and op.name.strip('"').partition(".")[0] not in REAL_DIALECTS.split()
+    )
+
+
 def _is_announcement(op: Op) -> bool:
     """An op such as `"test.use"(%x)` is there only to show numbers to the world, like a call."""
-    dialect = op.name.strip('"').partition(".")[0]
-    is_made_up = op.name.startswith('"') and dialect not in REAL_DIALECTS.split()
-    is_plain = not op.results and not op.regions and (is_made_up or op.name == "vector.print")
+    is_plain = not op.results and not op.regions and (is_made_up(op) or op.name == "vector.print")
     return is_plain and all(types.is_scalar(value.type) for value in op.operands)
 
 

@@ -2,7 +2,7 @@
 
 from affine_lessons.passes.rewriting.binding import bind, values_in
 from affine_lessons.passes.rewriting.building import InvalidMap
-from affine_lessons.passes.rewriting.cleanup import count_uses, with_values_replaced
+from affine_lessons.passes.rewriting.cleanup import count_uses
 from affine_lessons.passes.rewriting.naming import Namer, OpList, constant, stem
 from affine_lessons.passes.rewriting.operation import Operation
 from affine_lessons.passes.rewriting.rewriter import (

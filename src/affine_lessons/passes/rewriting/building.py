@@ -33,9 +33,9 @@ from affine_lessons.mlir import (
     verify_op,
     walk,
     with_maps,
+    with_values_replaced,
 )
 from affine_lessons.passes.rewriting.binding import bind, values_in
-from affine_lessons.passes.rewriting.cleanup import with_values_replaced
 from affine_lessons.passes.rewriting.naming import Namer, OpList, constant, stem
 from affine_lessons.passes.rewriting.operation import Operation, refs
 from affine_lessons.program import Ref, Scope

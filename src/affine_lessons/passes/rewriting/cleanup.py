@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from affine_lessons.mlir import Block, Module, Op, Value, is_pure
 
@@ -16,28 +16,6 @@ def with_operands_replaced(op: Op, replaced: Mapping[Value, Value]) -> Op:
     if not replaced or replaced.keys().isdisjoint(op.operands):
         return op
     return replace(op, operands=tuple(_final(value, replaced) for value in op.operands))
-
-
-def with_values_replaced(ops: Sequence[Op], new: Mapping[Value, Value]) -> list[Op]:
-    """The ops with new values for old ones, where they are defined and where they are used."""
-
-    def put(values: Sequence[Any]) -> tuple[Any, ...]:
-        return tuple([new.get(v, v) if isinstance(v, Value) else v for v in values])
-
-    def block(old: Block) -> Block:
-        return Block(put(old.arguments), tuple(map(op, old.ops)), old.label)
-
-    def op(old: Op) -> Op:
-        regions = tuple(tuple(map(block, region)) for region in old.regions)
-        if (
-            "pieces" in old.attributes
-        ):  # The text of an unknown op holds the values that it defines.
-            old = replace(
-                old, attributes={**old.attributes, "pieces": put(old.attributes["pieces"])}
-            )
-        return replace(old, operands=put(old.operands), results=put(old.results), regions=regions)
-
-    return list(map(op, ops)) if new else list(ops)
 
 
 def _final(value: Value, replaced: Mapping[Value, Value]) -> Value:

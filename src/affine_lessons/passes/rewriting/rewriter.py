@@ -11,12 +11,21 @@ from typing import Any, NamedTuple
 
 from affine_lessons.dependence import Dependence, dependences
 from affine_lessons.expr import NO_OVERFLOW, Assume, Error, as_expr, require_type
-from affine_lessons.mlir import SCOPES, Block, Module, Op, Value, as_program, print_ops, walk
+from affine_lessons.mlir import (
+    SCOPES,
+    Block,
+    Module,
+    Op,
+    Value,
+    as_program,
+    print_ops,
+    walk,
+    with_values_replaced,
+)
 from affine_lessons.passes.rewriting.building import InvalidMap, as_list
 from affine_lessons.passes.rewriting.cleanup import (
     clean_up,
     with_operands_replaced,
-    with_values_replaced,
 )
 from affine_lessons.passes.rewriting.naming import Namer
 from affine_lessons.passes.rewriting.operation import Operation
