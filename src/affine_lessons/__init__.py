@@ -32,6 +32,7 @@ _HOMES = {
     "dependence.legality": "dependences",
     "judge.checking": "check",
     "judge.shrinking": "shrink",
+    "auditor": "audit report",
     "judge.real_mlir": "mlir_opt",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

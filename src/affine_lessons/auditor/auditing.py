@@ -2,25 +2,34 @@
 
 from __future__ import annotations
 
+import math
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from affine_lessons.auditor.isolating import SYMBOL, alone, functions_in, name_of
-from affine_lessons.auditor.lit import Pipeline, pipelines_in
+from affine_lessons.auditor.lit import Pipeline, given_pipeline, pipelines_in
 from affine_lessons.auditor.observing import (
-    made_up_functions,
     opened,
     own_buffers,
     shared_buffers,
     with_meanings,
 )
-from affine_lessons.expr import Error, Source
-from affine_lessons.judge import NOTHING_TO_SEE, Tools, Verdict, check, run_tool
-from affine_lessons.mlir import Module, Op, chunks, parse_module
-from affine_lessons.program import still_meant
+from affine_lessons.expr import (
+    Assume,
+    Error,
+    Source,
+    blanket_assumptions,
+    mlir_source,
+    require_type,
+)
+from affine_lessons.judge import NOTHING_TO_SEE, Tools, Verdict, check, random_program, run_tool
+from affine_lessons.mlir import Module, chunks, parse_module
+from affine_lessons.program import listed, read_assumptions, still_meant
 from affine_lessons.progress import seconds_left, time_limit
 
 STATUSES = ("proved", "refuted", "tested", "cannot tell", "unchanged")
@@ -30,6 +39,12 @@ _FUNCTION = re.compile(
     rf"^([ \t]*)(?:\w+\.)?func (?:\w+ )?@(?P<name>{SYMBOL.pattern[1:]})(?:(?!\n\s*func).)*?^\1\}}",
     re.MULTILINE | re.DOTALL,
 )
+_FAVOURED = {
+    "scf-parallel": "scf.parallel",
+    "while": "scf.while",
+    "scf": "scf.for",
+    "affine": "affine.for",
+}
 WORKING_SHARE = 0.85  # Of a time-out. Work takes a moment to stop.
 
 
@@ -75,8 +90,7 @@ class Case:
 
     def verdict(self, old: Module, new: Module, *more: str, share: float = 1) -> Verdict | Error:
         """It may take this share of the time that is left."""
-        functions, callees = made_up_functions(old), dict[object, Op]()
-        old, new = (with_meanings(module, functions, callees) for module in (old, new))
+        old, new = with_meanings(old, new)
         try:
             assume = [*still_meant(self.assume, old), *more]
             return check(old, new, assume=assume, timeout=max(seconds_left() * share, 0.001))
@@ -95,6 +109,9 @@ class Finding:
     status: str
     detail: str
     verdict: Verdict | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"verdict": None}  # That stays in the process that judged.
 
     def as_json(self) -> dict[str, str]:
         where = {"file": self.case.file, "function": self.case.function}
@@ -126,14 +143,43 @@ class Audit(tuple[Finding, ...]):
         return "\n".join([*map(repr, self), self.summary])
 
 
-def require_pass(terms: Case) -> None:
-    """A mistake in the user's own flags is one error, and not one for each function."""
-    with time_limit(30):
-        try:
-            terms.after("", terms.pipeline)
-        except Error as error:
-            if re.search(r"Unknown command line|no such option|registered pass", error.message):
-                raise Error(f"with {terms.pipeline}, {error.message.splitlines()[0]}") from None
+def audit(
+    program: str | Path | Module,
+    flags: str | None = None,
+    *,
+    assume: Assume = None,
+    timeout: float = 60,
+    tools: Tools = run_tool,
+) -> Audit:
+    """Run real mlir-opt on each function, and judge what it makes of it.
+
+    Without `flags`, those of the text's `RUN` lines are taken. `tools` may stand in for mlir-opt.
+    """
+    source = mlir_source(str(program) if isinstance(program, Module) else program, "<text>")
+    return Audit(map(judge, cases_in(source, terms_for(flags, assume, timeout, tools))))
+
+
+def terms_for(flags: str | None, assume: Assume, timeout: float, tools: Tools = run_tool) -> Case:
+    """What all the cases have in common. A mistake there is one error, not one a function."""
+    require_type(flags, str | None, 'flags as one text, such as "--canonicalize --cse"')
+    if not isinstance(timeout, int | float) or not 0 < timeout < math.inf:
+        raise Error("the timeout must be a number of seconds above 0")
+    assume = listed(assume)
+    assumed = (*map(str, read_assumptions(assume)), *sorted(blanket_assumptions(assume)))
+    terms = Case(
+        "",
+        "",
+        "",
+        Pipeline(()) if flags is None else given_pipeline(flags),
+        assumed,
+        timeout,
+        tools,
+    )
+    for stage in terms.pipeline.stages or [()]:
+        complaint = tools("mlir-opt", "", stage, timeout)[1]
+        if re.search(r"Unknown command line|no such option|registered pass", complaint):
+            raise Error(f"mlir-opt does not take {terms.pipeline}: {complaint.splitlines()[0]}")
+    return terms
 
 
 def cases_in(source: Source, terms: Case) -> list[Case]:
@@ -149,6 +195,17 @@ def cases_in(source: Source, terms: Case) -> list[Case]:
         replace(case, pipeline=each, obstacle=each.refusal or case.obstacle)
         for each in pipelines
         for case in cases
+    ]
+
+
+def generated_cases(count: int, terms: Case) -> list[Case]:
+    """The pass's name tells which dialect it is likely to want."""
+    words = str(terms.pipeline)
+    wanted = [op for word, op in _FAVOURED.items() if word in words][:1]
+    programs = [random_program(random.Random(seed), wanted) for seed in range(count)]
+    return [
+        replace(terms, file=f"generated-{k}", function="f", program=str(each))
+        for k, each in enumerate(programs)
     ]
 
 
@@ -182,6 +239,8 @@ def judge(case: Case) -> Finding:
             return _with_buffers_seen(case, *versions)
     except Error as error:
         return _finding(case, error)
+    except Exception as error:  # A fault of ours, too, may cost only its own line.
+        return Finding(case, "cannot tell", f"internal error: {error!r}; please report this")
 
 
 def _with_buffers_seen(case: Case, old: Module, new: Module) -> Finding:

@@ -74,7 +74,7 @@ def opened(module: Module, function: Op, buffers: Sequence[Op]) -> Module:
     return module.with_ops_replaced(lambda op: [changed] if op is function else None)
 
 
-def made_up_functions(module: Module) -> set[str]:
+def _functions(module: Module) -> set[str]:
     """The made-up ops that only compute: each takes numbers, and gives one that is used."""
     used = {value for op in module.walk() for value in op.operands}
     ops = [op for op in module.walk() if is_made_up(op)]
@@ -86,11 +86,18 @@ def made_up_functions(module: Module) -> set[str]:
     return {op.name for op in ops} - {op.name for op in ops if op.regions or not computes(op)}
 
 
-def with_meanings(module: Module, functions: Collection[str], callees: dict[object, Op]) -> Module:
-    """Those ops as unknown functions of their operands, and all other made-up ops as calls.
+def with_meanings(old: Module, new: Module) -> tuple[Module, Module]:
+    """With each made-up op as an unknown function of its operands, or else as a call."""
+    functions, callees = _functions(old), dict[object, Op]()
+    return _with_meanings(old, functions, callees), _with_meanings(new, functions, callees)
 
-    `callees` gathers the declarations, so that two programs can share them.
-    """
+
+def made_up_as_calls(module: Module) -> Module:
+    return _with_meanings(module, (), {})
+
+
+def _with_meanings(module: Module, functions: Collection[str], callees: dict[object, Op]) -> Module:
+    """`callees` gathers the declarations, so that two programs can share them."""
 
     def meaning(op: Op) -> list[Op] | None:
         if not is_made_up(op) or op.regions or op.attributes["successors"] or op in ends:

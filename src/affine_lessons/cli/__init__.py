@@ -111,10 +111,14 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--exact-index", action="store_true", help="let index wrap (the default)")
 
     audit = command("audit", "run a pass of real mlir-opt, and judge what it does to each function")
-    audit.add_argument("files", metavar="FILE", nargs="+")
+    audit.add_argument("files", metavar="FILE", nargs="*")
     audit.add_argument(
         "--pass", dest="flags", help="mlir-opt's flags; default: those of the file's RUN lines"
     )
+    audit.add_argument(
+        "--generate", type=int, default=0, metavar="N", help="try N generated programs"
+    )
+    audit.add_argument("--report", metavar="DIR", help="write a report on each miscompile there")
     audit.add_argument("--json", action="store_true", help="print a list of objects, not lines")
     audit.add_argument("--jobs", type=int, default=1, metavar="N", help="judge so many at a time")
     for each in (check, audit):

@@ -3,31 +3,37 @@
 from __future__ import annotations
 
 import json
-import math
 import multiprocessing
 import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from multiprocessing.pool import Pool, ThreadPool
 from queue import SimpleQueue
 from typing import TypeVar
 
 from affine_lessons import auditor
-from affine_lessons.auditor import Audit, Case, Finding, Pipeline
+from affine_lessons.auditor import Audit, Case, Finding
 from affine_lessons.cli import files
-from affine_lessons.expr import Error, blanket_assumptions, require_names
-from affine_lessons.judge import find_tool
+from affine_lessons.expr import Error, require_names
 from affine_lessons.mlir import as_program
 from affine_lessons.program import read_assumptions, value_names
 from affine_lessons.progress import one_job, progress
 
 T = TypeVar("T")
+STAGES = 5  # Of a report. Each may take the whole time-out.
 
 
 @one_job()
 def audit(options: Namespace) -> int:
-    terms = _terms(options)
+    if options.jobs < 1 or options.generate < 0:
+        raise Error("--jobs and --generate need a number above 0")
+    if options.generate and options.flags is None:
+        raise Error("--generate needs --pass, to say which pass to hunt in")
+    if not options.files and not options.generate:
+        raise Error("name a file to audit, or give --generate N")
+    terms = auditor.terms_for(options.flags, options.assume, options.timeout)
     cases, is_all_read = _cases(options, terms)
     findings = []
     with progress("audit", len(cases)) as tick:
@@ -37,14 +43,30 @@ def audit(options: Namespace) -> int:
                 _erase_progress()
                 print(findings[-1], flush=True)
             tick()
-    found = Audit(findings)
+    found, out = Audit(findings), sys.stderr if options.json else sys.stdout
     if options.json:
-        print(json.dumps([finding.as_json() for finding in found], indent=1))
-    print(found.summary, file=sys.stderr if options.json else sys.stdout)
+        print(json.dumps([finding.as_json() for finding in found], indent=1), flush=True)
+    print(found.summary, file=out, flush=True)
+    if options.report:
+        work, refuted = partial(_report, options.report), [each.case for each in found.refuted]
+        for case, told in _in_workers(work, refuted, options.jobs, STAGES * options.timeout):
+            print(
+                f"{case.file} @{case.function}: {told or 'no report in the time limit'}", file=out
+            )
     if found.refuted or not is_all_read:
         return 1 if found.refuted else 2
     is_proved = all(finding.status in ("proved", "unchanged") for finding in found)
     return 3 if options.require_proof and not is_proved else 0
+
+
+def _report(folder: str, case: Case) -> str:
+    try:
+        report = auditor.report(auditor.judge(case))
+    except Error as error:
+        return f"no report: {error.message}"
+    is_shown = not isinstance(report.reproducer, str) and report.reproducer.shows_it
+    how = "confirmed natively" if is_shown else "not confirmed natively"
+    return f"{how}; see {report.write(folder) / 'report.md'}"
 
 
 def _erase_progress() -> None:
@@ -52,21 +74,9 @@ def _erase_progress() -> None:
         print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 
-def _terms(options: Namespace) -> Case:
-    """What all the cases have in common."""
-    if not 0 < options.timeout < math.inf or options.jobs < 1:
-        raise Error("--timeout and --jobs need a number above 0")
-    find_tool("mlir-opt")
-    given = Pipeline(()) if options.flags is None else auditor.given_pipeline(options.flags)
-    assume = (*map(str, read_assumptions(options.assume)), *blanket_assumptions(options.assume))
-    terms = Case("", "", "", given, assume, options.timeout)
-    auditor.require_pass(terms)
-    return terms
-
-
 def _cases(options: Namespace, terms: Case) -> tuple[list[Case], bool]:
     """And whether every file could be read."""
-    cases, is_all_read = [], True
+    cases, is_all_read = auditor.generated_cases(options.generate, terms), True
     for path in options.files:
         try:
             cases += auditor.cases_in(files.read(path), terms)

@@ -9,6 +9,8 @@ from affine_lessons.judge.checking import check
 from affine_lessons.judge.expressions import ExpressionJudge, NeverDefined
 from affine_lessons.judge.functions import NOTHING_TO_SEE
 from affine_lessons.judge.inputs import satisfied
+from affine_lessons.judge.programs import function_judges
+from affine_lessons.judge.random_programs import random_program
 from affine_lessons.judge.real_mlir import (
     MlirRun,
     Subject,
@@ -19,5 +21,6 @@ from affine_lessons.judge.real_mlir import (
     mlir_opt,
     run_tool,
 )
+from affine_lessons.judge.reducing import reduce_program
 from affine_lessons.judge.testing.trial import is_made_up
 from affine_lessons.judge.verdict import Counterexample, Verdict

@@ -25,11 +25,13 @@ from affine_lessons.expr import (
     variables,
 )
 from affine_lessons.judge.expressions import ExpressionJudge, with_proof
+from affine_lessons.judge.patterns import check_pattern
 from affine_lessons.judge.programs import compare_programs
 from affine_lessons.judge.real_mlir import MlirRun
 from affine_lessons.judge.rules import check_rule
 from affine_lessons.judge.verdict import Verdict
-from affine_lessons.mlir import Module, as_subject
+from affine_lessons.mlir import Module, as_program, as_subject
+from affine_lessons.passes import Pattern
 from affine_lessons.program import conditions_for
 from affine_lessons.progress import time_limit
 from affine_lessons.simplifier import Result, Rule, Step
@@ -55,6 +57,7 @@ def check(
     - `check(result)` or `check([a, b, c])`: a trace. A refutation names the first wrong step.
     - `check(rule)` or `check(rule, examples)`: a stated rule is judged for all values. One that is
       a function is tried on generated expressions and yours.
+    - `check(pattern)` or `check(pattern, programs)`: it is tried on generated programs and yours.
 
     With `proof=True`, the verdict's `proof` is a written one, as `verify` returns it, if there is
     one to show. After `timeout` seconds it stops, and says what was left undone. Assumptions
@@ -75,6 +78,9 @@ def check(
 
 
 def _check(a: Any, b: Any, assume: list[str], **terms: bool) -> Verdict:
+    if isinstance(a, Pattern):
+        given = [] if b is None else b if isinstance(b, list | tuple) else [b]
+        return check_pattern(a, list(map(as_program, given)), assume)
     if isinstance(a, Rule):
         return check_rule(a, _examples(b), assume)
     if b is not None:

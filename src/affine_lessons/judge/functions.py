@@ -32,6 +32,7 @@ from affine_lessons.progress import seconds_left, time_limit
 # Steps of one run. A loop that counts tells early whether it will end in time. A `while` does not.
 LONGEST_RUN, LONGEST_WITH_WHILE = 2_000_000, 400_000
 FIRST_LOOK = Budget(in_all=12_000, per_run=3_000)
+QUICK_LOOK = Budget(in_all=1_500, per_run=600)
 HUGE_INPUTS = Budget(in_all=12_000, per_run=300)
 OVERLAPS = Budget(in_all=100_000, per_run=30_000)
 LONG_SEARCH = Budget(in_all=300_000, per_run=30_000)
@@ -53,11 +54,19 @@ class FunctionJudge:
 
     def verdict(self) -> Verdict:
         if found := self.tester.search(self.inputs.likely(), FIRST_LOOK):
-            return self._refuted(found)
+            return self.refuted(found)
         try:
             return self._by_proof()
         except NoProof as gap:
             return self._by_tests(str(gap))
+
+    def quick_look(self) -> Finding | None:
+        """A few short runs and no proof, for those who have many pairs to get through."""
+        tester, inputs = self.tester, self.inputs
+        for worlds in (inputs.likely(), inputs.overlapping(tester.witnesses), inputs.huge()):
+            if found := tester.first_difference(worlds, QUICK_LOOK) or tester.avoidable:
+                return found
+        return None
 
     def _by_proof(self) -> Verdict:
         if is_same_text(*self.versions):
@@ -109,10 +118,10 @@ class FunctionJudge:
         if not tester.avoidable:
             unknowns.require_same_ops(*self.versions)
         if found := self._at_the_edges():
-            return self._refuted(found)
+            return self.refuted(found)
         avoidable = tester.avoidable and tester.shrunk(tester.avoidable)
         if avoidable and (not avoidable.left_out_by or self._lifted_by):
-            return self._refuted(avoidable)
+            return self.refuted(avoidable)
         every = inputs.every(EXHAUSTIVE_BITS) if unknowns.one_run_tells_all(*self.versions) else []
         tester.compared = 0
         tester.dropped.clear()
@@ -124,7 +133,7 @@ class FunctionJudge:
         found = found or avoidable or (tester.avoidable and tester.shrunk(tester.avoidable))
         doubtful = tester.doubtful and tester.shrunk(tester.doubtful)
         if found := found or (doubtful if doubtful and not doubtful.unsure else None):
-            return self._refuted(found)
+            return self.refuted(found)
         self._require_a_basis(doubtful, gap)
         if every and settled == len(every):
             kept = require_same_attributes(*self.versions)
@@ -189,7 +198,7 @@ class FunctionJudge:
         claims = " and ".join(MEANINGS[word] for word in words)
         return f"It is proved if {claims}: {mark}add {_flags(words)}."
 
-    def _refuted(self, found: Finding) -> Verdict:
+    def refuted(self, found: Finding) -> Verdict:
         detail, cause = f"the two versions of {self.name} differ", self.tester.blame(found)
         if not cause and 0 < len(found.world.read) <= MOST_NOTED:
             cause = "say that " + ", ".join(f"{at} is {x}" for at, x in found.world.read.items())

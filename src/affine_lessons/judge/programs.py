@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from affine_lessons.expr import Condition, Error, LimitReached
@@ -50,6 +50,14 @@ def compare_programs(
     is_proved = all(verdict.status == "proved" for verdict in verdicts.values())
     details = "".join(f"\n  @{name}: {verdict}" for name, verdict in verdicts.items())
     return Verdict("proved" if is_proved else "tested", f"{len(verdicts)} functions{details}")
+
+
+def function_judges(
+    a: Module, b: Module, conditions: Sequence[Condition], **terms: Any
+) -> Iterator[FunctionJudge]:
+    for old, new in _pairs(a, b).values():
+        versions = Version(a, old, True, conditions, **terms), Version(b, new, False, (), **terms)
+        yield FunctionJudge(*lowered(*versions))
 
 
 def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:

@@ -30,7 +30,7 @@ def shrink_point(
     while improved and tries > 0:
         improved = False
         for axis in range(len(best)):
-            for value in _nearer_zero(best[axis]):
+            for value in nearer_zero(best[axis]):
                 tries -= 1
                 if tries > 0 and fails(candidate := (*best[:axis], value, *best[axis + 1 :])):
                     best, improved = candidate, True
@@ -38,7 +38,7 @@ def shrink_point(
     return best
 
 
-def _nearer_zero(value: int) -> Iterator[int]:
+def nearer_zero(value: int) -> Iterator[int]:
     """Plain numbers first; then a half of the value, three quarters, and so on up to it."""
     yield from (small for small in (0, 1, 2, 3, -1, 4, 5, 6, 7, -2) if abs(small) < abs(value))
     if value < 0:
@@ -65,7 +65,7 @@ def shrink(expr: Expr, fails: Callable[[Expr], object]) -> Expr:
         except Undefined:
             return False
 
-    while smaller := next(filter(still_fails, _smaller(expr)), None):
+    while smaller := next(filter(still_fails, smaller_expressions(expr)), None):
         expr = smaller
     return expr
 
@@ -75,12 +75,12 @@ def _never_defined(expr: Expr) -> bool:
     return any(not variables(each) and evaluate(each) < 1 for each in divisors(expr))
 
 
-def _smaller(expr: Expr) -> Iterator[Expr]:
+def smaller_expressions(expr: Expr) -> Iterator[Expr]:
     """Replace a subtree, wherever it occurs, by one of its operands or by a plainer constant."""
     for node in reversed(nodes(expr)):
         plainer = [1, 2]
         if isinstance(node, Const):
-            plainer = list(_nearer_zero(node.value))[:PLAINER_CONSTANTS]
+            plainer = list(nearer_zero(node.value))[:PLAINER_CONSTANTS]
         for part in [*node.children, *map(Const, plainer)]:
             if (candidate := substitute(expr, {node: part})).is_writable:
                 yield candidate

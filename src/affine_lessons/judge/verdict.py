@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from affine_lessons.expr import Error, shown
+from affine_lessons.mlir import Module
 from affine_lessons.proofs import Checked
 from affine_lessons.simplifier import Step
 
@@ -51,10 +52,16 @@ class Verdict:
     proof: Checked | None = None  # Only if it was asked for.
     write_proof: Callable[[], Checked | None] | None = field(default=None, compare=False)
     advice: str = ""  # The assumption that would change the verdict, if there is one.
+    program: Module | None = None  # For a pattern, the smallest one that it breaks.
 
     def __bool__(self) -> bool:
         return self.status != "refuted"
 
     def __repr__(self) -> str:
         lines = [f"{self.status}: {self.detail}", self.counterexample, self.advice]
-        return "\n  ".join(str(line) for line in lines if line)
+        shown = (
+            [f"{self.step.before}\n// becomes\n{self.step.after}"]
+            if self.program and self.step
+            else []
+        )
+        return "\n".join(["\n  ".join(str(line) for line in lines if line), *shown])

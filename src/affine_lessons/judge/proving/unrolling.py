@@ -32,7 +32,8 @@ class Unrolled(Run):
         self, loop: Loop, ranges: list[Any], counters: list[Val], initial: list[Val], inner: Body
     ) -> list[Val]:
         bounds = [x for start, uppers, step in ranges for x in (start, *uppers, step)]
-        if loop.is_parallel or loop.is_unsigned or not _are_numbers(bounds) or bounds[-1] < 1:
+        is_plain = ranges and not (loop.is_parallel or loop.is_unsigned)
+        if not (is_plain and _are_numbers(bounds) and bounds[-1] > 0):
             return super().nest(loop, ranges, counters, initial, inner)
         counts, before = range(bounds[0], min(bounds[1:-1]), bounds[-1]), self.ops_run
         self.need(not counts or F.fits(counts[-1] + counts.step, self.bits(loop.axes[0].counter)))

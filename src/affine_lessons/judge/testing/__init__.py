@@ -76,7 +76,11 @@ class Tester:
         self.doubtful: Finding | None = None  # One that rests on something unknown.
 
     def search(self, worlds: Iterable[World], budget: Budget) -> Finding | None:
-        """The first plain difference, shrunk. One of each other kind is kept for later."""
+        found = self.first_difference(worlds, budget)
+        return found and self.shrunk(found)
+
+    def first_difference(self, worlds: Iterable[World], budget: Budget) -> Finding | None:
+        """The first plain one. One of each other kind is kept for later."""
         limit = self.steps + budget.in_all
         for world in worlds:
             if found := self.compare(world, budget.per_run):
@@ -85,7 +89,7 @@ class Tester:
                 elif found.left_out_by:
                     self.avoidable = self.avoidable or found
                 else:
-                    return self.shrunk(found)
+                    return found
             if self.steps > limit or not seconds_left() or (world.overlap and self.avoidable):
                 break
         return None
