@@ -1,4 +1,4 @@
-"""Peel the last trip off each innermost `scf.for`. Only that trip can fall short of a whole step."""
+"""Peel the last trip off each innermost `scf.for`. Only it can fall short of a whole step."""
 
 import affine_lessons as al
 

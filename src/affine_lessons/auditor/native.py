@@ -108,9 +108,8 @@ class _Main:
         given = [self._widened(name, kind) for name, kind in values if types.is_scalar(kind)]
         holes = ["%.9g" if kind == "f64" else "%ld" for _, kind in given]
         text = " ".join([re.sub(r'[%"\\]', "", label), *holes])
-        at = self.emit(
-            f"llvm.mlir.addressof @format{self.formats.setdefault(text, len(self.formats))} : !llvm.ptr"
-        )
+        number = self.formats.setdefault(text, len(self.formats))
+        at = self.emit(f"llvm.mlir.addressof @format{number} : !llvm.ptr")
         names, kinds = (", ".join(each) for each in zip((at, "!llvm.ptr"), *given, strict=True))
         self.emit(
             f"llvm.call @printf({names}) vararg(!llvm.func<i32 (ptr, ...)>) : ({kinds}) -> i32"

@@ -79,6 +79,15 @@ class _Trial:
                 break
             self.was_run |= bool(judge.tester.compared)
 
+    @property
+    def symptoms(self) -> set[str]:
+        """What it takes to see the failure, if there is one."""
+        if not self.found:
+            return {self.error.message.partition(":")[0]} if self.error else set()
+        found = self.found[1]
+        is_undefined = "undefined" in str(found.difference.rewritten)
+        return {"a difference", *found.left_out_by, *["undefined"] * is_undefined}
+
 
 def _smallest(first: _Trial) -> Verdict:
     """A smaller program must fail as plainly, with no new need of an overflow or an overlap."""
@@ -87,14 +96,7 @@ def _smallest(first: _Trial) -> Verdict:
     def fails(program: Module) -> bool:
         nonlocal best
         trial = _Trial(first.pattern, program, first.assume)
-        if first.found:
-            is_alike = bool(
-                trial.found and trial.found[1].left_out_by <= first.found[1].left_out_by
-            )
-        else:
-            is_alike = bool(
-                trial.error and first.error and trial.error.message[:60] == first.error.message[:60]
-            )
+        is_alike = bool(trial.symptoms) and trial.symptoms <= first.symptoms
         best = trial if is_alike else best
         return is_alike
 

@@ -23,7 +23,7 @@ RANGES: list[tuple[Any, Any, Any]] = [
 ARITHMETIC = (
     "addi subi muli divsi remsi divui remui floordivsi ceildivsi minsi maxsi andi shli shrsi"
 )
-ROW, GRID = "memref<?xindex>", "memref<12x12xindex>"
+ROW, GRID = "memref<16xindex>", "memref<12x12xindex>"
 EARLIEST = 4  # No counter starts further below 0, so this is what a subscript adds to one.
 DEEPEST = 2
 

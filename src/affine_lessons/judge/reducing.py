@@ -23,6 +23,7 @@ from affine_lessons.mlir import (
     types,
     walk,
     with_maps,
+    with_ops_replaced,
     with_values_replaced,
 )
 from affine_lessons.passes import constant
@@ -77,7 +78,27 @@ def _tidied(program: Module) -> Module:
             dead.add(op)
         else:
             used.update(op.operands)
-    return program.with_ops_replaced(lambda op: [] if op in dead else None)
+    program = program.with_ops_replaced(lambda op: [] if op in dead else None)
+    return program.with_ops_replaced(
+        lambda op: [_with_named_constants(op)] if op.name == "func.func" and op.regions[0] else None
+    )
+
+
+def _with_named_constants(function: Op) -> Op:
+    """Each integer once, at the top, and under a name that tells its value."""
+    old = [
+        op
+        for op in walk([function])
+        if op.name == "arith.constant" and type(op.attributes["value"]) is int
+    ]
+    names = {
+        op: f"%c{op.attributes['value']}_{op.result.type}".removesuffix("_index") for op in old
+    }
+    new = {names[op]: replace(op, results=(Value(names[op], op.result.type),)) for op in old}
+    rest = with_ops_replaced(function, lambda op: [] if op in names else None)
+    (rest,) = with_values_replaced([rest], {op.result: new[names[op]].result for op in old})
+    body = replace(rest.body, ops=(*new.values(), *rest.body.ops))
+    return replace(rest, regions=((body, *rest.regions[0][1:]),))
 
 
 def _changes(op: Op, earlier: Sequence[Op]) -> Iterator[Change]:

@@ -54,6 +54,7 @@ class Builder:
         self.mark = subject.ir.made_by | mark
         self.ops: list[Op] = []
         self.hoisted: list[Op] = []  # These go to the top level of the function.
+        self.values: dict[tuple[Expr, str], Ref] = {}  # So that none is built twice.
         self.because: list[str] = []  # The lines of the step's reasoning.
         self.parent = scope.parents[-1] if scope.parents else None
         self.visible: set[Value] | None = None  # If this is set, each new op is verified.
@@ -62,6 +63,11 @@ class Builder:
         """A value that holds the expression: a constant, or an `affine.apply`, `min` or `max`."""
         if isinstance(expr := as_expr(expr), Ref):
             return self._in_scope(expr)
+        if (expr, type) not in self.values:
+            self.values[expr, type] = self._new_value(expr, type)
+        return self.values[expr, type]
+
+    def _new_value(self, expr: Expr, type: str) -> Ref:
         if isinstance(expr, Const):
             made = OpList(self.names, self.subject.ir)
             made.constant(expr.value, type)
@@ -253,8 +259,8 @@ class Builder:
         return self.add(replace(op, results=results, regions=((block,),)))
 
     def _block(self, parent: Op, arguments: tuple[Value, ...], body: Body) -> Block:
-        outer = self.ops, self.parent, self.visible
-        self.ops, self.parent = [], parent
+        outer = self.ops, self.parent, self.visible, self.values
+        self.ops, self.parent, self.values = [], parent, dict(self.values)
         self.visible = None if self.visible is None else {*self.visible, *arguments}
         self.scope.roles.enter(parent, Block(arguments, ()))
         given, carried = as_list(body(*refs(arguments))), arguments[1:]
@@ -264,7 +270,7 @@ class Builder:
             )
         end = Op(parent.name.replace("for", "yield"), tuple(map(self.typed, given, carried)))
         block = Block(arguments, (*self.ops, end))
-        self.ops, self.parent, self.visible = outer
+        self.ops, self.parent, self.visible, self.values = outer
         return block
 
 
