@@ -18,6 +18,7 @@ from affine_lessons.auditor.observing import (
     own_buffers,
     shared_buffers,
     with_meanings,
+    with_uses,
 )
 from affine_lessons.expr import (
     Assume,
@@ -34,6 +35,7 @@ from affine_lessons.progress import seconds_left, time_limit
 
 STATUSES = ("proved", "refuted", "tested", "cannot tell", "unchanged")
 _AS_ARGUMENTS = "its own buffers were taken as arguments"
+_AS_SEEN = "as the test shows nothing, the values that it leaves unused were taken as seen"
 # A function's text ends at the first brace that stands no further in than it does.
 _FUNCTION = re.compile(
     rf"^([ \t]*)(?:\w+\.)?func (?:\w+ )?@(?P<name>{SYMBOL.pattern[1:]})(?:(?!\n\s*func).)*?^\1\}}",
@@ -248,24 +250,31 @@ def _with_buffers_seen(case: Case, old: Module, new: Module) -> Finding:
     yet a fault. It is one if the pass does the same to a function that is handed the buffer.
     """
     before, after = (module.functions()[case.function] for module in (old, new))
-    if not (buffers := own_buffers(before)):
-        return _finding(case, case.verdict(old, new), old, new)
     mine, theirs = shared_buffers(before, after)
     if mine:
         seen = case.verdict(opened(old, before, mine), opened(new, after, theirs), share=1 / 3)
         if (found := _finding(case, seen, note=_AS_ARGUMENTS)).status == "proved":
             return found
-    plain = _finding(case, case.verdict(old, new, share=1 / 2), old, new)
     source = parse_module(Source("input", case.program))
-    entry = source.functions()[case.function]
-    handed = replace(case, program=str(opened(source, entry, own_buffers(entry))))
-    with suppress(Error):
-        if buffers and plain.status != "refuted" and (versions := handed.versions()):
-            found = _finding(handed, handed.verdict(*versions), note=_AS_ARGUMENTS)
-            is_only_empty = NOTHING_TO_SEE in plain.detail
-            if found.status == "refuted" or (found.status == "proved" and is_only_empty):
-                return found
+    buffers = own_buffers(entry := source.functions()[case.function])
+    plain = _finding(case, case.verdict(old, new, share=1 / 2 if buffers else 1), old, new)
+    is_only_empty, handed = NOTHING_TO_SEE in plain.detail, opened(source, entry, buffers)
+    if buffers and plain.status != "refuted":
+        found = _variant(case, handed, _AS_ARGUMENTS)
+        if found.status == "refuted" or (found.status == "proved" and is_only_empty):
+            return found
+    if is_only_empty and (found := _variant(case, with_uses(handed), _AS_SEEN)).status == "proved":
+        return found
     return plain
+
+
+def _variant(case: Case, program: Module, note: str) -> Finding:
+    """What the pass does to this program, in place of the test's own."""
+    case = replace(case, program=str(program))
+    with suppress(Error):
+        if versions := case.versions():
+            return _finding(case, case.verdict(*versions), note=note)
+    return Finding(case, "unchanged", "")
 
 
 def _finding(case: Case, verdict: Verdict | Error, *versions: Module, note: str = "") -> Finding:

@@ -39,10 +39,6 @@ class Reproducer(NamedTuple):
     before: str
     after: str
 
-    @property
-    def shows_it(self) -> bool:
-        return self.before != self.after
-
 
 def reproduce(case: Case, example: Counterexample) -> Reproducer:
     module = made_up_as_calls(as_program(case.program))
@@ -71,7 +67,7 @@ def _run(case: Case, text: str) -> str:
         status, lowered = case.tools("mlir-runner", lowered, RUNNER, SECONDS_TO_RUN)
     if status == "rejected":
         raise Error(f"it cannot be run natively: {lowered.splitlines()[0]}")
-    return lowered.strip() if status == "ok" else f"it {status} ({lowered})"
+    return lowered.strip() or "(nothing)" if status == "ok" else f"it {status} ({lowered})"
 
 
 class _Main:

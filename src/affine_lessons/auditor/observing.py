@@ -23,6 +23,7 @@ from affine_lessons.mlir import (
     with_ops_replaced,
     with_values_replaced,
 )
+from affine_lessons.program import LOOPS
 
 
 def own_buffers(function: Op) -> list[Op]:
@@ -72,6 +73,23 @@ def opened(module: Module, function: Op, buffers: Sequence[Op]) -> Module:
     attributes = {**changed.attributes, "inputs": body.arguments}
     changed = replace(changed, attributes=attributes, regions=((body, *changed.regions[0][1:]),))
     return module.with_ops_replaced(lambda op: [changed] if op is function else None)
+
+
+def with_uses(module: Module) -> Module:
+    """With a made-up op to show each number that nothing uses, and the counter of an empty loop."""
+    used = {value for op in module.walk() for value in op.operands}
+
+    def shown(values: Sequence[Value]) -> list[Op]:
+        unused = tuple(v for v in values if v not in used and types.is_scalar(v.type))
+        return [Op('"audit.use"', unused, (), {"successors": "", "properties": ""})] * bool(unused)
+
+    def with_use(op: Op) -> list[Op] | None:
+        if op.name in LOOPS and len(op.body.ops) == 1:
+            body = replace(op.body, ops=(*shown(op.body.arguments), *op.body.ops))
+            return [replace(op, regions=((body,),))]
+        return None if op.regions else [op, *shown(op.results)]
+
+    return module.with_ops_replaced(with_use)
 
 
 def _functions(module: Module) -> set[str]:

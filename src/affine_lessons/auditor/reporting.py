@@ -30,11 +30,18 @@ class Report:
     output: Module
     verdict: Verdict
     reproducer: Reproducer | str  # Or why there is none.
-    condition: str
+    condition: str = ""
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Do the native runs differ?"""
+        return (
+            not isinstance(self.reproducer, str) and self.reproducer.before != self.reproducer.after
+        )
 
     def __repr__(self) -> str:
         flags = " | mlir-opt ".join(map(shlex.join, self.case.pipeline.stages))
-        parts = [f"# `{self.case.pipeline}` miscompiles `@{self.case.function}`"]
+        parts = [f"# `{flags}` miscompiles `@{self.case.function}`"]
         parts += [f"`mlir-opt {flags}` turns `program.mlir`,", _block(self.program, "mlir")]
         parts += [
             "into this:",
@@ -50,7 +57,7 @@ class Report:
                 _block(run.before),
             ]
             parts += ["The second runs it with the pass:", _block(run.after)]
-            parts += ["**The native runs do not show the difference.**"] * (not run.shows_it)
+            parts += ["**The native runs do not show the difference.**"] * (not self.is_confirmed)
         condition = f"The rewrite is proved where `{self.condition}`." if self.condition else ""
         return "\n\n".join([*parts, condition or "No condition was found under which it is right."])
 
@@ -78,30 +85,29 @@ def report(finding: Finding) -> Report:
     """Cut the program down, run it natively, and look for the condition that the pass lacks."""
     if not (finding.verdict is not None and (first := finding.verdict.counterexample)):
         raise Error(f"only a refuted function has a report, and this one is '{finding.status}'")
-    case = finding.case
+    case, may_overflow = finding.case, "overflow" in finding.verdict.advice
+    words = NO_ALIAS * (not first.overlap), NO_OVERFLOW * (not may_overflow)
+    plain = replace(case, assume=(*case.assume, *filter(None, words)))  # So that it stays as plain.
+    found = _shown(_cut_down(plain, must_show=False))
+    # Undefined behaviour need not show when it is run, least of all once its result is unused.
+    if not (found and found.is_confirmed) and (whole := _shown(case)):
+        found = (_shown(_cut_down(plain, must_show=True)) if whole.is_confirmed else found) or whole
+    if not found or not found.verdict.counterexample:
+        raise Error("the difference was not found again in the time limit")
     with time_limit(case.timeout):
-        words = (
-            NO_ALIAS * (not first.overlap),
-            NO_OVERFLOW * ("overflow" not in finding.verdict.advice),
+        pair = replace(found.case, assume=case.assume), found.program, found.output
+        return replace(found, condition=_condition(*pair, found.verdict.counterexample))
+
+
+def _cut_down(case: Case, must_show: bool) -> Case:
+    def fails(program: Module) -> bool:
+        smaller = replace(case, program=str(program))
+        return _differs(smaller) and (
+            not must_show or bool((run := _shown(smaller)) and run.is_confirmed)
         )
-        plain = replace(case, assume=(*case.assume, *filter(None, words)))  # So it stays as plain.
-        small = reduce_program(
-            as_program(case.program), lambda each: _differs(replace(plain, program=str(each)))
-        )
+
     with time_limit(case.timeout):
-        for tried in (replace(case, program=str(small)), case):
-            old, new = tried.versions() or (small, small)
-            if isinstance(verdict := tried.verdict(old, new), Verdict) and verdict.counterexample:
-                break
-        assert isinstance(verdict, Verdict) and verdict.counterexample
-        try:
-            run: Reproducer | str = reproduce(tried, verdict.counterexample)
-        except Error as error:
-            run = error.message
-    with time_limit(case.timeout):
-        return Report(
-            tried, old, new, verdict, run, _condition(tried, old, new, verdict.counterexample)
-        )
+        return replace(case, program=str(reduce_program(as_program(case.program), fails)))
 
 
 def _differs(case: Case) -> bool:
@@ -110,6 +116,19 @@ def _differs(case: Case) -> bool:
     old, new = with_meanings(*versions)
     conditions, words = assumptions_for(old, still_meant(case.assume, old))
     return any(judge.quick_look() for judge in function_judges(old, new, conditions, assumed=words))
+
+
+def _shown(case: Case) -> Report | None:
+    """The case as it stands, with its native runs, if it is refuted."""
+    with time_limit(case.timeout):
+        versions = case.versions()
+        verdict = versions and case.verdict(*versions)
+        if not (versions and isinstance(verdict, Verdict) and verdict.counterexample):
+            return None
+        try:
+            return Report(case, *versions, verdict, reproduce(case, verdict.counterexample))
+        except Error as error:
+            return Report(case, *versions, verdict, error.message)
 
 
 def _condition(case: Case, old: Module, new: Module, first: Counterexample) -> str:

@@ -22,7 +22,7 @@ from affine_lessons.program import read_assumptions, value_names
 from affine_lessons.progress import one_job, progress
 
 T = TypeVar("T")
-STAGES = 5  # Of a report. Each may take the whole time-out.
+STAGES = 7  # Of a report. Each may take the whole time-out.
 
 
 @one_job()
@@ -64,8 +64,7 @@ def _report(folder: str, case: Case) -> str:
         report = auditor.report(auditor.judge(case))
     except Error as error:
         return f"no report: {error.message}"
-    is_shown = not isinstance(report.reproducer, str) and report.reproducer.shows_it
-    how = "confirmed natively" if is_shown else "not confirmed natively"
+    how = "confirmed natively" if report.is_confirmed else "not confirmed natively"
     return f"{how}; see {report.write(folder) / 'report.md'}"
 
 
