@@ -11,7 +11,7 @@ from textwrap import dedent
 from affine_lessons.course.exercise import Exercise
 from affine_lessons.course.judging import is_blank
 from affine_lessons.course.status import Status
-from affine_lessons.proofs import Checked, settles, verify
+from affine_lessons.proofs import MOVES, Checked, Demands, Reach, settles, verify
 from affine_lessons.views.view import preformatted
 
 _GAP = re.compile(r"^([ \t]*)[^#\n]*(\.\.\.|…)", re.MULTILINE)
@@ -22,6 +22,9 @@ class ProofExercise(Exercise):
 
     A proof may cite the exercises in `using` by name, answered or not, and the shipped theorems
     that `allow` names. The other shipped theorems would do the reader's work, so they are refused.
+
+    `moves` are those at hand besides `algebra`. With `reach="short"`, a line by `quotient`,
+    `cancel` or `multiply` must have its working written out.
     """
 
     language = "text"
@@ -38,9 +41,15 @@ class ProofExercise(Exercise):
         title: str = "",
         using: Sequence[ProofExercise] = (),
         allow: Sequence[str] = (),
+        moves: Sequence[str] = tuple(MOVES),
+        reach: Reach = "far",
     ) -> None:
         super().__init__(name, judge=str, hints=hints, solution=solution, why=why, title=title)
         self.using, self._allow = tuple(using), tuple(allow)
+        self.demands = Demands(tuple(moves), reach)
+        if self.demands != Demands():
+            names = ["algebra", *moves, *(each.name for each in using), *allow]
+            self.how += f" At hand: {', '.join(f'`{name}`' for name in dict.fromkeys(names))}."
         self.at_hand: Sequence[Checked] = ()  # What the notebook's other cells have proved.
 
     @cached_property
@@ -62,13 +71,17 @@ class ProofExercise(Exercise):
         text = dedent(answer)
         if gap := _GAP.search(text):  # The lines after a gap may rest on it, so they wait.
             text = f"{text[: gap.start()]}{gap[1]}..."
-        theorems = [*self.at_hand, *(each.theorem for each in self.using)]
-        proof = verify(text, theorems, self.name)
-        if proof.status == "unfinished" and (gap or not proof.lines):
+        # A theorem from another cell was held to no demands, so it could be this very claim.
+        others = self.at_hand if self.demands == Demands() else ()
+        theorems = [*others, *(each.theorem for each in self.using)]
+        proof = verify(text, theorems, self.name, self.demands)
+        if proof.status == "unfinished" and (
+            gap or not (proof.lines or (proof.loop and proof.loop.invariant))
+        ):
             return "unanswered", [proof] if proof.lines or not proof.statement else []
         if not proof:
             return "wrong", [proof]
         if not (settled := settles(proof, self.source, forbid="all", allow=self._allow)):
-            statement = preformatted(str(self.theorem.statement))
+            statement = preformatted(str(self.theorem.loop or self.theorem.statement))
             return "wrong", [f"{settled.reason} The task is:", statement]
         return "right", [proof]

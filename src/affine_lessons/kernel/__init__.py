@@ -2,6 +2,7 @@
 
 from affine_lessons.kernel import polynomials
 from affine_lessons.kernel.atoms import Floor, Least, Opaque, leaves, replaced
+from affine_lessons.kernel.induction import Induction
 from affine_lessons.kernel.inference import (
     FALSE,
     And,

@@ -26,9 +26,10 @@ from affine_lessons.proofs import feedback, moves
 from affine_lessons.proofs.algebra import Known
 from affine_lessons.proofs.explore import solve, start
 from affine_lessons.proofs.feedback import Checked, Marked, Situation
-from affine_lessons.proofs.lines import Line, Script
+from affine_lessons.proofs.lines import Line, Script, flat
 from affine_lessons.proofs.matching import by_theorem
 from affine_lessons.proofs.moves import MOVES, OTHER_NAMES, Task
+from affine_lessons.proofs.reach import Demands
 from affine_lessons.prover import Budget
 
 WORK = 400_000  # For one line.
@@ -62,15 +63,16 @@ class Checker:
         self,
         script: Script,
         lemmas: Mapping[str, Callable[[], Checked]],
+        demands: Demands,
         borrowed: Sequence[Poly] = (),
     ) -> None:
-        self.borrowed = borrowed
+        self.demands, self.borrowed = demands, borrowed
         self.script, self.statement, self.lemmas = script, script.statement, lemmas
         self.budget = Budget(WORK)
         self.marks: dict[int, Marked] = {}
         self.by_label: dict[str, Theorem] = {}
         self.uses: set[str] = set()
-        self.every = _flat(script.lines)
+        self.every = flat(script.lines)
         self.labels = {line.label for line, _ in self.every}
 
     def run(self) -> Checked:
@@ -88,11 +90,13 @@ class Checker:
             signs = [f"{d} > 0" for d in positive if value(d).number is None]
             facts = dict.fromkeys([*map(str, statement.givens), *signs])
             branch = _Branch(known, [], {}, list(facts))
-            if not (is_vacuous := feedback.is_vacuous(statement, known)):
+            # A loop may make no trip, so in that part of its proof the givens may well be absurd.
+            is_whole = not self.script.part_of_loop
+            if not (is_vacuous := is_whole and feedback.is_vacuous(statement, known)):
                 steps = sum(line.kind != "let" for line, _ in self.every)
                 with progress("verify", steps) as self.tick:
                     self._lines(self.script.lines, branch)
-            if is_vacuous or feedback.is_vacuous(statement, branch.known):  # The lines may show it.
+            if is_vacuous or (is_whole and feedback.is_vacuous(statement, branch.known)):
                 why = "The givens contradict each other, or leave no divisor positive."
                 return self._answer("refused", why)
             return self._conclude(branch)
@@ -118,7 +122,8 @@ class Checker:
 
     def _situation(self, branch: _Branch) -> Situation:
         self.budget.left = WORK // 2
-        return Situation(self.statement, branch.supposed, branch.names, branch.known, branch.cases)
+        parts = self.statement, branch.supposed, branch.names, branch.known, branch.cases
+        return Situation(*parts, self.demands)
 
     def _refuse(self, line: Line, branch: _Branch, why: feedback.Why) -> None:
         self._mark(line, False)
@@ -142,7 +147,8 @@ class Checker:
             for gap in statement.obligations
         ]
         found += [move(branch.known, Task(formula(claim), [claim])) for claim in statement.claims]
-        if self.script.lines and not self.script.has_gap and all(found):
+        is_written = self.script.part_of_loop or (self.script.lines and not self.script.has_gap)
+        if is_written and all(found):
             theorem = kernel.both(*[each for each in found if each])
             for sign in self.borrowed:
                 otherwise = [negation(sign), *statement.hypotheses]
@@ -165,7 +171,7 @@ class Checker:
         claims = Task(And(tuple(map(formula, statement.claims))), statement.claims, branch.earlier)
         if not self.script.has_gap and (other := situation.other_move(claims, "algebra")):
             message += f" Write it as a last line, `by {other}`."
-        if not self.script.lines:
+        if not self.script.lines and not self.script.part_of_loop:
             message = "There are no steps yet. Write a line, with a move such as `by algebra`."
         elif not left:
             message = "Fill in each `...`."
@@ -232,6 +238,8 @@ class Checker:
     def _case(self, line: Line, branch: _Branch) -> Theorem:
         """That either the case does not arise, or all its lines hold."""
         assert line.condition
+        if why := self.demands.objection("cases", Task(FALSE), ()):
+            self._refuse(line, branch, feedback.Why(why))
         condition = substitute(line.condition, line.names)
         supposed = kernel.assume(formula(condition))
         inner = _Branch(
@@ -271,10 +279,12 @@ class Checker:
         if line.split:
             options = operands(substitute(line.split, line.names), "or")
             known = known.plus(*[kernel.split(formula(each)) for each in options])
+        if no := self.demands.objection(_MOVE_OF.get(line.move, ""), task, self.statement.givens):
+            self._refuse(line, branch, self._situation(branch).if_false(task) or feedback.Why(no))
         found: Theorem | kernel.Formula | None
         if line.move in _MOVE_OF:
             found = MOVES[_MOVE_OF[line.move]](known, task)
-            if not found and line.move == "definition":
+            if not found and line.move == "definition" and "min" in self.demands.moves:
                 found = moves.minimum(known, task)
         else:
             lemma = self._lemma(line)
@@ -304,7 +314,3 @@ class Checker:
             message = f"{line.move} has no name {wrong[0]}; its names are {', '.join(names)}"
             raise Error(message, line.place)
         return lemma
-
-
-def _flat(lines: Sequence[Line], depth: int = 0) -> list[tuple[Line, int]]:
-    return [each for line in lines for each in [(line, depth), *_flat(line.lines, depth + 1)]]

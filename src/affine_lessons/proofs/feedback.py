@@ -38,8 +38,9 @@ from affine_lessons.kernel import (
 from affine_lessons.proofs import moves
 from affine_lessons.proofs.algebra import Known, by_cases, prove, put_in
 from affine_lessons.proofs.explore import explore, lemma
-from affine_lessons.proofs.lines import Line
+from affine_lessons.proofs.lines import Line, Script
 from affine_lessons.proofs.moves import MOVES, Task
+from affine_lessons.proofs.reach import Demands
 from affine_lessons.proofs.samples import Sample, example, samples
 from affine_lessons.prover import wording
 from affine_lessons.smt import solve, truth_of
@@ -74,6 +75,7 @@ class Checked:
     counterexample: Mapping[str, int] | None = None
     text: str = ""
     earlier: tuple[Checked, ...] = ()  # The theorems before it in the same text.
+    loop: Script | None = None  # If it is about a loop. Its `statement` is then that of one part.
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -82,6 +84,8 @@ class Checked:
         if self.status == "unreadable":
             return self.message
         claims = "; ".join(map(str, self.statement.claims)) if self.statement else ""
+        if self.loop:
+            claims = "; ".join(map(str, self.loop.claims)) + ", when the loop ends"
         if self.statement and self.statement.hidden_signs:
             claims += f"; {self.statement.hidden_signs}"
         name = f" {self.name}" if self.name else ""
@@ -144,6 +148,7 @@ class Situation:
     names: Mapping[Expr, Expr]  # The name that a `let` gave to each expression.
     known: Known
     cases: Sequence[tuple[Line, Known]]  # Each with what is known at its end.
+    demands: Demands
 
     def text_of(self, poly: Poly) -> str:
         return str(wording.Names(self.names).expression(poly))
@@ -198,9 +203,14 @@ class Situation:
         return Why(f"is false. {_where(at)}it says {a} {broken[0].word} {b}.", at)
 
     def other_move(self, task: Task, tried: str) -> str | None:
+        allowed = [m for m in MOVES if not self.demands.objection(m, task, self.statement.givens)]
         with suppress(TooLarge):
-            return next((m for m in MOVES if m != tried and MOVES[m](self.known, task)), None)
+            return next((m for m in allowed if m != tried and MOVES[m](self.known, task)), None)
         return None
+
+    def if_false(self, task: Task) -> Why | None:
+        point = self._breaking(task.written)[0]
+        return None if point is None else self._false(task.written, point)
 
     def refusal(self, task: Task, move: str, missing: Formula | None) -> Why:
         """Why a move did not give a line."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from affine_lessons.expr import (
     LISTED,
@@ -17,7 +18,13 @@ from affine_lessons.expr import (
     substitute,
     variables,
 )
-from affine_lessons.kernel import Statement
+from affine_lessons.kernel import Induction, Statement
+
+PARTS = {
+    "start": "At the start",
+    "trip": "On each trip",
+    "exit": "At the exit",
+}  # Of a loop's proof.
 
 
 @dataclass(eq=False)
@@ -37,6 +44,13 @@ class Line:
     names: dict[Expr, Expr] = field(default_factory=dict)  # What the names of lets stand for here.
 
 
+class Loop(NamedTuple):
+    start: dict[Expr, Expr]
+    test: Expr
+    step: dict[Expr, Expr]
+    text: str
+
+
 @dataclass
 class Script:
     name: str = ""
@@ -44,10 +58,35 @@ class Script:
     claims: list[Expr] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     has_gap: bool = False  # It has a `...`, where something is still to be written.
+    loop: Loop | None = None
+    invariant: list[Expr] = field(default_factory=list)
+    parts: dict[str, list[Line]] = field(default_factory=lambda: {part: [] for part in PARTS})
+    part_of_loop: Statement | None = (
+        None  # What its lines are to show, if it is one of those parts.
+    )
 
     @property
     def statement(self) -> Statement:
-        return Statement(tuple(self.givens), tuple(self.claims))
+        return self.part_of_loop or Statement(tuple(self.givens), tuple(self.claims))
+
+    @property
+    def names(self) -> list[Var]:
+        loop = self.loop and [
+            self.loop.test,
+            *self.loop.start,
+            *self.loop.start.values(),
+            *self.loop.step.values(),
+        ]
+        return variables(*self.claims, *self.givens, *(loop or ()))
+
+    @property
+    def induction(self) -> Induction:
+        assert self.loop
+        return Induction(self.givens, *self.loop[:3], self.invariant, self.claims)
+
+    def __str__(self) -> str:
+        lines = [f"given {each}" for each in self.givens] + [self.loop.text if self.loop else ""]
+        return "\n".join(filter(None, lines + [f"claim {each}" for each in self.claims]))
 
 
 def resolve(lines: list[Line], outer: dict[Expr, Expr], is_draft: bool) -> None:
@@ -85,3 +124,7 @@ def _advice(var: Var, names: dict[Expr, Expr]) -> str:
     if all(Sym(letter) in names for letter in var.name):
         return f"; for a product, write {'*'.join(var.name)}"
     return f"; the names are {', '.join(sorted(map(str, names))[:LISTED]) or 'none'}"
+
+
+def flat(lines: list[Line], depth: int = 0) -> list[tuple[Line, int]]:
+    return [each for line in lines for each in [(line, depth), *flat(line.lines, depth + 1)]]

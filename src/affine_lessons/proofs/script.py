@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import difflib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 
 from affine_lessons.expr import (
     OPPOSITES,
+    Add,
     Error,
     Expr,
     Formulas,
+    Mul,
     Place,
     Source,
+    bare_variable,
     comparisons,
+    nodes,
     operands,
     opposite,
     relate,
+    substitute,
+    variables,
 )
-from affine_lessons.proofs.lines import Line, Script, resolve
+from affine_lessons.proofs.lines import Line, Loop, Script, flat, resolve
 
 DEEPEST_CASE = 40
 _INFIX = r"(?:mod|floordiv|ceildiv|div|divides|and|or|by|from|using|then)\b"
@@ -45,6 +52,11 @@ _KEYWORDS = ("given", "claim", "let", "case", "suppose", "theorem", "contradicti
 _DIVIDE = re.compile(r"\bdiv(ide|mod)\s*\(", re.IGNORECASE)
 _OPPOSITE = re.compile(r"(not|opposite|contrary|otherwise):?", re.IGNORECASE)
 _CITE = re.compile(r"\d+(\.\d+)*[a-z]?\b|[a-zA-Z]\d*\b")
+_LOOP = re.compile(r"loop\s+(?!mod\b|div\b)[^\W\d]\w*\s*:?=", re.IGNORECASE)
+_PART = re.compile(
+    r"\s*(?:at |on |for )?(?:the )?(?:(?P<start>start)|(?P<trip>each trip)|(?P<exit>exit|end))\s*:",
+    re.IGNORECASE,
+)
 _NOISE = (
     "by from using use the theorem lemma rule of line lines and given givens let above previous"
 )
@@ -58,10 +70,13 @@ def read_scripts(source: Source) -> list[Script]:
     for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
         comment = _COMMENT.search(text)
         code = text[: comment.start() if comment else None].rstrip()
-        names = {var.name for var in reader.scripts[-1].statement.names}
+        names = {var.name for var in reader.scripts[-1].names}
         if (remark := _REMARK.search(code)) and remark[1] not in names:
             before = code[: remark.start()]
             code = code if remark[1] in re.findall(r"\w+", before) else before.rstrip()
+        if reader.scripts[-1].loop and (header := _PART.match(code)):
+            reader.part, reader.open = header.lastgroup or "", []
+            start, code = start + header.end(), code[header.end() :]
         if "..." in code or "…" in code:
             reader.scripts[-1].has_gap = True
         elif code:
@@ -71,9 +86,21 @@ def read_scripts(source: Source) -> list[Script]:
         if script.lines and not script.claims and not script.has_gap:
             why = "there is no claim; add a line such as 'claim a == b'"
             raise Error(why, script.lines[0].place)
-        if script.claims:
-            resolve(script.lines, {var: var for var in script.statement.names}, script.has_gap)
+        for lines in [script.lines, *script.parts.values()] if script.claims else ():
+            resolve(lines, {var: var for var in script.names}, script.has_gap)
+        if script.loop:
+            _require_fixed(script, Place(source, max(0, source.text.find(script.loop.text))))
     return reader.scripts
+
+
+def _require_fixed(script: Script, place: Place) -> None:
+    assert script.loop
+    for var in variables(*script.givens, *script.loop.start.values()):
+        if var in script.loop.start:
+            raise Error(f"the loop changes {var}, so no given and no start can speak of it", place)
+    for var in variables(*script.invariant):
+        if var not in script.names:
+            raise Error(f"the invariant has the name {var}, which the loop lacks", place)
 
 
 @dataclass
@@ -88,12 +115,15 @@ class _Reader:
         self.source = source
         self.scripts = [Script()]
         self.open: list[_OpenCase] = []
+        self.part = "exit"  # Of the proof about a loop.
         self.bare: Line | None = None  # The last step, if its reason may be on the next line.
         self.last: Expr | None = None  # The right side of the last step.
 
     @property
     def lines(self) -> list[Line]:
-        return self.open[-1].line.lines if self.open else self.scripts[-1].lines
+        script = self.scripts[-1]
+        outermost = script.parts[self.part] if script.loop else script.lines
+        return self.open[-1].line.lines if self.open else outermost
 
     def line(self, start: int, stop: int, indent: int) -> None:
         text, script = self.source.text, self.scripts[-1]
@@ -101,7 +131,7 @@ class _Reader:
         label = _LABEL.match(text, start, stop)
         reason = _REASON.search(text, first := label.end() if label else start, stop)
         at = Formulas(self.source, first, reason.start() if reason else stop)
-        names = {var.name for var in script.statement.names} - {"given", "claim"}
+        names = {var.name for var in script.names} - {"given", "claim"}
         while at.token in _FILLER.split() and at.raw not in names:
             at.advance()
         line = Line("step", Place(self.source, at.start), text[start:stop].strip())
@@ -117,8 +147,16 @@ class _Reader:
             at = Formulas(self.source, at.end, stop)
             at.accept(":", "that")
             script.givens += operands(at.condition())
+        elif _LOOP.match(text, at.start, stop) and at.advance():
+            if script.loop or script.lines:
+                at.fail("a proof has one loop, which stands before its steps", line.place.offset)
+            script.loop = _loop(at, line.text)
+        elif word == "invariant" and script.loop and at.advance():
+            at.accept(":")
+            script.invariant += operands(at.condition())
         elif word in ("claim", "claims", "prove", "goal") and at.advance():
             at.accept(":", "that")
+            self.part = "exit"
             script.claims.append(at.condition())
             if reason:
                 self._step(replace(line, condition=script.claims[-1]), at.stop, stop)
@@ -127,7 +165,7 @@ class _Reader:
             return self.line(at.start, stop, indent + 1) if at.token else None
         elif word in ("let", "write", "define") or _DIVIDE.search(text, at.start, at.stop):
             at.accept("let", "write", "define")
-            self._let(line, at)
+            at = self._as_at_school(line, at) or self._let(line, at)
         elif not at.token and self.bare and not label and "case" not in line.text.lower():
             self._step(replace(self.lines.pop(), text=f"{self.bare.text} {line.text}"), start, stop)
         else:
@@ -145,7 +183,7 @@ class _Reader:
             self.bare = None
 
     def _theorem(self, at: Formulas, stop: int, indent: int) -> None:
-        if self.scripts[-1].name or self.scripts[-1].lines:
+        if self.scripts[-1].name or self.scripts[-1].lines or self.scripts[-1].loop:
             self.scripts.append(Script())
             self.open = []
         if not (name := _NAME.match(self.source.text, at.end, stop)):
@@ -243,7 +281,42 @@ class _Reader:
         self.lines.append(line)
         self.open.append(_OpenCase(line, indent))
 
-    def _let(self, line: Line, at: Formulas) -> None:
+    def _as_at_school(self, line: Line, start: Formulas) -> Formulas | None:
+        """`let x = n*k` names a quotient, and claims that nothing is left over."""
+        at = Formulas(self.source, start.start, start.stop)
+        lets = [
+            each
+            for lines in (self.scripts[-1].lines, *self.scripts[-1].parts.values())
+            for each, _ in flat(lines)
+        ]
+        known = {
+            *self.scripts[-1].names,
+            *(bare_variable(name) for each in lets for name in each.values),
+        }
+        try:
+            x = at.number()
+            at.expect("==")
+            total = at.number()
+        except Error:
+            return None
+        new = [var for var in variables(total) if var not in known]
+        if not new or not known.issuperset(variables(x)):
+            return None
+        terms = [
+            node for node in nodes(total) if isinstance(node, Mul) and {*node.children} & {*new}
+        ]
+        if len(terms) != 1 or len(new) > 2 or (len(new) == 2 and not isinstance(total, Add)):
+            at.fail(
+                f"to name the parts of {x}, write 'let q, r = divide({x}, n)'", line.place.offset
+            )
+        q, n = terms[0].children[:: 1 if terms[0].lhs in new else -1]
+        values = {str(var): x // n if var is q else x % n for var in new}
+        self.lines.append(replace(line, kind="let", values=values, label=""))
+        self.lines.append(replace(line, condition=relate(x, "==", total)))
+        is_remark = at.token in ("for", "where", "with", ",")  # As in "for some integer k".
+        return Formulas(self.source, at.stop, at.stop) if is_remark else at
+
+    def _let(self, line: Line, at: Formulas) -> Formulas:
         names = []
         while at.token != "==":
             if not at.accept("(", ")", ",", "and"):
@@ -264,6 +337,29 @@ class _Reader:
             at.fail("write 'let q, r = divide(x, n)', or 'let m = a*b'", line.place.offset)
         line.kind, line.values = "let", dict(zip(names, found, strict=True))
         self.lines.append(line)
+        return at
+
+
+def _loop(at: Formulas, text: str) -> Loop:
+    """`i = lb, k = 0 while i < ub: i = i + step, k = k + 1`. The updates are made in turn."""
+
+    def assignments() -> Iterator[tuple[Expr, Expr]]:
+        while True:
+            name = at.variable() if at.at_name() else at.unexpected("a name")
+            at.expect("==")
+            yield name, at.number()
+            if not at.accept(",", ";") or at.token == "while":
+                return
+
+    start, step = dict(assignments()), dict[Expr, Expr]()
+    at.expect("while")
+    test = at.condition()
+    at.expect(":")
+    for name, new in assignments():
+        if name not in start:
+            at.fail(f"{name} has no start; give it one before 'while'")
+        step[name] = substitute(new, step)
+    return Loop(start, test, step, text)
 
 
 def plain_name(word: str) -> str:

@@ -29,7 +29,7 @@ def _show_checked(proof: Checked) -> View:
     tone, heading = _HEADINGS[proof.status]
     parts = [preformatted(proof.message)]
     if proof.status != "unreadable":
-        rows = [_row(text) for text in str(proof.statement or "").splitlines()]
+        rows = [_row(text) for text in str(proof.loop or proof.statement or "").splitlines()]
         if not proof:  # The cell above shows the lines of a proof that is right.
             rows += [_row(m.text, m.depth, *_MARKS[m.is_right]) for m in proof.lines]
         parts = [View("".join(rows), ""), prose(proof.message)]
