@@ -3,7 +3,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-LESSONS := $(sort $(wildcard notebooks/0*.ipynb))
+LESSONS := $(sort $(wildcard notebooks/0*.ipynb notebooks/practice/*.ipynb))
 NOTEBOOK ?= $(LESSONS)
 # The cells of one notebook share a kernel, so each file goes to one worker.
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadfile

@@ -18,6 +18,7 @@ sphinx:
     lessons: _ext
     mathml: _ext
     site_links: _ext
+    slides: _ext
     source: _ext
   config:
     # Jupyter Book's own list, without sphinx_thebe, which puts a script error on every page.
@@ -35,6 +36,7 @@ sphinx:
       - lessons
       - mathml
       - site_links
+      - slides
       - source
     autodoc_member_order: bysource
     # Where a block has prompts, only the commands are copied.

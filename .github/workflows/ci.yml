@@ -48,7 +48,7 @@ jobs:
       - run: python -m pip install --editable ".[test,course]"
       - run: |
           unset CI # With it, a test that lacks a tool fails.
-          python -m pytest --nbval --nbval-current-env tests notebooks/0*.ipynb
+          python -m pytest --nbval --nbval-current-env tests notebooks --ignore notebooks/assignments
 
   publish:
     if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'

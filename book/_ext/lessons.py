@@ -10,8 +10,8 @@ from pygments.lexer import RegexLexer, words
 from pygments.token import Comment, Keyword, Number, Operator, Text
 from sphinx.application import Sphinx
 
-from affine_lessons.course.editions import stamped
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.editions import as_bytes, stamped
+from affine_lessons.course.workspace import notebooks
 from affine_lessons.views.lexer import MlirLexer
 from affine_lessons.views.view import MEDIUM_VARIABLE
 
@@ -41,14 +41,14 @@ def setup(app: Sphinx) -> dict[str, bool]:
 def copy_lessons(folder: Path) -> None:
     """Sphinx reads only below book/. A link would fail on Windows, and expose the assignments."""
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    for lesson in lessons():
-        (folder / lesson.name).write_bytes(stamped(lesson))
+    for name, lesson in notebooks().items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(as_bytes(stamped(lesson)))
 
 
 def write_downloads(app: Sphinx, failure: Exception | None) -> None:
     """Put each lesson in a script, for `saveNotebook` in `_static/site.js`."""
-    for lesson in Path(app.outdir).glob("_sources/notebooks/*.ipynb"):
+    for lesson in Path(app.outdir).glob("_sources/notebooks/**/*.ipynb"):
         arguments = json.dumps([lesson.name, lesson.read_text(encoding="utf-8")])
         lesson.with_suffix(".ipynb.js").write_text(f"saveNotebook(...{arguments});\n")
 

@@ -37,7 +37,8 @@ def offer_browser_edition(app: Sphinx, page: nodes.document) -> None:
     if name == "index":
         address = f"live/lab/index.html?path={lessons()[0].name}"
     elif name.startswith("notebooks/"):
-        address = f"../live/lab/index.html?path={name.removeprefix('notebooks/')}.ipynb"
+        top = "../" * name.count("/")
+        address = f"{top}live/lab/index.html?path={name.removeprefix('notebooks/')}.ipynb"
     else:
         return
     offer = (

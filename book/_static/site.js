@@ -46,6 +46,17 @@ function passOnSearchWords({ target }) {
   hit.href = address;
 }
 
+// An excerpt is cut from the page's text, which holds folded solutions and the replies to questions.
+function keepAnswersOutOfExcerpts() {
+  if (typeof Search === "undefined") return;
+  const textOf = Search.htmlToText;
+  Search.htmlToText = (html, anchor) => {
+    const page = new DOMParser().parseFromString(html, "text/html");
+    page.querySelectorAll("details, .affine-ask").forEach((hidden) => hidden.remove());
+    return textOf(page.documentElement.outerHTML, anchor);
+  };
+}
+
 // On a phone, see `.stacked` in lessons.css. A grid of numbers keeps its shape, and scrolls.
 function stackWideTables() {
   const SENTENCE = 16; // Characters.
@@ -66,6 +77,7 @@ document.addEventListener("mousedown", passOnSearchWords);
 document.addEventListener("click", passOnSearchWords);
 window.addEventListener("load", markSearchWords);
 document.addEventListener("DOMContentLoaded", () => {
+  keepAnswersOutOfExcerpts();
   stackWideTables();
   document.querySelectorAll("a.btn-download-source-button[href$='.ipynb']").forEach(offerDownload);
   // The menu would stay open over the section that was chosen in it.

@@ -1,104 +1,128 @@
 // The bar above the browser edition. It says what is loading and where the answers are kept, and
-// it offers a lesson's newer edition, which the reader's saved copy would otherwise hide for good.
+// it offers the lessons' newer edition, which the reader's saved copies would otherwise hide for good.
 
 (async () => {
-  const [state, update, run, download] = ["state", "update", "run", "download"].map((name) =>
+  const PATIENCE = 60_000; // Milliseconds.
+  const parts = ["state", "update", "retry", "run", "download", "report"];
+  const [state, update, retry, run, download, report] = parts.map((name) =>
     document.getElementById(`affine-${name}`),
   );
   const say = (text, working = false) => {
-    if (state.textContent !== text) state.textContent = text;
+    if (state.textContent !== text) state.textContent = state.title = text;
     state.classList.toggle("working", working);
   };
 
   if (location.protocol === "file:") {
     return say("This needs a web server. In the site's folder, run: python -m http.server");
   }
-  while (!window.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 50));
+  let hasFailed = false; // Python's start. JupyterLite tells of it only by a rejected promise.
+  addEventListener("unhandledrejection", () => (hasFailed ||= state.classList.contains("working")));
+  retry.onclick = () => location.reload();
+  while (!window.jupyterapp) {
+    retry.hidden = performance.now() < PATIENCE;
+    await new Promise((resolve) => setTimeout(resolve, 50));
+  }
   const app = window.jupyterapp;
   const files = app.serviceManager.contents;
+  const notebooks = () => [...app.shell.widgets("main")].filter((it) => it.content?.model?.cells);
+  const notebook = () => notebooks().find((it) => it === app.shell.currentWidget);
+
+  // Each notebook is kept saved from the moment that it opens, before anything can be typed in it.
+  const opened = new WeakMap(); // When, for each notebook's context.
+  let [warning, warnedAt] = ["", 0]; // For a while, it outranks all other news.
+  async function watch(panel) {
+    await panel.context.ready;
+    if (opened.has(panel.context)) return;
+    opened.set(panel.context, performance.now());
+    keepSaved(panel, files, (text) => ([warning, warnedAt] = [text, performance.now()]));
+    if (innerWidth < 900) app.shell.collapseLeft(); // The list of files would leave it no room.
+  }
+  app.docRegistry.addWidgetExtension("Notebook", { createNew: (panel) => void watch(panel) });
+  notebooks().forEach(watch);
+  navigator.storage?.persist?.(); // Otherwise a browser that is short of space may clear the answers.
   await app.restored;
 
-  const SAVE_DELAY = 500; // Milliseconds.
-  const watched = new WeakSet();
   const started = new WeakSet(); // The kernels that have got as far as answering.
-  const published = new Map(); // The site's own copy of each lesson, by its path.
+  const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+  let isOutdated; // Whether any of the reader's lessons is. Undefined until that is looked up.
   let fetching = ""; // What `in_browser.py` is downloading.
   let news = "";
-
-  const notebook = () => app.shell.currentWidget?.content?.model?.cells && app.shell.currentWidget;
-  const edition = (metadata) => metadata?.affine_lessons?.edition;
-
-  // JupyterLab's own autosave, made this frequent, overlaps itself on a slow machine, and then
-  // reports that the file has changed on disk. So every save waits for the one before it.
-  function keepSaved({ context, model }) {
-    const save = context.save.bind(context);
-    let [queue, due] = [Promise.resolve(), false];
-    context.save = () => (queue = queue.catch(() => {}).then(save));
-    const saveSoon = async () => {
-      if (due) return;
-      due = true;
-      await Promise.allSettled([queue, new Promise((resolve) => setTimeout(resolve, SAVE_DELAY))]);
-      due = false;
-      if (!context.isDisposed) context.save().catch(() => {}); // JupyterLab reports a failure.
-    };
-    model.contentChanged.connect(saveSoon);
-    if (model.dirty) saveSoon();
-  }
 
   function refresh() {
     const panel = notebook();
     run.disabled = download.disabled = !panel;
-    update.hidden = true;
-    if (!panel) return say("Open a lesson from the list of files.");
-    if (panel.context.isReady && !watched.has(panel.context)) {
-      watched.add(panel.context);
-      keepSaved(panel);
-      if (innerWidth < 900) app.shell.collapseLeft(); // The list of files would leave it no room.
-    }
+    update.hidden = retry.hidden = true;
+    if (!panel) return say("Open a lesson from the list of files, or drop a notebook on it.");
+    const address = `?path=${encodeURIComponent(panel.context.path)}`; // What a reload opens.
+    if (location.search !== address) history.replaceState(null, "", address);
     const kernel = panel.sessionContext.session?.kernel;
     if (kernel?.status === "idle") started.add(kernel);
-    if (!kernel && panel.sessionContext.isReady) return say("Python is not running.");
-    if (!started.has(kernel)) return say("Starting Python. You can read meanwhile…", true);
+    if (warning && performance.now() - warnedAt < PATIENCE) return say(warning);
+    if (!started.has(kernel)) return reportStart(panel, kernel);
+    hasFailed = false;
     if (fetching) return say(fetching, true);
     if (kernel.status !== "idle") return say("Running…", true);
     say(news || "Ready. Run all, then go on where you stopped.");
-    const newest = edition(published.get(panel.context.path)?.metadata);
-    update.hidden = !newest || newest === edition(panel.model.metadata);
-    if (!published.has(panel.context.path)) lookUp(panel.context.path);
+    update.hidden = !isOutdated;
+    if (isOutdated === undefined) lookForNewerEdition();
   }
 
-  async function lookUp(path) {
-    published.set(path, null);
-    const { content } = await (await fetch("../api/contents/all.json")).json();
-    if (content.some((file) => file.path === path)) {
-      published.set(path, await (await fetch(`../files/${path}`, { cache: "no-cache" })).json());
-    }
+  // A download that has stalled reports nothing, so after a while a retry is offered anyway.
+  function reportStart({ context, sessionContext }, kernel) {
+    retry.hidden = !hasFailed && !(performance.now() - opened.get(context) > PATIENCE);
+    if (hasFailed) return say("Python could not be downloaded. Check your connection.");
+    if (!kernel && sessionContext.isReady) return say("Python is not running.");
+    if (!retry.hidden) return say("Python is slow to download. You can wait, or try again.", true);
+    say("Starting Python. You can read meanwhile…", true);
   }
 
-  // As `affine-lessons update` does, and by the same function: the old copy is kept whole first.
-  async function bringUpToDate({ context, sessionContext, model }) {
-    await context.save();
-    const old = model.toJSON();
-    const given = JSON.stringify([old, published.get(context.path), context.path]);
-    const code = `__import__("in_browser").print_updated(${JSON.stringify(given)})`;
-    const request = sessionContext.session.kernel.requestExecute({ code, store_history: false });
-    let printed = "";
-    request.onIOPub = ({ content }) => (printed += content.name === "stdout" ? content.text : "");
-    await request.done;
-    const updated = JSON.parse(printed);
-    const taken = (await files.get("", { content: true })).content.map((file) => file.path);
-    let kept = context.path.replace(/ipynb$/, "old.ipynb");
-    for (let n = 2; taken.includes(kept); n++) kept = context.path.replace(/ipynb$/, `old${n}.ipynb`);
-    await files.save(kept, { type: "notebook", format: "json", content: old });
-    model.fromJSON(updated);
-    await context.save();
-    return `Updated. Your old copy is ${kept}.`;
+  // As the book is: the reader's choice there, or else the system's. A choice made in JupyterLab's
+  // own menu stands until one of those changes.
+  function followTheme() {
+    const choice = localStorage.mode;
+    const isDark = choice === "dark" || (choice !== "light" && systemIsDark.matches);
+    const theme = isDark ? "JupyterLab Dark" : "JupyterLab Light";
+    if (theme === (localStorage.affineTheme ?? "JupyterLab Light")) return;
+    localStorage.affineTheme = theme;
+    app.commands.execute("apputils:change-theme", { theme });
+  }
+
+  async function lookForNewerEdition() {
+    isOutdated = false;
+    const { outdated, unfinished } = await survey(files);
+    isOutdated = outdated.length + unfinished.length > 0;
   }
 
   update.onclick = async () => {
     update.disabled = true;
-    news = await bringUpToDate(notebook()).catch((error) => `Not updated: ${error.message}`);
+    try {
+      await Promise.all(notebooks().map((panel) => panel.context.save()));
+      const { kernel } = notebook().sessionContext.session;
+      const { account, successors } = await bringUpToDate(files, kernel);
+      for (const panel of notebooks()) {
+        const path = successors[panel.context.path];
+        if (!path || path === panel.context.path) continue;
+        panel.dispose(); // Its lesson has gone.
+        await app.commands.execute("docmanager:open", { path });
+      }
+      [news, isOutdated] = ["Updated. Your old copies are in the list of files.", false];
+      report.querySelector("pre").textContent = account;
+      report.showModal();
+    } catch (error) {
+      news = `The update is not finished: ${error.message}`;
+    }
     update.disabled = false;
+  };
+  // An upload may be of an earlier edition. Saving a lesson leaves its edition as it was.
+  const editions = new Map();
+  files.fileChanged.connect((_, { newValue: file }) => {
+    const edition = editionOf(file?.content) ?? "unstamped";
+    if (editions.get(file?.path) !== edition && !update.disabled) isOutdated = undefined;
+    editions.set(file?.path, edition);
+  });
+  retry.onclick = async () => {
+    await Promise.allSettled(notebooks().map((panel) => panel.context.save()));
+    location.reload();
   };
   run.onclick = () => {
     news = "";
@@ -112,4 +136,6 @@
   };
   new BroadcastChannel("affine-lessons").onmessage = ({ data }) => (fetching = data);
   setInterval(refresh, 200);
+  systemIsDark.onchange = followTheme;
+  followTheme();
 })();

@@ -14,8 +14,8 @@ import nbformat
 import runtime
 
 import affine_lessons
-from affine_lessons.course.editions import stamped
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.editions import RELEASED, stamped
+from affine_lessons.course.workspace import notebooks
 
 HERE = Path(__file__).parent
 PACKAGE = Path(affine_lessons.__file__).parent
@@ -24,7 +24,7 @@ KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 # Only these. Whatever else is installed, such as nbgrader's pages, would want a server.
 EXTENSIONS = [runtime.KERNEL, runtime.EXTENSIONS / "@jupyter-widgets" / "jupyterlab-manager"]
 SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # `bar.js` saves.
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # `saving.js` saves.
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
 }
 
@@ -52,12 +52,13 @@ def write_contents(folder: Path) -> None:
         copy = folder / "src" / PACKAGE.name / source.relative_to(PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, copy)
-    for lesson in lessons():
-        notebook = json.loads(stamped(lesson))
+    for name, lesson in notebooks().items():
+        notebook = stamped(lesson)
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":  # No server is there to vouch for the stored outputs.
                 cell["metadata"]["trusted"] = True
-        (folder / lesson.name).write_text(json.dumps(notebook), encoding="utf-8")
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(json.dumps(notebook), encoding="utf-8")
 
 
 def build_lab(work: Path, live: Path) -> None:
@@ -100,7 +101,7 @@ def stored_cells() -> dict[str, dict]:
     """The cells with a tag such as `needs-matplotlib`."""
     return {
         cell.source.strip(): {"needs": " and ".join(needs), "outputs": cell.outputs}
-        for lesson in lessons()
+        for lesson in notebooks().values()
         for cell in nbformat.read(lesson, as_version=4).cells
         if (needs := re.findall(r"needs-(\S+)", " ".join(cell.metadata.get("tags", []))))
     }
@@ -111,18 +112,22 @@ def configure(live: Path, pyodide_options: dict) -> None:
     whole = json.loads(path.read_text(encoding="utf-8"))
     config = whole["jupyter-config-data"]
     config |= {"appName": "Affine lessons", "exposeAppInBrowser": True}
+    # Open tabs are forgotten. Each lesson that came back would start a Python of its own.
+    config |= {"enableMemoryStorage": True, "workspacesStorageDrivers": ["memoryStorageDriver"]}
     config["settingsOverrides"] = SETTINGS
     config.setdefault("litePluginSettings", {})[KERNEL_PLUGIN] = {
-        "pyodideUrl": "./static/pyodide/pyodide.mjs",
+        "pyodideUrl": "./lab/start.mjs",
         "disablePyPIFallback": True,
-        "loadPyodideOptions": pyodide_options,
+        "loadPyodideOptions": pyodide_options | {"indexURL": "./static/pyodide/"},
     }
     path.write_text(json.dumps(whole, indent=1), encoding="utf-8")
 
 
 def add_bar(live: Path) -> None:
-    for name in ("bar.js", "bar.css"):
+    for name in ("bar.js", "saving.js", "updating.js", "start.mjs", "bar.css"):
         shutil.copy(HERE / name, live / "lab")
+    names = {"current": list(notebooks()), "former": RELEASED["former lessons"]}
+    (live / "lab" / "notebooks.json").write_text(json.dumps(names), encoding="utf-8")
     page = live / "lab" / "index.html"
     html = page.read_text(encoding="utf-8").replace("JupyterLite...", "the lessons…")
     html = html.replace("<title>JupyterLite", "<title>Affine lessons")
@@ -132,7 +137,7 @@ def add_bar(live: Path) -> None:
 
 def offer_in_book(site: Path) -> None:
     """The book holds its links to this edition in comments, so that alone it has no dead ones."""
-    for page in [site / "index.html", *site.glob("notebooks/*.html")]:
+    for page in [site / "index.html", *site.glob("notebooks/**/*.html")]:
         html = re.sub(r"<!--live (.*?)-->", r"\1", page.read_text(encoding="utf-8"))
         page.write_text(html, encoding="utf-8")
 

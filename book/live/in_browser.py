@@ -83,11 +83,14 @@ def _missing_tool(error):
     return "mlir-opt" if "mlir-opt was not found" in str(error) else None
 
 
-def print_updated(given):
-    """For `bar.js`, which sends the reader's copy, the new edition and their name, as JSON."""
-    from affine_lessons.course.editions import carry_over
+def print_carried(given):
+    """For `updating.js`, which sends the arguments of `carry` as JSON."""
+    from affine_lessons.course.carrying import carry, successor
 
-    print(json.dumps(carry_over(*json.loads(given)).notebook))
+    old, course = json.loads(given)
+    accounts = carry(old, course)
+    heirs = {name: successor(name, course) for name, _ in old}
+    print(json.dumps({"course": course, "accounts": accounts, "successors": heirs}))
 
 
 def install():

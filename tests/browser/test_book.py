@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from affine_lessons.course.workspace import lessons
-from support.browser import SITE
+from support.browser import SITE, serving
 from support.tools import missing
 
 BOOK = Path(__file__).parents[2] / "book"
@@ -58,8 +58,10 @@ def frames_seen(widget):
             control.press(key)
             seen.add(frame.inner_html())
         if kind == "range":
-            last = control.get_attribute("data-values").strip("[]").split()[-1]
-            expect(control.locator("+ output")).to_have_text(last)
+            last = json.loads(control.get_attribute("data-values"))[
+                int(control.get_attribute("max"))
+            ]
+            expect(control.locator("+ output")).to_have_text(str(last))
     return seen
 
 
@@ -190,3 +192,31 @@ def test_each_step_on_the_rules_page_changes_something(page):
     )
     assert {"push", "scale", "semi-affine-local"} <= {step for step, _, _ in changes}
     assert [step for step, before, after in changes if before == after] == []
+
+
+def test_a_slider_ends_at_its_examples_last_step(page):
+    visit(page, "notebooks/03_flattening", 1200)
+    widget = page.locator(".affine-widget").filter(has_text="Step 1 of").element_handle()
+    slider, menu = widget.query_selector("input[type=range]"), widget.query_selector("select")
+    for example in ("no locals", "a gcd", "a hidden remainder"):
+        menu.select_option(label=example)
+        slider.press("End")
+        step = widget.query_selector("output").inner_text()
+        assert f"Step {step} of {step} " in widget.text_content()
+
+
+@pytest.mark.parametrize(
+    ("query", "secret"),
+    [
+        ("divides_fails", "(0, 20, 4, 4, 12)"),
+        ("extra tiles", "empty the extra"),
+        ("whole hour between", "rounds each down"),
+    ],
+)
+def test_a_search_excerpt_gives_no_answer_away(page, query, secret):
+    with serving(SITE) as server:  # From disk there are no excerpts.
+        page.goto(f"{server.url}/search.html?q={query}")
+        hits = page.locator("#search-results li:has(a[href*='notebooks/'])")
+        expect(page.locator(".search-summary")).to_contain_text("finished")
+        page.wait_for_load_state("networkidle")
+        assert hits.locator(".context").count() and secret not in "".join(hits.all_inner_texts())

@@ -105,7 +105,8 @@ def test_a_learner_runs_a_lesson_stops_and_comes_back(page, home):
         )
         notebook.run_all()
         assert notebook.unexpected_errors() == []
-        notebook.move_a_slider()
+        moved = notebook.move_a_slider()
+        expect(notebook.panel.locator(".affine-stand-in").first).to_contain_text(moved)
         expect(notebook.panel.locator(".affine-stand-in:visible")).to_have_count(0)
         notebook.do("await panel.context.save()")
         page.goto("about:blank")
@@ -115,6 +116,7 @@ def test_a_learner_runs_a_lesson_stops_and_comes_back(page, home):
         page.goto(f"{url}/lab/tree/{LESSON}?token={TOKEN}")
         notebook = Notebook(page, LESSON)
         notebook.expect_saved_pictures()
+        expect(notebook.panel.locator(".affine-stand-in:visible").first).to_contain_text(moved)
         notebook.run_all()
         notebook.move_a_slider()
         expect(notebook.panel.locator(".affine-stand-in:visible")).to_have_count(0)

@@ -1,6 +1,7 @@
 """The browser edition, below a path of a plain file server. Run `make live` first."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -13,6 +14,7 @@ from support.notebooks import code_cells, fresh_shell, read, run_cell, solved
 from support.tools import missing
 
 LESSON = "01_min_folding.ipynb"
+TASKS = ("overrun", "trips_before", "divides_step")  # Its first three.
 
 
 @pytest.fixture
@@ -127,6 +129,8 @@ def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
     notebook = open_lesson(page, site, LESSON)
     page.get_by_role("button", name="Run all", exact=True).click()
     assert "✓ Right" in notebook.run(answer, at)
+    moved = notebook.move_a_slider()
+    expect(notebook.panel.locator(".affine-stand-in").filter(has_text=moved)).not_to_have_count(0)
     notebook.wait_until_saved()
     expect(page.locator("#affine-update")).to_be_hidden()
 
@@ -139,6 +143,7 @@ def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
     notebook = open_lesson(page, site, LESSON)
     assert notebook.cells()[at]["source"] == answer
     notebook.expect_saved_pictures()
+    expect(notebook.panel.locator(".affine-stand-in:visible").first).to_contain_text(moved)
     page.get_by_role("button", name="Get the newer edition").click()
     expect(page.locator("#affine-bar")).to_contain_text("Your old copy is 01_min_folding.old.ipynb")
     expect(page.locator("#affine-update")).to_be_hidden()
@@ -150,3 +155,108 @@ def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
     assert download.value.suggested_filename == LESSON
     cells = read(download.value.path()).cells
     assert (cells[0].source, cells[at + 1].source) == ("New", answer)
+
+
+def open_to_read(page, site, name=LESSON):
+    """Editing and saving need no Python, which takes long to start."""
+    page.goto(f"{site.url}/live/lab/index.html?path={name}")
+    return Notebook(page, name, needs_kernel=False)
+
+
+def without_python(page):
+    page.context.route("**/lab/start.mjs", lambda route: route.abort())
+
+
+def test_no_keystroke_in_an_older_tab_loses_an_answer(page, site):
+    without_python(page)
+    older, newer = open_to_read(page, site), open_to_read(page.context.new_page(), site)
+    expected = [cell["source"] for cell in older.cells()]
+    first, second, third = ([c["id"] for c in older.cells()].index(f"answer-{it}") for it in TASKS)
+    newer.type(first, " # in the newer")
+    newer.type(second, " # newer too")
+    newer.do("panel.model.sharedModel.deleteCell(given)", third)
+    newer.do("panel.model.sharedModel.insertCell(0, {cell_type: 'raw', source: 'Mine'})")
+    newer.wait_until_saved()
+    older.type(second, " # older, and slowly", delay=150)  # It is saved half way through.
+    older.wait_until_saved()
+    newer.type(2, " # and back")
+    newer.wait_until_saved()
+
+    expect(page.locator(".jp-Dialog")).to_have_count(0)
+    expect(page.locator("#affine-state")).to_contain_text("Both versions are kept")
+    del expected[third]
+    expected[1] += " # and back"
+    expected[first] += " # in the newer"
+    both = [f"{expected[second]} # {note}" for note in ("older, and slowly", "newer too")]
+    expected[second : second + 1] = both
+    assert [cell["source"] for cell in newer.saved_cells(LESSON)] == ["Mine", *expected]
+
+
+def upload(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.locator("#filebrowser").get_by_title("Upload Files").first.click()
+    chooser.value.set_files(path)
+
+
+def test_an_upload_replaces_the_open_lesson(page, site, tmp_path):
+    without_python(page)
+    notebook = open_to_read(page, site)
+    notebook.type(1, " # in the browser")
+    saved = json.loads((SITE / "live" / "files" / LESSON).read_bytes())
+    saved["cells"][3]["source"] = "From my other computer"
+    (tmp_path / LESSON).write_text(json.dumps(saved))
+    notebook.wait_until_saved()
+    upload(page, tmp_path / LESSON)
+    page.get_by_role("button", name="Overwrite").click()
+    expect(notebook.panel).to_contain_text("From my other computer")
+    notebook.type(1, " # later")
+    notebook.wait_until_saved()
+    cells = open_to_read(page, site).cells()
+    assert cells[3]["source"] == "From my other computer"
+    assert cells[1]["source"] == "".join(saved["cells"][1]["source"]) + " # later"
+
+
+@pytest.mark.parametrize("part", ["pyodide.mjs", "*.wasm", "*lock.json", "affine_lessons-*"])
+def test_a_failed_download_is_reported_and_can_be_tried_again(page, site, part, tmp_path):
+    (file,) = (SITE / "live" / "static" / "pyodide").glob(part)
+    site.changed[f"/live/static/pyodide/{file.name}"] = tmp_path / "absent"
+    notebook = open_to_read(page, site)
+    expect(page.locator("#affine-state")).to_contain_text("Python could not be downloaded")
+    notebook.type(1, " # meanwhile")
+    site.changed.clear()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Try again").click()
+    notebook = Notebook(page, LESSON, needs_kernel=part == "*.wasm")  # Once is enough.
+    assert notebook.cells()[1]["source"].endswith(" # meanwhile")
+    expect(page.locator("#affine-retry")).to_be_hidden()
+
+
+def test_the_browser_is_asked_to_keep_the_answers(page, site):
+    without_python(page)
+    page.add_init_script("navigator.storage.persist = async () => (window.wasAsked = true)")
+    open_to_read(page, site)
+    assert page.evaluate("window.wasAsked")
+    expect(page.locator("#affine-kept")).to_contain_text("Download a copy")
+
+
+def test_only_the_lesson_in_front_opens_again(page, site):
+    without_python(page)
+    open_to_read(page, site, lessons()[0].name)
+    page.evaluate("path => { jupyterapp.commands.execute('docmanager:open', {path}) }", LESSON)
+    expect(page).to_have_url(re.compile(f"path={LESSON}$"))
+    page.wait_for_timeout(2000)  # JupyterLab notes what is open after a pause.
+    page.reload()
+    Notebook(page, LESSON, needs_kernel=False)
+    expect(page.locator(".jp-NotebookPanel")).to_have_count(1)
+
+
+def test_the_theme_is_the_systems_or_that_chosen_in_the_book(page, site):
+    without_python(page)
+    page.emulate_media(color_scheme="dark")
+    open_to_read(page, site)
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-name", "JupyterLab Dark")
+    page.goto(f"{site.url}/index.html")
+    while page.evaluate("localStorage.mode") != "light":
+        page.locator(".theme-switch-button:visible").first.click()
+    open_to_read(page, site)
+    expect(page.locator("body")).to_have_attribute("data-jp-theme-name", "JupyterLab Light")

@@ -31,7 +31,7 @@ PROVED = {
         claim count == n
         2. count == n    by min
     """,
-    "updates in turn": "loop a = 0, b = 0 while a < 3: a = a + 1, b = a\ninvariant a == b\nclaim a == b",
+    "in turn": "loop a = 0, b = 0 while a < 3: a = a + 1, b = a\ninvariant a == b\nclaim a == b",
 }
 
 
@@ -73,8 +73,8 @@ def test_no_false_claim_about_a_random_loop_is_proved():
         a, b, c, d = (rng.randint(0, 2) for _ in range(4))
         limit, claimed = rng.choice([3, 100]), rng.choice([-1, 0, 1])
         loop = f"loop i = 0, s = {a} while i < {limit}: i = i + 1, s = s + {b}"
-        text = f"{loop}\ninvariant s == {c} + {d}*i, i <= {limit}\nclaim s == {c + d * limit + claimed}"
-        if al.verify(text):
+        invariant = f"invariant s == {c} + {d}*i, i <= {limit}"
+        if al.verify(f"{loop}\n{invariant}\nclaim s == {c + d * limit + claimed}"):
             assert a + b * limit == c + d * limit + claimed
             proved += 1
     assert proved

@@ -13,9 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.tools import need
 
 SITE = Path(__file__).parents[2] / "book" / "_build" / "html"
-PATIENCE = int(
-    __import__("os").environ.get("PAT", 300)
-)  # Seconds. Only a failing test waits this long.
+PATIENCE = 300  # Seconds. Only a failing test waits this long.
 WIDGET = "application/vnd.jupyter.widget-view+json"
 QUIET = ["--disable-gpu", "--disable-quic"]  # Playwright itself turns off background requests.
 
@@ -58,15 +56,15 @@ def serving(folder):
 class Notebook:
     """The notebook in front, once its kernel is ready."""
 
-    def __init__(self, page, name):
+    def __init__(self, page, name, needs_kernel=True):
         self.page, self.name = page, name
         page.wait_for_function(
-            """name => {
+            """([name, needsKernel]) => {
                 const panel = window.jupyterapp?.shell.currentWidget;
-                return panel?.context?.path === name
-                    && panel.sessionContext.session?.kernel?.status === "idle";
+                return panel?.context?.path === name && panel.isRevealed && panel.context.isReady
+                    && (!needsKernel || panel.sessionContext.session?.kernel?.status === "idle");
             }""",
-            arg=name,
+            arg=[name, needs_kernel],
             polling=100,
         )
         self.panel = page.locator(".jp-NotebookPanel:visible")
@@ -102,6 +100,13 @@ class Notebook:
             [source, at],
         )
         return text_of(self.cells()[at])
+
+    def type(self, at, text, delay=0):
+        """Type at the end of a code cell."""
+        self.do("book.activeCellIndex = given; await book.scrollToItem(given)", at)
+        self.panel.locator(".jp-Cell.jp-mod-active .cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+End")
+        self.page.keyboard.type(text, delay=delay)
 
     def unexpected_errors(self):
         return [
@@ -144,7 +149,7 @@ class Notebook:
         assert self.do("return panel.context.contentsModel.writable") is False
 
     def move_a_slider(self):
-        """Move the first slider, and wait for its picture to change."""
+        """Move the first slider, and wait for its picture to change. Returns `name = value`."""
         widget = self.panel.locator(".widget-vbox:has(.widget-slider)").first
         frame = widget.locator(".affine-frame").first
         before, handle = frame.inner_html(), widget.locator(".noUi-handle").first
@@ -153,6 +158,8 @@ class Notebook:
         self.page.wait_for_function(
             "([frame, before]) => frame.innerHTML !== before", arg=[frame.element_handle(), before]
         )
+        name = widget.locator(".widget-slider .widget-label").first.inner_text()
+        return f"{name} = {now + 1 if now < most else now - 1:g}"
 
 
 def text_of(cell):

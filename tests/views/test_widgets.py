@@ -52,7 +52,7 @@ def test_the_book_holds_the_chosen_frames_with_the_last_control_fastest(set_medi
     set_medium("book")
     bundle = share._repr_mimebundle_()
     packed = re.search('data-frames="(.*?)"', bundle["text/html"])[1]
-    frames = json.loads(gzip.decompress(base64.b64decode(packed)))
+    frames, _ = json.loads(gzip.decompress(base64.b64decode(packed)))
     assert frames == [*["nothing"] * 4, "4", "4!", "-4", "-4!", "2", "2!", "-2", "-2!"]
     assert LIVE not in bundle
 

@@ -23,7 +23,7 @@ def init(options: Namespace) -> int:
 
     folder = options.folder or "."
     copied = workspace.init(folder)
-    kept = len(workspace.lessons()) - len(copied)
+    kept = len(workspace.notebooks()) - len(copied)
     print(f"Copied {len(copied)} lesson(s) to {folder}; left {kept} that were there already.")
     print(workspace.news(folder), end="")
     return 0
@@ -31,22 +31,9 @@ def init(options: Namespace) -> int:
 
 def update(options: Namespace) -> int:
     from affine_lessons.course import updating, workspace
-    from affine_lessons.course.status import no_lessons_in
 
     folder = Path(options.folder or workspace.DEFAULT_FOLDER)
-    if not any((folder / lesson.name).exists() for lesson in workspace.lessons()):
-        raise no_lessons_in(folder)
-    changes = [f"{copy.name}: new" for copy in workspace.init(folder)]
-    failures = []
-    for lesson in workspace.lessons():
-        copy = folder / lesson.name
-        try:
-            if workspace.is_outdated(copy, lesson):
-                changes.append(updating.update(copy, lesson))
-        except Error as error:
-            failures.append(f"{error}; it is left as it was")
-        except OSError as error:
-            failures.append(f"error: {copy}: {error.strerror or error}; it is left as it was")
+    changes, failures = updating.update(folder)
     if changes:
         print(*changes, "Open each lesson afresh, and choose Run > Run All Cells.", sep="\n")
     elif not failures:
@@ -65,8 +52,10 @@ def lab(options: Namespace) -> int:
 def status(options: Namespace) -> int:
     from affine_lessons.course import status, workspace
 
-    for line in status.report(Path(options.folder or workspace.DEFAULT_FOLDER)):
+    folder = Path(options.folder or workspace.DEFAULT_FOLDER)
+    for line in status.report(folder):
         print(line)
+    print(workspace.news(folder), end="")
     return 0
 
 

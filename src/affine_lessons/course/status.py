@@ -47,7 +47,7 @@ def answer_cells(notebook: Any) -> dict[str, Any]:
     """
     found: dict[str, Any] = {}
     for cell in notebook["cells"]:
-        for name in exercises_in(cell) if cell["cell_type"] == "code" else ():
+        for name in exercises_in(cell):
             found[name] = min(found.get(name, cell), cell, key=_rank)
     return found
 
@@ -66,17 +66,14 @@ def status_of(cell: Any) -> Status:
 
 def report(folder: Path) -> Iterator[str]:
     """A few lines on each notebook that has exercises. An unreadable one raises, after the rest."""
-    if not folder.is_dir():
-        raise Error(f"there is no folder {folder}; 'affine-lessons init {folder}' makes one")
-    kept_by_update = set(folder.glob("*.old*.ipynb"))
-    current = set(folder.glob("*.ipynb")) - kept_by_update
     lines: list[str] = []
     unread = []
-    for path in sorted(current):
+    for path in sorted([*folder.glob("*.ipynb"), *folder.glob("practice/*.ipynb")]):
+        name = path.relative_to(folder).as_posix()
         try:
-            lines += _summary(path)
+            lines += [] if path.match("*.old*.ipynb") else _summary(name, read_notebook(path))
         except (Error, OSError):
-            unread.append(path.name)
+            unread.append(name)
     yield from lines
     if unread:
         raise Error(f"{', '.join(unread)}: cannot be read as a notebook")
@@ -88,11 +85,11 @@ def no_lessons_in(folder: Path) -> Error:
     return Error(f"{folder} holds no lessons; 'affine-lessons init {folder}' puts them there")
 
 
-def _summary(path: Path) -> Iterator[str]:
-    cells = answer_cells(read_notebook(path))
+def _summary(title: str, notebook: Any) -> Iterator[str]:
+    cells = answer_cells(notebook)
     names = {kind: [name for name in cells if status_of(cells[name]) == kind] for kind in HEADINGS}
     if cells:
-        yield f"{path.name}: {len(names['right'])} of {len(cells)} done"
+        yield f"{title}: {len(names['right'])} of {len(cells)} done"
     if names["right"] or names["wrong"]:
         for label, group in zip(("done", "tried", "left"), names.values(), strict=True):
             if group:
@@ -100,6 +97,8 @@ def _summary(path: Path) -> Iterator[str]:
 
 
 def exercises_in(cell: Any) -> list[str]:
+    if cell["cell_type"] != "code":
+        return []
     source = "".join(cell["source"])
     if cell.get("id", "").startswith("answer-"):
         return [cell["id"].removeprefix("answer-")]

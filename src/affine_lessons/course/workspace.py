@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import shlex
 import sqlite3
@@ -12,12 +11,13 @@ from pathlib import Path
 from subprocess import list2cmdline
 from tempfile import TemporaryDirectory
 
-from affine_lessons.course.editions import edition, stamp_of, stamped
+from affine_lessons.course.editions import RELEASED, Notebook, as_bytes, edition, stamped
 from affine_lessons.course.files import write_whole
 from affine_lessons.course.status import read_notebook, reading
 from affine_lessons.expr import Error
 
 DEFAULT_FOLDER = "my-lessons"
+UNFINISHED = ".unfinished-update"  # Lists the old copies whose answers are still to be carried.
 
 
 def lessons() -> list[Path]:
@@ -29,35 +29,51 @@ def lessons() -> list[Path]:
     raise Error("this installation has no lessons; install affine-lessons again")
 
 
+def notebooks() -> dict[str, Path]:
+    """The lessons and then the practice notebooks, by their places in a learner's folder."""
+    home = lessons()[0].parent
+    found = [*lessons(), *sorted(home.glob("practice/*.ipynb"))]
+    return {path.relative_to(home).as_posix(): path for path in found}
+
+
 def init(folder: str | Path = DEFAULT_FOLDER) -> list[Path]:
-    """Copy the lessons that `folder` lacks into it, and return the new files."""
-    folder, originals = Path(folder), lessons()
+    """Copy the notebooks that `folder` lacks into it, and return the new files."""
+    folder, copies = Path(folder), []
     if folder.exists() and not folder.is_dir():
         raise Error(f"{folder} is a file; name a folder for the lessons")
-    folder.mkdir(parents=True, exist_ok=True)
-    lacking = [lesson for lesson in originals if not os.path.lexists(folder / lesson.name)]
-    for lesson in lacking:
-        write_whole(folder / lesson.name, stamped(lesson))
-    trust(copies := [folder / lesson.name for lesson in lacking])
+    for name, lesson in notebooks().items():
+        if not os.path.lexists(copy := folder / name):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(copy, as_bytes(stamped(lesson)))
+            copies.append(copy)
+    trust(copies)
     return copies
 
 
-def is_outdated(copy: Path, lesson: Path) -> bool:
-    with reading(copy):
-        theirs = edition(read_notebook(copy))
-    return theirs != stamp_of(json.loads(lesson.read_bytes()))["edition"]
+def copies_in(folder: Path) -> list[str]:
+    """The files there that are named as a notebook of the course is, or once was."""
+    names = {*notebooks(), *RELEASED["former lessons"]}
+    return sorted(name for name in names if (folder / name).exists())
+
+
+def is_outdated(name: str, copy: Notebook) -> bool:
+    lesson = notebooks().get(name)
+    return not lesson or edition(copy) != edition(stamped(lesson))
 
 
 def news(folder: str | Path) -> str:
     """What to tell a learner whose lessons have a newer edition. Otherwise it is empty."""
+    quoted = list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
+    if Path(folder, UNFINISHED).exists():
+        return f"An update was cut short. To finish it, run: affine-lessons update {quoted}\n"
     outdated = []
-    for lesson in lessons():
-        with suppress(Error, OSError):  # Whatever else has a lesson's name is the learner's affair.
-            if is_outdated(Path(folder, lesson.name), lesson):
-                outdated.append(lesson.name)
+    for name in copies_in(Path(folder)):
+        # Whatever else has a lesson's name is the learner's affair.
+        with suppress(Error, OSError), reading(copy := Path(folder, name)):
+            if is_outdated(name, read_notebook(copy)):
+                outdated.append(name)
     if not outdated:
         return ""
-    quoted = list2cmdline([str(folder)]) if os.name == "nt" else shlex.quote(str(folder))
     return (
         "These lessons have a newer edition. Your copies are unchanged.\n"
         + "".join(f"  {name}\n" for name in outdated)

@@ -79,7 +79,7 @@ class Choice(Control):
         super().__init__(values, values[0], label)
 
     def describe(self, value: Any) -> str:
-        return self._names[self.values.index(value)]
+        return self._names[self.values.index(value)] if value in self.values else str(value)
 
     def live(self) -> Any:
         from ipywidgets import Dropdown

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import os
 import sys
+from typing import Any
 
 from affine_lessons.views.view import View, panel, prose, without_mathjax
 
@@ -19,13 +20,25 @@ _STYLE = (
 )
 
 
-def display_stand_in(picture: View) -> None:
-    """Call this just before the widget is displayed."""
-    if "JPY_SESSION_NAME" not in os.environ and sys.platform != "emscripten":
-        return  # No JupyterLab started this kernel, neither on a server nor in the browser.
-    from IPython.display import display
+class StandIn:
+    """The hidden picture. Show it first just before the widget is displayed."""
 
-    advice = prose("To get the controls back and go on, choose Run > Run All Cells.")
-    body = panel("unsure", "A saved picture", advice).html + picture.html
-    html = f'{_STYLE}<div class="affine-stand-in" style="display:none">{body}</div>'
-    display({"text/html": without_mathjax(html)}, raw=True)  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        self._output: Any = None
+
+    def show(self, picture: View, settings: str) -> None:
+        """Each picture replaces the one before, so a saved notebook has what the reader set."""
+        if "JPY_SESSION_NAME" not in os.environ and sys.platform != "emscripten":
+            return  # No JupyterLab started this kernel, neither on a server nor in the browser.
+        from IPython.display import display
+
+        advice = prose(
+            f"{settings} To get the controls back and go on, choose Run > Run All Cells."
+        )
+        body = panel("unsure", "A saved picture", advice).html + picture.html
+        html = f'{_STYLE}<div class="affine-stand-in" style="display:none">{body}</div>'
+        bundle = {"text/html": without_mathjax(html)}
+        if self._output:
+            self._output.update(bundle, raw=True)
+        else:
+            self._output = display(bundle, raw=True, display_id=True)  # type: ignore[no-untyped-call]

@@ -19,7 +19,7 @@ from typing import Any
 from affine_lessons.expr import Error
 from affine_lessons.views.controls import Control, Slider, Text
 from affine_lessons.views.layout import stack
-from affine_lessons.views.stand_in import display_stand_in
+from affine_lessons.views.stand_in import StandIn
 from affine_lessons.views.view import Bundle, View, medium, panel, preformatted, show, still
 
 MOST_FRAMES = 3000  # The book computes a frame for every combination of its controls' values.
@@ -85,15 +85,18 @@ class Widget:
         if medium() == "stored":  # No kernel is behind it, so controls would show as an error.
             return picture
         live: Bundle = _live(self)._repr_mimebundle_()
-        display_stand_in(start)
         return live | picture
 
     def _footnote(self) -> str:
-        settings = ", ".join(
-            f"{control.label or name} = {shorten(control.describe(control.start), _LONGEST_VALUE)}"
+        starts = {name: control.start for name, control in self.controls.items()}
+        return f"Run this cell to get its controls. {self.caption(starts)}"
+
+    def caption(self, settings: Mapping[str, Any]) -> str:
+        listed = ", ".join(
+            f"{control.label or name} = {shorten(control.describe(settings[name]), _LONGEST_VALUE)}"
             for name, control in self.controls.items()
         )
-        return f"Run this cell to get its controls. Shown here: {settings}."
+        return f"Shown here: {listed}."
 
 
 def widget(**controls: Control) -> Callable[[Callable[..., object]], Widget]:
@@ -108,7 +111,7 @@ def _live(widget: Widget) -> Any:
     from ipywidgets import HTML, VBox
 
     fields = {name: control.live() for name, control in widget.controls.items()}
-    screen = HTML().add_class("affine-frame")
+    screen, stand_in = HTML().add_class("affine-frame"), StandIn()
     takes_text = any(isinstance(control, Text) for control in widget.controls.values())
     sliders = [fields[name] for name, each in widget.controls.items() if isinstance(each, Slider)]
 
@@ -126,6 +129,7 @@ def _live(widget: Widget) -> Any:
         except Exception as error:  # ipywidgets would hide it and leave the old picture up.
             view = panel("bad", type(error).__name__, preformatted(str(error)))
         screen.value = _LIVE_STYLE + view.html
+        stand_in.show(view, widget.caption(settings()))
 
     rows = []
     for name, field in fields.items():
@@ -148,9 +152,11 @@ def _labelled(field: Any, label: str) -> Any:
 
 def _in_book(widget: Widget) -> str:
     """The controls and all the frames, for `book/_static/widgets.js` to bring to life."""
-    frames = [widget.frame(**settings).html for settings in widget.book_settings()]
+    every = widget.book_settings()
+    frames = [widget.frame(**settings).html for settings in every]
+    ends = [_last_places(widget, settings) for settings in every]
     # Neighbouring frames are nearly alike, so they shrink to a small fraction of their size.
-    packed = b64encode(gzip.compress(json.dumps(frames).encode(), 6, mtime=0)).decode()
+    packed = b64encode(gzip.compress(json.dumps([frames, ends]).encode(), 6, mtime=0)).decode()
     controls = "".join(
         f"<label><span>{escape(control.label or name)}</span>{control.in_book()}</label>"
         for name, control in widget.controls.items()
@@ -161,3 +167,15 @@ def _in_book(widget: Widget) -> str:
         f'<div class="affine-widget" data-frames="{packed}"><fieldset disabled>{controls}'
         f'</fieldset><div class="affine-frame">{widget.frame().html}</div></div>'
     )
+
+
+def _last_places(widget: Widget, settings: Mapping[str, Any]) -> dict[int, int]:
+    """For each slider that follows other controls, by its place: the last position that it has."""
+    with suppress(Error):  # The frame reports it.
+        ends = widget.ends(settings)
+        return {
+            place: sum(value <= ends[name] for value in control.book_values[1:])
+            for place, (name, control) in enumerate(widget.controls.items())
+            if name in ends
+        }
+    return {}
