@@ -11,8 +11,8 @@ def interchange(outer, at):
     if any(outer.defines(value) for value in inner.operands):
         return al.Declined("the inner loop's bounds depend on the outer loop")
     # The inner bounds are about to be worked out even where the outer loop makes no trip.
-    if not all(at.number(divisor) and at.proves(divisor > 0) for divisor in inner.divisors):
-        return al.Declined("the inner loop's bounds divide by something that may not be positive")
+    if at.may_fail(inner.lower) or at.may_fail(inner.upper):
+        return al.Declined("the inner loop's bounds may be poison, or may divide by zero")
     legality = at.dependence(outer).can_swap(at.dependence(inner))
     if not legality:
         return al.Declined(legality.reason)

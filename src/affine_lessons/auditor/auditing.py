@@ -250,14 +250,14 @@ def _with_buffers_seen(case: Case, old: Module, new: Module) -> Finding:
     yet a fault. It is one if the pass does the same to a function that is handed the buffer.
     """
     before, after = (module.functions()[case.function] for module in (old, new))
-    mine, theirs = shared_buffers(before, after)
-    if mine:
-        seen = case.verdict(opened(old, before, mine), opened(new, after, theirs), share=1 / 3)
-        if (found := _finding(case, seen, note=_AS_ARGUMENTS)).status == "proved":
-            return found
     source = parse_module(Source("input", case.program))
     buffers = own_buffers(entry := source.functions()[case.function])
-    plain = _finding(case, case.verdict(old, new, share=1 / 2 if buffers else 1), old, new)
+    plain = _finding(case, case.verdict(old, new, share=1 / 3 if buffers else 1), old, new)
+    mine, theirs = shared_buffers(before, after)
+    if mine and plain.status != "refuted":
+        seen = case.verdict(opened(old, before, mine), opened(new, after, theirs), share=1 / 2)
+        if (found := _finding(case, seen, note=_AS_ARGUMENTS)).status == "proved":
+            return found
     is_only_empty, handed = NOTHING_TO_SEE in plain.detail, opened(source, entry, buffers)
     if buffers and plain.status != "refuted":
         found = _variant(case, handed, _AS_ARGUMENTS)

@@ -10,6 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from affine_lessons.judge import is_made_up
 from affine_lessons.mlir import (
@@ -45,11 +46,19 @@ def shared_buffers(old: Op, new: Op) -> tuple[list[Op], list[Op]]:
         }
         for op in own_buffers(function):
             sizes = [known.get(value, value) for value in op.operands]
-            groups[op.result.type.replace(" ", ""), *sizes][side].append(op)
+            if (fate := _fate(op.result, function)) is not None:
+                groups[op.name, op.result.type.replace(" ", ""), fate, *sizes][side].append(op)
     pairs = [
         pair for a, b in groups.values() if len(a) == len(b) for pair in zip(a, b, strict=True)
     ]
     return [a for a, _ in pairs], [b for _, b in pairs]
+
+
+def _fate(buffer: Value, function: Op) -> bool | None:
+    """Is it freed? None, if that is done anywhere but once at the very end."""
+    ending = takewhile(lambda op: op.name == "memref.dealloc", function.body.ops[-2::-1])
+    frees = [op for op in walk([function]) if op.name == "memref.dealloc" and buffer in op.operands]
+    return bool(frees) if len(frees) < 2 and set(frees) <= set(ending) else None
 
 
 def opened(module: Module, function: Op, buffers: Sequence[Op]) -> Module:

@@ -7,7 +7,7 @@ argument. Where a view is used in some other way, it stays, as an op that is not
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,8 +15,12 @@ from affine_lessons.expr import AffineMap, Const, Expr, Sym, substitute, variabl
 from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import (
     ACCESSES,
+    ALLOCATIONS,
+    KNOWN,
+    LOADS,
     Applied,
     Block,
+    Module,
     Op,
     Value,
     applied_maps,
@@ -36,15 +40,18 @@ _LIST = r"\s*\[([^\]]*)\]"
 _SUBVIEW = re.compile(rf"= memref\.subview\s*%\S+?{_LIST * 3}\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
 _CAST = re.compile(r"= memref\.cast\s*%\S+\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
 _GET_GLOBAL = re.compile(r"= memref\.get_global\s*(@[\w$.]+)\s*:\s*(memref<.*>)")
-_WRITABLE_GLOBAL = re.compile(r'memref\.global\s*(?:"\w+")?\s*(@[\w$.]+)')  # Not `constant`.
+_WRITABLE_GLOBAL = re.compile(r'memref\.global\s*("\w+")?\s*(@[\w$.]+)')  # Not `constant`.
 
 
 class _View(NamedTuple):
-    """`subscripts` names a cell of `root`, in terms of the view's own subscripts `_axis(k)`."""
+    """`subscripts` names a cell of `root`, in terms of the view's own subscripts `_axis(k)`.
+
+    An access must also stay within the view. So it reads a dummy memref of the view's sizes too.
+    """
 
     root: Value
     subscripts: list[Expr]
-    is_whole: bool  # It has the root's cells and sizes.
+    dummies: tuple[_View, ...] = ()  # One for each `subview` on the way to the root.
 
 
 def lowered(original: Version, rewrite: Version) -> tuple[Version, Version]:
@@ -54,9 +61,14 @@ def lowered(original: Version, rewrite: Version) -> tuple[Version, Version]:
     return _lowered(original, names), _lowered(rewrite, names)
 
 
-def _lowered(version: Version, names: dict[str, str]) -> Version:
+def _lowered(version: Version, names: dict[str, Value]) -> Version:
     entry = _with_globals(version.function, names)
-    new = {f: _without_views(entry if f is version.function else f) for f in version.functions}
+    apart = {
+        v for k, v in enumerate(version.function.body.arguments) if k not in version.may_overlap
+    }
+    new = {
+        f: _without_views(entry if f is version.function else f, apart) for f in version.functions
+    }
     module = version.module.with_ops_replaced(lambda op: [new[op]] if op in new else None)
     return replace(version, module=module, function=new[version.function])
 
@@ -66,29 +78,36 @@ def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
     return pattern.search(print_ops([replace(op, location="")])) if is_plain else None
 
 
-def _globals(*versions: Version) -> dict[str, str]:
-    """The type of each that they use; or none, if a function that they call might use one too."""
-    declared = [_match(_WRITABLE_GLOBAL, op) for op in versions[0].module.walk("memref.global")]
-    writable = {each[1] for each in declared if each}
+def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
+    """An argument for each that they use; or none, if a function that they call might use one."""
+    declared = [_match(_WRITABLE_GLOBAL, op) for op in original.module.walk("memref.global")]
+    is_private = {each[2]: each[1] == '"private"' for each in declared if each}
     found: dict[str, str] = {}
-    for version in versions:
-        own, is_called = (
-            set(walk([version.function])),
-            version.function in map(version.callee, version.ops),
-        )
+    for version in (original, rewrite):
+        own = set(walk([version.function]))
+        is_called = version.function in map(version.callee, version.ops)
         for op in version.ops:
             if op.name.strip('"') == "memref.get_global":
                 if is_called or op not in own or not (got := _match(_GET_GLOBAL, op)):
                     return {}
-                found |= {got[1]: got[2]} if got[1] in writable else {}
-    return dict(sorted(found.items()))
+                found |= {got[1]: got[2]} if got[1] in is_private else {}
+    arguments, has_memrefs = {}, any(types.memref(v.type) for v in original.function.body.arguments)
+    for name, type_ in sorted(found.items()):
+        uses = _uses_of_global(name, original.module) if is_private[name] else {"anything"}
+        if uses - {*LOADS}:  # Or else it holds what it started with, and not just anything.
+            may_be_passed = has_memrefs and uses - {*ACCESSES}
+            arguments[name] = Value(name, type_, "" if may_be_passed else "{llvm.noalias}")
+    return arguments
 
 
-def _with_globals(function: Op, names: dict[str, str]) -> Op:
-    """Two globals never overlap, but the caller may pass one as an argument too."""
-    has_memrefs = any(types.memref(value.type) for value in function.body.arguments)
-    note = "" if has_memrefs else "{llvm.noalias}"
-    added = {name: Value(name, type_, note) for name, type_ in names.items()}
+def _uses_of_global(name: str, module: Module) -> set[str]:
+    named = {op for op in module.walk() if op.name not in KNOWN and name in print_ops([op], True)}
+    got = {value for op in named for value in op.results}
+    return {op.name for op in module.walk() if got.intersection(op.operands)}
+
+
+def _with_globals(function: Op, names: dict[str, Value]) -> Op:
+    added = {name: replace(value) for name, value in names.items()}  # Each version has its own.
     got = {op: found[1] for op in walk([function]) if (found := _match(_GET_GLOBAL, op))}
     new = {op.result: added[name] for op, name in got.items() if name in added}
     inputs = (*function.attributes["inputs"], *added.values())
@@ -102,12 +121,27 @@ def _pruned(op: Op, gone: set[Op]) -> Op:
     return with_ops_replaced(op, lambda each: [] if each in gone else None)
 
 
-def _without_views(function: Op) -> Op:
+def _without_views(function: Op, apart: set[Value]) -> Op:
+    """The arguments in `apart` overlap no other."""
     views: dict[Value, _View] = {}
+    dummies: dict[Op, Op] = {}
     for op in walk([function]):
-        if view := _view(op, views):
-            views[op.result] = view
-    function = with_ops_replaced(function, lambda op: None if op.regions else _through(op, views))
+        if cast := _cast(op, views):
+            views[op.result] = cast
+        elif part := _subview(op, views):
+            views[op.result], dummies[op] = part
+    made = {op.result for op in walk([function]) if op.name in ALLOCATIONS}
+    roots = {*made, *function.body.arguments}
+
+    def are_apart(a: Value, b: Value) -> bool:
+        return a is not b and {a, b} <= roots and bool({a, b} & (made | apart))
+
+    def lower(op: Op) -> list[Op] | None:
+        if op.regions or op in dummies:
+            return None if op.regions else [dummies[op], op]
+        return _through(op, views, are_apart) if views.keys() & {*op.operands} else [op]
+
+    function = with_ops_replaced(function, lower)
     for value in reversed(views):  # A view of a view goes first.
         if not any(value in op.operands for op in walk([function])):
             function = _pruned(function, {op for op in walk([function]) if value in op.results})
@@ -120,43 +154,59 @@ def _axis(number: int) -> Sym:
 
 def _whole(memref: Value, views: dict[Value, _View]) -> _View | None:
     found = types.memref(memref.type)
-    return views.get(memref) or (
-        found and _View(memref, [*map(_axis, range(len(found.shape)))], True)
-    )
+    return views.get(memref) or (found and _View(memref, [*map(_axis, range(len(found.shape)))]))
 
 
-def _view(op: Op, views: dict[Value, _View]) -> _View | None:
-    cast, part = _match(_CAST, op), _match(_SUBVIEW, op)
-    if not (cast or part) or not (below := _whole(op.operands[0], views)):
+def _cast(op: Op, views: dict[Value, _View]) -> _View | None:
+    """One that claims to know more than its source is undefined if it is wrong, so it stays."""
+    if not (found := _match(_CAST, op)):
         return None
-    source, target = (
-        types.memref(op.operands[0].type),
-        types.memref((cast or part or [""])[1 if cast else 4]),
+    source, target = types.memref(op.operands[0].type), types.memref(found[1])
+    if not source or not target or target.layout not in (source.layout, _any_layout(target)):
+        return None
+    is_vaguer = all(
+        new in (old, None) for old, new in zip(source.shape, target.shape, strict=False)
     )
-    if cast and source and target:  # One that claims to know more is undefined if it is wrong.
-        pairs = zip(source.shape, target.shape, strict=False)
-        is_vaguer = all(new in (old, None) for old, new in pairs)
-        return (
-            below if is_vaguer and target.layout in (source.layout, _any_layout(target)) else None
-        )
-    if not part or not target:
+    return _whole(op.operands[0], views) if is_vaguer else None
+
+
+def _subview(op: Op, views: dict[Value, _View]) -> tuple[_View, Op] | None:
+    """The view, and the op that makes its dummy."""
+    found = _match(_SUBVIEW, op)
+    if (
+        not found
+        or not (below := _whole(op.operands[0], views))
+        or not (target := types.memref(found[4]))
+    ):
         return None
-    given = iter(op.operands[1:])
+    given, lists = (
+        iter(op.operands[1:]),
+        [re.findall(r"[^\s,]+", text) for text in found.groups()[:3]],
+    )
+    if not all(
+        re.fullmatch(r"%\S+|0|-?[1-9]\d*|0x[\da-fA-F]+", word) for each in lists for word in each
+    ):
+        return None
     offsets, sizes, strides = (
-        [
-            Ref(next(given)) if "%" in word else Const(int(word))
-            for word in re.findall(r"[^\s,]+", text)
-        ]
-        for text in part.groups()[:3]
+        [Ref(next(given)) if "%" in word else Const(int(word, 0)) for word in each]
+        for each in lists
     )
-    subscripts, kept = [], 0
-    for offset, size, stride in zip(offsets, sizes, strides, strict=True):
-        is_dropped = size is Const(1) and target.shape[kept : kept + 1] != (
-            1,
-        )  # An axis of one cell.
-        subscripts.append(offset if is_dropped else offset + _axis(kept) * stride)
-        kept += not is_dropped
-    return _View(below.root, _cell(below, subscripts), False)
+    own: list[Expr] = []
+    for size in sizes:  # The view may drop an axis of one cell.
+        kept = sum(each is not Const(0) for each in own)
+        is_dropped = size is Const(1) and target.shape[kept : kept + 1] != (1,)
+        own.append(Const(0) if is_dropped else _axis(kept))
+    shape = "".join("?x" if isinstance(size, Ref) else f"{size}x" for size in sizes)
+    dummy, operands = (
+        Value(op.result.name, f"memref<{shape}i1>"),
+        [e.value for e in sizes if isinstance(e, Ref)],
+    )
+    alloca = Op("memref.alloca", (*operands,), (dummy,), {"sizes": len(operands)}, place=op.place)
+    at = [
+        offset + each * stride for offset, each, stride in zip(offsets, own, strides, strict=True)
+    ]
+    dummies = (*(_View(each.root, _cell(each, at)) for each in below.dummies), _View(dummy, own))
+    return _View(below.root, _cell(below, at), dummies), alloca
 
 
 def _any_layout(like: types.MemRef) -> types.Strided:
@@ -168,24 +218,28 @@ def _cell(view: _View, subscripts: Sequence[Expr]) -> list[Expr]:
     return [substitute(each, own) for each in view.subscripts]
 
 
-def _through(op: Op, views: dict[Value, _View]) -> list[Op]:
+def _through(op: Op, views: dict[Value, _View], are_apart: Callable[..., bool]) -> list[Op]:
     """The op, on the memrefs behind its views."""
-    if views.keys().isdisjoint(op.operands):
-        return [op]
     if op.name in ACCESSES and (view := views.get(buffer_of(op))):
         is_affine = "maps" in op.attributes
         subscripts = over_values(applied_maps(op)[0]) if is_affine else [*map(Ref, indices_of(op))]
-        return [_access(op, op.operands[: is_store(op)], view, subscripts)]
+        return _access(op, op.operands[: is_store(op)], view, subscripts)
     if op.name in ("memref.dim", "memref.copy", "memref.dealloc", "func.call"):
-        roots = {old: view.root for old, view in views.items() if view.is_whole}
+        roots = {old: view.root for old, view in views.items() if not view.dummies}
         op = replace(op, operands=tuple(roots.get(value, value) for value in op.operands))
-    return list(_copy(op, views)) if op.name == "memref.copy" else [op]
+    if op.name == "memref.copy" and views.keys() & {*op.operands}:
+        source, target = (_whole(value, views) for value in op.operands)
+        if source and target and are_apart(source.root, target.root):
+            return _copy(op, source, target)
+    return [op]
 
 
-def _access(like: Op, stored: Sequence[Value], view: _View, subscripts: Sequence[Expr]) -> Op:
+def _access(like: Op, stored: Sequence[Value], view: _View, subscripts: Sequence[Expr]) -> list[Op]:
+    probe = Op("affine.load", results=(Value("%in bounds", types.BOOL),), place=like.place)
+    checks = [op for each in view.dummies for op in _access(probe, (), each, subscripts)]
     name = "affine.store" if stored else "affine.load"
     op = replace(like, name=name, operands=(*stored, view.root), attributes={})
-    return with_maps(op, [_applied(_cell(view, subscripts))])
+    return [*checks, with_maps(op, [_applied(_cell(view, subscripts))])]
 
 
 def _applied(exprs: Sequence[Expr]) -> Applied:
@@ -195,26 +249,16 @@ def _applied(exprs: Sequence[Expr]) -> Applied:
     return Applied(found, tuple(var.value for var in used))
 
 
-def _copy(op: Op, views: dict[Value, _View]) -> Iterator[Op]:
-    """A copy from or to a part of a memref is a nest of loops, if its sizes are known."""
-    source, target = (_whole(value, views) for value in op.operands)
+def _copy(op: Op, source: _View, target: _View) -> list[Op]:
+    """A nest of loops, if the sizes are known. No assumption can name the values that it adds."""
     kind, other = (types.memref(value.type) for value in op.operands)
-    is_known = kind and other and kind.shape == other.shape and None not in kind.shape
-    if (
-        not (source and target and kind and is_known)
-        or source.root is target.root
-        or views.keys().isdisjoint(op.operands)
-    ):
-        yield op
-        return
-    counters, cell = (
-        [Value(f"%k{k}", types.INDEX) for k in range(len(kind.shape))],
-        Value("%cell", kind.element),
-    )
-    at = list(map(Ref, counters))
-    ops = [_access(replace(op, results=(cell,)), (), source, at), _access(op, [cell], target, at)]
+    if not kind or not other or kind.shape != other.shape or None in kind.shape:
+        return [op]
+    counters = [Value(f"%counter {k}", types.INDEX) for k in range(len(kind.shape))]
+    cell, at = Value("%copied cell", kind.element), list(map(Ref, counters))
+    ops = _access(replace(op, results=(cell,)), (), source, at) + _access(op, [cell], target, at)
     for counter, size in reversed(list(zip(counters, kind.shape, strict=True))):
         body = Block((counter,), (*ops, Op("affine.yield")))
         loop = Op("affine.for", attributes={"steps": (1,)}, regions=((body,),), place=op.place)
         ops = [with_maps(loop, [_applied([Const(0)]), _applied([Const(size or 0)])])]
-    yield from ops
+    return ops

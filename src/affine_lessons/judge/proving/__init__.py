@@ -29,7 +29,7 @@ from affine_lessons.judge.proving.obligations import NoProof, OutOfBudget, OutOf
 from affine_lessons.judge.proving.promoting import Promoted, has_cell_to_promote
 from affine_lessons.judge.proving.unrolling import Unrolled
 from affine_lessons.judge.signatures import fingerprint
-from affine_lessons.judge.versions import Version
+from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import Op
 from affine_lessons.program import loop_of, reductions
 
@@ -72,7 +72,8 @@ def events_of(prover: Prover, version: Version) -> list[Event]:
 
 def _setting(prover: Prover, *versions: Version) -> Setting:
     sums = any(op.name == "affine.parallel" and op.results for v in versions for op in v.ops)
-    return Setting(prover, arguments(*versions), sums, any(map(may_overflow_early, versions)))
+    is_early, flags = any(map(may_overflow_early, versions)), map(liberties, versions[1].ops)
+    return Setting(prover, arguments(*versions), sums, is_early, frozenset().union(*flags))
 
 
 def _in_setting(setting: Setting, original: Version, rewrite: Version) -> Proof:

@@ -13,7 +13,7 @@ from affine_lessons.judge.attributes import promises
 from affine_lessons.judge.proving.events import Call, Event, Memory, Need, Unknown, Val, chosen
 from affine_lessons.judge.proving.obligations import NoProof, Prover, require_time
 from affine_lessons.judge.signatures import signature
-from affine_lessons.judge.versions import Version, fast_math, is_math
+from affine_lessons.judge.versions import Version, fast_math, is_math, liberties
 from affine_lessons.mlir import (
     APPLIES,
     GPU,
@@ -68,6 +68,7 @@ class Setting:
     # with one, sum from 0 there too, and add its initial value at the end.
     from_identity: bool = False
     overflows_early: bool = False  # Some map may overflow on small inputs. See `maps.py`.
+    liberties: frozenset[str] = frozenset()  # The flags, such as `reassoc`, that the rewrite has.
     maps_wrap: bool = False
     facts: Sequence[Any] = ()  # What holds of the inputs wherever the original is defined.
     leaves_out: bool = False  # Some map was taken to fit that was not shown to.
@@ -226,8 +227,13 @@ class Execution:
 
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
         """Of floats a proof knows only that one op on the same operands gives the same."""
-        loose, flags = sorted(fast_math(op)), op.attributes.get("flags", frozenset())
-        op = replace(op, attributes={**op.attributes, "flags": flags - {*loose}}) if loose else op
+        # One of the ways to use a liberty is not to, so one that the rewrite lacks is ignored.
+        loose, flags = (
+            sorted(fast_math(op) - liberties(op)),
+            op.attributes.get("flags", frozenset()),
+        )
+        if ignored := {*loose, *(liberties(op) - self.setting.liberties)}:
+            op = replace(op, attributes={**op.attributes, "flags": flags - ignored})
         name, terms = signature(op), [val.term for val in operands]
         if isinstance(number := op.attributes.get("value"), float) and not math.isnan(number):
             return self.float_constant(number, op.result.type)  # It has many spellings.
@@ -239,7 +245,7 @@ class Execution:
             or "fastmath" in name  # A `math` op that we do not know keeps its flags as text.
             or op.name in ("arith.fptosi", "arith.fptoui")
         )
-        # So a fastmath flag may be lost, as an `nsw` may, but not gained.
+        # So an `nnan` or an `ninf` may be lost, as an `nsw` may, but not gained.
         causes = [*loose, "itself"] if may_fail else loose
         fails = [F.equal(apply(f"{name} fails by {each}", 1, *terms), 0) for each in causes]
         poison = F.any(*fails, *(val.poison for val in operands))

@@ -16,6 +16,7 @@ from affine_lessons.expr import (
     Expr,
     Max,
     Min,
+    as_expr,
     divisors,
     nodes,
     substitute,
@@ -26,7 +27,7 @@ from affine_lessons.mlir import Op, Value
 from affine_lessons.passes.rewriting.binding import values_in
 from affine_lessons.passes.rewriting.building import Builder
 from affine_lessons.passes.rewriting.operation import Operation
-from affine_lessons.program import trips_name, word_of
+from affine_lessons.program import Poisoning, trips_name, word_of
 from affine_lessons.prover import (
     Cases,
     Clause,
@@ -55,15 +56,11 @@ class Site(Builder):
     analysis: Any  # The pass's own, if it has one.
     dependences: Callable[[], Mapping[Op, Dependence]]
 
-    def proves(self, *claims: Claim | bool, saying: str = "") -> bool:
+    def proves(self, *claims: Claim, saying: str = "") -> bool:
         """Do all the claims hold whenever the program gets here? The step shows the proofs."""
-        if any(claim is False for claim in claims):
-            raise Error("== only tells whether two expressions are written alike; use a.equals(b)")
-        return all(claim is True or self._proves(claim, saying) for claim in claims)
+        return all(self._proves(_as_claim(claim), saying) for claim in claims)
 
-    def _proves(self, claim: object, saying: str) -> bool:
-        if not isinstance(claim, Claim):
-            raise wrong_type("a comparison, such as loop.step > 0", claim)
+    def _proves(self, claim: Claim, saying: str) -> bool:
         with self._op_is_defined():
             if not self._is_defined(claim.sides) or not (opposite := self._opposite(claim)):
                 return False
@@ -78,7 +75,7 @@ class Site(Builder):
 
     def counterexample(self, claim: Claim) -> dict[str, int] | None:
         """Values that break the claim, and that nothing known here rules out."""
-        forms = {v: self.scope.value(v) for v in values_in(*claim.sides)[:MOST_VALUES]}
+        forms = {v: self.scope.value(v) for v in values_in(*_as_claim(claim).sides)[:MOST_VALUES]}
         mentions, known = [Fact(form, "") for form in forms.values()], self.scope.knowledge
         with self._op_is_defined():
             if not (opposite := self._opposite(claim)) or not leaves(*forms.values()):
@@ -90,9 +87,13 @@ class Site(Builder):
 
     def number(self, expr: Expr | int) -> int | None:
         """Its value, if that is the same whenever the program gets here."""
-        form = self.scope.form(expr) if isinstance(expr, Expr) else Poly.of(expr)
-        is_defined = form is not None and (isinstance(expr, int) or self._is_defined([expr]))
-        return form.number if form is not None and is_defined else None
+        form = self._form(expr := as_expr(expr))
+        return form.number if form is not None and self._is_defined([expr]) else None
+
+    def may_fail(self, expr: Expr) -> bool:
+        """May it be poison, or divide by something that is not positive?"""
+        poisoning = Poisoning(self.module, self.scope)
+        return not self._is_defined([expr]) or any(map(poisoning.source, values_in(expr)))
 
     def is_safe(self, op: Operation) -> bool:
         """May the op run where it would not have? It must have no effect, and never fail."""
@@ -118,8 +119,12 @@ class Site(Builder):
     def _is_defined(self, exprs: Iterable[Expr]) -> bool:
         """The prover takes each divisor that it meets to be positive, so that comes first."""
         new = [d for expr in exprs for d in divisors(expr) if d not in self.subject.divisors]
-        forms = map(self.scope.form, new)
+        forms = map(self._form, new)
         return all(form is not None and self.scope.prove(form - 1) for form in forms)
+
+    def _form(self, expr: Expr) -> Poly | None:
+        has_extreme = any(isinstance(node, Min | Max) for node in nodes(expr))
+        return None if has_extreme else self.scope.form(expr)
 
     def _opposite(self, claim: Claim) -> tuple[Clause, ...]:
         """What would hold if the claim did not. A part that is too large is left out."""
@@ -138,6 +143,17 @@ class Site(Builder):
         if left is None or right is None:
             return ()
         return compare(left, word, right, f"suppose {lhs} {_IN_WORDS.get(word, word)} {rhs}")
+
+
+def _as_claim(given: object) -> Claim:
+    if isinstance(given, bool):
+        raise Error(
+            f"Python has already answered {given}. On expressions, == and != only tell whether two "
+            "are written alike: use a.equals(b), or (a < b) | (a > b)"
+        )
+    if not isinstance(given, Claim):
+        raise wrong_type("a comparison, such as loop.step > 0", given)
+    return given
 
 
 def _told(forms: dict[Value, Poly], proof: Proof) -> list[str]:
