@@ -27,10 +27,12 @@ from affine_lessons.expr import (
 )
 from affine_lessons.judge import check
 from affine_lessons.mlir import Module, parse
+from affine_lessons.passes import Pattern, rewrite
 from affine_lessons.simplifier import Rule
 
 Test = Callable[[Mapping[str, int]], bool]
 
+SECONDS_TO_HUNT = 3  # Among generated programs.
 _MOST_NUMBERS = 4  # Of those in a condition, how many guide its testing.
 _LONE_JOINT = re.compile(r"(^|\b(or|and)\b)\s*($|\b(or|and)\b)")  # As in `a > 0 or`.
 _ONLY_CONST = "Only a name inside `al.Const(...)` is a plain integer"
@@ -161,7 +163,7 @@ def rewrites(answer: object, wanted: Sequence[Expr], others: Sequence[Expr]) -> 
     try:
         made = {old: new for old in (*wanted, *others) if isinstance(new := given(old), Expr)}
     except TypeError as error:
-        if "not supported between" in str(error):
+        if "Python cannot tell whether" in str(error):
             raise Wrong(f"Your rule uses `<` or `>` on a tree. {_ONLY_CONST}.") from None
         raise
     for old, new in made.items():
@@ -180,6 +182,35 @@ def sound_rule(answer: object, wanted: Sequence[str], near_misses: Sequence[str]
     verdict = check(answer, [*wanted, *near_misses])
     require(verdict, "The rule is not sound.", verdict)
     return rule(answer)
+
+
+def pattern(answer: object) -> Pattern:
+    if not isinstance(answer, Pattern):
+        raise Wrong("The answer should be a function under @al.pattern(...). Keep that line.")
+    return answer
+
+
+def fires(given: Pattern, programs: Sequence[str]) -> list[Module]:
+    """What a pattern makes of these programs, each of which it must change."""
+    results = [rewrite(each, [given]) for each in programs]
+    for result in results:
+        why = "".join(f" It says: {each.reason}." for each in result.declined[:1])
+        require(result.steps, f"It leaves this program as it is.{why}", result.original)
+    return [result.program for result in results]
+
+
+def sound_pattern(answer: object, wanted: Sequence[str], near_misses: Sequence[str]) -> str:
+    """It must change each of `wanted`, and nothing may catch it out: neither these, nor the near
+    misses, nor the programs that `check` generates."""
+    given = pattern(answer)
+    for text in (*near_misses, *wanted):
+        if (result := rewrite(text, [given])).steps:
+            verdict = check(result.original, result.program)
+            require(verdict, "It breaks this program.", result.original, verdict)
+    fires(given, wanted)
+    verdict = check(given, wanted, timeout=SECONDS_TO_HUNT)
+    require(verdict, "It is right on this lesson's programs, but not on all.", verdict)
+    return "It fires where it should, and it broke none of the programs that were tried."
 
 
 def _in_mlir(written: str) -> str:

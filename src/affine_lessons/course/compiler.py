@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import symtable
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -23,6 +24,7 @@ HEADING = f'''"""My compiler. To run it on a file of MLIR:
 affine-lessons opt --load {FILE} FILE.mlir
 """
 '''
+_USE = re.compile(r"(?P<name>\w+) = exercises\.(?P<exercise>\w+)\.use\(\)")
 
 
 @dataclass(frozen=True)
@@ -34,20 +36,23 @@ class Definition:
     uses: frozenset[str] = field(compare=False)
 
 
-def add(patch: object) -> View:
-    """Save a pattern, a rule or an exercise's right answer, with all that its code uses."""
-    if isinstance(patch, Exercise) and patch.status != "right":
-        return prose(f"Once your `{patch.name}` is right, this cell adds it to `{FILE}`.")
+def add(*patches: object) -> View:
+    """Save patterns, rules or exercises' right answers, with all that their code uses."""
+    for each in patches:
+        if isinstance(each, Exercise) and each.status != "right":
+            return prose(f"Once your `{each.name}` is right, this cell adds it to `{FILE}`.")
     notebook = InteractiveShell.instance().user_ns
-    name = _name_of(patch, notebook)
-    old = FILE.read_text(encoding="utf-8-sig") if FILE.exists() else HEADING
-    new = _with(old, name, _needed_for([name], list(_in_cells(notebook["In"]))))
+    names = [_name_of(each, notebook) for each in patches]
+    new = old = FILE.read_text(encoding="utf-8-sig") if FILE.exists() else HEADING
+    for name in names:
+        new = _with(new, name, _needed_for([name], list(_in_cells(notebook))))
+    subject = " and ".join(f"`{name}`" for name in names) + (" are" if names[1:] else " is")
     if new == old:
-        return prose(f"`{name}` is in `{FILE}`.")
+        return prose(f"{subject} in `{FILE}`.")
     kept = keep_copy(FILE, FILE.read_bytes()) if FILE.exists() else None
     write_whole(FILE.resolve(), new.encode(), like=kept)
     copy = f" The file as it was before is `{kept}`." if kept else ""
-    return prose(f"`{name}` is now in `{FILE}`.{copy}")
+    return prose(f"{subject} now in `{FILE}`.{copy}")
 
 
 def _name_of(patch: object, notebook: dict[str, Any]) -> str:
@@ -91,10 +96,19 @@ def _needed_for(names: Iterable[str], definitions: list[Definition]) -> list[Def
     return list(dict.fromkeys(visit(names)))
 
 
-def _in_cells(cells: Iterable[str]) -> Iterator[Definition]:
-    for cell in cells:
+def _in_cells(notebook: dict[str, Any]) -> Iterator[Definition]:
+    """A line that calls `use` stands for the reader's own answer above it, or else for ours."""
+    for cell in notebook["In"]:
         with suppress(SyntaxError):  # That cell did not run.
-            yield from _definitions(cell)
+            for each in list(_definitions(cell)):
+                if not (use := _USE.fullmatch(each.text)):
+                    yield each
+                    continue
+                exercise = getattr(notebook["exercises"], use["exercise"])
+                if exercise.status != "right":
+                    yield from _definitions(exercise.source)
+                if use["name"] != exercise.name:
+                    yield from _definitions(f"{use['name']} = {exercise.name}")
 
 
 def _definitions(source: str) -> Iterator[Definition]:

@@ -207,12 +207,17 @@ class Progress:
         return panel("plain", heading, rows, prose(advice))
 
 
-def gather(*homes: ModuleType | Mapping[str, object]) -> SimpleNamespace:
-    """What a notebook calls `exercises`: each exercise of these modules, and their `progress`."""
+def gather(*homes: ModuleType | Mapping[str, object], practice: str = "") -> SimpleNamespace:
+    """What a notebook calls `exercises`: each exercise of these modules, and their `progress`.
+
+    Those that `practice` names are in the lesson's practice notebook, and are counted apart.
+    """
     found = {
         name: value
         for home in homes
         for name, value in (vars(home) if isinstance(home, ModuleType) else home).items()
         if isinstance(value, Exercise)
     }
-    return SimpleNamespace(**found, progress=Progress(*found.values()))
+    optional = [found[name] for name in practice.split()]
+    progress = Progress(*(each for each in found.values() if each not in optional))
+    return SimpleNamespace(**found, progress=progress, practice=Progress(*optional))

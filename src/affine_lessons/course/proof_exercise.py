@@ -15,6 +15,7 @@ from affine_lessons.proofs import MOVES, Checked, Demands, Reach, settles, verif
 from affine_lessons.views.view import preformatted
 
 _GAP = re.compile(r"^([ \t]*)[^#\n]*(\.\.\.|…)", re.MULTILINE)
+_AROUND_STEP = re.compile(r"^let\b.*|^\d+\.|\bby\b.*|#.*|\s")  # All but what a step says.
 
 
 class ProofExercise(Exercise):
@@ -24,7 +25,7 @@ class ProofExercise(Exercise):
     that `allow` names. The other shipped theorems would do the reader's work, so they are refused.
 
     `moves` are those at hand besides `algebra`. With `reach="short"`, a line by `quotient`,
-    `cancel` or `multiply` must have its working written out.
+    `round`, `cancel` or `multiply` must show its working, and the claim is no proof of itself.
     """
 
     language = "text"
@@ -48,8 +49,8 @@ class ProofExercise(Exercise):
         self.using, self._allow = tuple(using), tuple(allow)
         self.demands = Demands(tuple(moves), reach)
         if self.demands != Demands():
-            names = ["algebra", *moves, *(each.name for each in using), *allow]
-            self.how += f" At hand: {', '.join(f'`{name}`' for name in dict.fromkeys(names))}."
+            names = ", ".join(f"`{name}`" for name in dict.fromkeys(["algebra", *moves, *allow]))
+            self.how += f" The moves at hand are {names}."
         self.at_hand: Sequence[Checked] = ()  # What the notebook's other cells have proved.
 
     @cached_property
@@ -84,4 +85,13 @@ class ProofExercise(Exercise):
         if not (settled := settles(proof, self.source, forbid="all", allow=self._allow)):
             statement = preformatted(str(self.theorem.loop or self.theorem.statement))
             return "wrong", [f"{settled.reason} The task is:", statement]
+        if self.demands.reach == "short" and not _shows_working(proof):
+            return "wrong", ["That is true, but it shows no working. Add a line that tells why."]
         return "right", [proof]
+
+
+def _shows_working(proof: Checked) -> bool:
+    """Is there an invariant, or a step about some name that is not just the claim again?"""
+    claim = re.sub(r"\s", "", "".join(map(str, proof.statement.claims if proof.statement else ())))
+    steps = [_AROUND_STEP.sub("", line.text) for line in proof.lines]
+    return bool(proof.loop) or any(re.search("[A-Za-z]", s) and s != claim for s in steps)

@@ -5,11 +5,40 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from affine_lessons.judge import MlirRun, Subject, answer, as_text, mlir_opt
+from affine_lessons.judge import MlirRun, Subject, answer, as_text, mlir_opt, run_tool
+from affine_lessons.judge.real_mlir import Status
 
 RECORDINGS = Path(__file__).with_name("recordings")
+AUDIT = Path(__file__).with_name("audit.json")
+
+
+@cache
+def tool_answers() -> dict[str, Any]:
+    """What the tools said during lesson 8's audit, by the digest of each question."""
+    found: dict[str, Any] = json.loads(AUDIT.read_text(encoding="utf-8"))
+    return found
+
+
+def recorded_tools(
+    tool: str, text: str, flags: tuple[str, ...], timeout: float
+) -> tuple[Status, str]:
+    """For `audit(..., tools=recorded_tools)`. It falls back, and records, as `mlir_22` does."""
+    question = {"tool": tool, "input": text, "flags": flags}
+    if kept := tool_answers().get(_digest(question)):
+        return kept["status"], kept["output"]
+    status, output = run_tool(tool, text, flags, timeout)
+    if os.environ.get("AFFINE_LESSONS_RECORD"):
+        tool_answers()[_digest(question)] = question | {"status": status, "output": output}
+        AUDIT.write_text(json.dumps(tool_answers(), indent=1) + "\n", encoding="utf-8")
+    return status, output
+
+
+def _digest(question: object) -> str:
+    return hashlib.sha256(json.dumps(question).encode()).hexdigest()[:12]
 
 
 def mlir_22(subject: Subject | str, /, *flags: str) -> MlirRun:
@@ -18,7 +47,7 @@ def mlir_22(subject: Subject | str, /, *flags: str) -> MlirRun:
     With `AFFINE_LESSONS_RECORD` set, that new answer is recorded.
     """
     question = {"input": as_text(subject), "flags": flags}
-    file = RECORDINGS / f"{hashlib.sha256(json.dumps(question).encode()).hexdigest()[:12]}.json"
+    file = RECORDINGS / f"{_digest(question)}.json"
     if file.exists():
         kept = json.loads(file.read_text(encoding="utf-8"))
         return answer(subject, kept["status"], f"{kept['version']} (recorded)", kept["output"])

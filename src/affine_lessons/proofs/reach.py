@@ -31,7 +31,10 @@ class Demands(NamedTuple):
                 "reaches too far for one line. First write the dividend as the divisor times "
                 "something, plus what is left over: `x == n*(...) + (...)`."
             )
-        if move == "cancel" and not _factors([*givens, *task.earlier][-RECENT_LINES:]):
+        recent = [part for line in task.earlier[-RECENT_LINES:] for part in comparisons(line)]
+        if move == "round" and not recent:
+            return "reaches too far for one line. First write the bound that is to be rounded."
+        if move == "cancel" and not any(map(_has_common_factor, recent)):
             return (
                 "reaches too far for one line. First write the product that the factor is to be "
                 "cancelled from, such as `n*(...) > 0`."

@@ -6,6 +6,8 @@ from affine_lessons.lessons.proving.theorems import EARLIER
 common_factor = ProofExercise(
     "common_factor",
     title="Prove that a common factor cancels",
+    moves=["divide", "quotient"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Divide the smaller dividend, `x + 2`, by 3. Then double the equation that this gives.",
@@ -23,6 +25,8 @@ common_factor = ProofExercise(
 two_digits = ProofExercise(
     "two_digits",
     title="Prove what flattening misses",
+    moves=["divide", "quotient"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Follow the left side. Divide `x` by 4, and then divide that quotient by 2.",

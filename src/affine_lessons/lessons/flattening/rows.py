@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from affine_lessons.expr import Expr, as_expr
+from affine_lessons.expr import Expr, Var, as_expr
 from affine_lessons.simplifier import sum_of
 
 Row = dict[Expr | int, int]
@@ -26,6 +26,11 @@ def scale(row: Row, factor: int) -> Row:
 def number(row: Row) -> int | None:
     """The number that the row stands for, or None if it has any column but 1."""
     return row.get(1, 0) if set(row) <= {1} else None
+
+
+def position(variable: Var) -> int:
+    """The number in its name, or 0 if there is none."""
+    return int("0" + "".join(filter(str.isdecimal, variable.name)))
 
 
 def add_up(terms: Iterable[tuple[Expr | int, int]]) -> Expr:

@@ -6,6 +6,8 @@ from affine_lessons.lessons.proving.theorems import EARLIER
 unknown_step = ProofExercise(
     "unknown_step",
     title="Prove the fold for an unknown step",
+    moves=["multiply", "cancel"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Line 1 says that `step` times something is positive. So what of that something?",
@@ -24,6 +26,8 @@ unknown_step = ProofExercise(
 mended_rule = ProofExercise(
     "mended_rule",
     title="Prove the mended rule",
+    moves=["divide", "multiply", "cancel", "quotient", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Add `let b, t = divide(step, tile)`. Both remainders are given to be 0, so `n - lb` is "
@@ -49,6 +53,8 @@ mended_rule = ProofExercise(
 straight_line = ProofExercise(
     "straight_line",
     title="Prove the endpoint rule, where it holds",
+    moves=["multiply", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "A falling line is least on the last trip. So compare `change*k` with `change*last`.",
@@ -66,4 +72,22 @@ straight_line = ProofExercise(
     """,
     why="Each case uses one end of the loop. The proof needs `other` to be `first + change*k`, so "
     "a sound rule must check that it is.",
+)
+
+counter = ProofExercise(
+    "counter",
+    title="Find an invariant",
+    moves=[],
+    reach="short",
+    hints=[
+        "After `k` trips, how far is `i` from `lb`?",
+        "The loop ends when `k >= n`. To know that `k` is exactly `n` then, add `k <= n`.",
+    ],
+    solution="""
+        given n >= 0
+        loop i = lb, k = 0 while k < n: i = i + step, k = k + 1
+        invariant i == lb + step*k, k <= n
+        claim i == lb + step*n
+    """,
+    why="`i == lb + step*k` holds on every trip of every counting loop.",
 )

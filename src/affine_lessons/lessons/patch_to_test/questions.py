@@ -32,6 +32,8 @@ remainder = NumberQuestion(
 own_record = ProofExercise(
     "own_record",
     title="Prove that the byte is in record `x`",
+    moves=["divide", "quotient"],
+    reach="short",
     using=EARLIER,
     hints=["Which is the quotient, and which the remainder? The `given` line bounds one of them."],
     solution="""
@@ -46,6 +48,8 @@ own_record = ProofExercise(
 whole_rule = ProofExercise(
     "whole_rule",
     title="Prove the mended pattern",
+    moves=["divide", "quotient", "multiply"],
+    reach="short",
     using=[own_record, *EARLIER],
     hints=[
         "Follow the worked proof, with `size` for 4 and `count` for its other 4.",

@@ -1,1 +1,6 @@
-"""Lesson 0c: proving it."""
+"""Practice after lesson 0: proving it."""
+
+from affine_lessons.course import gather
+from affine_lessons.lessons.proving import equations, inequalities, unseen
+
+exercises = gather(equations, inequalities, unseen)

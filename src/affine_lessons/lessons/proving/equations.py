@@ -1,18 +1,29 @@
-"""Part 1 of lesson 0c: the moves `algebra`, `divide` and `quotient`."""
+"""Part 1 of the practice on proving: the moves `algebra`, `divide` and `quotient`."""
 
 from __future__ import annotations
 
+from typing import Any
+
 from affine_lessons.course import ProofExercise, Question, Right
+from affine_lessons.proofs import Reach
 
 _so_far: list[ProofExercise] = []  # `inequalities.py` goes on where this file ends.
 
 
-def level(name: str, title: str, solution: str, *hints: str, why: str = "") -> ProofExercise:
+def level(
+    name: str,
+    title: str,
+    solution: str,
+    *hints: str,
+    why: str = "",
+    moves: str = "divide quotient multiply cancel",
+    reach: Reach = "short",
+) -> ProofExercise:
     """The next level. Its proof may cite each one before it."""
-    _so_far.append(
-        ProofExercise(name, title=title, solution=solution, hints=hints, why=why, using=_so_far)
-    )
-    return _so_far[-1]
+    demands: dict[str, Any] = {"using": _so_far, "moves": moves.split(), "reach": reach}
+    exercise = ProofExercise(name, title=title, solution=solution, hints=hints, why=why, **demands)
+    _so_far.append(exercise)
+    return exercise
 
 
 odd_plus_odd = level(
@@ -26,6 +37,7 @@ odd_plus_odd = level(
     "Put in what `x` and `y` are equal to, and collect the terms.",
     "Write `2*k + 2*m + 2` in place of the dots.",
     why="That covers every pair of odd numbers there is.",
+    moves="",
 )
 two_remainders = level(
     "two_remainders",
@@ -37,6 +49,7 @@ two_remainders = level(
     2. s <= n - 1    by algebra
     """,
     "What is the largest that `r` can be? Say so in a line, and do the same for `s`.",
+    moves="",
 )
 less_than_a_block = level(
     "less_than_a_block",
@@ -48,6 +61,7 @@ less_than_a_block = level(
     """,
     "Start as the example did, with `let q, r = divide(x, n)`.",
     "`n*q` is `x - r`, and `r` is less than `n`.",
+    moves="",
 )
 regrouping = Question(
     "Read off a quotient",
@@ -81,7 +95,7 @@ pull_out = level(
     """,
     "Name the simpler of the two divisions: `y` by `n`.",
     "Write `x*n + y` as `n*(...) + r`.",
-    why="That approves the mended rule of lesson 0b, for symbols as well as constants.",
+    why="So a multiple of the divisor can always be split off.",
 )
 wrong_line = Question(
     "Find the wrong line",

@@ -1,4 +1,4 @@
-"""The widget of lesson 0c, on proving."""
+"""The widget that shows why a division has just one quotient."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Part 2 of lesson 0c, with the other moves, and its practice."""
+"""Part 2 of the practice on proving, with the other moves."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ at_most_two = level(
     """,
     "Name the quotient `q`. How large can `4*q` be?",
     "`4*q <= 11` is algebra. Then round.",
+    moves="divide quotient round",
 )
 in_the_picture = level(
     "in_the_picture",
@@ -107,15 +108,17 @@ one_short = level(
     let q, r = divide(x, n)
     let p, s = divide(y, n)
     case r + s < n:
-        1. (x + y) floordiv n == q + p            by quotient
+        1. x + y == n*(q + p) + (r + s)           by algebra
+        2. (x + y) floordiv n == q + p            by quotient from 1
     case r + s >= n:
-        2. x + y == n*(q + p + 1) + (r + s - n)   by algebra
-        3. (x + y) floordiv n == q + p + 1        by quotient from 2
-    4. q + p <= (x + y) floordiv n <= q + p + 1   by cases
+        3. x + y == n*(q + p + 1) + (r + s - n)   by algebra
+        4. (x + y) floordiv n == q + p + 1        by quotient from 3
+    5. q + p <= (x + y) floordiv n <= q + p + 1   by cases
     """,
     "Name both small divisions. The wrong proof needed `r + s < n`. Make that one case.",
     "In the other, `r + s >= n`, one more block fits, and `r + s - n` is left over.",
     why="So the broken timetable was never more than one hour out.",
+    moves="divide quotient multiply cancel cases",
 )
 smaller_quotient = level(
     "smaller_quotient",
@@ -127,6 +130,7 @@ smaller_quotient = level(
     """,
     "First compare the two dividends, `by min`.",
     "You have proved that division keeps order. That theorem is called `keeps_order`.",
+    moves="divide cancel min cases",
 )
 first_multiple = level(
     "first_multiple",
@@ -144,6 +148,7 @@ first_multiple = level(
     "Name the division. The remainder is 0, so `x == n*q`. You would like `q >= 1`.",
     "Suppose `q <= 0`, and multiply by `n`. What does that say of `x`?",
     "Once you have `q >= 1`, multiply that by `n`.",
+    moves="divide multiply cancel cases",
 )
 by_three = level(
     "by_three",
@@ -160,10 +165,11 @@ by_three = level(
     "`x*43691 == 131072*q + (q + 43691*r)`. Is what is left over in range?",
     "`0 <= q <= 33333` follows by `round`, and `r` is at most 2.",
     why="The proof also shows why it fails later: as `q` grows, what is left over outgrows 131072.",
+    moves="divide quotient round",
 )
 mod_early = level(
     "mod_early",
-    "Practice: an early `mod` (optional)",
+    "An early `mod`",
     """
     claim (x mod n + y) mod n == (x + y) mod n
     let q, r = divide(x, n)
@@ -176,7 +182,7 @@ mod_early = level(
 )
 middle_digit = level(
     "middle_digit",
-    "Practice: a middle digit (optional)",
+    "A middle digit",
     """
     claim (x floordiv a) mod b == (x mod (a*b)) floordiv a
     let q, r = divide(x, a)
@@ -191,7 +197,7 @@ middle_digit = level(
 )
 min_inside = level(
     "min_inside",
-    "Practice: `min` and `ceildiv` (optional)",
+    "Practice: `min` and `ceildiv`",
     """
     claim min(x, n*m) ceildiv n == min(x ceildiv n, m)
     let c = x ceildiv n
@@ -210,4 +216,6 @@ min_inside = level(
     "Take cases on which of `x` and `n*m` is the smaller. In each, settle both minima `by min`.",
     "Name `c = x ceildiv n`. If `x <= n*m`, then `enough_boxes` gives `c <= m`.",
     "If `x > n*m`, then `n*c > n*m`, and you can cancel.",
+    moves="divide quotient multiply cancel min cases",
+    reach="far",
 )

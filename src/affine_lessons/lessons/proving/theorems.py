@@ -1,6 +1,6 @@
-"""What the reader has proved in lesson 0c, for the proofs of later lessons to cite."""
+"""The theorems of the practice on proving, which any later proof may cite."""
 
 from affine_lessons.course import ProofExercise
-from affine_lessons.lessons.proving.exercises import progress
+from affine_lessons.lessons.proving import exercises
 
-EARLIER = tuple(each for each in progress.exercises if isinstance(each, ProofExercise))
+EARLIER = tuple(each for each in exercises.progress.exercises if isinstance(each, ProofExercise))

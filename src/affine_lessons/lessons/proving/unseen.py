@@ -1,4 +1,4 @@
-"""The last task of lesson 0c, in which the reader is not told what to prove."""
+"""The last task of the practice on proving, in which the reader is not told what to prove."""
 
 from __future__ import annotations
 

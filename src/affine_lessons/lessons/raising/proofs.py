@@ -8,6 +8,8 @@ from affine_lessons.lessons.proving.theorems import EARLIER
 one_lower = ProofExercise(
     "one_lower",
     title="Prove how far apart the two divisions are",
+    moves=["quotient"],
+    reach="short",
     using=EARLIER,
     hints=[
         "`quotient` needs a remainder from 0 to `b - 1`, and `r` is negative. What can you add?",
@@ -25,6 +27,8 @@ one_lower = ProofExercise(
 no_trip_lost = ProofExercise(
     "no_trip_lost",
     title="Prove that counting trips loses none",
+    moves=["divide", "multiply", "cancel", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Name the quotient `q` and the remainder `r` of the bound's division.",
@@ -44,6 +48,8 @@ no_trip_lost = ProofExercise(
 rows_apart = ProofExercise(
     "rows_apart",
     title="Prove that two rows share no cell",
+    moves=["multiply"],
+    reach="short",
     using=EARLIER,
     hints=[
         "There is no division here. The later row starts at least `n` cells further on. Why?",

@@ -56,7 +56,7 @@ trips = NumberQuestion(
 )
 
 branch = Question(
-    "Optional: a test as an `affine_set`",
+    "A test as an `affine_set`",
     "Which of these says the same as `i < n`, for whole numbers?",
     {
         "`n - i >= 0`": "That also holds at `i = 5`, `n = 5`, where `i < n` does not.",

@@ -1,4 +1,4 @@
-"""The figures and widgets of lesson 0, on reading affine IR."""
+"""The figures and widgets of the practice on reading affine IR."""
 
 from __future__ import annotations
 

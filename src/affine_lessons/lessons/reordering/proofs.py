@@ -6,6 +6,8 @@ from affine_lessons.lessons.proving.theorems import EARLIER
 just_once = ProofExercise(
     "just_once",
     title="Prove `once` for tiles",
+    moves=["quotient", "multiply", "cancel", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "`i` is `tile*a` plus something. What is that something, and is it a proper remainder?",
@@ -24,10 +26,12 @@ just_once = ProofExercise(
 in_order = ProofExercise(
     "in_order",
     title="Prove `order` for tiles",
+    moves=["divide", "multiply", "cancel"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Compare the two rows of tiles, and then the two columns of tiles. "
-        "`keeps_order`, from lesson 0c, does each.",
+        "`keeps_order` does each.",
         "One row of tiles holds `across` tiles. `multiply` the first inequality by that.",
     ],
     solution="""
@@ -43,6 +47,8 @@ in_order = ProofExercise(
 full_tiles = ProofExercise(
     "full_tiles",
     title="Prove what peeling buys",
+    moves=["divide", "multiply", "cancel", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Name the quotient `q` of `ub - lb`. The split is then `lb + step*q`.",

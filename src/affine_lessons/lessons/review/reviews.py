@@ -18,6 +18,7 @@ from affine_lessons.views import stack
 even_part = ProofExercise(
     "even_part",
     title="Warm up with a proof",
+    moves=["divide", "quotient"],
     using=EARLIER,
     hints=[
         "`x + x mod 2` is `2*q + r + r`. What is half of that?",
@@ -173,7 +174,9 @@ patch_e = _review(
 
 peel_fits = ProofExercise(
     "peel_fits",
-    title="Optional: prove a rescued patch",
+    title="Prove a rescued patch",
+    moves=["divide", "multiply", "cancel", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Name the quotient `q` of `ub - lb`. The claim then says that `tile*q >= 0`.",

@@ -1,4 +1,4 @@
-"""The figures and widgets of lesson 0b, on expressions and rules."""
+"""The figures and widgets of the practice on expressions and rules."""
 
 from __future__ import annotations
 

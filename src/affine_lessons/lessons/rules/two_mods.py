@@ -76,7 +76,7 @@ def _judge_rule(answer: object) -> str:
 
 merging = Exercise(
     "one_mod",
-    title="Drop either `mod` (optional)",
+    title="Drop either `mod`",
     judge=_judge_rule,
     hints=[
         "The pattern is `al.Mod(al.Mod(a, al.Const(p)), al.Const(q))`.",

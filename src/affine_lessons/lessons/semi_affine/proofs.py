@@ -6,6 +6,7 @@ from affine_lessons.lessons.proving.theorems import EARLIER
 scaled_remainder = ProofExercise(
     "scaled_remainder",
     title="Prove property 2",
+    moves=["divide", "quotient", "multiply", "cancel"],
     using=EARLIER,
     hints=[
         "Multiply `a == b*q + r` by `s`. What is left over after `(b*s)*q`?",
@@ -27,6 +28,7 @@ scaled_remainder = ProofExercise(
 eggs = ProofExercise(
     "eggs",
     title="Prove property 3",  # It may cite nothing, since `divide_twice` would do it in one line.
+    moves=["divide", "quotient", "multiply", "cancel"],
     hints=[
         "Name both packings: `let boxes = x ceildiv b`, and `let crates = boxes ceildiv s`. Then "
         "`x <= b*boxes < x + b`, by `divide`. Write the same for the crates.",

@@ -161,7 +161,7 @@ def _require_result(program: Module, loop: tuple[int, int, int], real: int) -> N
 
 count_down = Exercise(
     "count_down",
-    title="Optional: count down in eight bits",
+    title="Count down in eight bits",
     judge=_judge_count_down,
     hints=[
         "Mirror the sound version: the span now runs from `arith.minsi` of the bounds up to `%lb`.",

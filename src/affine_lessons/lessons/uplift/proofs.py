@@ -8,6 +8,8 @@ from affine_lessons.lessons.proving.theorems import EARLIER
 some_trips = ProofExercise(
     "some_trips",
     title="Prove that the clamp spares a loop that runs",
+    moves=["divide", "multiply", "cancel", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "`step*q` is the dividend less `r`. The dividend is at least `step`, and `r` is less.",
@@ -26,6 +28,8 @@ some_trips = ProofExercise(
 empty_loop = ProofExercise(
     "empty_loop",
     title="Prove that an empty loop gets no trips",
+    moves=["divide", "multiply", "cancel", "cases"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Begin as before, by naming the quotient `q` and the remainder.",
@@ -45,6 +49,8 @@ empty_loop = ProofExercise(
 whole_turns = ProofExercise(
     "whole_turns",
     title="Prove that whole turns do no harm",
+    moves=["divide", "quotient"],
+    reach="short",
     using=EARLIER,
     hints=[
         "Write the dividend as 256 times something, plus a remainder from 0 to 255.",
@@ -57,4 +63,44 @@ whole_turns = ProofExercise(
         2. (exit + 256*turns + 128) mod 256 == exit + 128        by quotient from 1
     """,
     why="Only the division needed care. Sums and products may wrap as often as they like.",
+)
+
+odd_sum = ProofExercise(
+    "odd_sum",
+    title="Prove a loop's closed form",
+    moves=[],
+    reach="short",
+    hints=[
+        "Write down `k` and `total` after each of the first four trips. How are they related?",
+        "As in lesson 1, you must also say that `k` never passes `n`.",
+    ],
+    solution="""
+        given n >= 0
+        loop k = 0, total = 0 while k < n: total = total + 2*k + 1, k = k + 1
+        invariant total == k*k, k <= n
+        claim total == n*n
+    """,
+    why="So a compiler could replace the whole loop by one multiplication.",
+)
+
+exit_value = ProofExercise(
+    "exit_value",
+    title="Prove the patch's formula",
+    moves=["quotient", "multiply"],
+    reach="short",
+    hints=[
+        "Start from `i == lb + step*k`. At the exit you also know `i >= ub`. What stops `i` from "
+        "being far past `ub`?",
+        "The counter was under `ub` before its last step, so `i < ub + step`.",
+        "Write the dividend as `step*k + (...)`. What is left over is `ub + step - 1 - i`.",
+    ],
+    solution="""
+        given step >= 1, lb < ub
+        loop i = lb, k = 0 while i < ub: i = i + step, k = k + 1
+        invariant i == lb + step*k, i < ub + step
+        claim i == lb + step*((ub - lb + step - 1) floordiv step)
+        1. ub - lb + step - 1 == step*k + (ub + step - 1 - i)    by algebra
+        2. (ub - lb + step - 1) floordiv step == k               by quotient from 1
+    """,
+    why="The quotient is the number of trips, so the clamp leaves it as it is.",
 )

@@ -19,6 +19,7 @@ from affine_lessons.expr import (
     as_expr,
     divisors,
     nodes,
+    require_type,
     substitute,
     wrong_type,
 )
@@ -27,7 +28,7 @@ from affine_lessons.mlir import Op, Value
 from affine_lessons.passes.rewriting.binding import values_in
 from affine_lessons.passes.rewriting.building import Builder
 from affine_lessons.passes.rewriting.operation import Operation
-from affine_lessons.program import Poisoning, trips_name, word_of
+from affine_lessons.program import Poisoning, Ref, trips_name, word_of
 from affine_lessons.prover import (
     Cases,
     Clause,
@@ -89,6 +90,11 @@ class Site(Builder):
         """Its value, if that is the same whenever the program gets here."""
         form = self._form(expr := as_expr(expr))
         return form.number if form is not None and self._is_defined([expr]) else None
+
+    def role(self, value: Ref) -> str:
+        """What an affine map may take it for: "symbol", "dim" or "neither"."""
+        require_type(value, Ref, "a value of the program")
+        return self.scope.roles[value.value].value.replace("unknown", "neither")
 
     def may_fail(self, expr: Expr) -> bool:
         """May it be poison, or divide by something that is not positive?"""

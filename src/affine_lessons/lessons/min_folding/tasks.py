@@ -1,4 +1,4 @@
-"""All that lesson 1 asks, in its order, and the practice at its end."""
+"""The practice of lesson 1."""
 
 from __future__ import annotations
 
@@ -6,27 +6,13 @@ from collections.abc import Callable
 from itertools import product
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong, compare, require, require_callable
+from affine_lessons.course import Exercise, Wrong, compare, require, require_callable
 from affine_lessons.course.answers import expression
 from affine_lessons.expr import Expr, evaluate, load, substitute, symbols, variables
 from affine_lessons.history.min_folding import Case, divides, i
-from affine_lessons.lessons.min_folding.proofs import mended_rule, straight_line, unknown_step
-from affine_lessons.lessons.min_folding.questions import (
-    ends_anywhere,
-    ends_on_lines,
-    first_review,
-    missing_word,
-    overrun,
-    trips_before,
-)
 from affine_lessons.lessons.min_folding.rules import (
     FAR,
     MOST_TRIPS,
-    break_divides,
-    break_endpoints,
-    divides_step,
-    endpoint_step,
-    last,
 )
 from affine_lessons.lessons.rules.figures import bracketed
 from affine_lessons.mlir import Module, parse_module
@@ -56,7 +42,7 @@ def _judge_early(case: object) -> str:
 
 early = Exercise(
     "early_failure",
-    title="Optional: wrong from the start",
+    title="Wrong from the start",
     judge=_judge_early,
     hints=[
         "`n - i` shrinks as the loop runs, so it fails late. You want a result that grows.",
@@ -108,7 +94,7 @@ def _judge_full(answer: Callable[..., object]) -> str:
 
 full = Exercise(
     "always_full",
-    title="Optional: the exact condition",
+    title="The exact condition",
     judge=_judge_full,
     hints=[
         "`n - i` only shrinks, so one trip decides. Which?",
@@ -167,7 +153,7 @@ def _judge_split(answer: object) -> str:
 
 peel = Exercise(
     "split",
-    title="Optional: peel the loop",
+    title="Peel the loop",
     judge=_judge_split,
     hints=[
         "There are `n - lb` elements. How many are left over after the last full tile?",
@@ -210,7 +196,7 @@ def _is_pair(given: object) -> bool:
 
 mend = Exercise(
     "bounds",
-    title="Optional: bounds for each operator",
+    title="Bounds for each operator",
     judge=_judge_bounds,
     hints=[
         "`a - b` is least where `a` is least and `b` is most. For a product, try all four corners.",
@@ -243,25 +229,4 @@ mend = Exercise(
     """,
     why="This is interval arithmetic. It is sound, but it forgets that two `i`s are the same "
     "number: it cannot tell that `i - i` is 0. The prover can.",
-)
-
-progress = Progress(
-    overrun,
-    trips_before,
-    divides_step,
-    first_review,
-    break_divides,
-    missing_word,
-    unknown_step,
-    mended_rule,
-    last,
-    endpoint_step,
-    ends_on_lines,
-    ends_anywhere,
-    break_endpoints,
-    straight_line,
-    early,
-    full,
-    peel,
-    mend,
 )

@@ -7,19 +7,10 @@ from collections.abc import Collection
 from itertools import product
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong, answers, compare, require
+from affine_lessons.course import Exercise, Wrong, answers, compare, require
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.course.judging import is_blank
 from affine_lessons.lessons.reordering import figures, trips
-from affine_lessons.lessons.reordering.proofs import full_tiles, in_order, just_once
-from affine_lessons.lessons.reordering.questions import (
-    last_writer,
-    other_slope,
-    pairs,
-    reading_ahead,
-    skew,
-    tile_rule,
-)
 from affine_lessons.lessons.reordering.trips import Trip
 from affine_lessons.views import Chart, stack
 
@@ -291,22 +282,4 @@ mending = Exercise(
         def split_at(lb, ub, step):
             return max(lb, ub - (ub - lb) % step)
     """,
-)
-
-progress = Progress(
-    other_slope,
-    reading_ahead,
-    turning,
-    swapping,
-    pairs,
-    tiling,
-    tile_rule,
-    just_once,
-    in_order,
-    last_writer,
-    culprits,
-    extra_trip,
-    mending,
-    full_tiles,
-    skew,
 )

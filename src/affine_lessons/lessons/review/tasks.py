@@ -7,27 +7,10 @@ from itertools import count, product
 from operator import gt, lt
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong, answers, require_callable
+from affine_lessons.course import Exercise, Wrong, answers, require_callable
 from affine_lessons.expr import evaluate
 from affine_lessons.history.submissions import multiplier, newcomer
 from affine_lessons.judge import check
-from affine_lessons.lessons.review.fuzzer import fuzzing, growing, oracle, shrinking
-from affine_lessons.lessons.review.questions import (
-    best_point,
-    cause,
-    evidence,
-    no_failures,
-    stating,
-)
-from affine_lessons.lessons.review.reviews import (
-    even_part,
-    patch_a,
-    patch_b,
-    patch_c,
-    patch_d,
-    patch_e,
-    peel_fits,
-)
 from affine_lessons.views import table
 
 SMALLEST_FAULT = 5  # Nodes in the smallest expression that the newcomer gets wrong.
@@ -50,7 +33,7 @@ def judge_condition(answer: Any) -> str:
 
 condition = Exercise(
     "condition",
-    title="Optional: give a patch its missing guard",
+    title="Give a patch its missing guard",
     judge=judge_condition,
     hints=[
         "Keep the inputs where both sides are defined. Leave out those where only the original is.",
@@ -88,7 +71,7 @@ def judge_least_shift(answer: Any) -> str:
 
 least_shift = Exercise(
     "least_shift",
-    title="Optional: divide by multiplying",
+    title="Divide by multiplying",
     judge=judge_least_shift,
     hints=[
         "Try each shift from 0 upwards. The multiplier is `-(-(2**shift) // divisor)`.",
@@ -135,7 +118,7 @@ def judge_report(answer: Any) -> str:
 
 report = Exercise(
     "report",
-    title="Optional: find the blind spot",
+    title="Find the blind spot",
     judge=judge_report,
     hints=[
         "List what `grow` can never build. Think about its constants.",
@@ -153,10 +136,4 @@ report = Exercise(
     """,
     why="A factor may be taken out of a division only if it is positive. A maker that never "
     "writes a negative constant cannot find this, however long it runs.",
-)
-
-progress = Progress(
-    *(evidence, even_part, patch_a, patch_b, patch_c, patch_d, patch_e, stating),
-    *(growing, oracle, fuzzing, no_failures, shrinking, cause, best_point),
-    *(report, condition, peel_fits, least_shift),
 )

@@ -8,7 +8,6 @@ from typing import Any
 
 from affine_lessons.course import (
     Exercise,
-    Progress,
     Wrong,
     answers,
     compare,
@@ -18,17 +17,7 @@ from affine_lessons.course import (
 from affine_lessons.expr import Error, Undefined, evaluate, variables
 from affine_lessons.history.uplift import divsi
 from affine_lessons.judge import check
-from affine_lessons.lessons.raising.key_step import broken_zoom, chain, sign_guard
-from affine_lessons.lessons.raising.proofs import no_trip_lost, one_lower, rows_apart
-from affine_lessons.lessons.raising.questions import (
-    as_written,
-    branch,
-    can_raise,
-    gain,
-    trips,
-    which_parallel,
-)
-from affine_lessons.lessons.uplift.exercises import require_formula
+from affine_lessons.lessons.uplift.tasks import require_formula
 from affine_lessons.mlir import Module, verify
 from affine_lessons.program import run
 from affine_lessons.views import table
@@ -229,7 +218,7 @@ def _judge_mirror(answer: Any) -> str:
 
 mirror_test = Exercise(
     "mirror_carries",
-    title="Optional: write a dependence test",
+    title="Write a dependence test",
     judge=_judge_mirror,
     hints=[
         "Trips `p` and `q` meet when `p * step == total - q * step`. They must be different trips.",
@@ -243,10 +232,4 @@ mirror_test = Exercise(
     """,
     why="The sums run from 0 + 1 to (trips - 2) + (trips - 1). Real dependence tests have the same "
     "two parts: one about divisibility, and one about bounds.",
-)
-
-progress = Progress(
-    *(which_parallel, as_written, naming_roles, can_raise, by_hand),
-    *(chain, broken_zoom, one_lower, sign_guard),
-    *(trips, no_trip_lost, branch, gain, rows_apart, remainder, mirror_test),
 )

@@ -1,26 +1,17 @@
-"""All that lesson 2 asks, in its order, and its counterexamples and rules."""
+"""The counterexamples and rules of lesson 2."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong
+from affine_lessons.course import Exercise, Wrong
 from affine_lessons.course.answers import expression, whole_numbers
 from affine_lessons.expr import Division, Undefined, evaluate, nodes, variables
 from affine_lessons.history.semi_affine import Crash, as_landed
 from affine_lessons.judge import check
 from affine_lessons.lessons.semi_affine.figures import true_and_claimed
-from affine_lessons.lessons.semi_affine.proofs import eggs, scaled_remainder
-from affine_lessons.lessons.semi_affine.questions import (
-    by_hand,
-    cancelling,
-    crates,
-    culprit,
-    new_case,
-    review,
-)
 from affine_lessons.lessons.semi_affine.trial import sound_on_sums
-from affine_lessons.lessons.semi_affine.walks import S0, first_walk, second_walk, sound_walk
+from affine_lessons.lessons.semi_affine.walks import S0
 from affine_lessons.passes import RULES
 from affine_lessons.simplifier import rewrite
 from affine_lessons.views import table
@@ -136,7 +127,7 @@ def _judge_sleeper(answer: object) -> str:
 
 sleeper = Exercise(
     "sleeper",
-    title="Optional: slip past the tests",
+    title="Slip past the tests",
     judge=_judge_sleeper,
     picture=lambda answer: true_and_claimed(expression(answer)),
     hints=[
@@ -234,7 +225,7 @@ def _judge_split(answer: object) -> str:
 
 split = Exercise(
     "split",
-    title="Optional: split the dividend",
+    title="Split the dividend",
     judge=_judge_split,
     hints=[
         "Sort the terms into two lists: the exact quotients of those that are multiples, and the "
@@ -271,23 +262,4 @@ split = Exercise(
     """,
     why="Adding `a * s` to a dividend adds exactly `a` to the quotient, whichever way it rounds, "
     "and leaves the remainder alone. Each use takes terms out of a dividend, so the rule stops.",
-)
-
-progress = Progress(
-    cancelling,
-    scaled_remainder,
-    crates,
-    eggs,
-    mixed,
-    multiples,
-    first_walk,
-    second_walk,
-    review,
-    by_hand,
-    culprit,
-    sound_walk,
-    new_case,
-    peeled,
-    sleeper,
-    split,
 )

@@ -7,26 +7,11 @@ from collections.abc import Callable, Mapping
 from inspect import iscode, isfunction
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong, compare, require
+from affine_lessons.course import Exercise, Wrong, compare, require
 from affine_lessons.history import uplift
 from affine_lessons.lessons.uplift import figures
 from affine_lessons.lessons.uplift.narrow import (
-    breaking_loop,
-    count_down,
     read_loop,
-    safe_bound,
-    wrapping,
-)
-from affine_lessons.lessons.uplift.proofs import empty_loop, some_trips, whole_turns
-from affine_lessons.lessons.uplift.questions import (
-    lucky,
-    narrow_result,
-    no_trips,
-    stop,
-    truncating,
-    unnoticed,
-    unsigned,
-    wrapped_sum,
 )
 
 _OfLoop = Callable[[int, int, int], object]
@@ -184,7 +169,7 @@ def _judge_overshoot(answer: Any) -> str:
 
 overshoot = Exercise(
     "overshoot",
-    title="Optional: how far past the bound",
+    title="How far past the bound",
     judge=_judge_overshoot,
     hints=[
         "Deal with the loop that makes no trips first. Where does its counter stop?",
@@ -214,7 +199,7 @@ def _judge_inclusive(answer: Any) -> str:
 
 inclusive_exit = Exercise(
     "inclusive_exit",
-    title="Optional: an inclusive bound",
+    title="An inclusive bound",
     judge=_judge_inclusive,
     hints=[
         "On whole numbers, `i <= ub` is the same test as `i < ub + 1`.",
@@ -227,12 +212,4 @@ inclusive_exit = Exercise(
     """,
     why="It is the exit value of `while i < ub + 1`. Our solution needs `//`: with `divsi`, an "
     "`ub` just under `lb` would count as one trip.",
-)
-
-
-progress = Progress(
-    *(stop, no_trips, truncating, reading, mending, unnoticed, lucky),
-    *(some_trips, empty_loop, odd_loop),
-    *(wrapped_sum, wrapping, narrow_result, breaking_loop, safe_bound, unsigned, whole_turns),
-    *(overshoot, inclusive_exit, count_down),
 )

@@ -1,4 +1,4 @@
-"""The questions and exercises of lesson 0b, on expressions and rules."""
+"""The questions and exercises of the practice on expressions and rules."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from itertools import product
 from affine_lessons.course import (
     Exercise,
     NumberQuestion,
-    Progress,
     Question,
     Right,
     compare,
@@ -20,9 +19,6 @@ from affine_lessons.course.answers import exact_guard, expression, rewrites, tex
 from affine_lessons.expr import Const, Dim, Expr, FloorDiv, Sym, evaluate, nodes, variables
 from affine_lessons.judge import check
 from affine_lessons.lessons.rules.figures import bracketed, tree
-from affine_lessons.lessons.rules.two_mods import breaking as breaking
-from affine_lessons.lessons.rules.two_mods import guarding as guarding
-from affine_lessons.lessons.rules.two_mods import merging as merging
 
 i, j, n = Dim("i"), Dim("j"), Sym("n")
 
@@ -271,22 +267,4 @@ mending = Exercise(
                     return a // d + c // d
     """,
     why="`a // d` builds a tree, because `a` is one. `c // d` is worked out at once.",
-)
-
-progress = Progress(
-    first_late,
-    root,
-    left_first,
-    building,
-    fitting,
-    evaluating,
-    cancelling,
-    direction,
-    in_common,
-    worth,
-    assuming,
-    mending,
-    breaking,
-    guarding,
-    merging,
 )

@@ -1,4 +1,4 @@
-"""The questions and exercises of lesson 0, on reading affine IR."""
+"""The questions and exercises of the practice on reading affine IR."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from collections.abc import Callable
 from affine_lessons.course import (
     Exercise,
     NumberQuestion,
-    Progress,
     Question,
     Right,
     Wrong,
@@ -103,7 +102,7 @@ rounding = Exercise(
         def ceildiv(a, b):
             return (a + b - 1) // b
     """,
-    why="`(a + b - 1) // b` and `-(-a // b)` both work. You will prove that in lesson 0c.",
+    why="`(a + b - 1) // b` and `-(-a // b)` both work.",
 )
 telling_apart = Question(
     "A test that catches truncation",
@@ -329,21 +328,4 @@ reading = Exercise(
             return acc
     """,
     why="A carried value is a variable that the loop updates. `scf.yield` is the assignment.",
-)
-
-progress = Progress(
-    lucky_row,
-    which_column,
-    below_zero,
-    left_over,
-    rounding,
-    telling_apart,
-    two_ops,
-    locating,
-    mirror,
-    allowed,
-    last_box,
-    trips,
-    stored,
-    reading,
 )

@@ -1,4 +1,4 @@
-"""All that lesson 3 asks, in its order, and its drills and practice."""
+"""The drills of lesson 3, and its practice."""
 
 from __future__ import annotations
 
@@ -6,27 +6,14 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from affine_lessons.course import Exercise, Progress, Wrong, compare, require
+from affine_lessons.course import Exercise, Wrong, compare, require
 from affine_lessons.course.answers import expression, sound_rule, whole_numbers
 from affine_lessons.expr import Const, Expr, FloorDiv, Mod, Operator, divisors, nodes, variables
 from affine_lessons.history.flattening import row_of, sort_key
 from affine_lessons.lessons.flattening.figures import INPUTS
-from affine_lessons.lessons.flattening.proofs import common_factor, two_digits
-from affine_lessons.lessons.flattening.questions import (
-    collecting,
-    normalising,
-    poor_key,
-    review,
-    symbolic_product,
-)
 from affine_lessons.lessons.flattening.steps import (
     D0,
     D1,
-    collision,
-    key_step,
-    linear_step,
-    local_step,
-    mended_rebuild,
 )
 from affine_lessons.prover import collect
 from affine_lessons.simplifier import rewrite
@@ -99,7 +86,7 @@ def _judge_cancel(answer: Any) -> str:
 
 cancel = Exercise(
     "cancel",
-    title="Optional: cancel the common factor",
+    title="Cancel the common factor",
     judge=_judge_cancel,
     hints=[
         "`math.gcd` takes any number of arguments, and ignores their signs.",
@@ -190,7 +177,7 @@ def _judge_find_mod(answer: object) -> str:
 
 find_mod = Exercise(
     "find_mod",
-    title="Optional: recognise a remainder",
+    title="Recognise a remainder",
     judge=_judge_find_mod,
     hints=[
         "Match `al.Sub(e, al.Mul(a, b))`. Either of `a` and `b` may be the quotient.",
@@ -253,7 +240,7 @@ def _judge_polynomial(answer: Any) -> str:
 
 polynomial = Exercise(
     "polynomial",
-    title="Optional: multiply out",
+    title="Multiply out",
     judge=_judge_polynomial,
     hints=[
         "Sums work as they did for rows; only the leaves and the product change.",
@@ -289,24 +276,4 @@ polynomial = Exercise(
     """,
     why="Sorting the names makes `s0 * s1` and `s1 * s0` one column. Equal polynomials now have "
     "equal rows. The price is size: a product of n sums can have 2 ** n columns.",
-)
-
-progress = Progress(
-    collecting,
-    linear_step,
-    row,
-    local_step,
-    common_factor,
-    symbolic_product,
-    key_step,
-    review,
-    collision,
-    mended_rebuild,
-    poor_key,
-    twins,
-    two_digits,
-    normalising,
-    cancel,
-    find_mod,
-    polynomial,
 )
