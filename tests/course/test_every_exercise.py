@@ -1,8 +1,9 @@
 import pytest
 
-from affine_lessons.course import Exercise, Question, guard
+from affine_lessons.course import Exercise, ProofExercise, Question, guard
 from support.discovery import every
 from support.guide import guide
+from support.lazy import lazy_proofs
 
 pytestmark = pytest.mark.parametrize(
     "exercise", [pytest.param(guide.counting, id="guide"), *every(Exercise)]
@@ -33,3 +34,8 @@ def test_an_endless_answer_is_stopped(exercise, monkeypatch):
 
     monkeypatch.setattr(guard, "MOST_STEPS", 1000)
     assert exercise.check(spins).status == "wrong"
+
+
+def test_no_lazy_proof_passes(exercise):
+    lazy = lazy_proofs(exercise) if isinstance(exercise, ProofExercise) else ()
+    assert [text for text in lazy if exercise.check(text)] == []

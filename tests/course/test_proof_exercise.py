@@ -84,7 +84,7 @@ def test_a_comment_may_follow_the_name(head):
 @pytest.mark.parametrize("head", ["%%proof", "%%proof mine"])
 @pytest.mark.parametrize("topic", ["min_folding", "semi_affine", "flattening", "proving"])
 def test_any_cell_may_cite_an_earlier_lesson_but_no_open_exercise(head, topic, monkeypatch):
-    exercises = import_module(f"affine_lessons.lessons.{topic}.exercises")
+    exercises = import_module(f"affine_lessons.lessons.{topic}").exercises
     for exercise in exercises.progress.exercises:
         monkeypatch.setattr(exercise, "status", "unanswered")
     line = "1. min(x, y) floordiv n <= max(x, y + 100) floordiv n    by keeps_order"

@@ -14,13 +14,19 @@ import pytest
 from nbformat import v4
 
 from affine_lessons.cli import main
-from affine_lessons.course import editions, workspace
+from affine_lessons.course import workspace
+from affine_lessons.course.carrying import LEFT_OVER
 from affine_lessons.course.status import answer_cells, status_of
 from support.notebooks import code_cells, fresh_shell, read, run_cell
 
 RELEASED = Path(__file__).with_name("released")  # A few cells of each, some of them answered.
+FATES = {  # The answers that are right in their new places, and those whose exercise has gone.
+    "00_reading_affine_ir.ipynb": ({"rounding", "breaking", "merging"}, []),
+    "06_review_it_yourself.ipynb": ({"report"}, ["verdicts"]),
+    "00_writing_proofs.ipynb": ({"odd_plus_odd", "wrong_line", "one_more"}, []),
+}
 NAME = "01_topic.ipynb"
-HEADING = editions._LEFT_OVER["source"]
+HEADING = LEFT_OVER["source"]
 
 
 def contents(folder):
@@ -110,7 +116,7 @@ def test_answers_and_their_helpers_move_and_the_old_file_stays(mine, publish, ca
     printed = capsys.readouterr().out
     assert (
         "carried over: a\n" in printed
-        and "has gone: gone\n" in printed
+        and "no place for them: gone\n" in printed
         and "changes to 1 of" in printed
     )
 
@@ -163,29 +169,25 @@ def test_a_folder_without_lessons_is_not_filled(tmp_path, capsys):
     assert "holds no lessons" in capsys.readouterr().err and not (tmp_path / "typo").exists()
 
 
-@pytest.mark.parametrize(
-    ("name", "right", "gone"),
-    [
-        ("00_reading_affine_ir.ipynb", {"rounding"}, ["breaking", "merging"]),
-        ("06_review_it_yourself.ipynb", {"report"}, ["verdicts"]),
-        ("00_writing_proofs.ipynb", {"odd_plus_odd", "wrong_line", "one_more"}, []),
-    ],
-)
-def test_each_released_answer_is_in_the_new_edition(name, right, gone, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", sorted(path.name for path in RELEASED.glob("*.ipynb")))
+def test_each_released_answer_goes_to_where_its_exercise_now_lives(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(RELEASED / name, tmp_path)
     assert main(["update", "."]) == 0
     assert Path(name).with_suffix(".old.ipynb").read_bytes() == (RELEASED / name).read_bytes()
-    old, notebook = answer_cells(read(RELEASED / name)), read(name)
-    (lesson,) = (sources(each) for each in workspace.lessons() if each.name == name)
-    assert sources(name)[len(lesson) + 1 :] == [old[each].source for each in gone]
-    assert sum(a != b for a, b in zip(sources(name), lesson, strict=False)) == len(right)
-    with fresh_shell() as shell:
-        for cell in code_cells(notebook):
-            run_cell(shell, cell)
-    assert {
-        it for it, cell in answer_cells(notebook).items() if status_of(cell) == "right"
-    } == right
+    right, left_over = set(), []
+    for place, lesson in workspace.notebooks().items():
+        if sources(place) == sources(lesson):
+            continue
+        left_over += sources(place)[len(sources(lesson)) + 1 :]
+        notebook = read(place)
+        with fresh_shell() as shell:
+            for cell in code_cells(notebook):
+                run_cell(shell, cell)
+        right |= {it for it, cell in answer_cells(notebook).items() if status_of(cell) == "right"}
+    carried, gone = FATES[name]
+    assert right == carried
+    assert left_over == [answer_cells(read(RELEASED / name))[each].source for each in gone]
 
 
 def test_a_cell_that_stands_beside_no_answer_goes_to_the_end(mine, publish, capsys):
@@ -256,6 +258,7 @@ def test_ctrl_c_at_any_moment_leaves_whole_files(mine, publish, tmp_path, monkey
         status = main(["update", str(folder)])
         sys.setprofile(None)
         now = contents(folder)
+        now.pop(workspace.UNFINISHED, None)
         assert old[NAME] in now.values()
         assert all(content in (old.get(name), wanted[name]) for name, content in now.items())
         assert main(["update", str(folder)]) == 0 and contents(folder) == wanted

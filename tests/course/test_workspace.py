@@ -10,7 +10,7 @@ import pytest
 from jupyter_core.paths import jupyter_data_dir
 from nbformat.sign import NotebookNotary
 
-from affine_lessons.course.workspace import init, lessons
+from affine_lessons.course.workspace import init, lessons, notebooks
 from affine_lessons.expr.errors import Error
 
 ROOT = Path(__file__).parents[2]
@@ -23,8 +23,8 @@ def is_trusted(path):
 
 def test_init_copies_every_lesson_and_trusts_it(tmp_path):
     copies = init(tmp_path / "new" / "folder")
-    assert [copy.name for copy in copies] == [lesson.name for lesson in lessons()]
-    for copy, lesson in zip(copies, lessons(), strict=True):
+    assert [copy.name for copy in copies] == [each.name for each in notebooks().values()]
+    for copy, lesson in zip(copies, notebooks().values(), strict=True):
         assert nbformat.read(copy, 4).cells == nbformat.read(lesson, 4).cells
     assert all(map(is_trusted, copies))
 
@@ -67,7 +67,7 @@ def test_the_wheel_brings_the_lessons_and_no_assignment(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "installed")
     packed = sorted((tmp_path / "installed").rglob("*.ipynb"))
-    assert [path.name for path in packed] == [lesson.name for lesson in lessons()]
+    assert [path.name for path in packed] == [each.name for each in notebooks().values()]
 
     code = "from affine_lessons.course.workspace import lessons; print(lessons()[0])"
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}

@@ -223,14 +223,15 @@ def test_a_row_is_spelt_with_its_value_whatever_its_order():
     [
         (
             "common_factor",
-            "let q, r = divide(2*x + 4, 6); let p, t = divide(x + 2, 3); 2x + 4 = 2(3p + t);"
+            "let q, r = divide(2*x + 4, 6); let p, t = divide(x + 2, 3); 2x + 4 = 6p + 2t;"
             "(2*x + 4) floordiv 6 == p by quotient",
             "right",
         ),
         ("common_factor", "let q, r = divide(x + 2, 3); 2*x + 4 == 6*q + r", "wrong"),
         (
             "two_digits",
-            "let a, b = divide(x, 4); let c, d = divide(x // 4, 2); x % 8 == b + 4d by quotient",
+            "let a, b = divide(x, 4); let c, d = divide(x // 4, 2); x == 8c + (b + 4d); "
+            "x % 8 == b + 4d by quotient",
             "right",
         ),
         ("two_digits", "let q, r = divide(x, 4); x mod 8 == r by quotient", "wrong"),

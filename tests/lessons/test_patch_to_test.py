@@ -7,6 +7,7 @@ import affine_lessons as al
 from affine_lessons.lessons.patch_to_test import exercises, figures
 from affine_lessons.lessons.patch_to_test.file_check import KINDS, file_check
 from affine_lessons.lessons.patch_to_test.pattern import MENDED, SECOND, SUBMITTED, run_pattern
+from affine_lessons.lessons.patch_to_test.writing import FOLDS
 from support.tools import need
 
 FILLS = "size > 0 and block > 0 and block % size == 0"
@@ -100,7 +101,7 @@ def test_right_answers_in_other_spellings(name, answer):
         ("strong_test", "// CHECK-COUNT-2: arith.constant", "knows only"),
         ("strong_test", "// CHECK: %[[TWO:.*] = arith.constant", "in full"),
         ("regression", f"// CHECK: arith.floordivsi{NEGATIVE}", "also passes"),
-        ("regression", CHECKS + exercises.FOLDS, "both print this"),
+        ("regression", CHECKS + FOLDS, "both print this"),
         ("regression", f"// CHECK-NOT: addi{NEGATIVE}", "should pass"),
         ("regression", REGRESSION.replace("%start, %offset", "%start, %of"), "%of"),
         ("commenting", "This is wrong.", "Give an expression"),
@@ -138,7 +139,7 @@ def test_a_second_capture_is_pointed_out():
 
 
 def test_a_bare_approval_does_not_tell_right_patches_from_wrong():
-    reviews = exercises.progress.exercises[-6:]
+    reviews = [getattr(exercises, f"patch_{number}") for number in range(1, 7)]
     assert len({repr(each.check("approve")) for each in reviews}) == 1
 
 
@@ -149,26 +150,26 @@ def test_the_picture_shows_the_fault_only_where_the_pattern_fires():
 
 
 def test_the_second_revision_passes_both_tests():
-    assert file_check(CHECKS, run_pattern(exercises.FOLDS, SECOND))
+    assert file_check(CHECKS, run_pattern(FOLDS, SECOND))
     assert file_check(REGRESSION, run_pattern(REGRESSION, SECOND))
 
 
 @pytest.mark.parametrize(
     ("test", "guard", "status"),
     [
-        (exercises.FOLDS, MENDED, "proved"),
+        (FOLDS, MENDED, "proved"),
         (NEGATIVE, MENDED, "proved"),
         (NEGATIVE, SUBMITTED, "refuted"),
     ],
 )
 def test_the_model_prints_as_mlir_does(test, guard, status):
     output = run_pattern(test, guard)
-    assert al.check(test, output).status == status
+    assert al.check(test, output, assume="no-overflow").status == status
     need("mlir-opt-22")
     assert al.mlir_opt(output).output.strip() == output
 
 
-OUTPUT = run_pattern(exercises.FOLDS + NEGATIVE, MENDED)
+OUTPUT = run_pattern(FOLDS + NEGATIVE, MENDED)
 
 
 def verdicts(test, folder):

@@ -6,11 +6,11 @@ import pytest
 
 import affine_lessons as al
 from affine_lessons.course import ProofExercise
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.workspace import notebooks
 from affine_lessons.lessons.proving import exercises, figures
 from support.notebooks import read
 
-CELLS = read(next(path for path in lessons() if path.stem == "00_writing_proofs")).cells
+CELLS = read(notebooks()["practice/00_writing_proofs.ipynb"]).cells
 X = "let q, r = divide(x, n); "
 XY = X + "let p, s = divide(y, n); "
 NESTED = "let q, r = divide(x, a); let p, s = divide(q, b); "
@@ -20,7 +20,10 @@ ATTEMPTS = {
     "odd_plus_odd": ("x + y = 2k + 1 + 2m + 1", "x + y == 2*k + 2*m + 1"),
     "two_remainders": ("r + s <= 2(n - 1) by algebra", "r + s < n"),
     "less_than_a_block": (X + "r < n", "n*(x floordiv n) == x"),
-    "plus_eight": ("let a, b = divide(x, 4); (x + 8)//4 = a + 2 by quotient", X + "r < 4"),
+    "plus_eight": (
+        "let a, b = divide(x, 4); x + 8 = 4(a + 2) + b; (x + 8)//4 = a + 2 by quotient",
+        X + "r < 4",
+    ),
     "pull_out": (
         "let q, r = divide(x*n + y, n); y == n*(q - x) + r; y floordiv n == q - x by quotient",
         "(x*n + y) floordiv n == x + y floordiv n by move_out",
@@ -30,12 +33,12 @@ ATTEMPTS = {
         "let q, r = divide(x, 8); x == 4*(2*q) + r; x mod 4 == r by quotient",
     ),
     "rows_apart": (
-        "let q, r = divide(c, n); (a*n + c) floordiv n == a + q by quotient; "
-        "(b*n + c) floordiv n == b + q by quotient",
+        "let q, r = divide(c, n); a*n + c == n*(a + q) + r; b*n + c == n*(b + q) + r; "
+        "(a*n + c) floordiv n == a + q by quotient; (b*n + c) floordiv n == b + q by quotient",
         "(a*n + c) floordiv n == a by pull_out",
     ),
     "at_most_two": (
-        "let q, r = divide(x, 4); suppose q >= 3:;   contradiction",
+        "let q, r = divide(x, 4); 4q < 12; q < 3 by round",
         "let q, r = divide(x, 4); q <= 2 by algebra",
     ),
     "in_the_picture": ("(row + 1)*width <= height*width by multiply", "row*width < height*width"),
@@ -52,7 +55,8 @@ ATTEMPTS = {
         NESTED + "x == (a*b)*p + (s + r)",
     ),
     "round_by_adding": (
-        "let c = x ceildiv n; x <= n*c < x + n by divide; (x + n - 1) floordiv n == c by quotient",
+        "let c = x ceildiv n; x <= n*c < x + n by divide; x + n - 1 == n*c + (x + n - 1 - n*c); "
+        "(x + n - 1) floordiv n == c by quotient",
         X + "x ceildiv n == q + 1 by quotient",
     ),
     "enough_boxes": (
@@ -72,7 +76,8 @@ ATTEMPTS = {
     ),
     "first_multiple": (X + "n*q > 0; q > 0 by cancel; n*q >= n by multiply", X + "q >= 1"),
     "by_three": (
-        "let q, r = divide(x, 3); q >= 0 by round; (x*43691) floordiv 131072 == q by quotient",
+        "let q, r = divide(x, 3); x*43691 == 131072*q + q + 43691*r; q >= 0 by round; "
+        "(x*43691) floordiv 131072 == q by quotient",
         "let q, r = divide(x, 3); x*43691 == 131072*q + r",
     ),
     "mod_early": (

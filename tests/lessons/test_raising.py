@@ -3,6 +3,7 @@ import pytest
 import affine_lessons as al
 from affine_lessons.lessons.raising import exercises, figures
 from affine_lessons.lessons.raising.roles import EXAMPLES
+from affine_lessons.lessons.raising.tasks import BACKWARDS
 
 
 def test_raising_turns_counters_into_dims():
@@ -77,7 +78,7 @@ def mirror_within(least, most):
         (exercises.naming_roles, roles_with("%first", "neither")),
         (exercises.naming_roles, roles_with("%a", "constant")),
         (exercises.naming_roles, {"%a": "symbol"}),
-        (exercises.by_hand, str(exercises.BACKWARDS)),
+        (exercises.by_hand, str(BACKWARDS)),
         (exercises.by_hand, by_hand_with("s0 + 1", "s0")),
         (exercises.by_hand, by_hand_with(" step 3", "")),
         (exercises.by_hand, by_hand_with("floordiv", "ceildiv")),
@@ -99,7 +100,7 @@ def test_plausible_mistakes_are_caught(exercise, answer):
 
 def test_other_right_answers_pass():
     assert exercises.remainder.check("a - (a ceildiv 4) * 4")
-    assert exercises.by_hand.check(al.raise_affine(exercises.BACKWARDS).program)
+    assert exercises.by_hand.check(al.raise_affine(BACKWARDS).program)
 
 
 @pytest.mark.parametrize("bound", [20, 97, 900])
@@ -194,7 +195,7 @@ def test_the_picture_draws_the_subscript_that_it_is_given():
 
 
 def test_recipes_lead_back_to_counters_and_arguments():
-    recipes = figures.recipes(exercises.BACKWARDS)
+    recipes = figures.recipes(BACKWARDS)
     assert str(exercises.chain.model_answer()("%from", recipes)) == "n - i"
     assert (recipes["%i"], recipes["%n"]) == (*al.dims("i"), *al.symbols("n"))
 

@@ -7,11 +7,16 @@ import nbformat
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.workspace import notebooks
 from affine_lessons.lessons.reading_ir import exercises, figures
 
 i, j = al.dims("i j")
-CELLS = [cell.source for cell in nbformat.read(lessons()[0], as_version=4).cells]
+CELLS = [
+    cell.source
+    for cell in nbformat.read(
+        notebooks()["practice/00_reading_affine_ir.ipynb"], as_version=4
+    ).cells
+]
 
 
 def test_the_screen_shows_what_the_formula_fetches():

@@ -3,17 +3,19 @@ from itertools import product
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.workspace import notebooks
 from affine_lessons.history.recorded import mlir_22
 from affine_lessons.lessons.reordering import exercises, figures, trips
 from support.notebooks import code_cells, read
 
-(NOTEBOOK,) = [each for each in lessons() if each.name.startswith("07_")]
+NOTEBOOKS = [read(path) for name, path in notebooks().items() if "07_" in name]
 
 
 def program(name):
     head = f"%%mlir {name}\n"
-    (text,) = [c.source for c in code_cells(read(NOTEBOOK)) if c.source.startswith(head)]
+    (text,) = [
+        c.source for book in NOTEBOOKS for c in code_cells(book) if c.source.startswith(head)
+    ]
     return al.parse(text.removeprefix(head))
 
 

@@ -5,13 +5,13 @@ from types import SimpleNamespace
 import pytest
 
 import affine_lessons as al
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.workspace import notebooks
 from affine_lessons.history.submissions import PATCHES
 from affine_lessons.lessons.review import exercises, figures
 from affine_lessons.lessons.review.workbench import EXAMPLES
 from support.notebooks import code_cells, fresh_shell, read, run_cell
 
-(NOTEBOOK,) = [each for each in lessons() if each.name.startswith("06_")]
+NOTEBOOK = notebooks()["practice/06_review_it_yourself.ipynb"]
 (LIVE,) = [c for c in code_cells(read(NOTEBOOK)) if "needs-mlir-opt" in c.metadata.get("tags", ())]
 
 
@@ -29,7 +29,8 @@ def test_the_fuzzer_breaks_both_models_and_not_our_simplifier(lesson):
     kinds = {name: {kind for _, kind in found} for name, found in lesson.found.items()}
     assert "crash" in kinds["lesson 2"]
     assert kinds["lesson 3"] == {"wrong value"}
-    assert not kinds["al.simplify"]
+    ours = lesson.fuzz(lambda expr: al.simplify(expr).program, lesson.trials, lesson.differ)
+    assert not ours
 
 
 def test_the_shrunk_failure_still_fails_and_flattening_alone_is_not_to_blame(lesson):
@@ -55,7 +56,8 @@ def test_the_fuzzer_finds_and_shrinks_faults_in_real_mlir(lesson, need, monkeypa
 
 
 def test_without_mlir_the_live_cell_says_so(lesson, monkeypatch, capsys):
-    monkeypatch.setattr("affine_lessons.judge.real_mlir.find_mlir_opt", lambda: None)
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.delenv("MLIR_OPT", raising=False)
     exec(LIVE.source, dict(vars(lesson)))
     assert capsys.readouterr().out.startswith("Skipped: mlir-opt was not found")
 

@@ -2,6 +2,7 @@ import pytest
 
 import affine_lessons as al
 from affine_lessons.lessons.semi_affine import exercises, figures
+from affine_lessons.lessons.semi_affine.tasks import CANDIDATES
 from affine_lessons.passes.divisibility import exact_quotient
 from support.other_proofs import rewritten
 
@@ -185,7 +186,7 @@ def test_the_first_hint_rules_out_all_that_is_no_multiple():
     assert "2, 3 and 4" in exercises.multiples.hints[0]
     left = [
         letter
-        for letter, text in exercises.CANDIDATES.items()
+        for letter, text in CANDIDATES.items()
         if all(al.evaluate(al.parse(text), d0=1, s0=s, s1=9) % s == 0 for s in (2, 3, 4))
     ]
     assert exercises.multiples.check(left)

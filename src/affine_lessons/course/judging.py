@@ -46,7 +46,10 @@ def explained(subject: str = "Your answer") -> Iterator[None]:
     except Wrong:
         raise
     except (Exception, Endless, SystemExit) as error:
-        if isinstance(error, TypeError | AttributeError) and "ellipsis" in str(error).lower():
+        if (
+            isinstance(error, TypeError | AttributeError | Error)
+            and "ellipsis" in str(error).lower()
+        ):
             raise Unanswered from None
         # For a fault in MLIR text, its line with a caret under it.
         place = error.place if isinstance(error, Error) else None

@@ -29,10 +29,10 @@ def recorded_tools(
     """For `audit(..., tools=recorded_tools)`. It falls back, and records, as `mlir_22` does."""
     question = {"tool": tool, "input": text, "flags": flags}
     if kept := tool_answers().get(_digest(question)):
-        return kept["status"], kept["output"]
+        return kept[0], kept[1]
     status, output = run_tool(tool, text, flags, timeout)
     if os.environ.get("AFFINE_LESSONS_RECORD"):
-        tool_answers()[_digest(question)] = question | {"status": status, "output": output}
+        tool_answers()[_digest(question)] = status, output
         AUDIT.write_text(json.dumps(tool_answers(), indent=1) + "\n", encoding="utf-8")
     return status, output
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from affine_lessons.course import Exercise, Question, Right, answers, require
+from affine_lessons.judge import check
 
 asked_key = Question(
     "Answer the reviewer's question",
@@ -36,14 +37,16 @@ _LONG = [
     "s0 + d0 floordiv s0 + d0 mod s0 + d0 - s0",
     "d0 * s0 + d1 - s0 * d0",
 ]
+_SHORT = ["d0 mod 4", "d0 + d1", "d1 + d0", "(d0 + d1 + 1) * 3", "d0 * s0 + d0 floordiv s0 + d0"]
 
 
 def _judge_rule(answer: object) -> str:
-    rule = answers.sound_rule(answer, _LONG, ["d0 * s0 + d0 floordiv s0 + d0"])
-    others = [*map(answers.expression, ["d0 mod 4", "d0 + d1", "d1 + d0", "(d0 + d1 + 1) * 3"])]
-    for old, new in answers.rewrites(rule, [*map(answers.expression, _LONG)], others).items():
+    wanted, others = ([*map(answers.expression, each)] for each in (_LONG, _SHORT))
+    for old, new in answers.rewrites(answer, wanted, others).items():
         advice = "Fire only if the new expression is smaller, or the rule may never stop."
         require(new.size < old.size, f"It turns `{old}` into `{new}`. {advice}")
+    verdict = check(answer, timeout=answers.SECONDS_TO_HUNT)
+    require(verdict, "The rule is not sound.", verdict)
     return "It shortens all three sums, and nothing that was tried catches it out."
 
 

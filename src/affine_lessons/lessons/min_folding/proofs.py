@@ -7,7 +7,6 @@ unknown_step = ProofExercise(
     "unknown_step",
     title="Prove the fold for an unknown step",
     moves=["multiply", "cancel"],
-    reach="short",
     using=EARLIER,
     hints=[
         "Line 1 says that `step` times something is positive. So what of that something?",
@@ -27,7 +26,6 @@ mended_rule = ProofExercise(
     "mended_rule",
     title="Prove the mended rule",
     moves=["divide", "multiply", "cancel", "quotient", "cases"],
-    reach="short",
     using=EARLIER,
     hints=[
         "Add `let b, t = divide(step, tile)`. Both remainders are given to be 0, so `n - lb` is "
@@ -54,7 +52,6 @@ straight_line = ProofExercise(
     "straight_line",
     title="Prove the endpoint rule, where it holds",
     moves=["multiply", "cases"],
-    reach="short",
     using=EARLIER,
     hints=[
         "A falling line is least on the last trip. So compare `change*k` with `change*last`.",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from affine_lessons.course import Exercise, Question, Right, answers, require
+from affine_lessons.course.guard import Unanswered
 from affine_lessons.history.range_folding import fold_range
 from affine_lessons.history.recorded import mlir_22
 from affine_lessons.judge import check
@@ -91,6 +92,8 @@ range_guard = Exercise(
 
 def _judge_test(answer: object) -> str:
     test, right = answers.text(answer), mlir_22(SMALL).output
+    if "..." in test:
+        raise Unanswered
     outcome = file_check(test, right)
     require(outcome, f"It must pass once the pass leaves this loop alone. {outcome.failure}")
     renamed = file_check(test, re.sub(r"%(arg|c)?(-?\d)", r"%v\1\2", right))

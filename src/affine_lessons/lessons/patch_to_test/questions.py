@@ -49,7 +49,6 @@ whole_rule = ProofExercise(
     "whole_rule",
     title="Prove the mended pattern",
     moves=["divide", "quotient", "multiply"],
-    reach="short",
     using=[own_record, *EARLIER],
     hints=[
         "Follow the worked proof, with `size` for 4 and `count` for its other 4.",

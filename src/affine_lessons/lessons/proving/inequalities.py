@@ -41,6 +41,7 @@ row_exists = level(
     2. q < height        by cancel from 1
     """,
     "Name the quotient `q`. You want `q < height`, so aim for `n*q < n*height`.",
+    moves="divide multiply cancel cases",
 )
 keeps_order = level(
     "keeps_order",
@@ -56,6 +57,7 @@ keeps_order = level(
     "Name both divisions. With quotients `q` and `p`, you want `q <= p`.",
     "Aim for `q < p + 1`, and so for `n*q < n*(p + 1)`.",
     "It holds because `n*q <= x <= y`, and `y` is less than `n*p + n`.",
+    moves="divide multiply cancel cases",
 )
 divide_twice = level(
     "divide_twice",
@@ -72,6 +74,7 @@ divide_twice = level(
     "With `x == a*q + r` and `q == b*p + s`, you get `x == (a*b)*p + (a*s + r)`.",
     "`a*s + r` must be from 0 to `a*b - 1`. Multiply `0 <= s <= b - 1` by `a`.",
     why="Seconds to minutes, and minutes to hours, is seconds to hours.",
+    reach="far",
 )
 round_by_adding = level(
     "round_by_adding",
@@ -131,6 +134,7 @@ smaller_quotient = level(
     "First compare the two dividends, `by min`.",
     "You have proved that division keeps order. That theorem is called `keeps_order`.",
     moves="divide cancel min cases",
+    reach="far",
 )
 first_multiple = level(
     "first_multiple",
@@ -149,6 +153,7 @@ first_multiple = level(
     "Suppose `q <= 0`, and multiply by `n`. What does that say of `x`?",
     "Once you have `q >= 1`, multiply that by `n`.",
     moves="divide multiply cancel cases",
+    reach="far",
 )
 by_three = level(
     "by_three",
@@ -194,6 +199,7 @@ middle_digit = level(
     """,
     "It starts just as `divide_twice` did.",
     "Use `quotient` twice: first for `x mod (a*b)`, and then for that divided by `a`.",
+    reach="far",
 )
 min_inside = level(
     "min_inside",

@@ -27,7 +27,6 @@ in_order = ProofExercise(
     "in_order",
     title="Prove `order` for tiles",
     moves=["divide", "multiply", "cancel"],
-    reach="short",
     using=EARLIER,
     hints=[
         "Compare the two rows of tiles, and then the two columns of tiles. "
@@ -48,7 +47,6 @@ full_tiles = ProofExercise(
     "full_tiles",
     title="Prove what peeling buys",
     moves=["divide", "multiply", "cancel", "cases"],
-    reach="short",
     using=EARLIER,
     hints=[
         "Name the quotient `q` of `ub - lb`. The split is then `lb + step*q`.",

@@ -176,7 +176,6 @@ peel_fits = ProofExercise(
     "peel_fits",
     title="Prove a rescued patch",
     moves=["divide", "multiply", "cancel", "cases"],
-    reach="short",
     using=EARLIER,
     hints=[
         "Name the quotient `q` of `ub - lb`. The claim then says that `tile*q >= 0`.",

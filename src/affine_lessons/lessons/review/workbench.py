@@ -35,7 +35,7 @@ func.func @tiles() {
 func.func private @work(index, index)
 func.func @tiles(%count: index, %step: index) {
   %lb = arith.constant 0 : index
-  %ub = arith.muli %count, %step : index
+  %ub = arith.muli %count, %step overflow<nsw> : index
   scf.for %i = %lb to %ub step %step {
     %size = affine.min affine_map<(i)[ub, tile] -> (tile, ub - i)>(%i)[%ub, %step]
     %number = affine.apply affine_map<(i)[tile] -> ((i - i mod tile) floordiv tile)>(%i)[%step]
@@ -54,7 +54,7 @@ func.func @rows(%ub: index, %step: index) {
   ^bb0(%j: index):
     %size = affine.min affine_map<(j)[ub] -> (1, ub - j)>(%j)[%ub]
     func.call @work(%j, %size) : (index, index) -> ()
-    %next = arith.addi %j, %step : index
+    %next = arith.addi %j, %step overflow<nsw> : index
     scf.yield %next : index
   }
   return
