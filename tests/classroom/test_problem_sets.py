@@ -79,7 +79,7 @@ def test_knowing_only_the_examples_earns_nothing(name):
     assert earned(public(name), only_on_examples(public(name))) == (0, True)
 
 
-@pytest.mark.parametrize("module", SETS.values())
+@pytest.mark.parametrize("module", [each for name, each in SETS.items() if name != "ps7"])
 def test_token_answers_earn_nothing(module):
     _, condition, mend, function, proof, _ = (public(make.__name__) for make in module.TASKS)
     answers = [
@@ -127,6 +127,20 @@ def test_a_condition_earns_what_it_covers(condition, points):
 )
 def test_a_formula_may_be_written_as_at_school(formula, points):
     assert earned(public("full_count"), f"full_count = {formula!r}")[0] == points
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return None",
+        "return at.copy(loop)",
+        "return at.loop(0, 1, 1, lambda i, *carried: carried, loop.initial)",
+        "return al.fold_min(loop)",
+    ],
+)
+@pytest.mark.parametrize("name", ["unroll_all", "count_from"])
+def test_a_token_pattern_earns_nothing(name, body):
+    assert earned(public(name), public(name).starter.replace("return ...", body))[0] == 0
 
 
 def test_each_claim_earns_by_itself():

@@ -185,7 +185,8 @@ def test_the_workbench_shows_the_verdict_the_diff_and_the_steps():
 def test_the_workbench_uses_an_assumption():
     loop = EXAMPLES["a while loop"]
     assert "uplift-while declined" in figures.workbench(text=loop).text
-    raised = figures.workbench(text=loop, assume="step > 0", simplify=True, raise_affine=True)
+    assume = "step > 0, no-overflow"
+    raised = figures.workbench(text=loop, assume=assume, simplify=True, raise_affine=True)
     assert "+   affine.for" in raised.text
 
 

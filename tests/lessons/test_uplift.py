@@ -200,7 +200,7 @@ def test_a_program_with_a_gap_is_unanswered():
 
 def test_a_theorem_of_the_lesson_on_proofs_may_be_cited():
     statement = "given step >= 1, lb >= ub\nclaim (ub - lb + step - 1) floordiv step < 1"
-    line = "ub - lb + step - 1 < step*1 by algebra\n(ub - lb + step - 1) floordiv step < 1 by row_exists"
+    line = "ub - lb - 1 < 0 by algebra\n(ub - lb + step - 1) floordiv step < 1 by row_exists"
     assert exercises.empty_loop.check(f"{statement}\n{line}")
 
 

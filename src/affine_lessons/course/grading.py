@@ -42,6 +42,7 @@ from affine_lessons.expr import (
 )
 from affine_lessons.judge import ExpressionJudge, NeverDefined
 from affine_lessons.mlir import Module
+from affine_lessons.passes import Pattern, rewrite
 from affine_lessons.program import Outcome, Visit, run
 from affine_lessons.views.view import printable, show
 
@@ -51,7 +52,7 @@ MOST_OPS = 20_000  # For one run of a student's program.
 UNANSWERED = "There is no answer yet."
 # An answer that calls one of these has had the course do its work.
 _OFF_LIMITS = re.compile(
-    r"affine_lessons\.(prover|proofs|dependence|passes|judge|history|lessons"
+    r"affine_lessons\.(prover|proofs|dependence|passes(?!\.rewriting)|judge|history|lessons"
     r"|simplifier\.(?!rules$|steps$))"
 )
 
@@ -210,10 +211,10 @@ def run_answer(
         raise Failed("Your program did not finish. Look for a loop that never ends.") from None
 
 
-def call(answer: Callable[..., Any], *arguments: object, **named: object) -> Any:
+def call(answer: Any, *arguments: object, **named: object) -> Any:
     """Call a student's function under watch, and keep what it prints out of the cell's output.
 
-    nbgrader would read a warning there as a failure.
+    nbgrader would read a warning there as a failure. A pattern is called on a whole program.
     """
     borrowed: list[str] = []
 
@@ -221,13 +222,16 @@ def call(answer: Callable[..., Any], *arguments: object, **named: object) -> Any
         if event == "call" and frame.f_back and is_learners(frame.f_back.f_code.co_filename):
             borrowed.extend(_OFF_LIMITS.findall(frame.f_globals.get("__name__", "")))
 
-    inner = getattr(answer, "function", answer)  # A rule's.
+    inner = getattr(answer, "function", answer)  # A rule's, or a pattern's.
     borrowed += _OFF_LIMITS.findall(getattr(inner, "__module__", None) or "")
     previous = sys.getprofile()
     with watched():
         sys.setprofile(notice)
         try:
-            result = answer(*arguments, **named)
+            if isinstance(answer, Pattern):
+                result = rewrite(arguments[0], [answer]).program
+            else:
+                result = answer(*arguments, **named)
             borrowed += [] if sys.getprofile() is notice else ["unseen"]
         finally:
             sys.setprofile(previous)

@@ -12,16 +12,18 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from fractions import Fraction
+from itertools import product
 from textwrap import indent
 from typing import Any
 
 from affine_lessons.course import answers, grading
 from affine_lessons.course.grading import UNANSWERED, Failed, Trial, located, require, say
 from affine_lessons.course.judging import is_blank
-from affine_lessons.expr import Division, Error, Expr, nodes, read_expression
+from affine_lessons.expr import Division, Error, Expr, Undefined, nodes, read_expression
 from affine_lessons.judge import NeverDefined
 from affine_lessons.mlir import Module
-from affine_lessons.program import run
+from affine_lessons.passes import Pattern
+from affine_lessons.program import Visit, run
 from affine_lessons.proofs import Checked, settles, verify
 from affine_lessons.simplifier import Declined
 
@@ -145,6 +147,37 @@ def rewritten(rule: object, expr: Expr) -> Expr | None:
     except NeverDefined:
         return None
     return grading.expression(result)
+
+
+def passed_over(pattern: Any, program: Module, may_fire: bool) -> Module | None:
+    """What a student's pattern makes of a function of two numbers, once both have been run.
+
+    None if it leaves the program alone.
+    """
+    require(callable(pattern) or isinstance(pattern, Pattern), "The answer should be a pattern.")
+    after = grading.call(pattern, program)
+    require(isinstance(after, Module), "The answer should be a function under @al.pattern(...).")
+    if str(after) == str(program):
+        return None
+    require(may_fire, "Your pattern should leave this program alone.")
+    for arguments in product((1, 4, 0, -3), (9, 2, 1, -2)):
+        with suppress(Undefined):  # Only the original's can get here.
+            run(program, None, *arguments)
+            with located(f"With the arguments {arguments}"):
+                grading.same_run(program, after, *arguments)
+    return answers.program(after)
+
+
+def counters(program: Module, *arguments: int) -> list[int]:
+    """The values that the counter of its first `scf.for` takes."""
+    seen: list[int] = []
+    bodies = [loop.body for loop in program.walk("scf.for")[:1]]
+
+    def watch(visit: Visit) -> None:
+        seen.extend(visit.values[b.arguments[0].name] for b in bodies if visit.op is b.ops[0])
+
+    run(program, None, *arguments, watch=watch)
+    return seen
 
 
 def same_memory(original: Module, answer: object, *arguments: object) -> list[tuple[int, ...]]:

@@ -18,6 +18,7 @@ from typing import Any
 from affine_lessons.course import grading
 from affine_lessons.course.session import Report, Session
 from affine_lessons.course.values import Written, packed, unpacked
+from affine_lessons.passes import Pattern
 from affine_lessons.proofs import Checked
 from affine_lessons.simplifier import Rule
 
@@ -95,7 +96,7 @@ class Student:
         if isinstance(value, Checked):  # The judge takes its text, and checks that again.
             proved = [each for each in self.own.names.values() if isinstance(each, Checked)]
             value = Written((*self.own.proofs, *((p.name, p.text) for p in (*proved, value))))
-        if callable(value):
+        if callable(value) or isinstance(value, Pattern):
             return "rule" if isinstance(value, Rule) else "function", None
         return "value", value
 

@@ -19,7 +19,8 @@ INTRODUCTION = """\
 
 {motto}
 
-**You need** lessons {needs}. **Time:** about two hours, for {points} points.
+**You need** lessons {needs}. Their practice notebooks are good preparation.
+**Time:** about two hours, for {points} points.
 
 **How to answer.** Replace each `...`, or mend the code that is there. Then run the checks under
 it, which try a few examples. Add cells of your own wherever you like.

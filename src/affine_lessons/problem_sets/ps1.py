@@ -7,7 +7,7 @@ from affine_lessons.problem_sets.draw import BOUNDS, CALLEES, DIVISORS, SIZES, D
 
 TITLE = "Folding a min"
 MOTTO = "A min costs a little on every trip. Can this one go, and how would you know?"
-NEEDS = ("0", "0b", "0c", "1")
+NEEDS = ("0", "1")
 
 
 def full_count(draw: Draw) -> task.Task:

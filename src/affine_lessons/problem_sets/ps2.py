@@ -8,7 +8,7 @@ from affine_lessons.problem_sets.draw import DIVISORS, VALUES, Draw
 
 TITLE = "Dividing by a symbol"
 MOTTO = "School algebra is a poor guide once division rounds. Find out how much of it survives."
-NEEDS = ("0", "0b", "0c", "2")
+NEEDS = ("0", "2")
 
 
 def settled_form(draw: Draw) -> task.Task:

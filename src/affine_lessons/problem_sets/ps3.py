@@ -9,7 +9,7 @@ from affine_lessons.problem_sets.draw import DIVISORS, VALUES, Draw, Unsuitable
 
 TITLE = "Flattening"
 MOTTO = "A row of coefficients is only as good as the locals behind it."
-NEEDS = ("0", "0b", "0c", "2", "3")
+NEEDS = ("0", "2", "3")
 
 
 def flat_form(draw: Draw) -> task.Task:

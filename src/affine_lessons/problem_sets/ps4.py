@@ -8,7 +8,7 @@ from affine_lessons.problem_sets.draw import BOUNDS, CALLEES, DIVISORS, SIZES, V
 
 TITLE = "Uplifting a while loop"
 MOTTO = "A loop leaves values behind. Whoever replaces the loop owes the same values."
-NEEDS = ("0", "0b", "0c", "4")
+NEEDS = ("0", "1", "4")
 
 
 def left_at(draw: Draw) -> task.Task:

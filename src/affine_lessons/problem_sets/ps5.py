@@ -8,7 +8,7 @@ from affine_lessons.problem_sets.draw import BOUNDS, CALLEES, DIVISORS, SIZES, V
 
 TITLE = "Raising SCF to affine"
 MOTTO = "Affine form lets a compiler answer questions about a loop, if it is still the same loop."
-NEEDS = ("0", "0b", "0c", "4", "5")
+NEEDS = ("0", "1", "4", "5")
 
 
 def both_ways(draw: Draw) -> task.Task:

@@ -1,4 +1,4 @@
-"""Draws the problem sets from a seed. Each of `ps1` to `ps6` makes the tasks of one set."""
+"""Draws the problem sets from a seed. Each of `ps1` to `ps7` makes the tasks of one set."""
 
 from __future__ import annotations
 
@@ -8,12 +8,14 @@ from functools import lru_cache
 from nbformat import NotebookNode
 
 from affine_lessons.expr import Error
-from affine_lessons.problem_sets import ps1, ps2, ps3, ps4, ps5, ps6
+from affine_lessons.problem_sets import ps1, ps2, ps3, ps4, ps5, ps6, ps7
 from affine_lessons.problem_sets.draw import Draw, Unsuitable
 from affine_lessons.problem_sets.notebook import earned, marked, notebook
 from affine_lessons.problem_sets.task import Task
 
-SETS = {module.__name__.rpartition(".")[2]: module for module in (ps1, ps2, ps3, ps4, ps5, ps6)}
+SETS = {
+    module.__name__.rpartition(".")[2]: module for module in (ps1, ps2, ps3, ps4, ps5, ps6, ps7)
+}
 PUBLIC = "public"  # The seed of the course in `source/`, whose answers anyone can read.
 MOST_DRAWS = 50
 

@@ -1,4 +1,4 @@
-"""The six kinds of task, one of each to a set. Their texts and code may be given indented."""
+"""The kinds of task. Their texts and code may be given indented."""
 
 from __future__ import annotations
 
@@ -226,6 +226,36 @@ def function(
     )
 
 
+def pattern(
+    name: str,
+    title: str,
+    text: str,
+    *,
+    points: int,
+    given: str,
+    is_done: str,
+    model: str,
+    slip: tuple[str, str],
+    examples: str,
+    kinds: Kinds,
+) -> Task:
+    """A case is a program and whether to change it. `is_done` tests the result, called `after`."""
+    model, told = tidy(model), "It will be judged on programs that you have not seen."
+    trial = f"""
+        def try_{name}(program, must_fire):
+            after = marks.passed_over({name}, program, must_fire)
+            return ({is_done}) if after else False if must_fire else None
+    """
+    return Task(
+        *(name, title, points, prose(f"{tidy(text)} {told}"), [tidy(given), tidy(trial)]),
+        starter="\n".join([*model.split("\n")[:2], "    return ..."]),
+        model=model,
+        near_miss=model.replace(*slip),
+        visible=f"examples = {examples}\ngrading.does_the_job(try_{name}, examples)",
+        hidden=coverage(f"try_{name}", points, kinds),
+    )
+
+
 def proof(
     name: str, title: str, text: str, *, given: str, claims: list[str], steps: list[str]
 ) -> Task:
@@ -233,7 +263,7 @@ def proof(
     stated = [f"%%proof {name}", *[f"given {given}"] * bool(given), *(f"claim {c}" for c in claims)]
     told = """
         Write your steps under the claims. Each claim is worth two points, even if the other is
-        left unproved. Use the moves of lesson 0c, and no ready-made theorem.
+        left unproved. Use the moves on the card of lesson 0, and no ready-made theorem.
     """
     asked = f'given = "{given}"\nclaims = [\n' + "".join(f'    "{c}",\n' for c in claims) + "]"
     return Task(

@@ -97,6 +97,15 @@ class Guesses:
             if free(test).isdisjoint(unknowns):
                 yield F.implies(F.less(0, self.trip), substitute(test, {self.trip: self.trip - 1}))
 
+    def ranges(self) -> Iterator[Any]:
+        """The counter of a `while` whose update is marked nsw is poison, or else fits its type."""
+        for value in self.loops[0].carried if self.loops[0].counter is None else ():
+            if isinstance(bits := value.kind, int) and self.left[value][0].formula is not None:
+                parts = value.initial.at(self.outer[0]), value.following, self._val(value)
+                first, later, now = (F.any(x.poison, F.fits(x.term, bits)) for x in parts)
+                if self.prover.holds(self.facts, first) and self.prover.holds([], later):
+                    yield now
+
     def still_hold(self, in_a: Values, in_b: Values, facts: Sequence[Any]) -> bool:
         """Do the present guesses hold again after one trip? Those that do not are dropped."""
         broken = []

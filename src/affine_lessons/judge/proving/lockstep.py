@@ -270,6 +270,7 @@ class Lockstep:
             state.a.values |= guesses.values(0)
             state.b.values |= guesses.values(1) | {b.trip: a.trip}
             state.facts += [F.at_most(0, a.trip), *guesses.earlier_trips(state.a, state.b)]
+            state.facts += guesses.ranges()
             state = state.through(a.head, b.head, may_match=False)
             state.settle(changing, b)
             goes_on, too = state.a(F.all(a.guard, a.test)), state.b(F.all(b.guard, b.test))

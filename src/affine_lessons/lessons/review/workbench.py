@@ -54,7 +54,7 @@ func.func @rows(%ub: index, %step: index) {
   ^bb0(%j: index):
     %size = affine.min affine_map<(j)[ub] -> (1, ub - j)>(%j)[%ub]
     func.call @work(%j, %size) : (index, index) -> ()
-    %next = arith.addi %j, %step overflow<nsw> : index
+    %next = arith.addi %j, %step : index
     scf.yield %next : index
   }
   return
