@@ -117,4 +117,5 @@ def loses_a_term(unknown, low, high, real=elimination._sum_without):
 def test_a_fault_in_the_prover_is_caught(module, name, fault, monkeypatch):
     monkeypatch.setattr(module, name, fault)
     with pytest.raises(Invalid):
-        replayed(al.fold_min(al.parse(text)) for _, text in list(every_tiling(miss=1))[::5])
+        for _, text in list(every_tiling(miss=1))[::5]:
+            al.fold_min(text)  # No one asks for the theorems.

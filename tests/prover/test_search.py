@@ -9,10 +9,11 @@ import pytest
 import affine_lessons as al
 from affine_lessons.expr.assumptions import read_conditions
 from affine_lessons.kernel.polynomials import Poly
+from affine_lessons.prover.derivations import explain
 from affine_lessons.prover.examples import find_example
 from affine_lessons.prover.facts import Cases, Fact, Knowledge, assumed
 from affine_lessons.prover.floors import Floor, normal_form
-from affine_lessons.prover.refutation import explain, prove, refute
+from affine_lessons.prover.refutation import prove, refute
 from support.expressions import disguised, random_tree, value
 
 X, Y, Z = VARIABLES = al.symbols("x y z")

@@ -37,8 +37,8 @@ _MOST_NUMBERS = 4  # Of those in a condition, how many guide its testing.
 _LONE_JOINT = re.compile(r"(^|\b(or|and)\b)\s*($|\b(or|and)\b)")  # As in `a > 0 or`.
 _ONLY_CONST = "Only a name inside `al.Const(...)` is a plain integer"
 _NEVER_FIRES = (
-    " It fired on nothing that was tried. Check the pattern and the guard. "
-    f"{_ONLY_CONST}: on trees, `p % q == 0` is always false."
+    " It fired on nothing that was tried. Check the shape that it looks for, and its conditions. "
+    "On trees, `==` compares how two are written, so `p % q == 0` is always false."
 )
 _IN_MLIR = {  # How other spellings of an operator are written in MLIR.
     r"//": " floordiv ",
@@ -79,6 +79,13 @@ def point(answer: object, names: Iterable[str], advice: str) -> dict[str, int]:
     if not isinstance(answer, Mapping) or set(answer) != set(names):
         raise Wrong(advice)
     return {name: whole_number(value) for name, value in answer.items()}
+
+
+def rejection(answer: object) -> object:
+    """The evidence of a review that may also be the word "approve"."""
+    is_approval = isinstance(answer, str) and answer.strip().lower() == "approve"
+    require(not is_approval, "That would let a fault in. Try inputs that the tests leave out.")
+    return answer
 
 
 def text(answer: object) -> str:

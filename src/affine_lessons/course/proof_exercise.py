@@ -30,7 +30,7 @@ class ProofExercise(Exercise):
 
     language = "text"
     answered_by = "proof"  # The cell magic.
-    how = "Replace each `...` and run this cell again. You may add as many lines as you like."
+    how = "Write the missing steps, in place of each `...`, and run this cell again."
 
     def __init__(
         self,

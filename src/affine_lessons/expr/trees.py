@@ -134,7 +134,8 @@ class Claim:
     def __bool__(self) -> bool:
         raise WrongType(
             f"Python cannot tell whether {self}. In a pattern, ask at.proves(...), with a comma "
-            "for 'and' and | for 'or'. For min and max, write al.Min(a, b) and al.Max(a, b)"
+            "for 'and' and | for 'or'. For min and max, write al.Min(a, b) and al.Max(a, b). "
+            "To sort expressions, give sorted a key"
         )
 
     @property

@@ -1,6 +1,6 @@
 """MLIR's ops, and how they are read, printed and verified."""
 
-from affine_lessons.mlir import attributes, printer, repeats, types
+from affine_lessons.mlir import attributes, printer, types
 from affine_lessons.mlir.attributes import attribute, index_width, is_noalias
 from affine_lessons.mlir.dialects import arith
 from affine_lessons.mlir.dialects.affine import APPLIES, REDUCTIONS

@@ -25,7 +25,6 @@ from affine_lessons.mlir.dialects import KNOWN, generic, old_spelling, unknown
 from affine_lessons.mlir.dialects.reader import Draft, Reader
 from affine_lessons.mlir.ops import Alias, Module, Op, Value
 from affine_lessons.mlir.printer import MAP_ALIAS
-from affine_lessons.mlir.repeats import Repeats
 from affine_lessons.mlir.verifier import verify
 from affine_lessons.progress import progress
 
@@ -72,7 +71,7 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
     """Read and verify the program in a part of a source."""
     stop = len(source.text) if stop is None else stop
     advice.reject_foreign_characters(source, start, stop)
-    reader = Reader(source, start, stop, Repeats(_read_op).read)
+    reader = Reader(source, start, stop, _read_op)
     ops: list[Op] = []
     ops_above: dict[str, int] = {}  # For each alias.
     with progress("reading", source.text.count("\n", start, stop)) as reader.tick:  # An op a line.

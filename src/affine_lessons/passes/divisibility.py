@@ -11,7 +11,15 @@ from functools import reduce
 
 from affine_lessons.expr import CeilDiv, Const, Division, Expr, FloorDiv, Sym, evaluate
 from affine_lessons.prover import collect, write
-from affine_lessons.simplifier import Declined, Result, Subject, rewrite, rule
+from affine_lessons.simplifier import (
+    Declined,
+    Result,
+    Subject,
+    multiple_mod,
+    multiple_quotient,
+    rewrite,
+    rule,
+)
 from affine_lessons.simplifier import exact_quotient as exact_quotient
 
 LARGEST_TO_COLLECT = 200  # Nodes. The rule is tried at every node, so it must stay cheap.
@@ -27,14 +35,10 @@ def divisor_to_symbol(expr: Expr) -> Expr | None:
 
 # In a stated rule `s0` is any symbol, and `a * s0` is any visible multiple of it.
 zero_dividend = rule("zero-dividend", before=["0 floordiv s0", "0 ceildiv s0", "0 mod s0"], after=0)
-multiple_mod = rule("multiple-mod", before="(a * s0) mod s0", after=0)
 divide_remainder = rule(
     "divide-remainder",
     before=["((a * s0) mod (b * s0)) floordiv s0", "((a * s0) mod (b * s0)) ceildiv s0"],
     after="a mod b",
-)
-multiple_quotient = rule(
-    "multiple-quotient", before=["(a * s0) floordiv s0", "(a * s0) ceildiv s0"], after="a"
 )
 
 

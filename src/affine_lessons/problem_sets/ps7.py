@@ -109,9 +109,11 @@ def count_from(draw: Draw) -> task.Task:
 
 def no_remainder(draw: Draw) -> task.Task:
     laps, size = draw.number(2, 9), draw.number(3, 9)
-    body = f'"%c = arith.constant {size} : index\\n %x = arith.remsi %i, %c : index"'
-    by_symbol = '"%x = arith.remsi %i, %n : index"'
-    others = f"(loop(0, {laps * size + 1}, 1, {body}), False)"
+    bodies = f"""
+        by_number = "%c = arith.constant {size} : index\\n %x = arith.remsi %i, %c : index"
+        by_symbol = "%x = arith.remsi %i, %n : index"
+    """
+    others = f"(loop(0, {laps * size + 1}, 1, by_number), False)"
     return task.pattern(
         "no_remainder",
         "take a remainder without dividing",
@@ -122,7 +124,7 @@ def no_remainder(draw: Draw) -> task.Task:
         of any kind. `at.op` builds an op such as `arith.cmpi` or `arith.select` from a line of MLIR.
         """,
         points=7,
-        given=_loops(draw.name(CALLEES)),
+        given=f"{task.tidy(_loops(draw.name(CALLEES)))}\n\n\n{task.tidy(bodies)}",
         is_done='not any(word in str(after) for word in ("div", "rem", " mod "))',
         model=f"""
             @al.pattern("arith.remsi")
@@ -137,12 +139,12 @@ def no_remainder(draw: Draw) -> task.Task:
                 return place
         """,
         slip=("place >= 0, ", ""),
-        examples=f"[(loop(0, {laps * size}, 1, {body}), True), (loop(0, 'n', 1, {body}), False)]",
+        examples=f"[(loop(0, {laps * size}, 1, by_number), True), (loop(0, 'n', 1, by_number), False)]",
         kinds={
-            "A ring of constant size": f"[(loop(1, {laps * size}, 1, {body}), True), {others}]",
-            "A size that is a symbol": f"[(loop(0, '{laps} * n', 1, {by_symbol}), True), {others}]",
-            "Places below zero": f"[(loop({laps * size - 1}, {laps * size}, 1, {body}), True), "
-            f"(loop({-size - 1}, 2, 1, {body}), False), {others}]",
+            "A ring of constant size": f"[(loop(1, {laps * size}, 1, by_number), True), {others}]",
+            "A size that is a symbol": f"[(loop(0, '{laps} * n', 1, by_symbol), True), {others}]",
+            "Places below zero": f"[(loop(1, {laps * size}, 2, by_number), True),\n        "
+            f"(loop({-size - 1}, 2, 1, by_number), False), {others}]",
         },
     )
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 from affine_lessons.expr import NO_OVERFLOW, Const, Division, Error, Expr, Undefined, Var, variables
@@ -23,7 +23,6 @@ from affine_lessons.prover import (
     assumed,
     atoms_in,
     collect,
-    glance,
     normal_form,
     prove,
     refute,
@@ -32,7 +31,7 @@ from affine_lessons.simplifier import Context
 
 LARGEST_DEFINITION = 64  # A longer one is not looked through, so that long chains stay cheap.
 WIDEST_COEFFICIENT = 128  # Bits. Likewise, for a chain of products.
-MOST_RANGES = 12  # Of those that speak of one variable, the latest.
+MOST_RANGES = 12  # Loops, branches and sizes whose values are known to fit: the latest.
 FUNCTION_DEPTH = 2  # How many ops stand around the body of a function in a module.
 _AS_IT_IS = nullcontext()
 _NOTHING = Assumptions()
@@ -81,7 +80,7 @@ class Scope(Context):
         self.blocks: list[Block] = []  # Which block of each parent.
         self.path: list[Clause] = []  # What the parents and the assumptions say here.
         # That values fit `index`. These are apart, since only a question on overflow needs them.
-        self.ranges = Knowledge()
+        self.ranges: list[Callable[[], list[Fact]]] = []
         self.named: dict[str, Value] = {}  # The values that the assumptions speak of.
         self.index_bits = 64
         self.proofs: list[Proof] = []  # Those found for the op at hand, which its step carries.
@@ -194,8 +193,8 @@ class Scope(Context):
         return [fact for ref in own for fact in self.fits(Poly.of(ref), types.INDEX)]
 
     def note_fitting(self, forms: Iterable[Poly | None], type_: str) -> None:
-        """Up to the end of the block these are known to fit, and not to be poison."""
-        self.ranges.learn(f for form in forms if form is not None for f in self.fits(form, type_))
+        """Up to the end of the block these fit, and are not poison. Few questions ask about it."""
+        self.ranges.append(cache(lambda: [f for x in forms if x for f in self.fits(x, type_)]))
 
     def always_fits(self, poly: Poly, type_: str, given: Sequence[Clause] = ()) -> bool:
         goals = [fact.poly for fact in self.fits(poly, type_)]
@@ -206,12 +205,13 @@ class Scope(Context):
     def _prove_with_ranges(self, goal: Poly, given: Sequence[Clause]) -> bool:
         clauses = self.knowledge.around([Fact(-goal - 1, "suppose that it overflows"), *given])
         clauses += self.ranges_around(clauses)
-        return glance(clauses, self.knowledge.age) is None and refute(clauses) is not None
+        return refute(clauses) is not None
 
     def ranges_around(self, clauses: Sequence[Clause]) -> list[Clause]:
         """What is known to fit `index`, as far as it has to do with these clauses."""
         atoms = atoms_in(clauses)
-        noted = [each for atom in atoms for each in self.ranges.about.get(atom, ())[-MOST_RANGES:]]
+        facts = [fact for each in self.ranges[-MOST_RANGES:] for fact in each()]
+        noted = [fact for fact in facts if not set(atoms).isdisjoint(atoms_in([fact]))]
         return [*self.ranges_of(atoms), *dict.fromkeys(noted)]
 
     def learn(self, clauses: Sequence[Clause]) -> None:
@@ -250,7 +250,7 @@ class Scope(Context):
     @contextmanager
     def inside(self, parent: Op, block: Block, clauses: Sequence[Clause]) -> Iterator[None]:
         outer, before = (self.named, self.index_bits), (self.knowledge.mark(), len(self.path))
-        self.named, ranges = dict(self.named), self.ranges.mark()
+        self.named, ranges = dict(self.named), len(self.ranges)
         if parent.name == "builtin.module" or parent.name not in KNOWN:
             self.index_bits = index_width(parent) or self.index_bits
         self.parents.append(parent)
@@ -261,7 +261,7 @@ class Scope(Context):
             self.introduce([*block.arguments, *_defined_before(parent, block)])
         yield
         self._forget(*before)
-        self.ranges.forget_since(ranges)
+        del self.ranges[ranges:]
         self.parents.pop()
         self.blocks.pop()
         self.named, self.index_bits = outer
@@ -279,7 +279,6 @@ class Scope(Context):
             self._forms,
             self._shared,
         ]
-        tables += [self.ranges.about]
         tables += [known.about, known.definitions, known.age, roles.found, roles.constants]
         lengths = list(map(len, tables))
         yield

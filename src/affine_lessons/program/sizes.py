@@ -46,7 +46,8 @@ def define_size(scope: Scope, op: Op) -> None:
         with suppress(TooLarge):
             sizes = [size_of(scope, shaped, each) for each in range(len(shape_of(shaped)))]
             cells = math.prod(sizes, start=ONE)
-            scope.ranges.learn([Fact(-cells + (MOST_CELLS - 1), "no memory is that large")])
+            bound = Fact(-cells + (MOST_CELLS - 1), "no memory is that large")
+            scope.ranges.append(lambda: [bound])
 
 
 def define_gpu_id(scope: Scope, op: Op) -> None:

@@ -42,7 +42,7 @@ from affine_lessons.proofs.lines import Line, Script
 from affine_lessons.proofs.moves import MOVES, Task
 from affine_lessons.proofs.reach import Demands
 from affine_lessons.proofs.samples import Sample, example, samples
-from affine_lessons.prover import wording
+from affine_lessons.prover import naming
 from affine_lessons.smt import solve, truth_of
 
 Status = Literal["proved", "unfinished", "refused", "unreadable"]
@@ -151,7 +151,7 @@ class Situation:
     demands: Demands
 
     def text_of(self, poly: Poly) -> str:
-        return str(wording.Names(self.names).expression(poly))
+        return str(naming.Names(self.names).expression(poly))
 
     def false_claim(self) -> Why | None:
         claim = reduce(lambda a, b: relate(a, "and", b), self.statement.claims)
@@ -228,7 +228,7 @@ class Situation:
         return Why(f"{verdict}, but too far for `{move}`. {hint}")
 
     def _missing(self, task: Task, move: str, missing: Formula | None) -> str:
-        names = wording.Names(self.names)
+        names = naming.Names(self.names)
         if missing is not None:
             return f"What is missing is `{names.condition(missing)}`, which that theorem needs."
         if move not in MOVES:
@@ -263,7 +263,7 @@ class Situation:
         return ""
 
     def _missing_bound(self, gap: Poly) -> str:
-        names = wording.Names(self.names)
+        names = naming.Names(self.names)
         for n in [a.q for a in self.known.atoms if isinstance(a, Floor) and a.q.number is None]:
             # A multiple of n that is more than -n is at least 0.
             if gap.exactly_over(n) and prove(self.known, gap + n - 1):
@@ -281,7 +281,7 @@ class Situation:
 
     def _shortest(self, poly: Poly) -> Poly:
         """With known equations put in, where that makes it easier to read."""
-        names = wording.Names(self.names)
+        names = naming.Names(self.names)
         for equation in self.known.equations:
             forms = [poly, *put_in(equation, poly)]
             poly = min(forms, key=lambda each: names.expression(each).cost)

@@ -1,4 +1,8 @@
-"""Finds how many of each inequality add up to something false, by the simplex method."""
+"""Finds how many of each inequality add up to something false, by the simplex method.
+
+The passes' prover could do this too. But a written proof may have hundreds of rows, and there
+elimination blows up.
+"""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from typing import Any
 from affine_lessons.expr import Error, Expr, LimitReached, as_formula
 from affine_lessons.kernel import Poly, TooLarge, rank, value
 from affine_lessons.prover.floors import Use, traced
-from affine_lessons.prover.wording import Names
+from affine_lessons.prover.naming import Names
 
 as_expression = Names({}).expression
 

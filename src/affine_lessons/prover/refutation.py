@@ -9,10 +9,10 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from affine_lessons.expr import Condition, Error
 from affine_lessons.kernel import REMEMBERED, Key, Monomial, Poly, TooLarge, times
+from affine_lessons.prover.derivations import OPPOSITE, Proof, Split, ancestry
 from affine_lessons.prover.elimination import Budget, Contradiction, System
 from affine_lessons.prover.facts import (
     MOST_CHOICES,
@@ -23,22 +23,11 @@ from affine_lessons.prover.facts import (
     assumed,
     facts_in,
 )
-from affine_lessons.prover.glance import glance
-from affine_lessons.prover.reasons import Reason
+from affine_lessons.prover.replay import require_absurd
+from affine_lessons.prover.sampling import sample
 
 WORK = 16_000
 DEEPEST_SPLIT = 8
-OPPOSITE = "suppose the opposite"
-
-
-class Split(NamedTuple):
-    """A contradiction in each case."""
-
-    cases: Cases
-    branches: tuple[Proof, ...]
-
-
-Proof = Fact | Split  # A fact such as -1 >= 0, with its ancestors; or one proof for each case.
 
 
 def prove(goal: Poly, knowledge: Knowledge, most_choices: int = MOST_CHOICES) -> Proof | None:
@@ -47,15 +36,18 @@ def prove(goal: Poly, knowledge: Knowledge, most_choices: int = MOST_CHOICES) ->
     if goal.number is not None:
         return opposite if goal.number >= 0 else None
     clauses = knowledge.around([opposite], most_choices)
-    return refute(clauses) if glance(clauses, knowledge.age) is None else None
+    return refute(clauses) if sample(clauses, knowledge.age) is None else None
 
 
 def refute(clauses: Sequence[Clause]) -> Proof | None:
-    """Show that no integers satisfy all the clauses."""
+    """Show that no integers satisfy all the clauses. The kernel checks what the search finds."""
     try:
-        return _refute(clauses, Budget(WORK, "the prover's work"), DEEPEST_SPLIT)
+        proof = _refute(clauses, Budget(WORK, "the prover's work"), DEEPEST_SPLIT)
+        if proof:
+            require_absurd(proof, clauses)
     except TooLarge:
         return None
+    return proof
 
 
 def _refute(clauses: Sequence[Clause], budget: Budget, splits: int) -> Proof | None:
@@ -143,19 +135,6 @@ def _variables(fact: Fact) -> Iterator[Monomial]:
     return filter(None, fact.poly.terms)
 
 
-def ancestry(fact: Fact) -> list[Fact]:
-    """The fact and all that it came from, parents first."""
-    found: dict[int, Fact] = {}
-    stack = [(fact, False)]
-    while stack:
-        fact, parents_done = stack.pop()
-        if parents_done:
-            found.setdefault(id(fact), fact)
-        elif id(fact) not in found:
-            stack += [(fact, True), *((parent, False) for parent in reversed(fact.parents))]
-    return list(found.values())
-
-
 def _rests_on(proof: Proof, option: Sequence[Clause]) -> bool:
     """Does the proof use any fact of this case?"""
     if isinstance(proof, Split):
@@ -164,43 +143,6 @@ def _rests_on(proof: Proof, option: Sequence[Clause]) -> bool:
         return nested or any(_rests_on(branch, option) for branch in proof.branches)
     own = {id(fact) for fact in facts_in(option)}
     return any(id(fact) in own for fact in ancestry(proof))
-
-
-def explain(proof: Proof, indent: str = "") -> list[str]:
-    """The chain of reasoning, one numbered line for each fact."""
-    *lines, last = _lines(proof, len(indent) // 2)
-    return [*lines, Reason(last.says, last.source, last.depth, proof)]
-
-
-def _lines(proof: Proof, depth: int) -> list[Reason]:
-    if isinstance(proof, Split):
-        lines = [Reason(f"there are {len(proof.branches)} cases: {proof.cases.why}", "", depth)]
-        for count, branch in enumerate(proof.branches, start=1):
-            lines += [Reason(f"case {count}:", "", depth), *_lines(branch, depth + 1)]
-        return lines
-    chain = ancestry(proof)
-    label = {id(fact): f"({count})" for count, fact in enumerate(chain, start=1)}
-    lines = [
-        Reason(f"{label[id(fact)]} {fact}", _how(fact, [label[id(p)] for p in fact.parents]), depth)
-        for fact in chain
-    ]
-    return [*lines, Reason(f"{label[id(proof)]} is false, so that cannot happen", "", depth)]
-
-
-def _how(fact: Fact, labels: Sequence[str]) -> str:
-    """The move in words, such that a reader can do it again."""
-    if not labels:
-        return fact.why
-    if fact.why == "add":
-        pairs = zip(fact.by, labels, strict=True)
-        return "add " + " and ".join(f"{n} times {label}" if n > 1 else label for n, label in pairs)
-    if fact.why == "round":
-        is_exact = fact.parents[0].poly.constant % fact.by[0] == 0
-        rounding = "" if is_exact else " and round, since these are integers"
-        return f"divide {labels[0]} by {fact.by[0]}{rounding}"
-    if fact.why == "cut":
-        return f"by {labels[0]}, this is a positive multiple of {fact.by[0]}, so at least that"
-    return f"multiply {labels[0]} by {labels[1]}"
 
 
 def require_consistent(conditions: Sequence[Condition]) -> None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from affine_lessons import kernel
 from affine_lessons.kernel import FALSE, And, Formula, Invalid, Or, Poly, Theorem, negation
+from affine_lessons.prover.derivations import OPPOSITE, Proof, Split, ancestry
 from affine_lessons.prover.facts import Clause, Fact
-from affine_lessons.prover.refutation import OPPOSITE, Proof, Split, ancestry
 
 
 def replay(proof: Proof) -> Theorem:
@@ -15,6 +15,13 @@ def replay(proof: Proof) -> Theorem:
     absurd = redone(proof, {})
     goals = [negation(fact.poly) for fact in premises(proof) if fact.why == OPPOSITE]
     return kernel.suppose(goals[0] if goals else FALSE, absurd)
+
+
+def require_absurd(proof: Proof, clauses: Sequence[Clause]) -> None:
+    """Raises `Invalid` unless the kernel gets a contradiction from just these clauses."""
+    absurd = kernel.suppose(FALSE, redone(proof, {}))
+    if not absurd.given <= set(map(_formula, clauses)):
+        raise Invalid("the proof rests on something that was not given")
 
 
 def premises(proof: Proof) -> list[Fact]:

@@ -14,9 +14,9 @@ from affine_lessons.prover import (
     facts_in,
     find_example,
     floor,
-    glance,
     normal_form,
     prove,
+    sample,
     value_at,
 )
 
@@ -89,7 +89,7 @@ class Context:
             return False
         return prove(self.value_of(atom) - 1, self.knowledge) is not None
 
-    def pinned(self, var: Var) -> Pinned | None:
+    def fixed(self, var: Var) -> Pinned | None:
         """The one value of a variable, where an equation such as `n == 4` gives it."""
         if self.is_blank or not self._has_equation(self.value_of(var)):
             return None
@@ -163,7 +163,7 @@ class Context:
     def _sample(self, poly: Poly) -> int | None:
         """A value that `poly` takes somewhere. If it has only one, this is it."""
         clauses = self.knowledge.around([Fact(poly, "")], CHOICES)[1:]
-        point = glance(clauses, self.knowledge.age) or find_example(clauses)
+        point = sample(clauses, self.knowledge.age) or find_example(clauses)
         return None if point is None else value_at(poly, point)
 
     def _between(self, p: Poly, count: int, q: Poly) -> Pinned | None:

@@ -77,7 +77,9 @@ class Pattern(NamedTuple):
 
     def apply(self, expr: Expr, known: Sequence[Expr] = ()) -> Expr | Declined | None:
         notes: list[str] = []
-        for shape in self.shapes:
+        for shape in [
+            each for each in self.shapes if type(each) is type(expr) or not each.children
+        ]:
             for bound in _matches([(shape, expr)], {}, notes):
                 for full in itertools.islice(self._completed(bound, known), MOST_WITNESSES):
                     after = _folded(self.after, full)

@@ -61,7 +61,7 @@ def returned(trial: Trial) -> object:
     ]
     if len(set(_repeats(trial))) < len(_repeats(trial)):
         values.append("with one memref twice")
-    return values[0] if len(values) == 1 else tuple(values) or "no result"
+    return values[0] if len(values) == 1 else tuple(values) or "a normal return"
 
 
 def _in_cells(a: Buffer, b: Any, when: str = "") -> Iterator[Difference]:

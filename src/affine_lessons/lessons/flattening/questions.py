@@ -44,7 +44,7 @@ review = Question(
             "in `filed`?"
         ),
         "No, and then the result has the wrong value.": Right(
-            "A review needs evidence, so now find such an expression with the widget below."
+            "A review needs evidence, so now find such an expression with the widget above."
         ),
     },
     hints=["What does a term have that its key leaves out?"],

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, require
-from affine_lessons.course.answers import expression
+from affine_lessons.course.answers import expression, rejection
 from affine_lessons.expr import Expr, as_expr, dims, symbols
 from affine_lessons.history.flattening import as_submitted, sort_key
 from affine_lessons.judge import check
@@ -185,15 +185,15 @@ def _judge_collision(answer: object) -> str:
 
 
 collision = Exercise(
-    "breaks_rebuild",
+    "verdict",
     title="Settle the way back",
-    judge=_judge_collision,
+    judge=lambda answer: _judge_collision(rejection(answer)),
     picture=lambda answer: numbered_keys(expression(answer)),
     hints=[
         "A key records which variables a term has. What does it not record?",
         "Add up two terms that have the same two variables and different operators.",
     ],
-    solution='breaks_rebuild = "d0 floordiv s0 + d0 mod s0 + d0"',
+    solution='verdict = "d0 floordiv s0 + d0 mod s0 + d0"',
 )
 
 

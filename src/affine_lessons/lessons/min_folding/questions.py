@@ -36,7 +36,7 @@ first_review = Question(
             "Test that sentence. Write out the multiples of 4, all of them, in both directions."
         ),
         "Reject: it can fold a `min` that is not always `tile`.": Right(
-            "A review needs evidence, so now find such a loop with the sliders below."
+            "A review needs evidence, so now find such a loop with the sliders above."
         ),
         "Reject: it keeps some `min` that could have been folded.": (
             "It does miss some folds, but a missed fold only costs time. That is no reason to "

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, compare, require, require_callable
-from affine_lessons.course.answers import expression, whole_numbers
+from affine_lessons.course.answers import expression, rejection, whole_numbers
 from affine_lessons.expr import Const, substitute, variables
 from affine_lessons.history.min_folding import Case, Version, divides, i
 from affine_lessons.lessons.min_folding.figures import Rule, as_version, trips
@@ -133,10 +133,10 @@ def _countdown(answer: object) -> Case:
 
 
 break_divides = Exercise(
-    "divides_fails",
+    "verdict",
     title='Settle the "divides" rule',
     judge=lambda answer: _breaks(
-        _countdown(answer),
+        _countdown(rejection(answer)),
         divides,
         "It folds only if `tile` divides `n - lb` and `step`.",
         "What if the loop ran on for longer?",
@@ -146,7 +146,7 @@ break_divides = Exercise(
         "The rule never reads `ub`, so you may move `ub` without changing its mind.",
         "Start from the loop that the sliders open on, and make it run past `n`.",
     ],
-    solution="divides_fails = (0, 20, 4, 4, 12)",
+    solution="verdict = (0, 20, 4, 4, 12)",
     why="Would anyone write a loop that runs past `n`? A compiler may: it rounds a loop's length "
     "up to suit the hardware, and counts on the `min` to empty the extra tiles. A size of 0 or "
     "less means no rows, as in Python's `range(-4)`. After the fold, each extra tile works on "

@@ -92,7 +92,7 @@ fold = Exercise(
         [_MULTIPLES[2], tiled("2, i", 0, 8, 2), tiled("2, i mod 4", 3, 6, 1), *_OTHERS],
     ),
     hints=[
-        "The min is `a` if `a` is never above `b`. Ask `at.proves` just that.",
+        "The min is `a` if `a` is never above `b`, even if they may be equal. Ask `at.proves`.",
         "Then ask the same with `a` and `b` changed round.",
     ],
     solution="""

@@ -69,7 +69,7 @@ cutting = Exercise(
         }
         """
     ''',
-    why="Every op that is left is needed, so the reader of your report sees the cause at once.",
+    why="With so little left, the reader of your report sees the cause at once.",
 )
 
 
@@ -101,6 +101,7 @@ def _judge_test(answer: object) -> str:
     wrong = {
         "on what MLIR 22 gives today": mlir_22(SMALL, PASS).output,
         "if the product is kept, but the call gets the counter": right.replace("(%0)", "(%arg1)"),
+        "if the product stands before the loop": re.sub(r"(.*scf.for.*\n)(.*\n)", r"\2\1", right),
     }
     for where, output in wrong.items():
         require(not file_check(test, output), f"It passes {where}, and it should fail there.")

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, answers, require, require_callable
+from affine_lessons.course.answers import rejection
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.expr import Const, Dim, Expr, Sym
 from affine_lessons.history.uplift import divsi
@@ -97,14 +98,14 @@ def _judge_broken_zoom(answer: object) -> str:
 
 
 broken_zoom = Exercise(
-    "broken_zoom",
-    title="Break the shortcut",
-    judge=_judge_broken_zoom,
+    "verdict",
+    title="Review the key step",
+    judge=lambda answer: _judge_broken_zoom(rejection(answer)),
     hints=[
         "Go through the five pairs of `TWIN`. Which two ops round, and which way?",
         "The subscript is never negative. Is that true of each value on the way to it?",
     ],
-    solution="broken_zoom = (6, 3)",
+    solution="verdict = (6, 3)",
 )
 
 

@@ -39,7 +39,7 @@ can_raise = Question(
     "can go into an affine map?",
     {
         "`i * (n + 1)`": Right(
-            "It multiplies a dim by a symbol, which is semi-affine. It is the example "
+            "It multiplies a dim by a symbol, which a map may do. It is the example "
             "“rows of a flat array” below."
         ),
         "`i * i`": "Both factors are dims. One factor of a product must be free of dims.",

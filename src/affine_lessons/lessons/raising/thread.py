@@ -35,7 +35,7 @@ mixture = Question(
 )
 
 
-def nest(step: str, inner_bound: str = "%i") -> str:
+def nest(step: str, inner_range: str = "%c1 to %i") -> str:
     return f"""
         func.func private @work(index, index)
         func.func @nest(%m: index, %n: index, %A: memref<?xindex>) {{
@@ -43,7 +43,7 @@ def nest(step: str, inner_bound: str = "%i") -> str:
           %c3 = arith.constant 3 : index
           scf.for %i = %m to %n step {step} {{
             %loaded = memref.load %A[%i] : memref<?xindex>
-            scf.for %j = %c1 to {inner_bound} step %c1 {{
+            scf.for %j = {inner_range} step %c1 {{
               func.call @work(%i, %j) : (index, index) -> ()
             }}
           }}
@@ -52,9 +52,9 @@ def nest(step: str, inner_bound: str = "%i") -> str:
 
 
 def _judge_loop(answer: object) -> str:
-    wanted = [nest("%c1"), nest("%c3"), nest("%c1", "%loaded")]
+    wanted = [nest("%c1"), nest("%c3"), nest("%c1", "%c1 to %loaded"), nest("%c1", "%loaded to %n")]
     for program, left in zip(
-        answers.fires(answers.pattern(answer), wanted), (0, 0, 1), strict=True
+        answers.fires(answers.pattern(answer), wanted), (0, 0, 1, 1), strict=True
     ):
         has_left = len(program.walk("scf.for")) > left
         require(not has_left, "It leaves a loop here that could be raised.", program)
@@ -87,11 +87,12 @@ raise_loop = Exercise(
 
 
 def computing(op: str, lower: int = 0) -> str:
-    """A loop that hands on the result of this op, which may use `%i`, `%n` and `%c3`."""
+    """A loop that hands on the result of this op, which may use its counter and the constants."""
     return f"""
         func.func private @work(index)
         func.func @f(%n: index) {{
           %c3 = arith.constant 3 : index
+          %minus_one = arith.constant -1 : index
           affine.for %i = {lower} to 8 {{
             %x = arith.{op} : index
             func.call @work(%x) : (index) -> ()
@@ -148,7 +149,8 @@ raise_arith = Exercise(
         answer,
         _SAFE,
         [
-            *(computing(f"{word} %i, %c3", lower=-4) for word in ("divsi", "remsi")),
+            *(computing(f"{word} %i, %c3", lower=-1) for word in ("divsi", "remsi")),
+            *(computing(f"{word} %i, %minus_one") for word in ("divsi", "remsi")),
             *(computing(f"{word} %i, %n") for word in ("divsi", "remsi")),
         ],
     ),

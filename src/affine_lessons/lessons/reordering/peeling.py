@@ -25,7 +25,8 @@ def _require_peeled(peeled: Module, loops: list[tuple[int, int]]) -> None:
         calls, real = (
             run(each, "tiles", lb, ub).effects for each in (peeled, answers.program(TILES))
         )
-        require(calls == real, f"From {lb} to {ub} it makes the calls {calls}, and not {real}.")
+        made, wanted = (", ".join(map(str, each)) or "no call" for each in (calls, real))
+        require(calls == real, f"From {lb} to {ub} it makes {made}. It should make {wanted}.")
         full, given = max(ub - lb, 0) // 4, _trips_of_first(peeled, lb, ub)
         told = f"From {lb} to {ub} the first loop makes {given} trips"
         require(given == full, f"{told}, and there are {full} full tiles.")
@@ -77,6 +78,7 @@ peel_loop = Exercise(
     hints=[
         "If the loop is empty, the second loop must be too. Where may it start at the earliest?",
         "The split must never be under `lb`. Use `al.Max`.",
+        "Keep `initial=full.results`, or a carried value starts again in the second loop.",
     ],
     solution=_solution("peel", "al.Max(lb, ub - (ub - lb) % step)"),
     why="It needs no guard, so it can peel a loop whose bounds are known only at run time.",

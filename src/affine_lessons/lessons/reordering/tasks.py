@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 from affine_lessons.course import Exercise, Wrong, answers, compare, require
+from affine_lessons.course.answers import rejection
 from affine_lessons.course.guard import Unanswered
 from affine_lessons.course.judging import is_blank
 from affine_lessons.lessons.reordering import figures, trips
@@ -241,14 +242,14 @@ def _judge_extra(answer: Any) -> str:
 
 
 extra_trip = Exercise(
-    "extra_call",
+    "verdict",
     title="Review MLIR 22's peeling",
-    judge=_judge_extra,
+    judge=lambda answer: _judge_extra(rejection(answer)),
     hints=[
-        "Can the split lie before the start of the loop? Think of patch E in lesson 6.",
+        "Can the split lie before the start of the loop?",
         "Take an `n` for which the original makes no trip. `mod` is never negative.",
     ],
-    solution='extra_call = {"n": 0, "i": -3}',
+    solution='verdict = {"n": 0, "i": -3}',
     why="The guard `lb <= ub` would rescue it. To see that proved, add a cell with "
     '`al.check(rest, peeled, assume="n >= 1")`.',
 )

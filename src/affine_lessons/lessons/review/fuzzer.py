@@ -175,6 +175,7 @@ def _judge_fuzz(answer: Any) -> str:
         return answers.expression(_TOY[str(expr)])
 
     def differ(before: Expr, after: Expr) -> bool:
+        require(str(before) in _TOY, "`differ` takes the expression first, and then the answer.")
         return bool(evaluate(before - after, d0=7, s0=1))
 
     exprs = [answers.expression(text) for text in _TOY]

@@ -75,8 +75,10 @@ def _proof(statement: str, steps: str) -> Checked:
         settled = settles(proof, statement)
         require(settled, settled.reason)
         return proof
-    advice = "That does not prove it. Start by naming a quotient: `let q, r = divide(x, 2)`, say."
+    advice = "That does not prove it. Start with a `let`, which names a quotient and a remainder."
     require("divide" in steps, advice)
+    has_step = re.search(r"[=<>]", re.sub(r"(?m)^ *(let|given|claim)\b.*", "", steps))
+    require(has_step, "Go on: after the `let`, write a line that says something.")
     if proof.status != "unreadable" and all(line.is_right for line in proof.lines):
         raise Wrong("Each line is right, but the claim does not follow from them by algebra.")
     raise Wrong("That is not a proof yet.", proof)

@@ -33,7 +33,7 @@ crates = NumberQuestion(
 
 review = Question(
     "Review the five tests",
-    "What does your review say? Use the widget below before you answer.",
+    "What does your review say? Use the widget above before you answer.",
     {
         "Approve: all five expected results are right.": (
             "A test that passes shows that the code and the test agree. Do they both agree with "
@@ -68,7 +68,7 @@ by_hand = NumberQuestion(
 
 culprit = Question(
     "Find where it goes wrong",
-    "Step through the tree below. Which is the first node that gets a ✓ without being a multiple "
+    "Step through the tree above. Which is the first node that gets a ✓ without being a multiple "
     "of `s0`?",
     {
         "`s0 * 2`": "That is 2, 4, 6, ... for `s0` = 1, 2, 3, ..., so it is a multiple.",

@@ -92,6 +92,7 @@ def _judge_rows(answer: object) -> object:
     made = answers.rewrites(answer, [before], [])[before]
     require(made.size <= 3, f"It gives `{made}`. That is right, but one division is enough.")
     verdict = check(answer)
+    require(verdict, "It is not sound.", verdict)
     require(verdict.status == "proved", "It is not proved. Give it as text, as above.", verdict)
     return verdict
 

@@ -123,7 +123,7 @@ refining = Question(
 twelve_more = ProofExercise(
     "twelve_more",
     title="Finish a proof",
-    moves=["quotient"],
+    moves=["divide", "quotient"],
     reach="short",
     hints=["`x + 12` is `4*q + r + 12`. Move the 12 inside the bracket."],
     solution="""
@@ -138,7 +138,7 @@ twelve_more = ProofExercise(
 same_column = ProofExercise(
     "same_column",
     title="Write a whole proof",
-    moves=["quotient"],
+    moves=["divide", "quotient"],
     reach="short",
     hints=[
         "Name the plainer division: `let q, r = divide(x, n)`.",

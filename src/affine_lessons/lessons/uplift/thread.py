@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from affine_lessons.course import Exercise, Question, Right, answers, require
 from affine_lessons.judge import check
-from affine_lessons.passes import rewrite
+from affine_lessons.passes import PatternError, rewrite
 from affine_lessons.program import run
 
 load_bearing = Question(
@@ -58,7 +58,11 @@ def counting(step: str, mark: str = "overflow<nsw>", work: str = "") -> str:
 
 def _judge_draft(answer: object) -> str:
     before = answers.program(counting("%s"))
-    (after,) = answers.fires(answers.pattern(answer), [counting("%s")])
+    try:
+        (after,) = answers.fires(answers.pattern(answer), [counting("%s")])
+    except PatternError as error:
+        require("abs()" not in error.message, "`divsi` takes numbers. On expressions, use `//`.")
+        raise
     for loop in [(0, 10, 3), (5, 5, 1), (5, 3, 1), (2, 20, 5), (-7, -1, 2), (0, 8, 4), (9, 1, 3)]:
         real, given = (run(each, "count", *loop).results[0] for each in (before, after))
         require(real == given, f"For the loop {loop} it gives {given}, and should give {real}.")
@@ -135,5 +139,5 @@ uplift = Exercise(
                 return al.Declined("the counter may wrap")
 """
     + _BUILD,
-    why="Each `given` of your proof has become a guard.",
+    why="The `given` about the step has become a guard, and the clamp covers empty loops.",
 )

@@ -38,8 +38,8 @@ from affine_lessons.prover import (
     compare,
     explain,
     find_example,
-    glance,
     refute,
+    sample,
     value_at,
 )
 from affine_lessons.simplifier import Declined, Refusal
@@ -67,7 +67,7 @@ class Site(Builder):
                 return False
             clauses = self.scope.knowledge.around(opposite)
             proof = (
-                None if glance(clauses, self.scope.knowledge.age) is not None else refute(clauses)
+                None if sample(clauses, self.scope.knowledge.age) is not None else refute(clauses)
             )
         if proof:
             forms = {value: self.scope.value(value) for value in values_in(*claim.sides)}
@@ -82,7 +82,7 @@ class Site(Builder):
             if not (opposite := self._opposite(claim)) or not leaves(*forms.values()):
                 return None
             clauses = known.around([*mentions, *opposite])[len(mentions) :]
-        if (point := glance(clauses, known.age) or find_example(clauses)) is None:
+        if (point := sample(clauses, known.age) or find_example(clauses)) is None:
             return None
         return {value.name: value_at(form, point) for value, form in forms.items()}
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 import affine_lessons as al
-from affine_lessons.simplifier.links import linked
-from affine_lessons.simplifier.shortcuts import shortcut
+from affine_lessons.simplifier.interaction import linked
+from affine_lessons.simplifier.reduction import reduced
 from support.expressions import DIMS, SYMBOLS, assert_refines
 
 X, Y, _ = DIMS
@@ -22,7 +22,7 @@ def fraction(rng, depth):
 def test_a_reduced_fraction_has_the_same_value_and_the_kernel_agrees():
     rng = random.Random(0)
     nodes = [fraction(rng, rng.randint(0, 1)) for _ in range(1500)]
-    pairs = [(node, new) for node in nodes if (new := shortcut(node)) not in (None, node)]
+    pairs = [(node, new) for node in nodes if (new := reduced(node)) not in (None, node)]
     assert sum(bool(assert_refines(node, new)) for node, new in pairs) > 300
     assert all(new.cost < node.cost for node, new in pairs)
     for node, _ in pairs[:40]:
@@ -40,7 +40,7 @@ def test_a_reduced_fraction_has_the_same_value_and_the_kernel_agrees():
     ],
 )
 def test_one_division_needs_no_normal_form(text, wanted):
-    assert str(shortcut(al.parse(text))) == wanted
+    assert str(reduced(al.parse(text))) == wanted
 
 
 @pytest.mark.parametrize(

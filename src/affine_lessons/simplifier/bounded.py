@@ -11,11 +11,11 @@ from affine_lessons.kernel import ONE, Floor, Poly
 from affine_lessons.prover import write
 from affine_lessons.simplifier.ranges import Context
 
-TERMS_TO_PIN = 4  # Of a dividend, whose own remainders are asked about.
+TERMS_TO_ASK_ABOUT = 4  # Of a dividend, whose own remainders are asked about.
 TERMS_TO_FACTOR = 6  # Of a dividend, whose coefficients are compared with the divisor.
 
 
-class Pin(NamedTuple):
+class KnownValue(NamedTuple):
     """The ranges leave a quotient or a remainder only one value."""
 
     kind: type[Division]
@@ -30,30 +30,30 @@ class Pin(NamedTuple):
         return relate(x if is_plain else self.kind(x, write(self.divisor)), "==", self.number)
 
 
-def without_known_multiples(context: Context, n: Poly, d: Poly) -> tuple[Poly, list[Pin]]:
+def without_known_multiples(context: Context, n: Poly, d: Poly) -> tuple[Poly, list[KnownValue]]:
     """(a + b) mod d = (a mod d + b) mod d, which helps when the facts fix `a mod d`."""
-    pins: list[Pin] = []
+    known: list[KnownValue] = []
     if context.is_blank:
-        return n, pins
+        return n, known
     single_terms = [Poly({monomial: c}) for monomial, c in n.terms.items() if monomial]
-    for part in dict.fromkeys([n, *single_terms[:TERMS_TO_PIN]]):
-        if n.number is None and (pinned := context.remainder(part, d)):
-            pins.append(Pin(Mod, part, d, *pinned))
-            n = n - part + pinned[0]
-    return n, pins
+    for part in dict.fromkeys([n, *single_terms[:TERMS_TO_ASK_ABOUT]]):
+        if n.number is None and (fixed := context.remainder(part, d)):
+            known.append(KnownValue(Mod, part, d, *fixed))
+            n = n - part + fixed[0]
+    return n, known
 
 
 def without_small_part(
     context: Context, n: Poly, d: Poly, positive: Sequence[Poly]
-) -> tuple[Poly, list[Pin]]:
+) -> tuple[Poly, list[KnownValue]]:
     """If g divides d and `big`, and 0 <= small < g, then `small` cannot change the quotient."""
     if context.is_blank and not any(atom.cost for atom in n.atoms()):
         return n, []  # With no facts, only a `mod` can be known to be small.
     for g in _factors(n, d, positive):
-        for small, pins in _small_parts(context, n, g):
+        for small, known in _small_parts(context, n, g):
             is_trivial = small.number is not None and g.number is not None
-            if not is_trivial and (pinned := context.quotient(small, g)):
-                return n - small + g * pinned[0], [*pins, Pin(FloorDiv, small, g, *pinned)]
+            if not is_trivial and (fixed := context.quotient(small, g)):
+                return n - small + g * fixed[0], [*known, KnownValue(FloorDiv, small, g, *fixed)]
     return n, []
 
 
@@ -70,7 +70,7 @@ def _factors(n: Poly, d: Poly, positive: Sequence[Poly]) -> list[Poly]:
     return list(dict.fromkeys(found))
 
 
-def _small_parts(context: Context, n: Poly, g: Poly) -> Iterator[tuple[Poly, list[Pin]]]:
+def _small_parts(context: Context, n: Poly, g: Poly) -> Iterator[tuple[Poly, list[KnownValue]]]:
     """What is left of n without some multiples of g: visible ones, none, or known ones."""
     small = n.divide(g, whole_terms=True)[1]
     yield small, []
@@ -78,7 +78,7 @@ def _small_parts(context: Context, n: Poly, g: Poly) -> Iterator[tuple[Poly, lis
         return
     if small != n:
         yield n, []
-    for monomial, c in list(small.terms.items())[:TERMS_TO_PIN]:
+    for monomial, c in list(small.terms.items())[:TERMS_TO_ASK_ABOUT]:
         term = Poly({monomial: c})
-        if monomial and term != small and (pinned := context.remainder(term, g)):
-            yield small - term + pinned[0], [Pin(Mod, term, g, *pinned)]
+        if monomial and term != small and (fixed := context.remainder(term, g)):
+            yield small - term + fixed[0], [KnownValue(Mod, term, g, *fixed)]

@@ -4,7 +4,7 @@ from affine_lessons import Sym
 from affine_lessons.kernel.atoms import Floor
 from affine_lessons.kernel.polynomials import Poly
 from affine_lessons.prover.facts import Cases, Fact, Knowledge
-from affine_lessons.prover.glance import glance
+from affine_lessons.prover.sampling import sample
 from support.expressions import DIMS, SYMBOLS
 
 X, Y, N = map(Poly.of, (*DIMS[:2], SYMBOLS[0]))
@@ -31,7 +31,7 @@ def test_a_point_that_a_glance_finds_satisfies_every_clause():
 
     for _ in range(400):
         facts, (one, other) = [inequality() for _ in range(4)], (inequality(), inequality())
-        if (point := glance([*facts, Cases(((one,), (other,)), "")])) is not None:
+        if (point := sample([*facts, Cases(((one,), (other,)), "")])) is not None:
             found += 1
             names = dict(
                 zip("xyn", (point.get(v, 1) for v in (*DIMS[:2], SYMBOLS[0])), strict=True)
@@ -49,7 +49,7 @@ def test_mins_are_worked_out_in_the_order_of_their_definitions():
     for m, both in zip(mins, sides, strict=True):
         is_one = Cases(tuple((Fact(m - side, ""),) for side in both), "")
         knowledge.define(m.atoms()[0], [*(Fact(side - m, "") for side in both), is_one])
-    point = glance(knowledge.around([Fact(mins[-1] - 301, "")]), knowledge.age)
+    point = sample(knowledge.around([Fact(mins[-1] - 301, "")]), knowledge.age)
     n, m = point[SYMBOLS[0]], min(point[SYMBOLS[0]], point[DIMS[0]])
     for _ in range(4):
         m = min(m * n, m + 100)

@@ -10,14 +10,14 @@ from affine_lessons.expr import CeilDiv, Const, Division, Expr, FloorDiv, Mod
 from affine_lessons.kernel import REMEMBERED, Poly, TooLarge
 from affine_lessons.prover import cancel, collect, least_cost, write
 from affine_lessons.simplifier.fractions import merged, without_multiples
-from affine_lessons.simplifier.links import LARGEST_GLANCED, is_linked_within, linked
+from affine_lessons.simplifier.interaction import LARGEST_INSPECTED, is_linked_within, linked
 
 
 @lru_cache(REMEMBERED)
-def shortcut(node: Division) -> Expr | None:
+def reduced(node: Division) -> Expr | None:
     """The division at its cheapest, if that takes no more than reducing it as a fraction."""
     n, d = collect(node.lhs), collect(node.rhs)
-    if node.size > LARGEST_GLANCED or not node.is_writable or not _is_simple(node, n, d):
+    if node.size > LARGEST_INSPECTED or not node.is_writable or not _is_simple(node, n, d):
         return None
     try:
         new = _remainder(node, n, d) if type(node) is Mod else _quotient(node, n, d)
@@ -27,7 +27,7 @@ def shortcut(node: Division) -> Expr | None:
         return None if is_linked_within(node) else node
     if isinstance(new, Division):
         return None if is_linked_within(new) else new
-    is_done = all(shortcut(a) is a for a in collect(new).atoms() if isinstance(a, Division))
+    is_done = all(reduced(a) is a for a in collect(new).atoms() if isinstance(a, Division))
     return new if is_done and not linked(new) else None
 
 

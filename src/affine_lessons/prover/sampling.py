@@ -14,7 +14,7 @@ from affine_lessons.prover.elimination import Budget
 from affine_lessons.prover.examples import Point, holds, value_at
 from affine_lessons.prover.facts import Cases, Clause, Fact, atoms_in, facts_in
 
-GLANCES = 24  # Values that one attempt may try, for all variables together.
+MOST_VALUES = 24  # Values that one attempt may try, for all variables together.
 MOST_ATTEMPTS = 36
 FAR = 64  # Past most tile sizes.
 FIRST_WISH = 2  # What each variable is given at first, if the facts allow it.
@@ -30,7 +30,7 @@ class _Stage(NamedTuple):
     checks: list[Clause]
 
 
-def glance(clauses: Sequence[Clause], age: Mapping[Atom, int] | None = None) -> Point | None:
+def sample(clauses: Sequence[Clause], age: Mapping[Atom, int] | None = None) -> Point | None:
     """A point at which all the clauses hold, if one is easy to find.
 
     The variables get their values in turn, the farthest from the question first. Those with an
@@ -45,7 +45,7 @@ def glance(clauses: Sequence[Clause], age: Mapping[Atom, int] | None = None) -> 
     for wishes in _attempts(clauses, choices):
         point: Point = {}
         with suppress(TooLarge):
-            if _extend(point, stages, wishes, Budget(GLANCES + 2 * choices)):
+            if _extend(point, stages, wishes, Budget(MOST_VALUES + 2 * choices)):
                 return point
     return None
 

@@ -16,7 +16,7 @@ from affine_lessons.kernel import REMEMBERED, Atom, Poly, TooLarge
 from affine_lessons.prover import collect
 from affine_lessons.simplifier.ranges import interval
 
-LARGEST_GLANCED = 60  # Nodes. In a larger expression, everything is taken to be linked.
+LARGEST_INSPECTED = 60  # Nodes. In a larger expression, everything is taken to be linked.
 
 
 class Inside(NamedTuple):
@@ -56,7 +56,7 @@ def linked(expr: Expr) -> list[Division]:
     """The divisions among a sum's terms that might cancel with other terms, or merge with them."""
     terms = collect(expr)
     divisions = _divisions(terms)
-    if not divisions or expr.size > LARGEST_GLANCED or max(terms.terms.values()) < 0:
+    if not divisions or expr.size > LARGEST_INSPECTED or max(terms.terms.values()) < 0:
         return divisions  # A leading minus may go: -((a - b) floordiv 4) = (b - a) ceildiv 4.
     has_constant = () in terms.terms or (
         len(divisions) > 1 and any(map(_sheds_constant, divisions))
