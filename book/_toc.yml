@@ -4,7 +4,11 @@ parts:
   - caption: Lessons
     chapters:
       - glob: notebooks/0*
+      - file: miscompiles
       - file: engine
+  - caption: Practice
+    chapters:
+      - glob: notebooks/practice/*
   - caption: Reference
     chapters:
       - glob: reference/*

@@ -25,14 +25,12 @@ def lessons():
     for name, text in texts.items():
         needs = re.search(r"(?s)\*\*You need\*\*(.*?)(\*\*Time|\n\n)", text)[1]
         needed = set(re.findall(_LINK, needs))
-        for first, last in re.findall(rf"{_LINK}\s+to\s+{_LINK}", needs):
-            needed.update(names[names.index(first) : names.index(last)])
-        time = " ".join(re.search(r"(?s)\*\*Time:\*\*(.*?)(\n\n|$)", text)[1].split())
+        time = re.search(r"\d+ minutes", text)[0]
         yield name, *titles[name].groups(), [titles[n][1] for n in names if n in needed], time
 
 
 def page():
-    sets = {"1": "ps1", "2": "ps2", "3": "ps3", "4": "ps4", "5": "ps5", "8": "ps6"}
+    sets = {"1": "ps1", "2": "ps2", "3": "ps3", "4": "ps4", "5": "ps5", "7": "ps7", "8": "ps6"}
     rows = ["| Lesson | Needs | Time | Then |", "|---|---|---|---|"]
     for name, number, title, needs, time in lessons():
         link = f"[{number}. {title}](../notebooks/{name}.ipynb)"

@@ -30,6 +30,7 @@ class ProofLexer(RegexLexer):
 
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ[MEDIUM_VARIABLE] = "book"  # The lessons' kernels inherit it.
+    os.environ["AFFINE_LESSONS_BOOK"] = str(app.srcdir)  # Pages run in a folder of their own.
     copy_lessons(Path(app.srcdir) / "notebooks")
     app.add_lexer("mlir", MlirLexer)
     app.add_lexer("proof", ProofLexer)

@@ -148,16 +148,18 @@ func.func @f(%n: index, %A: memref<4xindex>) {
 // Signs: The range of an unsigned loop
 // --int-range-optimizations
 // The bounds of an unsigned loop must be read as unsigned.
-func.func private @use(i1)
-func.func @f() {
+func.func @f() -> i8 {
   %from = arith.constant 120 : i8
-  %to = arith.constant 150 : i8
-  %ten = arith.constant 10 : i8
-  scf.for unsigned %i = %from to %to step %ten : i8 {
-    %is_low = arith.cmpi slt, %i, %ten : i8
-    func.call @use(%is_low) : (i1) -> ()
+  %to = arith.constant 140 : i8
+  %zero = arith.constant 0 : i8
+  %one = arith.constant 1 : i8
+  %count = scf.for unsigned %i = %from to %to step %one iter_args(%so_far = %zero) -> i8 : i8 {
+    %looks_positive = arith.cmpi sge, %i, %zero : i8
+    %more = arith.select %looks_positive, %one, %zero : i8
+    %next = arith.addi %so_far, %more : i8
+    scf.yield %next : i8
   }
-  return
+  return %count : i8
 }
 // -----
 // Signs: Narrowing a signed remainder
@@ -214,16 +216,17 @@ func.func @f(%A: memref<4xi32>) {
 // Dependences: Fusing past a plain load
 // --affine-loop-fusion
 // The second loop must not read, with `memref.load`, a cell that a later trip of the first writes.
-func.func @f(%A: memref<3xindex> {llvm.noalias}, %B: memref<3xindex> {llvm.noalias}) {
+func.func @f(%A: memref<3xi32> {llvm.noalias}, %B: memref<3xi32> {llvm.noalias}) {
   %c2 = arith.constant 2 : index
+  %zero = arith.constant 0 : i32
   affine.for %i = 0 to 3 {
-    affine.store %c2, %A[%i] : memref<3xindex>
+    affine.store %zero, %A[%i] : memref<3xi32>
   }
   affine.for %i = 0 to 3 {
-    %own = affine.load %A[%i] : memref<3xindex>
-    %top = memref.load %A[%c2] : memref<3xindex>
-    %gap = arith.subi %top, %own : index
-    affine.store %gap, %B[%i] : memref<3xindex>
+    %own = affine.load %A[%i] : memref<3xi32>
+    %top = memref.load %A[%c2] : memref<3xi32>
+    %gap = arith.subi %top, %own : i32
+    affine.store %gap, %B[%i] : memref<3xi32>
   }
   return
 }
@@ -231,17 +234,17 @@ func.func @f(%A: memref<3xindex> {llvm.noalias}, %B: memref<3xindex> {llvm.noali
 // Dependences: Fusing past a view
 // --affine-loop-fusion
 // A cast of a memref is the same memory, so its accesses count too.
-func.func @f(%A: memref<3xindex> {llvm.noalias}, %B: memref<3xindex> {llvm.noalias}) {
-  %same = memref.cast %A : memref<3xindex> to memref<?xindex>
-  %c0 = arith.constant 0 : index
+func.func @f(%A: memref<3xi32> {llvm.noalias}, %B: memref<3xi32> {llvm.noalias}) {
+  %same = memref.cast %A : memref<3xi32> to memref<?xi32>
+  %zero = arith.constant 0 : i32
   affine.for %i = 0 to 3 {
-    affine.store %c0, %A[%i] : memref<3xindex>
+    affine.store %zero, %A[%i] : memref<3xi32>
   }
   affine.for %i = 0 to 3 {
-    %own = affine.load %A[%i] : memref<3xindex>
-    %opposite = affine.load %same[2 - %i] : memref<?xindex>
-    %gap = arith.subi %opposite, %own : index
-    affine.store %gap, %B[%i] : memref<3xindex>
+    %own = affine.load %A[%i] : memref<3xi32>
+    %opposite = affine.load %same[2 - %i] : memref<?xi32>
+    %gap = arith.subi %opposite, %own : i32
+    affine.store %gap, %B[%i] : memref<3xi32>
   }
   return
 }

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import affine_lessons as al
 
-RELEASE = "2e0f7c1"
+RELEASE = "237bde8"
 ROOT = Path(__file__).resolve().parents[2]
 ROUNDS = 5  # The two versions take turns, each in a new process, and the best time counts.
 

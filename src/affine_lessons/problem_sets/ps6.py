@@ -9,7 +9,7 @@ from affine_lessons.problem_sets.draw import DIVISORS, SIZES, VALUES, Draw
 
 TITLE = "Reordering loops, and reviewing a patch"
 MOTTO = "A new order must make each trip, once, and no other, and keep conflicting trips in order."
-NEEDS = ("0", "1", "7", "8")
+NEEDS = ("0", "1", "8")
 
 
 def handover(draw: Draw) -> task.Task:

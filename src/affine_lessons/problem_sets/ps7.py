@@ -5,7 +5,7 @@ from affine_lessons.problem_sets.draw import CALLEES, Draw
 
 TITLE = "Writing a pass"
 MOTTO = "A pass will meet programs that its author never saw."
-NEEDS = ("0", "1", "4", "7")
+NEEDS = ("0", "1", "7")
 
 
 def _loops(work: str) -> str:
@@ -82,6 +82,8 @@ def count_from(draw: Draw) -> task.Task:
         A processor's loop counter always starts at {first}, and goes up by 1. Write a pattern that
         replaces each `scf.for` by one that counts in that way, and that works out the old counter
         on each trip. It must make as many trips as the old loop, even if that is none.
+        `at.loop(lower, upper, step, body, initial)` builds a loop, and calls `body(counter, *carried)`
+        to fill it.
         """,
         points=7,
         given=_loops(draw.name(CALLEES)),
