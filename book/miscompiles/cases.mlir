@@ -148,18 +148,19 @@ func.func @f(%n: index, %A: memref<4xindex>) {
 // Signs: The range of an unsigned loop
 // --int-range-optimizations
 // The bounds of an unsigned loop must be read as unsigned.
-func.func @f() -> i8 {
+func.func @f() -> i32 {
   %from = arith.constant 120 : i8
   %to = arith.constant 140 : i8
   %zero = arith.constant 0 : i8
   %one = arith.constant 1 : i8
-  %count = scf.for unsigned %i = %from to %to step %one iter_args(%so_far = %zero) -> i8 : i8 {
-    %looks_positive = arith.cmpi sge, %i, %zero : i8
-    %more = arith.select %looks_positive, %one, %zero : i8
-    %next = arith.addi %so_far, %more : i8
-    scf.yield %next : i8
+  %none = arith.constant 0 : i32
+  %count = scf.for unsigned %i = %from to %to step %one iter_args(%so_far = %none) -> i32 : i8 {
+    %top_bit = arith.cmpi slt, %i, %zero : i8
+    %more = arith.extui %top_bit : i1 to i32
+    %next = arith.addi %so_far, %more : i32
+    scf.yield %next : i32
   }
-  return %count : i8
+  return %count : i32
 }
 // -----
 // Signs: Narrowing a signed remainder

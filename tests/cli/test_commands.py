@@ -15,21 +15,10 @@ SUM = function(
 )
 
 
-@pytest.fixture
-def cli(tmp_path):
+@pytest.fixture(autouse=True)
+def files(tmp_path):
     (tmp_path / "tiles.mlir").write_text(TILES)
     (tmp_path / "sum.mlir").write_text(SUM)
-
-    def call(*words, stdin="", status=0):
-        command = [sys.executable, "-m", "affine_lessons", *words]
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path
-        )
-        assert done.returncode == status, done.stderr
-        assert "Traceback" not in done.stderr
-        return done
-
-    return call
 
 
 def test_opt_reprints_folds_and_explains(cli):
@@ -143,3 +132,20 @@ def test_check_can_be_made_to_insist_on_a_proof(cli, tmp_path):
     cli("check", "idle.mlir", "idle.mlir", "--require-proof", status=3)
     cli("check", "sum.mlir", "sum.mlir", "--require-proof", "--timeout", "30")
     assert "more than 0" in cli("check", "x", "x", "--timeout", "0", status=2).stderr
+
+
+def test_loaded_patterns_and_rules_run_in_their_place(cli, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import affine_lessons as al\n"
+        "@al.pattern('affine.min')\n"
+        "def last(op, at):\n"
+        "    return op.exprs[-1]\n"
+    )
+    for words, first in [
+        (["--load", "mine.py", "--fold-min"], "last"),
+        (["--fold-min", "--load", "mine.py"], "fold-min"),
+    ]:
+        done = cli("opt", "tiles.mlir", *words, "--explain")
+        assert "affine.min" not in done.stdout and first in done.stderr.splitlines()[0]
+    (tmp_path / "mine.py").write_text("x = 1\ny = x / 0\n")
+    assert "mine.py, line 2" in cli("opt", "tiles.mlir", "--load", "mine.py", status=2).stderr

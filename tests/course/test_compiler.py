@@ -1,7 +1,9 @@
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from IPython.core.interactiveshell import InteractiveShell
 
 import affine_lessons as al
 from affine_lessons.course import Exercise, compiler
@@ -89,3 +91,12 @@ def test_only_a_right_answer_is_saved(add):
     assert "Once your" in add("plus_zero = ...", "plus_zero", exercise)
     assert not FILE.exists()
     assert "is now in" in add(PLUS_ZERO, "plus_zero", exercise)
+
+
+def test_a_stand_in_is_saved_as_the_code_that_it_stands_for(add):
+    source = "def is_one(expr):\n    return str(expr) == '1'"
+    exercise = Exercise("is_one", judge=str, hints=[], solution=source)
+    InteractiveShell.instance().user_ns["exercises"] = SimpleNamespace(is_one=exercise)
+    cell = HALVE.partition("@al.rule")
+    add("is_one = exercises.is_one.use()\n" + "".join(cell[1:]), "times_one")
+    assert rewritten("x * 1") == "x" and "exercises" not in FILE.read_text()

@@ -103,6 +103,7 @@ def computing(op: str, lower: int = 0) -> str:
 
 _SAFE = [computing(f"{word} %i, %n overflow<nsw>") for word in ("addi", "subi", "muli")]
 _SAFE += [computing(f"{word} %i, %c3") for word in ("divsi", "remsi")]
+_WRAPS = f"%huge = arith.constant {2**62} : index\n%wraps = arith.muli %i, %huge : index"
 
 
 def _judge_draft(answer: object) -> str:
@@ -152,6 +153,7 @@ raise_arith = Exercise(
             *(computing(f"{word} %i, %c3", lower=-1) for word in ("divsi", "remsi")),
             *(computing(f"{word} %i, %minus_one") for word in ("divsi", "remsi")),
             *(computing(f"{word} %i, %n") for word in ("divsi", "remsi")),
+            computing("divsi %wraps, %c3").replace("%x =", f"{_WRAPS}\n%x ="),
         ],
     ),
     hints=[
