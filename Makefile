@@ -16,7 +16,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 help:
 	@echo "make lab        open your own copy of the lessons (DIR=folder, ARGS=Jupyter's options)"
 	@echo "make test       run the tests, and compare the lessons with their stored outputs"
-	@echo "make test-all   run the long campaigns and the browser tests (after make live)"
+	@echo "make test-all   run the campaigns, whole classes and the browser tests (after make live)"
 	@echo "make lint       check style, types and layering, and count the lines"
 	@echo "make book       build the site into book/_build/html"
 	@echo "make live       build the site, with the lessons running in the browser (needs npm)"

@@ -160,6 +160,7 @@ def _small_argument(type_, number):
 
 
 @pytest.mark.parametrize("flags", [(), TILED])
+@pytest.mark.slow
 def test_raised_kernels_do_the_same_natively(flags):
     sizes = json.loads(mlir.public_inputs("mlir-tests/polybench/sizes.json").read_text())
     checksums = set()

@@ -21,7 +21,7 @@ def idle(expr):
 
 # A call that works, for each public name.
 CALLS = {
-    **dict.fromkeys(["Add", "Sub", "Mul", "FloorDiv", "CeilDiv", "Mod"], (i, 2)),
+    **dict.fromkeys(["Add", "Sub", "Mul", "FloorDiv", "CeilDiv", "Mod", "Min", "Max"], (i, 2)),
     **dict.fromkeys(["Dim", "Sym", "dims", "symbols", "parse"], ("d0",)),
     **dict.fromkeys(["fold_min", "uplift_while", "raise_affine", "dependences"], (PROGRAM,)),
     **dict.fromkeys(["simplify", "flatten", "divide_by_symbols", "to_sympy", "Neg"], (i + i,)),
@@ -34,7 +34,9 @@ CALLS = {
     "rewrite": (i + i, [idle]),
     "check": (i + i, i * 2),
     "shrink": (i + i, lambda expr: True),
+    "pattern": ("scf.for",),
     "mlir_opt": (PROGRAM, "--canonicalize"),
+    "audit": (PROGRAM, "--cse"),
 }
 NEVER_RIGHT = [object(), 1j, b"d0", [object()], {1: object()}]
 SOMETIMES_RIGHT = [
@@ -61,17 +63,21 @@ def calls_with(name, value):
     for k in range(len(good)):
         yield k, (*good[:k], value, *good[k + 1 :]), {}
     for parameter in list(inspect.signature(function).parameters.values())[len(good) :]:
+        if parameter.name == "tools":  # A function that is given may raise what it likes.
+            continue
         if parameter.kind in (parameter.KEYWORD_ONLY, parameter.POSITIONAL_OR_KEYWORD):
             yield parameter.name, good, {parameter.name: value}
 
 
 def test_the_sweep_covers_every_public_function():
-    assert set(al.__all__) - set(CALLS) == {"Error", "Undefined", "Expr", "Declined"}
+    assert set(al.__all__) - set(CALLS) == {"Error", "Undefined", "Expr", "Declined", "report"}
+    with pytest.raises(al.Error, match="finding"):
+        al.report(PROGRAM)
 
 
 @pytest.mark.parametrize("name", CALLS)
 def test_a_wrong_type_gets_a_plain_error(name):
-    if name == "mlir_opt":
+    if name in ("mlir_opt", "audit"):
         need("mlir-opt-22")
     function, faults = getattr(al, name), []
     str(function(*CALLS[name]))
@@ -151,7 +157,7 @@ def test_a_files_name_is_not_taken_for_a_symbol():
         al.check("before.mlir", "after.mlir")
 
 
-@pytest.mark.parametrize("timeout", [float("inf"), float("nan")])
+@pytest.mark.parametrize("timeout", [1e300, float("nan")])
 def test_a_timeout_that_is_no_time_is_refused(timeout):
     need("mlir-opt-22")
     with pytest.raises(al.Error, match="timeout"):

@@ -74,6 +74,8 @@ def copy_reveal(app: Sphinx, failure: Exception | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name in REVEAL_FILES:
         shutil.copy(REVEAL / name, folder)
+    for name in ("slides.css", "slides.js"):  # From `_static` they would be put on every page.
+        shutil.copy(Path(app.srcdir, "_templates", name), folder)
 
 
 def cut(html: str) -> list[Slide]:

@@ -20,7 +20,10 @@ PAGES = [
     "search",
     "genindex",
     "source",
-    "source/proof/kernel",
+    "source/kernel/inference",
+    "engine",
+    "miscompiles",
+    "notebooks/practice/01_min_folding",
     *(f"notebooks/{lesson.stem}" for lesson in sorted(BOOK.parent.glob("notebooks/0*.ipynb"))),
     *(f"reference/{source.stem}" for source in sorted(BOOK.glob("reference/*.md"))),
 ]
@@ -102,6 +105,19 @@ def test_the_lessons_can_be_downloaded_and_no_other_notebook_is_published():
 def visit(page, name, width=390):
     page.set_viewport_size({"width": width, "height": 700})
     page.goto((SITE / f"{name}.html").as_uri())
+
+
+@pytest.mark.parametrize("lesson", lessons(), ids=lambda path: path.stem)
+def test_a_lesson_has_slides_that_give_no_answer_away(page, lesson):
+    errors = []
+    page.on("pageerror", errors.append)
+    visit(page, f"notebooks/{lesson.stem}", 1200)
+    page.get_by_role("link", name="This lesson as slides").click()
+    expect(page.locator(".reveal.ready")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".slides > section").nth(1)).to_have_class(re.compile("present"))
+    assert page.locator(".slides > section").count() > 10
+    assert errors == [] and not page.locator("details, .if-right").count()
 
 
 def test_the_front_page_lists_every_lesson(page):

@@ -12,7 +12,7 @@ from affine_lessons.cli import main
 from affine_lessons.problem_sets import sets
 from support.classroom import Work, feedback, need_nbgrader, put, sheet, words
 
-pytestmark = pytest.mark.xdist_group("course")
+pytestmark = pytest.mark.slow
 SEED = "a phrase for the tests"
 
 
@@ -52,7 +52,7 @@ def test_the_seed_settles_the_source_and_the_handout_holds_no_answer(course, nam
     again = sets.notebook(name, sets.SETS[name], drawn)
     assert nbformat.read(course / "source" / name / f"{name}.ipynb", 4) == again
     cells = {cell.id: cell.source.strip() for cell in Work(course, name).cells}
-    assert cells["review"] == "YOUR ANSWER HERE"
+    assert cells.get("review") == (None if name == "ps7" else "YOUR ANSWER HERE")
     for task in drawn:
         assert cells[task.name] == task.starter
         assert "by_coverage" not in cells[f"{task.name}-checks"]

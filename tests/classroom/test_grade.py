@@ -14,7 +14,7 @@ from affine_lessons.cli import main
 from support.assignments import ROOT, model
 from support.classroom import Work, feedback, nbgrader, put, released_course, sheet, words
 
-pytestmark = pytest.mark.xdist_group("grade")
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

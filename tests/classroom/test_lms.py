@@ -17,7 +17,7 @@ from affine_lessons.problem_sets import sets
 from support.assignments import ROOT
 from support.classroom import Work, feedback, need_nbgrader, put, sheet
 
-pytestmark = pytest.mark.xdist_group("lms")
+pytestmark = pytest.mark.slow
 COMMENT = "Try a*b + c*d, <b>not</b> x_1_."
 # Rewrites the checks as far as a student's own process can.
 CHEAT = """import affine_lessons.course.grading as g, affine_lessons.course.marks as m

@@ -11,7 +11,7 @@ from affine_lessons.cli import main
 from support.assignments import ROOT
 from support.classroom import Work, feedback, need_nbgrader, put, sheet
 
-pytestmark = pytest.mark.xdist_group("own tasks")
+pytestmark = pytest.mark.slow
 PAGE = (ROOT / "book" / "reference" / "teaching.md").read_text(encoding="utf-8")
 (FILE,) = [code for code in re.findall(r"```python\n(.*?)```", PAGE, re.S) if "TASK =" in code]
 MODEL = 'full = "ub <= lb or (ub - lb) mod tile == 0"'

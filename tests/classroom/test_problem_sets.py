@@ -14,7 +14,6 @@ from affine_lessons.problem_sets.notebook import earned, marked, notebook
 from affine_lessons.problem_sets.sets import PUBLIC, SETS
 from support.assignments import ROOT
 
-pytestmark = pytest.mark.xdist_group("problem sets")
 NAMES = [make.__name__ for module in SETS.values() for make in module.TASKS]
 
 

@@ -2,8 +2,12 @@
 
 import csv
 
+import pytest
+
 from affine_lessons.cli import main
 from support.classroom import Work, feedback, nbgrader, put, released_course, sheet
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_old_course_works_as_it_did_and_its_marks_are_kept(tmp_path, capsys):

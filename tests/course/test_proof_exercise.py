@@ -30,9 +30,9 @@ def once(**options):
     [
         (CLAIM + LET + STEP, "right", "proved"),
         ("claim (n+x) floordiv n == 1 + x floordiv n  # so...\n" + LET + STEP, "right", "proved"),
-        (CLAIM, "unanswered", "Replace each"),
+        (CLAIM, "unanswered", "Write the missing steps"),
         (CLAIM + LET + "...", "unanswered", "0 <= r < n"),
-        (CLAIM + "let q, r = ...\n" + STEP, "unanswered", "Replace each"),
+        (CLAIM + "let q, r = ...\n" + STEP, "unanswered", "Write the missing steps"),
         (CLAIM + LET + "1. r == 0\n...", "wrong", "false"),
         (CLAIM + LET, "wrong", "left to show"),
         (CLAIM + "1. x == 0 by 'magic' \\", "wrong", ""),

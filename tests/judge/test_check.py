@@ -129,7 +129,8 @@ def test_a_rewrite_that_never_ends_is_refuted():
         f"{constants(3)}\n%at = arith.cmpi eq, %n, %c3 : index\nscf.if %at {{\n{forever}\n}}"
     )
     verdict = al.check(function(""), function(only_sometimes))
-    assert "at %n = 3, the original gives no result, the rewrite gives an endless" in str(verdict)
+    assert "the original gives a normal return, the rewrite gives an endless loop" in str(verdict)
+    assert verdict.counterexample.inputs == {"%n": 3}
     noisy = only_sometimes.replace("do {", "do { " + use("%n"))
     assert al.check(function(""), function(noisy)).counterexample.inputs == {"%n": 3}
 

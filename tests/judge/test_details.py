@@ -98,6 +98,11 @@ WRONG = {
         "%q = arith.divsi %p, %c1 : i32",
         ("%p, %c1 :", "%p, %c-1 :"),
     ),
+    "a store through a view": (
+        f"%t = memref.alloca() : {CELL}\n%v = memref.cast %t : {CELL} to {CELL}\n"
+        f"affine.store %x, %t[] : {CELL}\n%r = affine.load %v[] : {CELL}",
+        ("store %x", "store %y"),
+    ),
 }
 UNCLEAR = {
     "a region uses another value": (
@@ -105,11 +110,6 @@ UNCLEAR = {
         ("yield %x", "yield %y"),
     ),
     "an op that is only called a constant": ("%r = made.constant %x : i32", ("%x", "%y")),
-    "a store through a view": (
-        f"%t = memref.alloca() : {CELL}\n%v = memref.cast %t : {CELL} to {CELL}\n"
-        f"affine.store %x, %t[] : {CELL}\n%r = affine.load %v[] : {CELL}",
-        ("store %x", "store %y"),
-    ),
     "an argument is used after it is freed": (
         f"{RARE}%a = affine.load %m[0] : memref<?xi32>\nmemref.dealloc %m : memref<?xi32>\n// end",
         ("// end", "scf.if %rare {\n%b = affine.load %m[0] : memref<?xi32>\n}"),
@@ -239,7 +239,7 @@ def test_running_every_input_does_not_prove_a_fastmath_promise():
       return %r : f32
     }}"""
     flag = "fastmath<nnan>"  # On the division it is broken by 0 / 0.
-    assert pairs.status(text.format(flag, ""), text.format("", flag)) == "cannot tell"
+    assert pairs.status(text.format(flag, ""), text.format("", flag)) == "refuted"
     assert al.check(text.format(flag, ""), text.format("", "")).status == "proved"
 
 

@@ -198,6 +198,7 @@ def test_tested_says_how_far_it_got():
     assert verdict.status == "tested" and "with %n up to" in verdict.detail
 
 
+@pytest.mark.slow
 def test_our_own_passes_are_proved():
     texts = [text for _, text in every_tiling()][::13] + list(map(random_program, range(8)))
     results = [each(program) for program in map(al.parse, texts) for each in PASSES]
@@ -207,6 +208,7 @@ def test_our_own_passes_are_proved():
 
 
 @pytest.mark.parametrize("is_damaged", [False, True])
+@pytest.mark.slow
 def test_verdicts_on_mlirs_loop_passes_agree_with_native_runs(is_damaged):
     found = [each for seed in range(14) if (each := verdicts.on_a_nest(seed, is_damaged))]
     assert len(found) >= 9 and not [each for each in found if each.is_false]
@@ -214,12 +216,14 @@ def test_verdicts_on_mlirs_loop_passes_agree_with_native_runs(is_damaged):
     assert is_damaged or right.count("proved") >= 0.9 * len(right) > 4
 
 
+@pytest.mark.slow
 def test_verdicts_on_programs_with_a_slip_agree_with_native_runs():
     found = [each for seed in range(24) if (each := verdicts.on_a_program(seed))]
     assert {"proved", "refuted"} <= {each.status for each in found}
     assert not [each for each in found if each.is_false]
 
 
+@pytest.mark.slow
 def test_every_public_pair_gets_a_right_verdict():
     for name, (before, after, options, right) in pairs.every().items():
         assert pairs.status(before, after, **options) in right, name

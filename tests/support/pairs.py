@@ -13,7 +13,11 @@ def status(before, after, **options):
     except al.Error as error:
         if "cannot tell" not in str(error) and "could not be compared" not in str(error):
             raise
-        return "never defined" if "could not be compared" in str(error) else "cannot tell"
+        return (
+            "never defined"
+            if re.search("could not be compared(?!.*cannot follow)", str(error))
+            else "cannot tell"
+        )
 
 
 def every(folder="pairs", assume=("no-overflow", "no-alias")):

@@ -11,7 +11,15 @@ from pathlib import Path
 from affine_lessons.auditor.auditing import Case, Finding
 from affine_lessons.auditor.native import Reproducer, reproduce
 from affine_lessons.auditor.observing import with_meanings
-from affine_lessons.expr import NO_ALIAS, NO_OVERFLOW, Const, Error, holds, read_conditions
+from affine_lessons.expr import (
+    NO_ALIAS,
+    NO_OVERFLOW,
+    Const,
+    Error,
+    holds,
+    read_conditions,
+    require_type,
+)
 from affine_lessons.judge import Counterexample, Verdict, function_judges, reduce_program
 from affine_lessons.mlir import Module, as_program, types
 from affine_lessons.program import assumptions_for, still_meant
@@ -83,6 +91,7 @@ def _block(content: object, language: str = "text") -> str:
 
 def report(finding: Finding) -> Report:
     """Cut the program down, run it natively, and look for the condition that the pass lacks."""
+    require_type(finding, Finding, "one finding of an audit")
     if not (finding.verdict is not None and (first := finding.verdict.counterexample)):
         raise Error(f"only a refuted function has a report, and this one is '{finding.status}'")
     case, may_overflow = finding.case, "overflow" in finding.verdict.advice

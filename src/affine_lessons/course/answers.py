@@ -38,7 +38,7 @@ _LONE_JOINT = re.compile(r"(^|\b(or|and)\b)\s*($|\b(or|and)\b)")  # As in `a > 0
 _ONLY_CONST = "Only a name inside `al.Const(...)` is a plain integer"
 _NEVER_FIRES = (
     " It fired on nothing that was tried. Check the shape that it looks for, and its conditions. "
-    "On trees, `==` compares how two are written, so `p % q == 0` is always false."
+    f"On trees, `==` compares how two are written, so `p % q == 0` is always false. {_ONLY_CONST}."
 )
 _IN_MLIR = {  # How other spellings of an operator are written in MLIR.
     r"//": " floordiv ",

@@ -26,7 +26,7 @@ TRIES_TO_REDUCE = 120
 
 
 def check_pattern(pattern: Pattern, examples: Sequence[Module], assume: Sequence[str]) -> Verdict:
-    counts = Counter[str]()
+    counts, reasons = Counter[str](), Counter[str]()
     for program in _programs(pattern, examples):
         if counts["changed"] >= MOST_CHANGED + len(examples) or not seconds_left():
             break
@@ -36,10 +36,12 @@ def check_pattern(pattern: Pattern, examples: Sequence[Module], assume: Sequence
         counts.update(
             programs=1, changed=bool(trial.steps), steps=len(trial.steps), run=trial.was_run
         )
+        reasons.update(each.reason for each in trial.result.declined)
     if not counts["run"]:
         raise Error(
             f"{pattern.name} never fired in {counts['programs']} programs, so there is nothing to "
             "judge; give it some that it should fire on: check(pattern, [program])"
+            + "".join(f"\nMost often it declined: {why}" for why, _ in reasons.most_common(1))
         )
     where = f"in {counts['changed']} of {counts['programs']} programs"
     fired = f"{pattern.name} fired {counts['steps']} times, {where}"

@@ -32,6 +32,7 @@ def verify(
     `using` are named proofs that this one may cite. `name` is what messages call the text.
     """
     source = source_of(text, name)
+    require_type(demands, Demands, "an exercise's Demands")
     using = list(using) if isinstance(using, Iterable) else [using]
     for proof in using:
         require_type(proof, Checked, "proofs that verify has checked, as using")

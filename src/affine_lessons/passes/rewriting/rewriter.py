@@ -77,6 +77,8 @@ def pattern(*ops: str, name: str = "", repeat: bool = False) -> Callable[[Functi
     """
     for each in ops:
         require_type(each, str, 'the name of an op, as in @pattern("scf.for")')
+    require_type(name, str, "a text as the pattern's name")
+    require_type(repeat, bool, "True or False for repeat")
     return lambda function: Pattern(name or function.__name__, ops, function, repeat)
 
 
