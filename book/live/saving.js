@@ -4,6 +4,8 @@
 // This one never asks, since it keeps both.
 
 const SAVE_DELAY = 500; // Milliseconds.
+// Unless the format is named, an uploaded notebook comes back in base64.
+const AS_NOTEBOOK = { content: true, type: "notebook", format: "json" };
 
 // Each cell by its id. Those of an old format have none, and go by their place.
 const byId = (notebook) => new Map(notebook.cells.map((cell, at) => [cell.id ?? at, cell]));
@@ -58,7 +60,7 @@ function keepSaved({ context, model }, files, tell) {
   }
 
   async function takeIn(isUpload) {
-    const file = await files.get(context.path, { content: true }).catch(() => null);
+    const file = await files.get(context.path, AS_NOTEBOOK).catch(() => null);
     // An older file is the site's blank one, which shows through if the storage has been cleared.
     if (!file || new Date(file.last_modified) <= new Date(baseTime)) return;
     if (isUpload) model.fromJSON(file.content);

@@ -10,7 +10,7 @@ const fromSite = async (address) => (await fetch(address, { cache: "no-cache" })
 // A notebook that the reader has not saved comes from the site. One that is nowhere is undefined.
 async function stored(files, path) {
   const exists = await files.get(path, { content: false }).catch(() => false);
-  return exists ? (await files.get(path, { content: true })).content : undefined;
+  return exists ? (await files.get(path, AS_NOTEBOOK)).content : undefined;
 }
 
 async function survey(files) {

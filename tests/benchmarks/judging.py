@@ -58,7 +58,7 @@ def public_programs():
     for size in (5, 32):
         flag = f"--affine-loop-tile=tile-size={size}"
         groups[f"PolyBench tiled by {size}"] = [
-            (text, mlir.opt(text, flag), {}) for text in kernels
+            (text, mlir.opt(text, flag), {"assume": "no-alias"}) for text in kernels
         ]
     for name, cases in groups.items():
         statuses, slowest = [], 0

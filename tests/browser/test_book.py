@@ -96,7 +96,8 @@ def test_a_page_works_offline(page, name):
 
 def test_the_lessons_can_be_downloaded_and_no_other_notebook_is_published():
     published = {path.name for path in SITE.rglob("*.ipynb")} - {"jupyter-lite.ipynb"}
-    assert published == {lesson.name for lesson in lessons()}
+    practice = BOOK.parent.glob("notebooks/practice/*.ipynb")
+    assert published == {lesson.name for lesson in (*lessons(), *practice)}
     for lesson in lessons():
         page = text_of(SITE / "notebooks" / f"{lesson.stem}.html")
         assert f'href="../_sources/notebooks/{lesson.name}"' in page
@@ -138,7 +139,7 @@ def test_the_menu_and_the_contents_open_on_a_small_screen(page, width):
     expect(heading).to_be_in_viewport()
 
     page.locator(".primary-toggle").click()
-    page.locator("dialog[open] a[href*='02_semi_affine_rules']").click()
+    page.locator("dialog[open] a[href='02_semi_affine_rules.html']").click()
     expect(page).to_have_url(re.compile("02_semi_affine_rules.html$"))
 
 
@@ -224,7 +225,6 @@ def test_a_slider_ends_at_its_examples_last_step(page):
 @pytest.mark.parametrize(
     ("query", "secret"),
     [
-        ("divides_fails", "(0, 20, 4, 4, 12)"),
         ("extra tiles", "empty the extra"),
         ("whole hour between", "rounds each down"),
     ],

@@ -2,19 +2,20 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from affine_lessons.course.editions import STAMP, stamp_of
 from affine_lessons.course.status import answer_cells, status_of
-from affine_lessons.course.workspace import lessons
+from affine_lessons.course.workspace import lessons, notebooks
 from support.browser import SITE, WIDGET, Notebook, serving, text_of
 from support.notebooks import code_cells, fresh_shell, read, run_cell, solved
 from support.tools import missing
 
 LESSON = "01_min_folding.ipynb"
-TASKS = ("overrun", "trips_before", "divides_step")  # Its first three.
+TASKS = ("overrun", "counter", "divides_step")  # Its first three.
 
 
 @pytest.fixture
@@ -145,7 +146,8 @@ def test_answers_outlast_a_reload_and_a_new_release(page, site, tmp_path):
     notebook.expect_saved_pictures()
     expect(notebook.panel.locator(".affine-stand-in:visible").first).to_contain_text(moved)
     page.get_by_role("button", name="Get the newer edition").click()
-    expect(page.locator("#affine-bar")).to_contain_text("Your old copy is 01_min_folding.old.ipynb")
+    expect(page.locator("#affine-report")).to_contain_text("old copy is 01_min_folding.old.ipynb")
+    page.keyboard.press("Escape")
     expect(page.locator("#affine-update")).to_be_hidden()
     assert notebook.saved_cells("01_min_folding.old.ipynb")[at]["source"] == answer
     assert notebook.saved_cells(LESSON)[at + 1]["source"] == answer
@@ -196,6 +198,17 @@ def upload(page, path):
     with page.expect_file_chooser() as chooser:
         page.locator("#filebrowser").get_by_title("Upload Files").first.click()
     chooser.value.set_files(path)
+
+
+def test_a_released_notebooks_answers_are_carried_across_files(page, site):
+    released = Path(__file__).parents[1] / "course" / "released" / "00_writing_proofs.ipynb"
+    notebook = open_lesson(page, site, LESSON)
+    upload(page, released)
+    page.get_by_role("button", name="Get the newer edition").click()
+    expect(page.locator("#affine-report")).to_contain_text("00_writing_proofs.old.ipynb")
+    carried = {"".join(it["source"]) for name in notebooks() for it in notebook.saved_cells(name)}
+    answers = {cell.source for cell in answer_cells(read(released)).values()}
+    assert answers and answers <= carried
 
 
 def test_an_upload_replaces_the_open_lesson(page, site, tmp_path):

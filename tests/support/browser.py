@@ -117,7 +117,7 @@ class Notebook:
         ]
 
     def saved_cells(self, name):
-        fetch = "jupyterapp.serviceManager.contents.get(given, {content: true})"
+        fetch = "jupyterapp.serviceManager.contents.get(given, {content: true, format: 'json'})"
         return self.do(f"return (await {fetch}).content.cells", name)
 
     def wait_until_saved(self):
