@@ -3,6 +3,7 @@
 import random
 import re
 from collections import defaultdict
+from contextlib import suppress
 from typing import NamedTuple
 
 import affine_lessons as al
@@ -90,7 +91,8 @@ def _pairs_of(seed, before, by_mlir):
         if str(bolder) != str(rewrites["our passes"]):
             rewrites["our passes, assuming more"] = bolder
     if by_mlir:
-        rewrites["MLIR's passes"] = al.parse(by_mlir)
+        with suppress(al.Error):  # MLIR prints `- -9223372036854775808`, which is past our limit.
+            rewrites["MLIR's passes"] = al.parse(by_mlir)
     rewrites = {source: after for source, after in rewrites.items() if str(after) != str(before)}
     found = [(source, "", before, after) for source, after in rewrites.items()]
 
