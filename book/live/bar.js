@@ -15,6 +15,7 @@
   if (location.protocol === "file:") {
     return say("This needs a web server. In the site's folder, run: python -m http.server");
   }
+  const wanted = new URLSearchParams(location.search).get("path");
   let hasFailed = false; // Python's start. JupyterLite tells of it only by a rejected promise.
   addEventListener("unhandledrejection", () => (hasFailed ||= state.classList.contains("working")));
   retry.onclick = () => location.reload();
@@ -41,6 +42,8 @@
   notebooks().forEach(watch);
   navigator.storage?.persist?.(); // Otherwise a browser that is short of space may clear the answers.
   await app.restored;
+  // JupyterLite may open it too early, and then close it as it restores an empty layout.
+  if (wanted) app.commands.execute("docmanager:open", { path: wanted });
 
   const started = new WeakSet(); // The kernels that have got as far as answering.
   const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
