@@ -23,7 +23,7 @@ _RGB = {"good": "31,150,96", "bad": "224,72,79", "unsure": "217,140,10", "plain"
 
 
 def medium() -> str:
-    """Where outputs are going: `live` to a reader's screen, `stored` in a file, or the `book`."""
+    """Where outputs go: `live` to a screen, `stored` in a file, `compared` by nbval, or `book`."""
     return os.environ.get(MEDIUM_VARIABLE, "live")
 
 
