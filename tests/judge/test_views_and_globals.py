@@ -60,3 +60,56 @@ def test_a_wrong_rewrite_is_not_proved(name):
 def test_an_argument_may_be_any_global_that_a_caller_can_reach(around, is_right):
     versions = (function(GET + body, around) for body in (STORE + LOAD, LOAD + STORE))
     assert (pairs.status(*versions) == "proved") == is_right
+
+
+def test_a_private_global_escapes_when_it_is_itself_stored():
+    store = f"memref.store %g, %to[] : {BOX}"
+    leak = f"{PRIVATE}\nfunc.func @leak(%to: {BOX}) {{\n{GET}{store}\nreturn\n}}"
+    versions = (function(GET + body, leak) for body in (STORE + LOAD, LOAD + STORE))
+    assert pairs.status(*versions) != "proved"
+
+
+RARE = """%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index
+%c4 = arith.constant 4 : index\n%k = arith.constant 7 : i32\n%w = arith.constant 86415 : i32
+%m = arith.muli %x, %k : i32\n%rare = arith.cmpi eq, %m, %w : i32
+"""
+
+
+def parallel(counters, body):
+    lower, upper, step = (", ".join([each] * len(counters)) for each in ("%c0", "%c4", "%c1"))
+    header = f"scf.parallel ({', '.join(counters)}) = ({lower}) to ({upper}) step ({step})"
+    return f"{header} {{\n{body}\n}}"
+
+
+def test_a_buffer_that_leaves_one_axis_of_a_parallel_loop_is_shared_by_its_trips():
+    start = f"{RARE}%M = memref.get_global @m : memref<4x4xi32>\n"
+    cell = "%t = memref.alloca() : memref<i32>\n"
+    work = "scf.if %rare { memref.store %x, %t[] : memref<i32> }\n"
+    work += "memref.store %x, %M[%i, %j] : memref<4x4xi32>"
+    nests = parallel(["%i", "%j"], cell + work), parallel(["%i"], cell + parallel(["%j"], work))
+    around = "memref.global @m : memref<4x4xi32> = dense<0>"
+    assert pairs.status(*(function(start + nest, around) for nest in nests)) == "refuted"
+
+
+def test_one_reduction_that_depends_on_its_grouping_does_not_excuse_another():
+    def reduction(name, word, of):
+        return f"""{name} = scf.parallel (%i) = (%c0) to (%c4) step (%c1) init (%x) -> i32 {{
+          %v = memref.load %A[%i] : {ROW}\n%twice = arith.addi %v, %v : i32
+          %negated = arith.subi %v, %twice : i32
+          scf.reduce({of} : i32) {{
+          ^bb0(%a: i32, %b: i32):
+            %s = arith.{word} %a, %b : i32\nscf.reduce.return %s : i32
+          }}\n}}\n"""
+
+    before = RARE + reduction("%unused", "subi", "%v") + reduction("%r", "addi", "%v")
+    after = RARE + reduction("%r", "subi", "%negated")
+    assert pairs.status(function(before), function(after)) != "proved"
+
+
+def test_a_huge_static_size_is_no_input_of_32_bits():
+    huge = f"memref<{2**32}xi8>"
+    before = f"""func.func @f(%A: {huge}, %x: i32) -> index {{\n{RARE}
+      %n = memref.dim %A, %c0 : {huge}\n%r = arith.addi %n, %c0 : index
+      %s = arith.select %rare, %r, %c0 : index\nreturn %s : index\n}}"""
+    scaled = f"affine.apply affine_map<()[s0] -> ((s0 * {2**31}) floordiv {2**31})>()[%n]"
+    assert pairs.status(before, before.replace("arith.addi %n, %c0 : index", scaled)) == "refuted"

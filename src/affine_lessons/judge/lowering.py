@@ -103,7 +103,9 @@ def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
 def _uses_of_global(name: str, module: Module) -> set[str]:
     named = {op for op in module.walk() if op.name not in KNOWN and name in print_ops([op], True)}
     got = {value for op in named for value in op.results}
-    return {op.name for op in module.walk() if got.intersection(op.operands)}
+    users = [op for op in module.walk() if got.intersection(op.operands)]
+    # A global that is itself the stored value has escaped.
+    return {"anything" if is_store(op) and op.operands[0] in got else op.name for op in users}
 
 
 def _with_globals(function: Op, names: dict[str, Value]) -> Op:

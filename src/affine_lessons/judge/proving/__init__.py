@@ -51,7 +51,7 @@ class Proof(NamedTuple):
 
 def prove(prover: Prover, original: Version, rewrite: Version) -> Proof:
     """Raises `NoProof`, and leaves the prover with its doubts."""
-    if not _combiners(rewrite) <= _combiners(original):
+    if _depends_on_grouping(rewrite):
         raise NoProof("the rewrite has a parallel reduction that may depend on how it is grouped")
     setting = _setting(prover, original, rewrite)
     try:
@@ -116,14 +116,7 @@ def _another_way(
     raise gap
 
 
-def _combiners(version: Version) -> set[str]:
-    """The parallel reductions that are not known to be associative and commutative.
-
-    A proof takes trips in their order. So the rewrite may have such a one only if the original has.
-    """
-    found = [how for loop in filter(None, map(loop_of, version.ops)) for how in reductions(loop)]
-    return {
-        repr(fingerprint(Op("scf.reduce", regions=((how.block,),))))
-        for how in found
-        if not how.kind
-    }
+def _depends_on_grouping(version: Version) -> bool:
+    """A proof takes trips in their order, so a parallel reduction must allow any other order."""
+    loops = filter(None, map(loop_of, version.ops))
+    return any(not how.kind for loop in loops for how in reductions(loop))

@@ -6,6 +6,7 @@ A map that cannot overflow then overflows only on larger inputs, and those are l
 from __future__ import annotations
 
 import math
+import re
 
 from affine_lessons.expr import Add, Const, Expr, Mod, Mul, Sub, fold
 from affine_lessons.judge.versions import SMALL_BITS, Version
@@ -30,6 +31,11 @@ from affine_lessons.program import Ref, bits_of, loop_of, over_values, word_of
 _NO_LARGER = "minsi maxsi minui maxui select divsi remsi floordivsi ceildivsi index_cast extsi"
 
 
+def _has_huge_axis(shaped: Value) -> bool:
+    sizes = re.findall(r"(\d+)x", shaped.type)
+    return any(int(size) >> SMALL_BITS - 1 for size in sizes)
+
+
 class Magnitudes:
     def __init__(self, version: Version) -> None:
         self.version = version
@@ -46,6 +52,8 @@ class Magnitudes:
         readers = (*GPU, *(() if stores else LOADS), *(() if allocates else SIZES))
         for op in ops:
             is_declared = op.name == "func.call" and not self.version.callee(op)
+            if op.name in SIZES and _has_huge_axis(op.operands[0]):
+                continue  # That size is a constant, and no input.
             if is_declared or op.name in readers or op.name not in KNOWN:
                 found += [*op.results, *op.block_arguments]
         return found
