@@ -33,7 +33,7 @@ test: $(VENV)/has-extra-test $(VENV)/has-extra-course
 test-all: $(VENV)/has-extra-test $(VENV)/has-extra-course
 	$(PYTEST) -m slow tests $(ARGS)
 
-lint: $(VENV)/has-extra-test
+lint: $(VENV)/has-extra-test $(VENV)/has-extra-course
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
