@@ -1,10 +1,15 @@
 """How often `check` proves, and whether it is ever wrong."""
 
 import os
+import re
+import statistics
 import time
 from collections import Counter
+from contextlib import suppress
 
 import affine_lessons as al
+from affine_lessons import auditor
+from affine_lessons.expr import read_file
 from support import mlir, pairs, verdicts
 from support.programs import PASSES, random_program
 from support.tilings import every_tiling
@@ -67,3 +72,29 @@ def public_programs():
             statuses.append(pairs.status(before, after, **options))
             slowest = max(slowest, time.process_time() - start)
         yield _row(name, statuses, statuses.count("cannot tell"), f"{slowest:.1f} s")
+
+
+def _changed_functions():
+    """Each function that a pass changes, once for each way in which it is changed."""
+    terms, found = auditor.terms_for(None, ["no-alias", "no-overflow"], 60), {}
+    for path in sorted(mlir.public_inputs("lit").glob("*.mlir")):
+        for case in auditor.cases_in(read_file(path, path.name), terms):
+            if not case.obstacle and not re.search(r"vector<|tensor<|\bcf\.", case.program):
+                with suppress(al.Error):  # The installed mlir-opt lacks the test dialect.
+                    after = case.after(case.program, case.pipeline)
+                    if after != case.after(case.program, terms.pipeline):
+                        found.setdefault((case.program, after), case)
+    return found.values()
+
+
+def audits():
+    yield ["MLIR's loop tests", *HEADER, "cannot tell", "Median", "Slowest", "Confirmed natively"]
+    findings, times = [], []
+    for case in _changed_functions():
+        start = time.monotonic()
+        findings.append(auditor.judge(case))
+        times.append(time.monotonic() - start)
+    statuses = [each.status for each in findings]
+    confirmed = sum(al.report(each).is_confirmed for each in findings if each.status == "refuted")
+    seconds = [f"{each(times):.2f} s" for each in (statistics.median, max)]
+    yield _row("Changed functions", statuses, statuses.count("cannot tell"), *seconds, confirmed)

@@ -22,6 +22,7 @@ TABLES = {
     "proofs-of-passes": judging.own_passes,
     "verdicts": judging.against_native_runs,
     "public-verdicts": judging.public_programs,
+    "audits": judging.audits,
     "reading": speed.reading,
     "passes": beside_release.passes,
     "long-work": beside_release.long_work,

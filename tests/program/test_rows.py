@@ -147,4 +147,4 @@ def test_copying_and_freeing():
         for middle in (load + free, free + load)
     )
     assert al.run(good, "f", [3, 4]).results == (4,)
-    assert "used after memref.dealloc" in str(al.check(good, bad))
+    assert "used after it is freed" in str(al.check(good, bad))

@@ -4,6 +4,8 @@ import re
 import shlex
 
 import affine_lessons as al
+from affine_lessons.judge import function_judges
+from affine_lessons.judge.proving import NoProof, prove
 from support import mlir
 
 
@@ -18,6 +20,15 @@ def status(before, after, **options):
             if re.search("could not be compared(?!.*cannot follow)", str(error))
             else "cannot tell"
         )
+
+
+def has_proof(before, after):
+    """By the proof alone, where `check` would test first."""
+    (judge,) = function_judges(al.parse(before), al.parse(after), ())
+    try:
+        return bool(prove(judge.prover, *judge.versions))
+    except NoProof:
+        return False
 
 
 def every(folder="pairs", assume=("no-overflow", "no-alias")):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import random
 import re
@@ -17,6 +18,7 @@ from affine_lessons.auditor.observing import (
     opened,
     own_buffers,
     shared_buffers,
+    with_marks_stored,
     with_meanings,
     with_uses,
 )
@@ -35,7 +37,7 @@ from affine_lessons.progress import seconds_left, time_limit
 
 STATUSES = ("proved", "refuted", "tested", "cannot tell", "unchanged")
 _AS_ARGUMENTS = "its own buffers were taken as arguments"
-_AS_SEEN = "as the test shows nothing, the values that it leaves unused were taken as seen"
+_AS_SEEN = "the values that it leaves unused were taken as seen, in any order"
 # A function's text ends at the first brace that stands no further in than it does.
 _FUNCTION = re.compile(
     rf"^([ \t]*)(?:\w+\.)?func (?:\w+ )?@(?P<name>{SYMBOL.pattern[1:]})(?:(?!\n\s*func).)*?^\1\}}",
@@ -263,9 +265,20 @@ def _with_buffers_seen(case: Case, old: Module, new: Module) -> Finding:
         found = _variant(case, handed, _AS_ARGUMENTS)
         if found.status == "refuted" or (found.status == "proved" and is_only_empty):
             return found
-    if is_only_empty and (found := _variant(case, with_uses(handed), _AS_SEEN)).status == "proved":
-        return found
+    if is_only_empty or (plain.status != "proved" and _is_right_if_pure(case, old, new)):
+        for program, is_pure in itertools.product(dict.fromkeys([handed, source]), (True, False)):
+            if (found := _variant(case, with_uses(program, is_pure), _AS_SEEN)).status == "proved":
+                return found
     return plain
+
+
+def _is_right_if_pure(case: Case, old: Module, new: Module) -> bool:
+    """A test may leave the result of a made-up op unused, and yet not mean it to have an effect."""
+    pure = with_meanings(old, new, if_used=False)
+    if pure == with_meanings(old, new):
+        return False
+    found = _finding(case, case.verdict(*pure, share=1 / 3))
+    return found.status == "proved" or NOTHING_TO_SEE in found.detail
 
 
 def _variant(case: Case, program: Module, note: str) -> Finding:
@@ -273,7 +286,8 @@ def _variant(case: Case, program: Module, note: str) -> Finding:
     case = replace(case, program=str(program))
     with suppress(Error):
         if versions := case.versions():
-            return _finding(case, case.verdict(*versions), note=note)
+            old, new = with_marks_stored(case.function, *versions)
+            return _finding(case, case.verdict(old, new, share=2 / 3), note=note)
     return Finding(case, "unchanged", "")
 
 

@@ -6,25 +6,31 @@ of its own, and on ops that they made up.
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
+from affine_lessons.expr import AffineMap, Dim
 from affine_lessons.judge import is_made_up
 from affine_lessons.mlir import (
     ALLOCATIONS,
     Module,
     Op,
     Value,
+    print_ops,
     types,
     types_of,
     walk,
+    with_arguments,
     with_ops_replaced,
     with_values_replaced,
 )
-from affine_lessons.program import LOOPS
+from affine_lessons.program import loop_of
+
+_MARK, _APART = "audit.use", "{llvm.noalias}"
+_MIDDLE = 2**54  # Of an axis that has a cell for each counter, negative ones too.
 
 
 def own_buffers(function: Op) -> list[Op]:
@@ -56,7 +62,7 @@ def shared_buffers(old: Op, new: Op) -> tuple[list[Op], list[Op]]:
 
 def _fate(buffer: Value, function: Op) -> bool | None:
     """Is it freed? None, if that is done anywhere but once at the very end."""
-    ending = takewhile(lambda op: op.name == "memref.dealloc", function.body.ops[-2::-1])
+    ending = itertools.takewhile(lambda op: op.name == "memref.dealloc", function.body.ops[-2::-1])
     frees = [op for op in walk([function]) if op.name == "memref.dealloc" and buffer in op.operands]
     return bool(frees) if len(frees) < 2 and set(frees) <= set(ending) else None
 
@@ -68,7 +74,7 @@ def opened(module: Module, function: Op, buffers: Sequence[Op]) -> Module:
         for op in buffers
     ]
     new = {
-        op.result: Value(name, op.result.type, "{llvm.noalias}")
+        op.result: Value(name, op.result.type, _APART)
         for op, name in zip(buffers, names, strict=True)
     }
 
@@ -78,44 +84,94 @@ def opened(module: Module, function: Op, buffers: Sequence[Op]) -> Module:
         )
 
     (changed,) = with_values_replaced([with_ops_replaced(function, without_them)], new)
-    body = replace(changed.body, arguments=(*changed.body.arguments, *new.values()))
-    attributes = {**changed.attributes, "inputs": body.arguments}
-    changed = replace(changed, attributes=attributes, regions=((body, *changed.regions[0][1:]),))
+    changed = with_arguments(changed, list(new.values()))
     return module.with_ops_replaced(lambda op: [changed] if op is function else None)
 
 
-def with_uses(module: Module) -> Module:
-    """With a made-up op to show each number that nothing uses, and the counter of an empty loop."""
-    used = {value for op in module.walk() for value in op.operands}
+def with_uses(module: Module, is_pure: bool) -> Module:
+    """With an op to mark each number that nothing uses, and the counter of an empty loop.
 
-    def shown(values: Sequence[Value]) -> list[Op]:
-        unused = tuple(v for v in values if v not in used and types.is_scalar(v.type))
-        return [Op('"audit.use"', unused, (), {"successors": "", "properties": ""})] * bool(unused)
+    A mark also takes the counters around it. A pure one stands in the way of no pass, but may be
+    deleted. One that is made up is kept, but may be taken to touch memory.
+    """
+    used, numbers = {value for op in module.walk() for value in op.operands}, itertools.count()
 
-    def with_use(op: Op) -> list[Op] | None:
-        if op.name in LOOPS and len(op.body.ops) == 1:
-            body = replace(op.body, ops=(*shown(op.body.arguments), *op.body.ops))
-            return [replace(op, regions=((body,),))]
-        return None if op.regions else [op, *shown(op.results)]
+    def marks(values: Sequence[Value], counters: Sequence[Value]) -> Iterator[Op]:
+        for value in (v for v in values if v not in used and types.is_scalar(v.type)):
+            name, number = '"builtin.unrealized_conversion_cast"', next(numbers)
+            results = (Value(f"%seen{number}", "none"),)
+            parts = {"successors": "", "properties": ""}
+            mark = Op(name, (value, *counters), results, parts, extra=f"{{{_MARK} = {number}}}")
+            yield mark if is_pure else replace(mark, name=f'"{_MARK}"', results=())
 
-    return module.with_ops_replaced(with_use)
+    def marked(op: Op, counters: Sequence[Value] = ()) -> list[Op]:
+        if not op.regions:
+            is_answer = is_made_up(op) and not op.operands  # Then it is a call, and seen as one.
+            return [op, *marks(() if is_answer else op.results, counters)]
+        own = [axis.counter for axis in loop.axes] if (loop := loop_of(op)) else []
+        inner = [*counters, *(each for each in own if each.type == types.INDEX)]
+        if loop and len(op.body.ops) == 1:
+            body = replace(op.body, ops=(*marks(own, inner), *op.body.ops))
+            return [replace(op, regions=((body,),)), *marks(op.results, counters)]
+        return [with_ops_replaced(op, lambda x: marked(x, inner)), *marks(op.results, counters)]
+
+    return module.with_ops_replaced(marked)
 
 
-def _functions(module: Module) -> set[str]:
-    """The made-up ops that only compute: each takes numbers, and gives one that is used."""
+def with_marks_stored(name: str, *modules: Module) -> list[Module]:
+    """Each mark stores its value to a new argument, in a cell that its counters name.
+
+    So each value is seen, but not the order in which they come.
+    """
+    numbers = {op: found[1] for m in modules for op in m.walk() if (found := _number_of(op))}
+    shapes = {numbers[op]: op.operands for op in reversed(numbers)}
+
+    def stored(module: Module) -> Module:
+        seen = {
+            number: Value(
+                f"%seen{number}", f"memref<{f'{2 * _MIDDLE}x' * len(at)}{x.type}>", _APART
+            )
+            for number, (x, *at) in sorted(shapes.items())
+        }
+
+        def store(op: Op) -> list[Op] | None:
+            if op not in numbers:
+                return None
+            (value, *at), buffer = op.operands, seen[numbers[op]]
+            axes = tuple(Dim(f"d{k}") for k in range(len(at)))
+            cell = AffineMap(axes, (), tuple(axis + _MIDDLE for axis in axes))
+            return [Op("affine.store", (value, buffer, *at), (), {"maps": (cell,)}, place=op.place)]
+
+        function = module.functions()[name]
+        changed = with_arguments(with_ops_replaced(function, store), list(seen.values()))
+        return module.with_ops_replaced(lambda op: [changed] if op is function else None)
+
+    return list(map(stored, modules))
+
+
+def _number_of(op: Op) -> re.Match[str] | None:
+    return None if op.regions else re.search(rf"\{{{_MARK} = (\d+)", print_ops([op]))
+
+
+def _functions(module: Module, if_used: bool) -> set[str]:
+    """The made-up ops that only compute: each takes numbers, and gives one."""
     used = {value for op in module.walk() for value in op.operands}
     ops = [op for op in module.walk() if is_made_up(op)]
 
     def computes(op: Op) -> bool:
         are_numbers = all(types.is_scalar(v.type) for v in (*op.operands, *op.results))
-        return are_numbers and bool(op.operands) and len(op.results) == 1 and op.result in used
+        is_plain = are_numbers and bool(op.operands) and len(op.results) == 1 and not op.regions
+        return is_plain and (op.result in used or not if_used)
 
-    return {op.name for op in ops} - {op.name for op in ops if op.regions or not computes(op)}
+    return {op.name for op in ops} - {op.name for op in ops if not computes(op)}
 
 
-def with_meanings(old: Module, new: Module) -> tuple[Module, Module]:
-    """With each made-up op as an unknown function of its operands, or else as a call."""
-    functions, callees = _functions(old), dict[object, Op]()
+def with_meanings(old: Module, new: Module, if_used: bool = True) -> tuple[Module, Module]:
+    """With each made-up op as an unknown function of its operands, or else as a call.
+
+    With `if_used`, one whose result is unused is there for its effect, and so is a call.
+    """
+    functions, callees = _functions(old, if_used), dict[object, Op]()
     return _with_meanings(old, functions, callees), _with_meanings(new, functions, callees)
 
 
@@ -129,7 +185,7 @@ def _with_meanings(module: Module, functions: Collection[str], callees: dict[obj
     def meaning(op: Op) -> list[Op] | None:
         if not is_made_up(op) or op.regions or op.attributes["successors"] or op in ends:
             return None
-        if op.name in functions:
+        if op.name in functions or op.attributes.get("is_made_up"):
             return [replace(op, attributes={**op.attributes, "is_made_up": True})]
         kinds = [tuple(types_of(values)) for values in (op.operands, op.results)]
         key = op.name, op.attributes["properties"], op.extra, *kinds

@@ -1,11 +1,12 @@
 """Rewrites views and globals into plain memrefs, which are all that the judge has to follow.
 
-An access to a `subview` or a `cast` becomes one to the memref behind it. A global becomes one more
-argument. Where a view is used in some other way, it stays, as an op that is not known.
+An access to a `subview`, a `cast` or a reshape becomes one to the memref behind it. A global
+becomes one more argument. A view that is used in some other way stays, as an op that is not known.
 """
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -30,6 +31,7 @@ from affine_lessons.mlir import (
     print_ops,
     types,
     walk,
+    with_arguments,
     with_maps,
     with_ops_replaced,
     with_values_replaced,
@@ -39,6 +41,7 @@ from affine_lessons.program import Ref, over_values
 _LIST = r"\s*\[([^\]]*)\]"
 _SUBVIEW = re.compile(rf"= memref\.subview\s*%\S+?{_LIST * 3}\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
 _CAST = re.compile(r"= memref\.cast\s*%\S+\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
+_RESHAPE = re.compile(r"= memref\.(?:expand|collapse)_shape\s*%.*\binto\s+(memref<.*>)", re.DOTALL)
 _GET_GLOBAL = re.compile(r"= memref\.get_global\s*(@[\w$.]+)\s*:\s*(memref<.*>)")
 _WRITABLE_GLOBAL = re.compile(r'memref\.global\s*("\w+")?\s*(@[\w$.]+)')  # Not `constant`.
 
@@ -112,11 +115,8 @@ def _with_globals(function: Op, names: dict[str, Value]) -> Op:
     added = {name: replace(value) for name, value in names.items()}  # Each version has its own.
     got = {op: found[1] for op in walk([function]) if (found := _match(_GET_GLOBAL, op))}
     new = {op.result: added[name] for op, name in got.items() if name in added}
-    inputs = (*function.attributes["inputs"], *added.values())
     function = _pruned(function, {op for op in got if op.result in new})
-    body = replace(function.body, arguments=(*function.body.arguments, *added.values()))
-    parts = {**function.attributes, "inputs": inputs}, ((body, *function.regions[0][1:]),)
-    return with_values_replaced([replace(function, attributes=parts[0], regions=parts[1])], new)[0]
+    return with_values_replaced([with_arguments(function, list(added.values()))], new)[0]
 
 
 def _pruned(op: Op, gone: set[Op]) -> Op:
@@ -130,7 +130,7 @@ def _without_views(function: Op, apart: set[Value]) -> Op:
     for op in walk([function]):
         if cast := _cast(op, views):
             views[op.result] = cast
-        elif part := _subview(op, views):
+        elif part := _subview(op, views) or _reshape(op, views):
             views[op.result], dummies[op] = part
     made = {op.result for op in walk([function]) if op.name in ALLOCATIONS}
     roots = {*made, *function.body.arguments}
@@ -198,15 +198,40 @@ def _subview(op: Op, views: dict[Value, _View]) -> tuple[_View, Op] | None:
         kept = sum(each is not Const(0) for each in own)
         is_dropped = size is Const(1) and target.shape[kept : kept + 1] != (1,)
         own.append(Const(0) if is_dropped else _axis(kept))
+    at = [
+        offset + each * stride for offset, each, stride in zip(offsets, own, strides, strict=True)
+    ]
+    return _view_of(below, at, op, sizes, own)
+
+
+def _reshape(op: Op, views: dict[Value, _View]) -> tuple[_View, Op] | None:
+    """Both shapes list the same cells in the same order, row by row."""
+    if not (found := _match(_RESHAPE, op)) or not (below := _whole(op.operands[0], views)):
+        return None
+    source, target = types.memref(op.operands[0].type), types.memref(found[1])
+    if not source or not target or not all((*source.shape, *target.shape)):
+        return None
+    old, new = ([size or 0 for size in each.shape] for each in (source, target))
+    own: list[Expr] = [*map(_axis, range(len(new)))]
+    at: list[Expr] = []
+    for k, size in enumerate(old):
+        stride = math.prod(old[k + 1 :])
+        # An axis whose stride is a multiple of this one's whole extent cannot move it.
+        terms = [(x, math.prod(new[j + 1 :])) for j, x in enumerate(own)]
+        flat = sum((x * step for x, step in terms if step % (stride * size)), start=Const(0))
+        at.append(flat // stride % size)
+    return _view_of(below, at, op, [*map(Const, new)], own)
+
+
+def _view_of(
+    below: _View, at: list[Expr], op: Op, sizes: Sequence[Expr], own: list[Expr]
+) -> tuple[_View, Op]:
     shape = "".join("?x" if isinstance(size, Ref) else f"{size}x" for size in sizes)
     dummy, operands = (
         Value(op.result.name, f"memref<{shape}i1>"),
         [e.value for e in sizes if isinstance(e, Ref)],
     )
     alloca = Op("memref.alloca", (*operands,), (dummy,), {"sizes": len(operands)}, place=op.place)
-    at = [
-        offset + each * stride for offset, each, stride in zip(offsets, own, strides, strict=True)
-    ]
     dummies = (*(_View(each.root, _cell(each, at)) for each in below.dummies), _View(dummy, own))
     return _View(below.root, _cell(below, at), dummies), alloca
 

@@ -108,6 +108,8 @@ def _named_functions(module: Module) -> set[str]:
     for op in module.walk():
         if op.name not in KNOWN or op.extra or op.name == "func.func":
             found.update(_SYMBOL.findall(signature(op)))
+    for name in (name for name in (*found, *module.functions()) if "\\" in name):
+        raise CannotTell(f"the name @{name} has an escape, so it may be another's; spell it out")
     return {name.strip('"') for name in found} & module.functions().keys()
 
 
@@ -131,11 +133,17 @@ def _require_same_surroundings(a: Module, b: Module) -> None:
     old, new = (_outside_functions(module) for module in (a, b))
     for text in old.keys() ^ new.keys():
         op = old.get(text) or new[text]
-        raise CannotTell(f"the two differ in a {op.name} outside any func.func", op.place)
+        raise CannotTell(f"the two differ in a {op.name} outside any function's body", op.place)
 
 
 def _outside_functions(module: Module) -> dict[str, Op]:
-    inner = [
-        op for m in module.walk("builtin.module") for block in m.regions[0] for op in block.ops
-    ]
-    return {repr(fingerprint(op)): op for op in (*module.ops, *inner) if op.name not in SCOPES}
+    """Where there are several modules, a name means what stands in its own, so places count."""
+    modules = module.walk("builtin.module")
+    is_nested = len(modules) + (module.ops != tuple(modules)) > 1
+    members = [[op for block in each.regions[0] for op in block.ops] for each in modules]
+    return {
+        repr((is_nested and number, signature(op) if op.name in SCOPES else fingerprint(op))): op
+        for number, ops in enumerate([module.ops, *members])
+        for op in ops
+        if op.name not in SCOPES or (is_nested and (op.name != "func.func" or op.regions[0]))
+    }

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from affine_lessons.expr import RECENT, AffineMap
-from affine_lessons.mlir import Block, Op, Value, attributes, types, types_of
+from affine_lessons.mlir import Block, Op, Value, attributes, types, types_of, walk
 
 CONSTANTS = ("arith.constant", "index.constant")
 
@@ -60,11 +60,11 @@ def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
 
     So two ops with one fingerprint do the same. `only` leaves out all blocks but these.
     """
-    names: dict[Value, object] = {}
+    # Where a constant stands makes no difference.
+    names: dict[Value, object] = {x.result: signature(x) for x in walk([op]) if x.name in CONSTANTS}
 
     def parts(op: Op) -> Iterator[object]:
-        if op.name in CONSTANTS:  # Where a constant stands makes no difference.
-            names[op.result] = signature(op)
+        if op.name in CONSTANTS:
             return
         yield signature(op) if op.name != "func.func" else ""  # A function may be renamed.
         yield [names.setdefault(value, len(names)) for value in op.operands]

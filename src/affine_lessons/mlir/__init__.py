@@ -29,6 +29,7 @@ from affine_lessons.mlir.ops import (
     applied_maps,
     plain_operands,
     walk,
+    with_arguments,
     with_maps,
     with_ops_replaced,
     with_values_replaced,

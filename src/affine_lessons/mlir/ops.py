@@ -219,6 +219,13 @@ def with_ops_replaced(op: Op, new: Callable[[Op], Sequence[Op] | None]) -> Op:
     return replace(op, regions=regions) if regions else op
 
 
+def with_arguments(function: Op, added: Sequence[Value]) -> Op:
+    """The function, with these arguments after its own."""
+    body = replace(function.body, arguments=(*function.body.arguments, *added))
+    attributes = {**function.attributes, "inputs": (*function.attributes["inputs"], *added)}
+    return replace(function, attributes=attributes, regions=((body, *function.regions[0][1:]),))
+
+
 def walk(ops: Iterable[Op]) -> Iterator[Op]:
     """These operations and all inside them, in reading order."""
     stack = list(ops)[::-1]

@@ -48,7 +48,7 @@ class Buffer:
     def cell(self, index: Index) -> Index:
         """The cell that these subscripts name."""
         if self.is_freed:
-            raise Undefined(f"{self.name} is used after memref.dealloc")
+            raise Undefined(f"{self.name} is used after it is freed")
         if min(index, default=0) < 0 or not all(map(operator.lt, index, self.shape)):
             raise Undefined(f"{self.name}{list(index)} is outside its shape {list(self.shape)}")
         return self.layout(index) if self.layout else index

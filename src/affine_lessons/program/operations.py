@@ -120,13 +120,21 @@ def _on_floats(op: Op, compute: Callable[..., Any]) -> Action:
     return act
 
 
+def _used(op: Op, inputs: list[Any]) -> list[Any]:
+    """With 0 for each input that the op's map ignores, since poison there does no harm."""
+    for found in op.attributes.get("maps", ()):
+        used = variables(*found.results)
+        return [x if var in used else 0 for var, x in zip(found.inputs, inputs, strict=True)]
+    return inputs
+
+
 def _after_maps(machine: Machine, op: Op, action: Action) -> Action:
     """Hand the action the list of its map's results."""
     found = applied_maps(op)[0].map
     function = machine.affine(op, found.results, found.inputs)
 
     def evaluate_then_act(inputs: list[Any], frame: Frame) -> Sequence[Any]:
-        if Poison not in map(type, inputs):
+        if Poison not in map(type, inputs) or Poison not in map(type, inputs := _used(op, inputs)):
             return action([function(inputs)], frame)
         if op.name == "affine.if":
             raise _first_poison(inputs).error
@@ -235,7 +243,7 @@ def _access(machine: Machine, op: Op) -> Action:
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
         buffer, given = operands[at], operands[at + 1 :]
         if type(buffer) is not Buffer or Poison in map(type, given):
-            buffer, given = _buffer(buffer), list(map(observed, given))
+            buffer, given = _buffer(buffer), list(map(observed, _used(op, given)))
         if stores:
             machine.store(buffer, tuple(subscripts(given)), operands[0], type_)
             return ()
@@ -297,6 +305,10 @@ def _size(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
 @handles("func.call")
 def _call(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
     callee = machine.functions[op.attributes["callee"].strip('"')]
-    if callee.regions[0]:
-        return machine.run_block(callee.body, {}, operands)
-    return machine.outside(op, operands)
+    if not callee.regions[0]:
+        return machine.outside(op, operands)
+    results = machine.run_block(callee.body, {}, operands)
+    for each in results:
+        if isinstance(each, Buffer) and each.made_by == "memref.alloca" and each not in operands:
+            each.is_freed = True  # It was on the callee's stack.
+    return results

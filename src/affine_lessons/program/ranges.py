@@ -104,7 +104,7 @@ class Spans(Analysis):
 
     def _is_input(self, op: Op) -> bool:
         if op.name in LOADS:
-            return not self.stores_index
+            return not self.stores_index and op.operands[0] in self.inputs
         if op.name == "func.call":
             return op.attributes["callee"] not in self.defined
         if op.name in SIZES:

@@ -20,25 +20,25 @@ from typing import Any, NamedTuple
 
 from affine_lessons.judge.proving.carried_in_cells import WithCells
 from affine_lessons.judge.proving.control import Run
-from affine_lessons.judge.proving.events import Event, Trips, all_events, certain
+from affine_lessons.judge.proving.events import Allocation, Event, Trips, all_events, certain
 from affine_lessons.judge.proving.execution import Setting
 from affine_lessons.judge.proving.lockstep import Both, Lockstep
 from affine_lessons.judge.proving.maps import may_overflow_early
 from affine_lessons.judge.proving.memories import arguments
 from affine_lessons.judge.proving.obligations import NoProof, OutOfBudget, OutOfReach, Prover
 from affine_lessons.judge.proving.promoting import Promoted, has_cell_to_promote
-from affine_lessons.judge.proving.unrolling import Unrolled
+from affine_lessons.judge.proving.unrolling import PartlyUnrolled, Unrolled
 from affine_lessons.judge.signatures import fingerprint
 from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import Op
 from affine_lessons.program import loop_of, reductions
 
 METHODS = {
-    "unrolling": "with each loop of a fixed length written out",
+    "unrolling": "with loops of a fixed length written out",
     "promotion": "with a cell that a loop keeps coming back to taken as a carried value",
     "lockstep": "in lockstep: the loops make the same trips, and each trip does the same",
     "instances": (
-        "by instances: each store and call of the original is made just once, no other is made, "
+        "by instances: each store and call that can be seen is made just once, no other is made, "
         "and any two that touch one cell keep their order"
     ),
 }
@@ -86,10 +86,9 @@ def _in_setting(setting: Setting, original: Version, rewrite: Version) -> Proof:
     start = Lockstep(setting.prover, setting.arguments.values(), original.same_order)
     old, new = both(Run)
     try:
-        end = start.through(old, new)
+        end = start.whole(old, new)
     except NoProof as gap:
-        loops = [event for event in all_events(old + new) if isinstance(event, Trips)]
-        end = _another_way(start, both, loops, gap)
+        end = _another_way(start, both, list(all_events(old + new)), gap)
     words = "; ".join(words for name, words in METHODS.items() if name in end.methods) or "by z3"
     if setting.leaves_out and not original.no_overflow:
         words += " (but for inputs beyond 32 bits on which an affine map overflows)"
@@ -97,21 +96,25 @@ def _in_setting(setting: Setting, original: Version, rewrite: Version) -> Proof:
 
 
 def _another_way(
-    start: Lockstep, both: Callable[[type[Run]], Both], loops: list[Trips], gap: NoProof
+    start: Lockstep, both: Callable[[type[Run]], Both], events: list[Event], gap: NoProof
 ) -> Lockstep:
     """Each of these reads the two functions in another form that means the same."""
-    if any(loop.carried for loop in loops):
-        try:  # Instances know no carried values, so make those into memory.
+    loops = [event for event in events if isinstance(event, Trips)]
+    has_buffer = any(isinstance(event, Allocation) for event in events)
+    if any(loop.carried for loop in loops) or (loops and has_buffer):
+        try:  # Instances follow a buffer from its allocation, and carried values only as memory.
             return start.by_instances(*both(WithCells))
         except NoProof as other:
             gap = gap if isinstance(other, OutOfReach) else other
     doubts = list(start.prover.doubts)  # These make better leads for testing than later ones.
-    if any(isinstance(loop.count, int) for loop in loops):
+    counts = [loop.count for loop in loops if isinstance(loop.count, int)]
+    is_mixed = counts and min(counts) <= PartlyUnrolled.most_trips < max(counts)
+    for kind in [Unrolled] * bool(counts) + [PartlyUnrolled] * bool(is_mixed):
         with suppress(NoProof):
-            return start.through(*both(Unrolled)).having_used("unrolling")
+            return start.whole(*both(kind)).having_used("unrolling")
     if any(map(has_cell_to_promote, loops)):
         with suppress(NoProof):
-            return start.through(*both(Promoted)).having_used("promotion")
+            return start.whole(*both(Promoted)).having_used("promotion")
     start.prover.doubts = doubts
     raise gap
 

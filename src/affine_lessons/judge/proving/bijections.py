@@ -109,11 +109,13 @@ def _product(nest: Sequence[Level]) -> Any:
     return reduce(lambda total, level: total * level.count, nest, 1)
 
 
-def backward(old: Site, new: Site, trips: Values) -> Values:
+def backward(old: Site, new: Site, trips: Values, given: Values) -> Values:
     """The rewrite's trips in terms of the original's: the inverse of what `forward` gave."""
-    found: dict[Term, Any] = {}
+    found = {name: given[name] for name in new.trips if name in given}
     equations = [substitute(level.counter, trips) - level.counter for level in old.nest]
     for depth, name in enumerate(new.trips):
+        if name in found:
+            continue
         inner = dict.fromkeys(new.trips[depth + 1 :], 0)
         known = [substitute(each, found) for each in equations]
         found[name] = _latest([substitute(each, inner) for each in known], known, name, old.nest)

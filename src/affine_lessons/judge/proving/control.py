@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import zip_longest
+from itertools import combinations, zip_longest
 from typing import Any
 
 from affine_lessons.judge.attributes import promises
@@ -25,10 +25,20 @@ from affine_lessons.judge.proving.events import (
 )
 from affine_lessons.judge.proving.execution import Setting, argument
 from affine_lessons.judge.proving.loads_and_stores import WithMemory
-from affine_lessons.judge.proving.obligations import NoProof
+from affine_lessons.judge.proving.obligations import NoProof, line_of
 from affine_lessons.judge.signatures import signature
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import Block, Op, Value, applied_maps, types, types_of
+from affine_lessons.mlir import (
+    KNOWN,
+    Block,
+    Op,
+    Value,
+    applied_maps,
+    is_noalias,
+    types,
+    types_of,
+    walk,
+)
 from affine_lessons.program import (
     Axis,
     Loop,
@@ -79,6 +89,9 @@ class Run(WithMemory):
             raise NoProof("recursion is not followed")
         if callee.body.ops[-1].name != "func.return":
             raise NoProof("branches between blocks are not followed")
+        is_marked = any(is_noalias(callee, each) for each in callee.body.arguments)
+        if is_marked and not self.version.is_original and not self._keeps_apart(op, callee):
+            raise NoProof(f"{line_of(op)} may break the promise llvm.noalias")
         self.callers.append(callee)
         terms = [self.values[value].term for value in op.operands]
         for k, (parameter, given) in enumerate(
@@ -91,6 +104,13 @@ class Run(WithMemory):
         results = self.run_block(callee.body, [self.values[value] for value in op.operands])
         self.callers.pop()
         return results
+
+    def _keeps_apart(self, call: Op, callee: Op) -> bool:
+        """Can the callee reach only the memrefs that it is given, and do none of those overlap?"""
+        given = [self.memories.get(v) for v in call.operands if not types.is_scalar(v.type)]
+        is_closed = all(op.name in KNOWN and op.name != "func.call" for op in walk([callee]))
+        pairs = combinations(given, 2)
+        return is_closed and all(a and b and a != b and not a.may_overlap(b) for a, b in pairs)
 
     def _branch(self, op: Op) -> list[Val]:
         if op.name == "scf.if":

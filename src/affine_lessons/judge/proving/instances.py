@@ -10,6 +10,9 @@ once   No two are the same one. An instance conflicts with itself, so `order` an
 Then, by induction on time, each load reads what its twin reads, and each store writes the same:
 the last store to the cell before it is the twin of the last one before its twin.
 
+A private buffer is never seen, so only its loads matter. Its stores may be left out or repeated,
+and it may shrink. For it, `all` asks only for the stores that come before a load of their cell.
+
 A call may not return. So those questions use nothing that the original needs after a call, and a
 need of the rewrite may lean on such a one only if it has waited for the same calls.
 """
@@ -31,6 +34,7 @@ from affine_lessons.judge.proving.events import (
     Memory,
     Store,
     Trips,
+    Val,
     all_events,
     refines,
 )
@@ -80,11 +84,13 @@ def prove_by_instances(
 
     racy = _unread_stores_may_race(events[1], is_parallel)
     old, new = (Sites(*each, fixed, simplified, racy) for each in zip(events, values, strict=True))
+    new.renew(new.private.keys() - old.private.keys())
     proof = _Proof(prover, facts, old, new)
-    for site in new.effects:
+    # A private store is matched after the loads that it feeds, since they tell which it is.
+    for site in sorted(new.effects, key=lambda x: (x.is_private, -x.number * x.is_private)):
         proof.matches.append(proof.match(site))
     for site in old.effects:
-        proof.is_reached(site)
+        proof.feeds_loads(site) if site.is_private else proof.is_reached(site)
     proof.keeps_order()
     for site in new.needs:
         proof.is_defined(site)
@@ -105,6 +111,11 @@ def _at(truth: Any, *values: tuple[Term, Any]) -> Any:
 
 def _may_not_return(site: Site) -> bool:
     return isinstance(site.event, Call) and site.event.name != RETURN
+
+
+def _may_feed(store: Site, at_store: Values, load: Site, at_load: Values) -> Any:
+    both = store, at_store, load, at_load
+    return F.all(conflict(*both), may_precede(*both))
 
 
 class _Proof:
@@ -180,7 +191,10 @@ class _Proof:
         pairs = tuple(pairs_of(theirs, mine))
         twins = Match(old, new, {}, pairs).values
         alike = [(old, new), *pairs, *pairs_of(self.old.readings(old), self.new.readings(new))]
+        # A private buffer that has changed its type may have shrunk.
+        alike = [(a, b) for a, b in alike if not a.is_private or a.event.memory == b.event.memory]
         terms = [both for a, b in alike for both in zip(a.index, b.index, strict=False)]
+        terms += self._as_far_from_loads(old, new)
         terms += [
             (substitute(a.term, twins), b.term) for a, b in zip(old.values, new.values, strict=True)
         ]
@@ -197,13 +211,31 @@ class _Proof:
             if len(found) == len(theirs):
                 yield Match(old, new, trips, tuple(found.items()))
 
+    def _as_far_from_loads(self, old: Site, new: Site) -> Iterator[tuple[Any, Any]]:
+        """A smaller buffer is a window on the old one, so a store keeps its distance to a load."""
+        for match, old_load, new_load in self._private_loads(old):
+            if new_load.event.memory == new.event.memory:
+                places = zip(old.index, old_load.index, new.index, new_load.index, strict=False)
+                for a, x, b, y in places:
+                    if free(at := substitute(x, match.trips) + b - y).isdisjoint(
+                        set(match.new.trips).difference(new.trips)
+                    ):
+                        yield a, at
+
+    def _private_loads(self, store: Site) -> Iterator[tuple[Match, Site, Site]]:
+        """The original's loads from this store's private buffer, each with its match and twin."""
+        for match in self.matches if store.is_private else ():
+            for old, new in match.sources:
+                if old.is_private and old.event.memory == store.event.memory:
+                    yield match, old, new
+
     def _is_same(self, match: Match) -> Any:
         """The truth that the twins touch the same cells, and from the same loads make the same."""
         old, new, values = match.old, match.new, match.values
         truths = [refines(a.at(values), b) for a, b in zip(old.values, new.values, strict=True)]
         for a, b in [(old, new), *match.sources]:
             # A private cell may be anywhere, as long as the same instances conflict.
-            if a.private is None:
+            if not a.is_private:
                 truths += map(F.equal, [substitute(term, values) for term in a.index], b.index)
         return F.all(*truths)
 
@@ -225,15 +257,29 @@ class _Proof:
 
     def is_reached(self, old: Site) -> None:
         """all: for any trips of the original, name trips of the rewrite that do the same."""
-        ways = []
-        for match in (match for match in self.matches if match.old is old):
-            back = bijections.backward(old, match.new, match.trips)
-            hits = [F.equal(substitute(term, back), name) for name, term in match.trips.items()]
-            ways.append(F.all(substitute(match.new.domain, back), *hits))
-        facts = [*self.facts, old.domain, *self._given(self.old, old.nest, {})]
-        self.prover.require(
-            facts, F.any(*ways), f"a trip of {line_of(old.event.op)} may be skipped"
-        )
+        ways = [self._reaches(match, {})[0] for match in self.matches if match.old is old]
+        self._require_reached(old, [], F.any(*ways))
+
+    def feeds_loads(self, old: Site) -> None:
+        """all, for a private store: where it comes before a load of its cell, so does a twin."""
+        for link in self._private_loads(old):
+            runs, old_load, (load, at) = self._instance(*link, "1st")
+            scope, ways = {name: at[name] for name in load.private or ()}, []
+            for match in (match for match in self.matches if match.old is old):
+                is_twin, back = self._reaches(match, scope)
+                ways.append(F.all(is_twin, _may_feed(match.new, back, load, at)))
+            feeds = _may_feed(old, {name: name for name in old.trips}, *old_load)
+            self._require_reached(old, [runs, feeds], F.any(*ways))
+
+    def _reaches(self, match: Match, known: Values) -> tuple[Any, Values]:
+        """Trips of the rewrite, after the truth that they are the twin of the original's."""
+        back = bijections.backward(match.old, match.new, match.trips, known)
+        hits = [F.equal(substitute(term, back), name) for name, term in match.trips.items()]
+        return F.all(substitute(match.new.domain, back), *hits), back
+
+    def _require_reached(self, old: Site, given: list[Any], goal: Any) -> None:
+        facts = [*self.facts, *given, old.domain, *self._given(self.old, old.nest, {})]
+        self.prover.require(facts, goal, f"a trip of {line_of(old.event.op)} may be skipped")
 
     def keeps_order(self) -> None:
         """order and once, for each two accesses or calls, loads included.
@@ -254,11 +300,24 @@ class _Proof:
         for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
             require_time()
             was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
-            if was is not False or now is not False:
-                facts = [*self.facts, x, y, F.any(was, now), may_precede(*new_x, *new_y)]
-                goal = F.all(was, now, may_precede(*old_x, *old_y))
+            matters = now if new_x[0].is_private else F.any(was, now)
+            if matters is not False:
+                facts = [*self.facts, x, y, matters, may_precede(*new_x, *new_y)]
+                is_in_order = may_precede(*old_x, *old_y)
+                if self._are_alike(new_x[0], new_y[0]):  # Then it is enough that they are two.
+                    is_in_order = F.any(is_in_order, may_precede(*old_y, *old_x))
+                goal = F.all(was, now, is_in_order)
                 ops = " and ".join(line_of(site.event.op) for site, _ in (new_x, new_y))
                 self.prover.require(facts, goal, f"{ops} may be repeated or reordered")
+
+    def _are_alike(self, *sites: Site) -> bool:
+        """Are they one call, with no operand and no result in use? Then no order can be seen."""
+        is_bare = all(
+            _may_not_return(site) and site.values == (Val(1),) and site not in self.new.used
+            for site in sites
+        )
+        is_serial = not any(level.is_parallel for site in sites for level in site.nest)
+        return is_bare and is_serial and len({site.target for site in sites}) == 1
 
     def _is_fed_by_twin(self, match: Match, old: Site, new: Site) -> None:
         """`match` takes two calls to give one result. They must be twins by their own match too."""
@@ -288,7 +347,16 @@ class _Proof:
             known = [fact for match in near[:count] for fact in self._told_by(match, need)]
             if self.prover.holds([*facts, *known], truth):
                 return
+        known += [fact for match in self._like_loads(need) for fact in self._told_by(match, need)]
         self.prover.require([*facts, *known], truth, f"{line_of(need.event.op)} may be undefined")
+
+    def _like_loads(self, need: Site) -> Iterator[Match]:
+        """A load that feeds nothing has no match. For its needs, a guess at one is enough."""
+        loads = (site for site in self.new.all[need.number :] if isinstance(site.event, Load))
+        if (load := next(loads, None)) and load.event.op is need.event.op:
+            for old in (site for site in self.old.all if isinstance(site.event, Load)):
+                if old.target == load.target and len(old.values) == len(load.values):
+                    yield from itertools.islice(self._guesses(old, load), 1)
 
     def _told_by(self, match: Match, need: Site) -> Iterator[Any]:
         """What the original's being defined says of the instance that goes with this need."""
@@ -316,10 +384,18 @@ class _Proof:
         return True
 
     def adds_no_race(self, is_parallel: bool) -> None:
-        """A load that feeds nothing has no twin, so `order` has said nothing of it."""
-        twinned = {new for match in self.matches for _, new in match.sources}
+        """`order` has spoken of a load only on the trips on which it feeds something."""
         for site in self.new.all:
             is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
-            is_unsure = site not in twinned or free(site.event.guard) & self.new.unknowns
-            if isinstance(site.event, Load) and site.results and is_exposed and is_unsure:
-                raise NoProof(f"{line_of(site.event.op)} may race")
+            if isinstance(site.event, Load) and site.results and is_exposed:
+                facts, ways = [*self.facts, site.domain], F.any(*self._feeds(site))
+                self.prover.require(facts, ways, f"{line_of(site.event.op)} may race")
+
+    def _feeds(self, load: Site) -> Iterator[Any]:
+        """Truths, each of which gives this instance of the load a twin that really runs."""
+        unknowns = self.old.unknowns | self.new.unknowns
+        for match in self.matches:
+            for old, new in match.sources:
+                if new is load and unknowns.isdisjoint(free(old.event.guard, new.event.guard)):
+                    first = dict.fromkeys(match.new.trips[len(load.nest) :], 0)
+                    yield substitute(match.new.domain, first)

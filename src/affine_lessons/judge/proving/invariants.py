@@ -28,8 +28,8 @@ class Guesses:
         self, a: Trips, b: Trips, in_a: Values, in_b: Values, prover: Prover, facts: Sequence[Any]
     ) -> None:
         self.loops, self.outer, self.trip = (a, b), (in_a, in_b), a.trip
-        is_reached = F.any(substitute(a.guard, in_a), substitute(b.guard, in_b))
-        self.prover, self.facts = prover, [*facts, is_reached]
+        self.is_reached = F.any(substitute(a.guard, in_a), substitute(b.guard, in_b))
+        self.prover, self.facts = prover, [*facts, self.is_reached]
         self.left: dict[Carried, list[Guess]] = {}  # For each value, those not yet ruled out.
         taken: list[Carried] = []
         for new in b.carried:
@@ -104,7 +104,7 @@ class Guesses:
                 parts = value.initial.at(self.outer[0]), value.following, self._val(value)
                 first, later, now = (F.any(x.poison, F.fits(x.term, bits)) for x in parts)
                 if self.prover.holds(self.facts, first) and self.prover.holds([], later):
-                    yield now
+                    yield F.implies(self.is_reached, now)
 
     def still_hold(self, in_a: Values, in_b: Values, facts: Sequence[Any]) -> bool:
         """Do the present guesses hold again after one trip? Those that do not are dropped."""

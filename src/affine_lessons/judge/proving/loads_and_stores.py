@@ -18,6 +18,7 @@ from affine_lessons.mlir import (
     ACCESSES,
     ALLOCATIONS,
     SIZES,
+    Block,
     Op,
     Value,
     applied_maps,
@@ -25,9 +26,10 @@ from affine_lessons.mlir import (
     indices_of,
     is_store,
     types,
+    walk,
 )
 from affine_lessons.program import over_values
-from affine_lessons.smt import F, variable
+from affine_lessons.smt import F, free, variable
 
 
 class WithMemory(WithMaps):
@@ -35,6 +37,17 @@ class WithMemory(WithMaps):
         super().__init__(version, setting)
         self.memories = memories(version, setting.arguments)
         self.shapes: dict[Value, list[Any]] = {}  # Of the allocations.
+        made = [op for op in version.ops if op.name == "memref.alloca"]
+        escaping = {op for op in made if op.result not in self.memories}
+        blocks = [b for op in version.ops if escaping for region in op.regions for b in region]
+        self.frames = {b for b in blocks if escaping.intersection(walk(b.ops))}
+
+    def run_block(self, block: Block, arguments: Sequence[Val] = ()) -> list[Val]:
+        """A memref on the stack may not outlive its block, so both must end that at one point."""
+        results = super().run_block(block, arguments)
+        if block in self.frames and block is not self.version.function.body:
+            self.call("the end of a stack frame", (), ())
+        return results
 
     def run(self, op: Op) -> list[Val]:
         if op.name in ACCESSES:
@@ -64,7 +77,8 @@ class WithMemory(WithMaps):
             size(self.values[memref].term, axis) if fixed is None else fixed
             for axis, fixed in enumerate(found.shape if found else ())
         ]
-        self.need(F.all(*(F.within(each, 0, LONGEST_AXIS - 1) for each in sizes)), is_assumed=True)
+        unknown = [F.within(each, 0, LONGEST_AXIS - 1) for each in sizes if free(each)]
+        self.need(F.all(*unknown), is_assumed=True)
         return sizes
 
     def _size(self, memref: Value, axis: Value) -> Val:

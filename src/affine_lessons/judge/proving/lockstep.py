@@ -73,6 +73,7 @@ class Lockstep:
 
     def __init__(self, prover: Prover, arguments: Iterable[Memory], same_order: bool) -> None:
         self.prover, self.arguments = prover, list(arguments)
+        self.unpaired: set[Memory] = set()  # Private buffers that only one of the two has.
         self.same_order = same_order
         self.a, self.b = Side(), Side()
         self.facts: list[Any] = []  # All that holds here, if the original is defined.
@@ -91,6 +92,12 @@ class Lockstep:
     def having_used(self, method: str) -> Lockstep:
         self.methods |= {method}
         return self
+
+    def whole(self, a: Sequence[Event], b: Sequence[Event]) -> Lockstep:
+        """The state after both functions, of which these are all the events."""
+        state = self.fork()
+        state.unpaired = {each for each in _allocated(a) ^ _allocated(b) if not each.is_visible}
+        return state.through(a, b)
 
     def through(self, a: Sequence[Event], b: Sequence[Event], may_match: bool = True) -> Lockstep:
         """The state after both have run these events.
@@ -145,9 +152,11 @@ class Lockstep:
     def _next(self, a: Sequence[Event], b: Sequence[Event]) -> tuple[Lockstep, Both]:
         """Pass the call or loop that each has come to, or one that only one of them has."""
         if _shape(a) != _shape(b):
-            if a and self._is_idle(self.a, a[0]):
+            # If the rewrite's loop only computes too, its needs may rest on those of this one.
+            is_twin = bool(b) and isinstance(b[0], Trips) and not _has_effect(b[0])
+            if a and self._is_idle(self.a, a[0], may_compute=not is_twin):
                 return self, (a[1:], b)
-            if b and self._is_idle(self.b, b[0]):
+            if b and self._is_idle(self.b, b[0], may_compute=False):
                 return self, (a, b[1:])
         first, second = (events[0] if events else None for events in (a, b))
         if isinstance(first, Call) and isinstance(second, Call) and _is_like(first, second):
@@ -163,7 +172,7 @@ class Lockstep:
             with in_place_of(gap):
                 return self.by_instances([first], [second]), (a[1:], b[1:])
 
-    def _is_idle(self, side: Side, event: Event) -> bool:
+    def _is_idle(self, side: Side, event: Event, may_compute: bool) -> bool:
         """May it be passed over? So may a call that is never made, and a loop that makes no trip.
 
         So may a loop of the original that only computes, and ends. Its results then stay unknown,
@@ -177,10 +186,8 @@ class Lockstep:
             side.values = start.values
             self._straight(side, event.head)
             return True
-        return side is self.a and all(
-            self._ends(each) if isinstance(each, Trips) else isinstance(each, Need | Load)
-            for each in all_events([event])
-        )
+        loops = [each for each in all_events([event]) if isinstance(each, Trips)]
+        return may_compute and not _has_effect(event) and all(map(self._ends, loops))
 
     def _ends(self, loop: Trips) -> bool:
         """A `while` ends if it goes on only while some gap is open, and each trip narrows it."""
@@ -233,12 +240,14 @@ class Lockstep:
         for memory in memories:
             self.a.memory[memory] = self.b.memory[memory] = moment
 
+    def _seen_by(self, call: Call) -> list[Memory]:
+        if call.name != RETURN:
+            return self.arguments
+        return [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
+
     def _call(self, a: Call, b: Call) -> None:
         """Two calls that are given the same, and see the same memory, answer and write the same."""
-        visible = self.arguments
-        if a.name == RETURN:
-            visible = [memory for memory in self.a.memory | self.b.memory if memory.is_visible]
-        self.settle(visible, b)
+        self.settle(visible := self._seen_by(a), b)
         guard, at = self.a(a.guard), line_of(b.op)
         self.require(F.alike(guard, self.b(b.guard)), f"{at} may run when its twin does not")
         for old, new in zip(a.operands, b.operands, strict=True):
@@ -254,7 +263,9 @@ class Lockstep:
         That is shown for the first trip, and then from any trip to the next, along with that both
         go on or both stop. If a guess fails, the others may have leaned on it, so all starts again.
         """
-        if b.is_parallel and not a.is_parallel:
+        used = {event.memory for event in all_events([b]) if isinstance(event, Access)}
+        # Trips that each had a buffer of their own must not come to share one.
+        if b.is_parallel and (not a.is_parallel or used & _allocated([a]) - _allocated([b])):
             raise NoProof(f"{line_of(b.op)} may race")
         if start := _first_trip(self.a, a):  # A `while` makes its first test whatever happens.
             needs = [event for event in a.head if isinstance(event, Need)]
@@ -262,7 +273,8 @@ class Lockstep:
         if a.count is not None:
             self.prover.counts.append(self.a(a.count))
         changing = self._changed_by([a, b])
-        self.settle(changing, b)
+        paired = [memory for memory in changing if memory not in self.unpaired]
+        self.settle(paired, b)
         self.forget(changing)
         guesses = Guesses(a, b, self.a.values, self.b.values, self.prover, self.facts)
         while True:
@@ -272,14 +284,14 @@ class Lockstep:
             state.facts += [F.at_most(0, a.trip), *guesses.earlier_trips(state.a, state.b)]
             state.facts += guesses.ranges()
             state = state.through(a.head, b.head, may_match=False)
-            state.settle(changing, b)
+            state.settle(paired, b)
             goes_on, too = state.a(F.all(a.guard, a.test)), state.b(F.all(b.guard, b.test))
             state.require(F.alike(goes_on, too), f"{line_of(b.op)} may make other trips")
             inside = state.fork()
             inside.facts += [goes_on, too]
             inside.is_parallel |= b.is_parallel
             inside = inside.through(a.body, b.body, may_match=not (a.carried or b.carried))
-            inside.settle(changing, b)
+            inside.settle(paired, b)
             if guesses.still_hold(inside.a.values, inside.b.values, inside.facts):
                 # What follows the loop sees the state before the first trip that is not made.
                 state.facts += [F.no(goes_on), F.no(too)]
@@ -302,7 +314,8 @@ class Lockstep:
             raise OutOfReach("instances let the trips of a parallel loop run in any order")
         changing = self._changed_by([*a, *b])
         used = [event.memory for event in inner if isinstance(event, Load)]
-        state.settle(dict.fromkeys([*changing, *used]), (b or a)[0])
+        seen = [m for event in inner if isinstance(event, Call) for m in self._seen_by(event)]
+        state.settle(dict.fromkeys([*changing, *used, *seen]), (b or a)[0])
         # In a parallel loop, other trips may change what these events do not.
         unchanged = [memory for memory in used if memory not in changing and not self.is_parallel]
         fixed = {memory: state.a.contents(memory) for memory in unchanged}
@@ -318,6 +331,14 @@ def _first_trip(side: Side, loop: Trips) -> Side | None:
     for each in loop.carried:
         values |= each.current.being(each.initial.at(side.values))
     return Side(values) if all(isinstance(event, Need) for event in loop.head) else None
+
+
+def _has_effect(loop: Trips) -> bool:
+    return not all(isinstance(each, Trips | Need | Load) for each in all_events([loop]))
+
+
+def _allocated(events: Sequence[Event]) -> set[Memory]:
+    return {each.memory for each in all_events(events) if isinstance(each, Allocation)}
 
 
 def _is_like(a: Call, b: Call) -> bool:

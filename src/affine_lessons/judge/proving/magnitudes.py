@@ -6,7 +6,6 @@ A map that cannot overflow then overflows only on larger inputs, and those are l
 from __future__ import annotations
 
 import math
-import re
 
 from affine_lessons.expr import Add, Const, Expr, Mod, Mul, Sub, fold
 from affine_lessons.judge.versions import SMALL_BITS, Version
@@ -32,8 +31,8 @@ _NO_LARGER = "minsi maxsi minui maxui select divsi remsi floordivsi ceildivsi in
 
 
 def _has_huge_axis(shaped: Value) -> bool:
-    sizes = re.findall(r"(\d+)x", shaped.type)
-    return any(int(size) >> SMALL_BITS - 1 for size in sizes)
+    found = types.shaped(shaped.type)
+    return not found or any((size or 0) >> SMALL_BITS - 1 for size in found.shape)
 
 
 class Magnitudes:
@@ -54,6 +53,8 @@ class Magnitudes:
             is_declared = op.name == "func.call" and not self.version.callee(op)
             if op.name in SIZES and _has_huge_axis(op.operands[0]):
                 continue  # That size is a constant, and no input.
+            if op.name in LOADS and op.operands[0] not in self.version.function.body.arguments:
+                continue  # So may a global's cell be.
             if is_declared or op.name in readers or op.name not in KNOWN:
                 found += [*op.results, *op.block_arguments]
         return found

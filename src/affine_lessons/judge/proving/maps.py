@@ -14,12 +14,22 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
-from affine_lessons.expr import CeilDiv, Division, Expr, Neg, divisors, nodes
+from affine_lessons.expr import (
+    CeilDiv,
+    Division,
+    Expr,
+    Mul,
+    Neg,
+    as_expr,
+    divisors,
+    nodes,
+    variables,
+)
 from affine_lessons.judge.proving.events import Val
-from affine_lessons.judge.proving.execution import Execution, Setting
+from affine_lessons.judge.proving.execution import Execution, Setting, promise
 from affine_lessons.judge.proving.magnitudes import Magnitudes
 from affine_lessons.judge.versions import SMALL_BITS, Version
-from affine_lessons.mlir import APPLIES, Block, Op, Value, applied_maps
+from affine_lessons.mlir import APPLIES, Block, Op, Value, applied_maps, basis
 from affine_lessons.program import Ref, over_values, row_of
 from affine_lessons.smt import F, terms_of, variable
 
@@ -61,7 +71,19 @@ class WithMaps(Execution):
             assert row
             (exact,) = self.by_row(op, row, [self.values[value] for value in op.operands])
             return [self._held(Ref(op.result), exact)]
+        if op.name == "affine.delinearize_index" and len(op.results) > 2:
+            self._multiplies_basis(op)
         return super().run(op)
+
+    def _multiplies_basis(self, op: Op) -> None:
+        """The first digit's stride is the largest. The rewrite may not bring in one that wraps."""
+        sizes = basis(op, list(map(Ref, op.operands)))[1 - len(op.results) :]
+        stride = reduce(Mul, map(as_expr, sizes))
+        (term,), _ = terms_of([stride], lambda ref: self.observed(ref.value))
+        if self.version.no_overflow or not self.magnitudes.may_overflow(stride):
+            self.take_to_fit(term)
+        else:
+            self.need(F.any(self.fits(term), promise("of a stride", term)))
 
     def fits(self, term: Any) -> Any:
         return F.fits(term, self.version.index_bits)
@@ -81,7 +103,8 @@ class WithMaps(Execution):
 
     def _apply(self, op: Op) -> Val:
         exprs = over_values(applied_maps(op)[0])
-        poison = F.any(*(self.values[value].poison for value in op.operands))
+        used = [ref.value for ref in variables(*exprs) if isinstance(ref, Ref)]
+        poison = F.any(*(self.values[value].poison for value in used))
         self.subscripts([each for expr in exprs for each in divisors(expr)])  # None may be poison.
         terms, overflows = self._evaluated(exprs, lambda x: self.values[x.value].term, (), poison)
         vals = [

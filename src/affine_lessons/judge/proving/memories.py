@@ -64,10 +64,7 @@ def _allocations(version: Version, placed: list[_Placed]) -> Iterator[tuple[Valu
             continue
         returned = [k for k, value in enumerate(end.operands) if value is op.result]
         is_read = any(use.op.name not in STORES for use in uses)
-        loops = [parent for parent in parents if parent.name in (*LOOPS, "scf.while")]
-        # Each axis of a parallel loop is a loop of its own, with a new buffer on each trip.
-        axes = [len(loop.body.arguments) if "parallel" in loop.name else 1 for loop in loops]
-        depth = len(loops), sum(axes)
+        depth = sum(parent.name in (*LOOPS, "scf.while") for parent in parents)
         kind = f"{op.name} result {returned}" if returned else f"{is_read} {op.result.type} {depth}"
         seen[kind] += 1
         memory = Memory(f"{kind} {seen[kind]}", *_cells(op.result, version))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -53,6 +53,10 @@ class Site:
     def trips(self) -> list[Term]:
         return [level.trip for level in self.nest]
 
+    @property
+    def is_private(self) -> bool:
+        return self.private is not None
+
     @cached_property
     def need(self) -> Any:
         """Of a `Need`: that it is met if it runs."""
@@ -63,7 +67,7 @@ class Site:
         """What it calls or accesses. A site can only be the twin of one with the same target."""
         if isinstance(self.event, Call):
             return self.event.name, len(self.values)
-        return type(self.event), self.event.memory if self.private is None else None
+        return type(self.event), None if self.is_private else self.event.memory
 
 
 class Sites:
@@ -86,13 +90,35 @@ class Sites:
         self.all: list[Site] = []
         self._gather(events, (), True)
         self._simplify(simplified)
-        self.effects = [site for site in self.all if isinstance(site.event, Store | Call)]
-        self.needs = [site for site in self.all if isinstance(site.event, Need)]
         for site in self.all:  # Which instances there are, and which conflict, must be fixed.
             if not self.unknowns.isdisjoint(free(site.domain, *site.index)):
                 raise OutOfReach(
                     f"{line_of(site.event.op)} depends on memory that the loops change"
                 )
+
+    @cached_property
+    def effects(self) -> list[Site]:
+        return [site for site in self.all if isinstance(site.event, Store | Call)]
+
+    @cached_property
+    def needs(self) -> list[Site]:
+        return [site for site in self.all if isinstance(site.event, Need)]
+
+    def renew(self, memories: Iterable[Memory]) -> None:
+        """Take these private buffers to be made anew on each trip of the loops around all uses.
+
+        That only turns old values into poison, so it can make no wrong rewrite look right. It would
+        hide a race, so it stops at a parallel loop.
+        """
+        for memory in memories:
+            sites = [site for site in self.all if site.is_private and site.event.memory == memory]
+            trips = list(self.private[memory])
+            for level, *others in zip(*(site.nest[len(trips) :] for site in sites), strict=False):
+                if level.is_parallel or set(others) - {level}:
+                    break
+                trips.append(level.trip)
+            for site in sites:
+                self.all[site.number] = replace(site, private=tuple(trips))
 
     def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
         for event in events:
@@ -160,6 +186,10 @@ class Sites:
         loads = [each for each in self.all[: site.number] if isinstance(each.event, Load)]
         latest = {each.values[0].term: each for each in loads if each.values}
         return sorted((latest[term] for term in terms & latest.keys()), key=lambda x: x.number)
+
+    @cached_property
+    def used(self) -> set[Site]:
+        return {source for site in self.all for source in self.sources(site)}
 
     def sources(self, site: Site) -> list[Site]:
         """The loads and calls whose results go into the site's values."""

@@ -22,6 +22,8 @@ from affine_lessons.smt import F, Term
 
 
 class Unrolled(Run):
+    most_trips = MOST_OPS  # A longer loop stays as it is.
+
     def __init__(self, version: Version, setting: Setting) -> None:
         super().__init__(version, setting)
         self.outermost = self.events
@@ -33,14 +35,15 @@ class Unrolled(Run):
     ) -> list[Val]:
         bounds = [x for start, uppers, step in ranges for x in (start, *uppers, step)]
         is_plain = ranges and not (loop.is_parallel or loop.is_unsigned)
-        if not (is_plain and _are_numbers(bounds) and bounds[-1] > 0):
+        is_fixed = is_plain and _are_numbers(bounds) and bounds[-1] > 0
+        counts = range(bounds[0], min(bounds[1:-1]), bounds[-1]) if is_fixed else None
+        if counts is None or counts[self.most_trips :]:
             return super().nest(loop, ranges, counters, initial, inner)
-        counts, before = range(bounds[0], min(bounds[1:-1]), bounds[-1]), self.ops_run
+        before = self.ops_run
         self.need(not counts or F.fits(counts[-1] + counts.step, self.bits(loop.axes[0].counter)))
         for counter in counts:
             initial = inner([Val(counter)], initial)
-            trips = (counts[-1] - counts.start) // counts.step + 1
-            if counter == counts.start and (self.ops_run - before) * trips > MOST_OPS:
+            if counter == counts.start and (self.ops_run - before) * len(counts) > MOST_OPS:
                 raise OutOfReach("the loops are too long to write out")
         return initial
 
@@ -83,6 +86,10 @@ class Unrolled(Run):
     def call(self, name: str, operands: Sequence[Val], results: Sequence[Value]) -> list[Val]:
         self._write_down([memory for memory in self.waiting if memory.is_visible])
         return super().call(name, operands, results)
+
+
+class PartlyUnrolled(Unrolled):
+    most_trips = 16
 
 
 def _are_numbers(terms: Sequence[Any]) -> bool:

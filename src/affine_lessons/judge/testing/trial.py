@@ -311,7 +311,7 @@ class Trial(Machine):
     def _be_seen(self, op: Op, seen: Seen, label: str) -> None:
         given = _memrefs(seen.values, op.operands)
         if op.name != "memref.dealloc" and any(buffer.is_freed for buffer in given):
-            raise Undefined(f"{seen.target} is given a memref after memref.dealloc")
+            raise Undefined(f"{seen.target} is given a memref after it is freed")
         self.shared |= dict.fromkeys(given)
         memory = tuple(replace(buffer, cells=dict(buffer.cells)) for buffer in self.shared)
         copying = sum(STEPS_PER_MEMREF + len(each.cells) // CELLS_PER_STEP for each in memory)

@@ -20,6 +20,18 @@ from affine_lessons.mlir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.mlir.dialects.writer import Writer, join
 from affine_lessons.mlir.ops import Op, Value
 
+# What MLIR calls the parts that the usual form of these ops spells out.
+_SPELLED_OUT = {
+    "arith": "predicate value",
+    "index": "pred value",
+    "gpu": "dimension",
+    "func": "callee sym_name sym_visibility function_type",
+    "affine": """map condition step steps lowerBoundMap upperBoundMap lowerBoundsMap upperBoundsMap
+        lowerBoundsGroups upperBoundsGroups reductions static_basis disjoint operandSegmentSizes""",
+    "scf": "staticLowerBound staticUpperBound staticStep operandSegmentSizes",
+    "memref": "operandSegmentSizes",
+}
+
 
 class Generic(Syntax):
     """Writes an op that was read in this form, and that we do not know."""
@@ -52,7 +64,7 @@ def read(reader: Reader, op: Draft) -> list[str]:
         op.regions = tuple(reader.list_of(reader.region))
     if reader.token == "{":
         start = reader.start
-        entries.found |= reader.dictionary()
+        entries.found = reader.dictionary() | entries.found  # As in MLIR, a property wins.
         op.extra = reader.since(start)
     reader.expect(":")
     inputs, outputs = reader.function_type()
@@ -70,8 +82,13 @@ def lift(reader: Reader, op: Draft) -> None:
     """The usual form, too, may give a flag among its attributes: `{overflowFlags = ...}`."""
     entries, found = _Entries(reader), dict(op.attributes)
     entries.found = dict(reader.last_extra)
-    if "flags" in found:
-        found["flags"] |= _decode_flags(op, entries).get("flags", frozenset())
+    twice = entries.found.keys() & _SPELLED_OUT.get(op.name.partition(".")[0], "").split()
+    if "flags" in found and (flags := _decode_flags(op, entries).get("flags")):
+        twice |= flags if found["flags"] else set()
+        found["flags"] = flags
+    if twice:
+        why = "must be written in the op's own syntax, and not among its attributes"
+        reader.fail(f"'{min(twice)}' {why}", reader.op_start)
     if "unsigned" in found:
         found["unsigned"] |= entries.has("unsignedCmp")
     if "upper_bound" in found and (bound := entries.numbers("upper_bound")):

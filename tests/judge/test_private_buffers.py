@@ -1,0 +1,90 @@
+"""Fusion shrinks a buffer and computes some of its cells twice. The loops are too long to run."""
+
+import pytest
+
+import affine_lessons as al
+from support import pairs
+
+ROW = "memref<?xf32>"
+HEAD = f"func.func @f(%A: {ROW} {{llvm.noalias}}, %B: {ROW}) {{"
+STENCIL = f"""{HEAD}
+  %t = memref.alloc() : memref<9000xf32>
+  affine.for %i = 0 to 9000 {{
+    %a = affine.load %A[%i] : {ROW}
+    %x = arith.mulf %a, %a : f32
+    affine.store %x, %t[%i] : memref<9000xf32>
+  }}
+  affine.for %j = 5 to 8000 {{
+    %l = affine.load %t[%j] : memref<9000xf32>
+    %r = affine.load %t[%j + 2] : memref<9000xf32>
+    %s = arith.subf %l, %r : f32
+    affine.store %s, %B[%j] : {ROW}
+  }}
+  return
+}}"""
+FUSED = f"""{HEAD}
+  %t = memref.alloc() : memref<3xf32>
+  affine.for %j = 5 to 8000 {{
+    affine.for %k = 0 to 3 {{
+      %a = affine.load %A[%j + %k] : {ROW}
+      %x = arith.mulf %a, %a : f32
+      affine.store %x, %t[%k] : memref<3xf32>
+    }}
+    %l = affine.load %t[0] : memref<3xf32>
+    %r = affine.load %t[2] : memref<3xf32>
+    %s = arith.subf %l, %r : f32
+    affine.store %s, %B[%j] : {ROW}
+  }}
+  return
+}}"""
+SLIPS = [
+    ("0 to 3 {", "0 to 2 {"),
+    ("0 to 3 {", "1 to 3 {"),
+    ("%t[%k]", "%t[2 - %k]"),
+    ("%t[%k]", "%t[0]"),
+    ("%t[2]", "%t[1]"),
+    ("%j + %k", "%j + %k + 1"),
+    ("affine.for %j = 5 to 8000", "affine.parallel (%j) = (5) to (8000)"),
+]
+
+
+def test_a_window_on_a_buffer_is_proved():
+    assert "by instances" in al.check(STENCIL, FUSED).detail
+
+
+@pytest.mark.parametrize(("right", "wrong"), SLIPS)
+def test_a_slip_in_the_window_gets_no_proof(right, wrong):
+    assert not pairs.has_proof(STENCIL, FUSED.replace(right, wrong))
+
+
+def calls(outer, inner, operands=""):
+    kinds = "index" if operands else ""
+    return f"""func.func private @g({kinds})
+    func.func @f(%m: index, %n: index) {{
+      affine.for {outer} {{ affine.for {inner} {{
+        func.call @g({operands}) : ({kinds}) -> ()
+      }} }}
+      return
+    }}"""
+
+
+ROWS, COLUMNS = "%i = 0 to %m", "%j = 0 to %n"
+
+
+def test_calls_that_are_alike_may_change_places():
+    assert pairs.has_proof(calls(ROWS, COLUMNS), calls(COLUMNS, ROWS))
+    assert not pairs.has_proof(calls(ROWS, COLUMNS, "%i"), calls(COLUMNS, ROWS, "%i"))
+    assert not pairs.has_proof(calls(ROWS, COLUMNS), calls(ROWS, "%j = 0 to %m"))
+
+
+@pytest.mark.parametrize(("cell", "is_right"), [("%i * 4 + %j", True), ("%i + %j * 2", False)])
+def test_a_reshape_lists_the_same_cells_row_by_row(cell, is_right):
+    def load(line):
+        head = "func.func @f(%A: memref<8xi32>, %i: index, %j: index) -> i32 {"
+        return f"{head}\n{line}\nreturn %r : i32\n}}"
+
+    shaped = """%v = memref.expand_shape %A [[0, 1]] output_shape [2, 4]
+        : memref<8xi32> into memref<2x4xi32>
+      %r = affine.load %v[%i, %j] : memref<2x4xi32>"""
+    flat = f"%r = affine.load %A[{cell}] : memref<8xi32>"
+    assert pairs.status(load(shaped), load(flat)) == ("proved" if is_right else "refuted")

@@ -1,0 +1,28 @@
+"""Each file in `wrong/` hides a difference from the tests, and names its verdict in line 1."""
+
+from pathlib import Path
+
+import pytest
+
+import affine_lessons as al
+from support import mlir, pairs
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("wrong").glob("*.mlir")), ids=lambda path: path.stem
+)
+def test_a_hidden_difference_is_never_proved(path):
+    text = path.read_text()
+    assert pairs.status(*text.split(mlir.BREAK)) == text.removeprefix("// ").partition(":")[0]
+
+
+@pytest.mark.parametrize(
+    "op",
+    [
+        "arith.cmpi slt, %a, %a {predicate = 0 : i64} : i32",
+        "arith.addi %a, %a overflow<nsw> {overflowFlags = #arith.overflow<nuw>} : i32",
+    ],
+)
+def test_a_part_of_an_op_cannot_be_given_twice(op):
+    with pytest.raises(al.Error, match="own syntax"):
+        al.parse(f"func.func @f(%a: i32) {{\n%r = {op}\nreturn\n}}")
