@@ -88,3 +88,35 @@ def test_a_reshape_lists_the_same_cells_row_by_row(cell, is_right):
       %r = affine.load %v[%i, %j] : memref<2x4xi32>"""
     flat = f"%r = affine.load %A[{cell}] : memref<8xi32>"
     assert pairs.status(load(shaped), load(flat)) == ("proved" if is_right else "refuted")
+
+
+def with_scratch(outer, inner, is_argument, start="affine.store %zero, %t[0] : memref<1xf32>"):
+    grid, cell = "memref<?x?xf32>", "memref<1xf32>"
+    given = f", %t: {cell} {{llvm.noalias}}" * is_argument
+    return f"""func.func @f(%A: {grid}, %m: index, %n: index{given}) {{
+      {f"%t = memref.alloca() : {cell}" * (not is_argument)}
+      %zero = arith.constant 0.0 : f32
+      affine.for {outer} {{ affine.for {inner} {{
+        {start}
+        %a = affine.load %A[%i, %j] : {grid}
+        %old = affine.load %t[0] : {cell}
+        %new = arith.addf %old, %a : f32
+        affine.store %new, %t[0] : {cell}
+        affine.store %new, %A[%i, %j] : {grid}
+      }} }}
+      return
+    }}"""
+
+
+@pytest.mark.parametrize("is_argument", [False, True])
+def test_trips_may_change_places_only_if_each_starts_its_scratch_afresh(is_argument):
+    orders = (ROWS, COLUMNS), (COLUMNS, ROWS)
+    assert pairs.has_proof(*(with_scratch(*order, is_argument) for order in orders))
+    assert not pairs.has_proof(*(with_scratch(*order, is_argument, "") for order in orders))
+
+
+@pytest.mark.parametrize("is_argument", [False, True])
+def test_the_caller_sees_which_trip_used_its_scratch_last(is_argument):
+    forwards = with_scratch(ROWS, "%j = 0 to 100000", is_argument)
+    backwards = forwards.replace("%i, %j]", "%i, 99999 - %j]")
+    assert pairs.has_proof(forwards, backwards) != is_argument

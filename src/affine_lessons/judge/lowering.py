@@ -25,6 +25,7 @@ from affine_lessons.mlir import (
     Op,
     Value,
     applied_maps,
+    attributes,
     buffer_of,
     indices_of,
     is_store,
@@ -66,9 +67,8 @@ def lowered(original: Version, rewrite: Version) -> tuple[Version, Version]:
 
 def _lowered(version: Version, names: dict[str, Value]) -> Version:
     entry = _with_globals(version.function, names)
-    apart = {
-        v for k, v in enumerate(version.function.body.arguments) if k not in version.may_overlap
-    }
+    shared = replace(version, function=entry).may_overlap
+    apart = {value for k, value in enumerate(entry.body.arguments) if k not in shared}
     new = {
         f: _without_views(entry if f is version.function else f, apart) for f in version.functions
     }
@@ -77,8 +77,9 @@ def _lowered(version: Version, names: dict[str, Value]) -> Version:
 
 
 def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
-    is_plain = "pieces" in op.attributes and not op.regions
-    return pattern.search(print_ops([replace(op, location="")])) if is_plain else None
+    if "pieces" not in op.attributes or op.regions:
+        return None
+    return pattern.search(attributes.expand(print_ops([replace(op, location="")]), op.aliases))
 
 
 def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
@@ -104,7 +105,8 @@ def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
 
 
 def _uses_of_global(name: str, module: Module) -> set[str]:
-    named = {op for op in module.walk() if op.name not in KNOWN and name in print_ops([op], True)}
+    texts = {op: print_ops([op], True) for op in module.walk() if op.name not in KNOWN}
+    named = [op for op, text in texts.items() if name in text or '@"' in text]  # Or in quotes.
     got = {value for op in named for value in op.results}
     users = [op for op in module.walk() if got.intersection(op.operands)]
     # A global that is itself the stored value has escaped.
@@ -209,7 +211,7 @@ def _reshape(op: Op, views: dict[Value, _View]) -> tuple[_View, Op] | None:
     if not (found := _match(_RESHAPE, op)) or not (below := _whole(op.operands[0], views)):
         return None
     source, target = types.memref(op.operands[0].type), types.memref(found[1])
-    if not source or not target or not all((*source.shape, *target.shape)):
+    if not source or not target or source.layout or not all((*source.shape, *target.shape)):
         return None
     old, new = ([size or 0 for size in each.shape] for each in (source, target))
     own: list[Expr] = [*map(_axis, range(len(new)))]

@@ -13,7 +13,17 @@ from affine_lessons.judge.lowering import lowered
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell, Verdict
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import KNOWN, SCOPES, Module, Op, attributes, types, types_of, walk
+from affine_lessons.mlir import (
+    KNOWN,
+    SCOPES,
+    Module,
+    Op,
+    attributes,
+    print_ops,
+    types,
+    types_of,
+    walk,
+)
 from affine_lessons.progress import progress, seconds_left
 
 MOST_REPEATED_OPS = 10_000
@@ -128,8 +138,9 @@ def _require_same_surroundings(a: Module, b: Module) -> None:
     """A function may lean on what stands outside it, such as a global or a constant's data."""
     require_same_module_attributes(a, b)
     data, other = attributes.resources(a), attributes.resources(b)
-    for name in (name for name in data if data[name] != other.get(name, data[name])):
-        raise CannotTell(f"the two differ in the resource {name}, at the end of the file")
+    for name, _ in data.items() ^ other.items():
+        if name in other or "\\" in name or name.strip('"') in print_ops(b.ops):
+            raise CannotTell(f"the two differ in the resource {name}, at the end of the file")
     old, new = (_outside_functions(module) for module in (a, b))
     for text in old.keys() ^ new.keys():
         op = old.get(text) or new[text]

@@ -32,7 +32,7 @@ class Spans(Analysis):
         super().__init__(module, scope)
         self.known: dict[Expr, Interval] = {}
         stored = [op.operands[0].type for name in STORES for op in module.walk(name)]
-        self.stores_index = types.INDEX in stored
+        self.stores_index = types.INDEX in stored or bool(module.walk("memref.copy"))
         functions = module.walk("func.func")
         self.defined = {op.attributes["name"] for op in functions if op.regions[0]}
         called = {op.attributes["callee"] for op in module.walk("func.call")}

@@ -21,14 +21,12 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from affine_lessons.expr import RECENT
 from affine_lessons.judge.proving import bijections
 from affine_lessons.judge.proving.events import (
-    RETURN,
-    Call,
     Event,
     Load,
     Memory,
@@ -39,7 +37,15 @@ from affine_lessons.judge.proving.events import (
     refines,
 )
 from affine_lessons.judge.proving.obligations import NoProof, Prover, line_of, require_time
-from affine_lessons.judge.proving.sites import Site, Sites, conflict, may_precede, pairs_of
+from affine_lessons.judge.proving.scratch import last_trips, scratch_memories
+from affine_lessons.judge.proving.sites import (
+    Site,
+    Sites,
+    conflict,
+    may_feed,
+    may_precede,
+    pairs_of,
+)
 from affine_lessons.judge.proving.state import Contents
 from affine_lessons.smt import F, Term, Values, free, substitute, subterms, variable
 
@@ -84,17 +90,16 @@ def prove_by_instances(
 
     racy = _unread_stores_may_race(events[1], is_parallel)
     old, new = (Sites(*each, fixed, simplified, racy) for each in zip(events, values, strict=True))
+    # In the rewrite, that only turns old values into poison, so it cannot hide a fault.
     new.renew(new.private.keys() - old.private.keys())
-    proof = _Proof(prover, facts, old, new)
-    # A private store is matched after the loads that it feeds, since they tell which it is.
-    for site in sorted(new.effects, key=lambda x: (x.is_private, -x.number * x.is_private)):
-        proof.matches.append(proof.match(site))
-    for site in old.effects:
-        proof.feeds_loads(site) if site.is_private else proof.is_reached(site)
-    proof.keeps_order()
-    for site in new.needs:
-        proof.is_defined(site)
-    proof.adds_no_race(is_parallel)
+    try:
+        _Proof(prover, facts, old, new).run(is_parallel)
+    except NoProof:
+        if not (scratch := list(scratch_memories(old, partial(prover.holds, facts)))):
+            raise
+        old.renew(scratch)
+        new.renew(scratch)
+        _Proof(prover, facts, old, new).run(is_parallel)
 
 
 def _unread_stores_may_race(events: Sequence[Event], is_parallel: bool) -> bool:
@@ -109,20 +114,11 @@ def _at(truth: Any, *values: tuple[Term, Any]) -> Any:
     return substitute(truth, dict(values))
 
 
-def _may_not_return(site: Site) -> bool:
-    return isinstance(site.event, Call) and site.event.name != RETURN
-
-
-def _may_feed(store: Site, at_store: Values, load: Site, at_load: Values) -> Any:
-    both = store, at_store, load, at_load
-    return F.all(conflict(*both), may_precede(*both))
-
-
 class _Proof:
     def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
         self.prover, self.old, self.new = prover, old, new
         self.matches: list[Match] = []
-        calls = list(filter(_may_not_return, old.effects))
+        calls = [site for site in old.effects if site.may_not_return]
         self.late = {
             need
             for need in old.needs
@@ -131,6 +127,19 @@ class _Proof:
             if not need.event.is_assumed
         }
         self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
+
+    def run(self, is_parallel: bool) -> None:
+        # A private store is matched after the loads that it feeds, since they tell which it is.
+        private = [site for site in self.new.effects if site.is_private]
+        for site in [*(x for x in self.new.effects if not x.is_private), *reversed(private)]:
+            self.matches.append(self.match(site))
+        for site in self.old.effects:
+            self.feeds_loads(site) if site.is_private else self.is_reached(site)
+        self.keeps_order()
+        self.keeps_last_stores()
+        for site in self.new.needs:
+            self.is_defined(site)
+        self.adds_no_race(is_parallel)
 
     def _given(
         self,
@@ -194,7 +203,7 @@ class _Proof:
         # A private buffer that has changed its type may have shrunk.
         alike = [(a, b) for a, b in alike if not a.is_private or a.event.memory == b.event.memory]
         terms = [both for a, b in alike for both in zip(a.index, b.index, strict=False)]
-        terms += self._as_far_from_loads(old, new)
+        terms += self._beside_loads(old, new)
         terms += [
             (substitute(a.term, twins), b.term) for a, b in zip(old.values, new.values, strict=True)
         ]
@@ -211,16 +220,18 @@ class _Proof:
             if len(found) == len(theirs):
                 yield Match(old, new, trips, tuple(found.items()))
 
-    def _as_far_from_loads(self, old: Site, new: Site) -> Iterator[tuple[Any, Any]]:
-        """A smaller buffer is a window on the old one, so a store keeps its distance to a load."""
+    def _beside_loads(self, old: Site, new: Site) -> Iterator[tuple[Any, Any]]:
+        """A smaller buffer is a window on the old one, so a store keeps its distance to a load.
+
+        In a loop that is around both, it is likely to stay on the load's trip too.
+        """
         for match, old_load, new_load in self._private_loads(old):
+            places = zip(old.index, old_load.index, new.index, new_load.index, strict=False)
+            pairs = [(a, substitute(x, match.trips) + b - y) for a, x, b, y in places]
+            pairs += [(name, match.trips[name]) for name in old.trips if name in match.trips]
+            others = set(match.new.trips).difference(new.trips)
             if new_load.event.memory == new.event.memory:
-                places = zip(old.index, old_load.index, new.index, new_load.index, strict=False)
-                for a, x, b, y in places:
-                    if free(at := substitute(x, match.trips) + b - y).isdisjoint(
-                        set(match.new.trips).difference(new.trips)
-                    ):
-                        yield a, at
+                yield from ((a, b) for a, b in pairs if others.isdisjoint(free(b)))
 
     def _private_loads(self, store: Site) -> Iterator[tuple[Match, Site, Site]]:
         """The original's loads from this store's private buffer, each with its match and twin."""
@@ -264,11 +275,11 @@ class _Proof:
         """all, for a private store: where it comes before a load of its cell, so does a twin."""
         for link in self._private_loads(old):
             runs, old_load, (load, at) = self._instance(*link, "1st")
-            scope, ways = {name: at[name] for name in load.private or ()}, []
+            scope, ways = {name: at[name] for name in load.scope}, []
             for match in (match for match in self.matches if match.old is old):
                 is_twin, back = self._reaches(match, scope)
-                ways.append(F.all(is_twin, _may_feed(match.new, back, load, at)))
-            feeds = _may_feed(old, {name: name for name in old.trips}, *old_load)
+                ways.append(F.all(is_twin, may_feed(match.new, back, load, at)))
+            feeds = may_feed(old, {name: name for name in old.trips}, *old_load)
             self._require_reached(old, [runs, feeds], F.any(*ways))
 
     def _reaches(self, match: Match, known: Values) -> tuple[Any, Values]:
@@ -310,10 +321,23 @@ class _Proof:
                 ops = " and ".join(line_of(site.event.op) for site, _ in (new_x, new_y))
                 self.prover.require(facts, goal, f"{ops} may be repeated or reordered")
 
+    def keeps_last_stores(self) -> None:
+        """The caller sees what is left in scratch memory, so its last trip must stay the last."""
+        stores = [match for match in self.matches if match.old.scope and not match.old.is_private]
+        for first, second in itertools.product(stores, repeat=2):
+            if (memory := first.old.event.memory) == second.old.event.memory:
+                x, old_x, new_x = self._instance(first, first.old, first.new, "1st")
+                y, old_y, new_y = self._instance(second, second.old, second.new, "2nd")
+                last = last_trips(self.old.common_nest(memory))
+                is_last = [F.equal(old_x[1][name], trip) for name, trip in last.items()]
+                facts = [*self.facts, x, y, *is_last, may_precede(*new_x, *new_y)]
+                why = f"{line_of(second.new.event.op)} may come last"
+                self.prover.require(facts, may_precede(*old_x, *old_y), why)
+
     def _are_alike(self, *sites: Site) -> bool:
         """Are they one call, with no operand and no result in use? Then no order can be seen."""
         is_bare = all(
-            _may_not_return(site) and site.values == (Val(1),) and site not in self.new.used
+            site.may_not_return and site.values == (Val(1),) and site.number not in self.new.used
             for site in sites
         )
         is_serial = not any(level.is_parallel for site in sites for level in site.nest)
@@ -374,7 +398,7 @@ class _Proof:
     def _waits_for_calls(self, old: Site, trips: Values, new: Site) -> bool:
         """Does each call that comes before the original's need come before the rewrite's too?"""
         facts, own = [*self.facts, new.domain, substitute(old.domain, trips)], new.trips
-        for call in (match for match in self.matches if _may_not_return(match.new)):
+        for call in (match for match in self.matches if match.new.may_not_return):
             runs, old_call, new_call = self._instance(call, call.old, call.new, "1st")
             overtakes = F.all(runs, may_precede(new, {name: name for name in own}, *new_call))
             if not self.prover.holds(

@@ -47,6 +47,7 @@ class Magnitudes:
         """What comes from outside. A function may also load, or measure, what it made itself."""
         ops, found = self.version.ops, list(self.version.function.body.arguments)
         stores = any(is_store(op) and op.operands[0].type == types.INDEX for op in ops)
+        stores = stores or any(op.name == "memref.copy" for op in ops)
         allocates = any(op.name in ALLOCATIONS and op.operands for op in ops)
         readers = (*GPU, *(() if stores else LOADS), *(() if allocates else SIZES))
         for op in ops:

@@ -39,7 +39,7 @@ STRICT = F.equal(variable("is strict", 1), -1)
 
 def steps_of(exprs: Sequence[Expr]) -> list[Expr]:
     """All that a machine computes on the way. It rounds up by dividing the negated dividend."""
-    found = [node for expr in exprs for node in nodes(expr) if node.children]
+    found = [node for expr in exprs for node in nodes(expr) if not isinstance(node, Ref)]
     return found + [Neg(node.lhs) for node in found if isinstance(node, CeilDiv)]
 
 

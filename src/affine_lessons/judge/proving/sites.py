@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from affine_lessons.judge.proving.events import (
+    RETURN,
     Access,
     Allocation,
     Call,
@@ -47,15 +48,16 @@ class Site:
     index: tuple[Any, ...]
     values: tuple[Val, ...]  # What it stores, is called with, needs, or reads of fixed memory.
     results: tuple[Unknown, ...]  # What it loads from memory that changes, or gets from a call.
-    private: tuple[Term, ...] | None  # If the memref is made and used here only: on which trips.
+    is_private: bool  # Its memref is made and used here only.
+    scope: tuple[Term, ...]  # On each of these trips, that memref is a new one.
 
     @property
     def trips(self) -> list[Term]:
         return [level.trip for level in self.nest]
 
     @property
-    def is_private(self) -> bool:
-        return self.private is not None
+    def may_not_return(self) -> bool:
+        return isinstance(self.event, Call) and self.event.name != RETURN
 
     @cached_property
     def need(self) -> Any:
@@ -96,7 +98,7 @@ class Sites:
                     f"{line_of(site.event.op)} depends on memory that the loops change"
                 )
 
-    @cached_property
+    @property
     def effects(self) -> list[Site]:
         return [site for site in self.all if isinstance(site.event, Store | Call)]
 
@@ -104,21 +106,25 @@ class Sites:
     def needs(self) -> list[Site]:
         return [site for site in self.all if isinstance(site.event, Need)]
 
-    def renew(self, memories: Iterable[Memory]) -> None:
-        """Take these private buffers to be made anew on each trip of the loops around all uses.
+    def uses(self, memory: Memory) -> list[Site]:
+        return [x for x in self.all if isinstance(x.event, Access) and x.event.memory == memory]
 
-        That only turns old values into poison, so it can make no wrong rewrite look right. It would
-        hide a race, so it stops at a parallel loop.
-        """
+    def common_nest(self, memory: Memory) -> list[Level]:
+        """The loops around all its uses, up to one whose trips may share it at the same time."""
+        found: list[Level] = []
+        for level, *others in zip(*(site.nest for site in self.uses(memory)), strict=False):
+            is_shared = level.is_parallel and level.trip not in self.private.get(memory, ())
+            if is_shared or set(others) - {level}:
+                break
+            found.append(level)
+        return found
+
+    def renew(self, memories: Iterable[Memory]) -> None:
+        """Take these to be made anew on each trip of the loops around all their uses."""
         for memory in memories:
-            sites = [site for site in self.all if site.is_private and site.event.memory == memory]
-            trips = list(self.private[memory])
-            for level, *others in zip(*(site.nest[len(trips) :] for site in sites), strict=False):
-                if level.is_parallel or set(others) - {level}:
-                    break
-                trips.append(level.trip)
-            for site in sites:
-                self.all[site.number] = replace(site, private=tuple(trips))
+            scope = tuple(level.trip for level in self.common_nest(memory))
+            for site in self.uses(memory):
+                self.all[site.number] = replace(site, scope=scope)
 
     def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
         for event in events:
@@ -136,6 +142,8 @@ class Sites:
                 self._gather(event.head, inner, F.all(started, is_tested))
                 self._gather(event.body, inner, F.all(started, test))
             elif isinstance(event, Allocation):
+                if event.memory in self.private or self.uses(event.memory):
+                    raise OutOfReach(f"{line_of(event.op)} was written out more than once")
                 if not event.memory.is_visible:
                     self.private[event.memory] = tuple(level.trip for level in nest)
             elif domain is not False:
@@ -176,9 +184,11 @@ class Sites:
         self.unknowns.update(*results)
         if isinstance(event, Store) and event.memory.is_unread and not self.keeps_unread:
             return
-        private = self.private.get(event.memory) if isinstance(event, Access) else None
+        is_private = isinstance(event, Access) and event.memory in self.private
+        scope = self.private[event.memory] if is_private else ()
         values = tuple(val.at(self.known) for val in values)
-        self.all.append(Site(event, len(self.all), nest, domain, index, values, results, private))
+        parts = nest, domain, index, values, results, is_private, scope
+        self.all.append(Site(event, len(self.all), *parts))
 
     def readings(self, site: Site) -> list[Site]:
         """The loads of fixed memory that go into the site's values, the latest of each."""
@@ -188,8 +198,9 @@ class Sites:
         return sorted((latest[term] for term in terms & latest.keys()), key=lambda x: x.number)
 
     @cached_property
-    def used(self) -> set[Site]:
-        return {source for site in self.all for source in self.sources(site)}
+    def used(self) -> set[int]:
+        """The numbers of the loads and calls whose results go into something."""
+        return {source.number for site in self.all for source in self.sources(site)}
 
     def sources(self, site: Site) -> list[Site]:
         """The loads and calls whose results go into the site's values."""
@@ -221,10 +232,15 @@ def conflict(x: Site, at_x: Values, y: Site, at_y: Values) -> Any:
     if x.event.memory != y.event.memory:  # Where one starts in the other is not known.
         return x.event.memory.may_overlap(y.event.memory)
     cells = [  # A memref that is made on each trip is a new one on each.
-        [substitute(term, at) for term in (*(site.private or ()), *site.index)]
+        [substitute(term, at) for term in (*site.scope, *site.index)]
         for site, at in ((x, at_x), (y, at_y))
     ]
     return F.all(*map(F.equal, *cells))
+
+
+def may_feed(store: Site, at_store: Values, load: Site, at_load: Values) -> Any:
+    both = store, at_store, load, at_load
+    return F.all(conflict(*both), may_precede(*both))
 
 
 def pairs_of(sites: Sequence[Site], others: Sequence[Site]) -> Iterator[tuple[Site, Site]]:

@@ -1,0 +1,30 @@
+// refuted: the global escapes under a name in quotes.
+memref.global "private" @g : memref<1xi32> = dense<0>
+func.func @leak() -> memref<1xi32> {
+  %g = memref.get_global @"g" : memref<1xi32>
+  return %g : memref<1xi32>
+}
+func.func @f(%m: memref<1xi32>) -> i32 {
+  %g = memref.get_global @g : memref<1xi32>
+  %c1 = arith.constant 1 : i32
+  %c2 = arith.constant 2 : i32
+  affine.store %c1, %g[0] : memref<1xi32>
+  affine.store %c2, %m[0] : memref<1xi32>
+  %v = affine.load %g[0] : memref<1xi32>
+  return %v : i32
+}
+// -----
+memref.global "private" @g : memref<1xi32> = dense<0>
+func.func @leak() -> memref<1xi32> {
+  %g = memref.get_global @"g" : memref<1xi32>
+  return %g : memref<1xi32>
+}
+func.func @f(%m: memref<1xi32>) -> i32 {
+  %g = memref.get_global @g : memref<1xi32>
+  %c1 = arith.constant 1 : i32
+  %c2 = arith.constant 2 : i32
+  affine.store %c1, %g[0] : memref<1xi32>
+  affine.store %c2, %m[0] : memref<1xi32>
+  %v = affine.load %g[0] : memref<1xi32>
+  return %c1 : i32
+}
