@@ -34,9 +34,7 @@ class Expr:
     cost: int = 0  # 4 for each division or mod, 1 for any other operator.
     has_dim: bool = False
     is_writable: bool = True  # MLIR would read it: it is (semi-)affine, and its literals fit.
-    order: tuple[
-        int, str, int
-    ]  # Depth, first name, digest: a sort key that is the same in every run.
+    order: tuple[int, str, int]  # Depth, first name, digest: a sort key, the same in every run.
 
     @classmethod
     @lru_cache(RECENT)
@@ -114,7 +112,7 @@ class Expr:
         return Claim(self, "==", as_expr(other))
 
     def __repr__(self) -> str:
-        return text_of(self)
+        return _cached_text(self) if self.size <= LARGEST_CACHED else text_of(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -307,9 +305,7 @@ def fold(
     This is the one tree walk. It keeps its own stack, so depth is no problem.
     """
     done: dict[Expr, T] = {}
-    stack: list[tuple[Expr, Sequence[Expr]]] = [
-        (expr, ())
-    ]  # With its children, once they wait too.
+    stack: list[tuple[Expr, Sequence[Expr]]] = [(expr, ())]  # With its children, once they wait.
     while stack:
         node, below = stack.pop()
         if below:
@@ -408,6 +404,9 @@ def text_of(expr: Expr, name: Callable[[Var], str] = lambda var: var.name) -> st
                 stack += [*_bracket(rhs, isinstance(rhs, Operator)), f" {node.word} "]
                 stack += _bracket(lhs, _left_needs_brackets(node))
     return "".join(words)
+
+
+_cached_text = lru_cache(RECENT)(text_of)
 
 
 def _left_needs_brackets(node: Binary) -> bool:

@@ -40,10 +40,10 @@ from affine_lessons.mlir import (
 from affine_lessons.program import Ref, over_values
 
 _LIST = r"\s*\[([^\]]*)\]"
-_SUBVIEW = re.compile(rf"= memref\.subview\s*%\S+?{_LIST * 3}\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
-_CAST = re.compile(r"= memref\.cast\s*%\S+\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
-_RESHAPE = re.compile(r"= memref\.(?:expand|collapse)_shape\s*%.*\binto\s+(memref<.*>)", re.DOTALL)
-_GET_GLOBAL = re.compile(r"= memref\.get_global\s*(@[\w$.]+)\s*:\s*(memref<.*>)")
+_SUBVIEW = re.compile(rf"memref\.subview\s*%\S+?{_LIST * 3}\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
+_CAST = re.compile(r"memref\.cast\s*%\S+\s*:.*\bto\s+(memref<.*>)", re.DOTALL)
+_RESHAPE = re.compile(r"memref\.(?:expand|collapse)_shape\s*%.*\binto\s+(memref<.*>)", re.DOTALL)
+_GET_GLOBAL = re.compile(r"memref\.get_global\s*(@[\w$.]+)\s*:\s*(memref<.*>)")
 _WRITABLE_GLOBAL = re.compile(r'memref\.global\s*("\w+")?\s*(@[\w$.]+)')  # Not `constant`.
 
 
@@ -79,7 +79,9 @@ def _lowered(version: Version, names: dict[str, Value]) -> Version:
 def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
     if "pieces" not in op.attributes or op.regions:
         return None
-    return pattern.search(attributes.expand(print_ops([replace(op, location="")]), op.aliases))
+    text = attributes.expand(print_ops([replace(op, location="")]), op.aliases)
+    # Without its result, and without its attributes, in which a string may look like anything.
+    return pattern.match(re.sub(r"^%\S+ = |\{.*\}", "", text, flags=re.DOTALL))
 
 
 def _globals(original: Version, rewrite: Version) -> dict[str, Value]:

@@ -69,7 +69,7 @@ def _digest(poly: Poly) -> int:
 
 def leaves(*polys: Poly) -> list[Atom]:
     """Every atom, and after them those inside a quotient or a minimum."""
-    seen = {atom: None for poly in polys for monomial in poly.terms for atom in monomial}
+    seen = {atom: None for poly in polys for atom in poly.atoms()}
     found = list(seen)
     for atom in found:  # The list grows on the way.
         for inner in atom.p.atoms() + atom.q.atoms() if isinstance(atom, Opaque) else ():

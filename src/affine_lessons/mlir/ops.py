@@ -160,13 +160,12 @@ class Applied(NamedTuple):
 def applied_maps(op: Op) -> list[Applied]:
     """The maps of an affine op. Their operands come last, one map after another."""
     maps: tuple[AffineMap, ...] = op.attributes.get("maps", ())
-    start = len(op.operands) - sum(len(each.inputs) for each in maps)
-    found = []
-    for each in maps:
-        end = start + len(each.inputs)
+    found, end = [], len(op.operands)
+    for each in reversed(maps):
+        start = end - len(each.dims) - len(each.symbols)
         found.append(Applied(each, op.operands[start:end]))
-        start = end
-    return found
+        end = start
+    return found[::-1]
 
 
 def plain_operands(op: Op) -> tuple[Value, ...]:

@@ -39,6 +39,7 @@ from affine_lessons.program.poison import Poisoning
 from affine_lessons.program.ranges import Spans, computed
 from affine_lessons.program.refs import Ref, over_values
 from affine_lessons.program.rows import (
+    WITH_ROWS,
     Row,
     bits_of,
     divided,

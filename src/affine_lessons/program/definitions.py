@@ -126,10 +126,8 @@ def _result(reading: Reading, row: Row, exact: Number | Definition) -> Expr | De
 def _fits(reading: Reading, row: Row, exact: Expr) -> bool:
     """Where the result is not poison, its operands fit their types and its flags are kept."""
     scope, op = reading.scope, reading.op
-    (low, high), (least, most) = (
-        types.signed_range(scope.bits(op.result.type)),
-        reading.interval(exact),
-    )
+    low, high = types.signed_range(scope.bits(type_ := op.result.type))
+    least, most = reading.interval(exact)
     if (low <= least and most <= high) or reading.taken:
         return low <= least and most <= high
     operands = [scope.value(value) for value in op.operands if value.type == types.INDEX]
@@ -141,7 +139,8 @@ def _fits(reading: Reading, row: Row, exact: Expr) -> bool:
             if broken is not True
         ]
         given.append(Cases(tuple(ways), f"{op.result} is marked nuw"))
-    return scope.always_fits(reading.form(exact), op.result.type, given)
+    ends = zip(scope.fits(reading.form(exact), type_), (most <= high, low <= least), strict=True)
+    return all(is_plain or scope.is_in_range(end.poly, type_, given) for end, is_plain in ends)
 
 
 def _define_wrapped(reading: Reading, exact: Expr) -> None:

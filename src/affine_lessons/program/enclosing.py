@@ -22,7 +22,7 @@ MOST_DIVISORS = 8  # In one counter's bounds, that are noted as positive.
 def entering(scope: Scope, op: Op, region_number: int, block: Block) -> Iterator[None]:
     """Meanwhile, the scope holds what is known at the start of this block of the op."""
     with scope.inside(op, block, _facts_inside(scope, op, region_number)):
-        scope.note_fitting(map(scope.form, _fitting(scope, op)), types.INDEX)
+        scope.ranges.append(list(_fitting(scope, op)))
         yield
 
 

@@ -105,6 +105,7 @@ _SELECT = Row(lambda n, c, a, b: n.choose(n.equal(c, 0), b, a), stays_in_range=T
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _WORDS = {f"arith.{word}": word for word in (*_table(1), *_CASTS, "cmpi", "select", "constant")}
 _WORDS |= {name: _WORDS[twin] for name, twin in AS_ARITH.items()}
+WITH_ROWS = (*_WORDS, "affine.linearize_index", "affine.delinearize_index", "index.sizeof")
 
 
 def word_of(op: Op) -> str | None:

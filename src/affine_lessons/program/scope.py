@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
 
 from affine_lessons.expr import NO_OVERFLOW, Const, Division, Error, Expr, Undefined, Var, variables
-from affine_lessons.kernel import REMEMBERED, Atom, Key, Poly, TooLarge
+from affine_lessons.kernel import REMEMBERED, Atom, Key, Poly, TooLarge, leaves
 from affine_lessons.mlir import KNOWN, Block, Op, Roles, Value, index_width, types, walk
 from affine_lessons.program.assumed import Assumptions
 from affine_lessons.program.loops import Loop, loop_of
@@ -55,7 +56,7 @@ class Test(NamedTuple):
         return self.if_true if outcome else self.if_false
 
 
-# One pass after another meets the same loops, so these two remember from one walk to the next.
+# One pass after another meets the same loops, so these remember from one walk to the next.
 @lru_cache(REMEMBERED)
 def _helper(name: str, owner: Value, key: Hashable) -> Value:
     return Value(name, types.INDEX)
@@ -65,6 +66,12 @@ def _helper(name: str, owner: Value, key: Hashable) -> Value:
 def _normal_form(expr: Expr, *values: Key) -> Poly:
     known = {var: Poly(dict(terms)) for var, terms in zip(variables(expr), values, strict=True)}
     return normal_form(expr, known.__getitem__)
+
+
+@lru_cache(REMEMBERED)
+def _fits(poly: Poly, type_: str, bits: int) -> tuple[Fact, Fact]:
+    (low, high), why = types.signed_range(bits), f"the range of {type_}"
+    return Fact(-poly + high, why), Fact(poly - low, why)
 
 
 class Scope(Context):
@@ -79,8 +86,8 @@ class Scope(Context):
         self.parents: list[Op] = []
         self.blocks: list[Block] = []  # Which block of each parent.
         self.path: list[Clause] = []  # What the parents and the assumptions say here.
-        # That values fit `index`. These are apart, since only a question on overflow needs them.
-        self.ranges: list[Callable[[], list[Fact]]] = []
+        # What fits `index` and is not poison, or another bound. Only overflow asks about these.
+        self.ranges: list[Sequence[Expr | Fact]] = []
         self.named: dict[str, Value] = {}  # The values that the assumptions speak of.
         self.index_bits = 64
         self.proofs: list[Proof] = []  # Those found for the op at hand, which its step carries.
@@ -92,8 +99,8 @@ class Scope(Context):
         self.promises: dict[Value, tuple[Clause, ...]] = {}  # These hold, or the value is poison.
         self.unwrapped: dict[Value, Expr] = {}  # For an `index` that may wrap: what it would be.
         self.owners: dict[Value, Value] = {}  # For each helper, the value that it is about.
+        self.loops: dict[Op, Loop] = {}  # Each `while` that is known to count.
         # So that nothing is worked out twice.
-        self.loops: dict[Op, Loop | None] = {}
         self._forms: dict[Expr, Poly | None] = {}
         self._shared: dict[Hashable, Poly] = {}
 
@@ -136,9 +143,7 @@ class Scope(Context):
         return self.tests[condition]
 
     def loop(self, op: Op) -> Loop | None:
-        if op.regions and op not in self.loops:
-            self.loops[op] = loop_of(op)
-        return self.loops.get(op)
+        return self.loops.get(op) or loop_of(op) if op.regions else None
 
     def equate(self, value: Value, poly: Poly | None) -> None:
         if poly is None:
@@ -173,11 +178,7 @@ class Scope(Context):
 
     def fits(self, poly: Poly, type_: str) -> list[Fact]:
         """Facts that say that a signed value of this type can hold `poly`."""
-        if not self.bits(type_):
-            return []
-        low, high = types.signed_range(self.bits(type_))
-        why = f"the range of {type_}"
-        return [Fact(-poly + high, why), Fact(poly - low, why)]
+        return list(_fits(poly, type_, bits)) if (bits := self.bits(type_)) else []
 
     def prove(self, goal: Poly, given: Sequence[Clause] = ()) -> Proof | None:
         """Show that `goal >= 0` here."""
@@ -192,27 +193,26 @@ class Scope(Context):
         own = [r for r in refs if r.value in self.roles.found and r.value.type == types.INDEX]
         return [fact for ref in own for fact in self.fits(Poly.of(ref), types.INDEX)]
 
-    def note_fitting(self, forms: Iterable[Poly | None], type_: str) -> None:
-        """Up to the end of the block these fit, and are not poison. Few questions ask about it."""
-        self.ranges.append(cache(lambda: [f for x in forms if x for f in self.fits(x, type_)]))
-
     def always_fits(self, poly: Poly, type_: str, given: Sequence[Clause] = ()) -> bool:
-        goals = [fact.poly for fact in self.fits(poly, type_)]
-        if type_ != types.INDEX:
-            return all(self.prove(goal, given) for goal in goals)
-        return all(self._prove_with_ranges(goal, given) for goal in goals)
+        return all(self.is_in_range(fact.poly, type_, given) for fact in self.fits(poly, type_))
 
-    def _prove_with_ranges(self, goal: Poly, given: Sequence[Clause]) -> bool:
+    def is_in_range(self, goal: Poly, type_: str, given: Sequence[Clause]) -> bool:
+        """`goal >= 0` says that something does not pass one end of this type."""
+        if type_ != types.INDEX:
+            return self.prove(goal, given) is not None
         clauses = self.knowledge.around([Fact(-goal - 1, "suppose that it overflows"), *given])
         clauses += self.ranges_around(clauses)
         return refute(clauses) is not None
 
     def ranges_around(self, clauses: Sequence[Clause]) -> list[Clause]:
         """What is known to fit `index`, as far as it has to do with these clauses."""
-        atoms = atoms_in(clauses)
-        facts = [fact for each in self.ranges[-MOST_RANGES:] for fact in each()]
-        noted = [fact for fact in facts if not set(atoms).isdisjoint(atoms_in([fact]))]
-        return [*self.ranges_of(atoms), *dict.fromkeys(noted)]
+        atoms, noted = atoms_in(clauses), list[Fact]()
+        wanted = set(atoms)
+        for each in itertools.chain(*self.ranges[-MOST_RANGES:]):
+            form = each.poly if isinstance(each, Fact) else self.form(each)
+            if form and not wanted.isdisjoint(leaves(form)):
+                noted += [each] if isinstance(each, Fact) else self.fits(form, types.INDEX)
+        return list(dict.fromkeys([*self.ranges_of(atoms), *noted]))
 
     def learn(self, clauses: Sequence[Clause]) -> None:
         """These hold from here to the end of the block."""
@@ -271,14 +271,7 @@ class Scope(Context):
         """On the way out, drop the values that were met meanwhile, as after a function."""
         known, roles = self.knowledge, self.roles
         tables: list[dict[Any, Any]] = [self.producers, self.definitions, self.polys, self.tests]
-        tables += [
-            self.promises,
-            self.unwrapped,
-            self.owners,
-            self.loops,
-            self._forms,
-            self._shared,
-        ]
+        tables += [self.promises, self.unwrapped, self.owners, self._forms, self._shared]
         tables += [known.about, known.definitions, known.age, roles.found, roles.constants]
         lengths = list(map(len, tables))
         yield

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -77,9 +76,7 @@ class Pattern(NamedTuple):
 
     def apply(self, expr: Expr, known: Sequence[Expr] = ()) -> Expr | Declined | None:
         notes: list[str] = []
-        for shape in [
-            each for each in self.shapes if type(each) is type(expr) or not each.children
-        ]:
+        for shape in [x for x in self.shapes if type(x) is type(expr) or not x.children]:
             for bound in _matches([(shape, expr)], {}, notes):
                 for full in itertools.islice(self._completed(bound, known), MOST_WITNESSES):
                     after = _folded(self.after, full)
@@ -148,7 +145,7 @@ def _matches(todo: list[tuple[Expr, Expr]], bound: Binding, notes: list[str]) ->
         return
     *rest, (shape, expr) = todo  # Right operands come first, so a divisor is known in its dividend.
     if isinstance(shape, Var):
-        kind = _KINDS[shape.name[0]] if re.fullmatch(r"[cs]\d+", shape.name) else Expr
+        kind = _KINDS.get(shape.name[0], Expr) if shape.name[1:].isdecimal() else Expr
         if isinstance(expr, kind) and bound.get(shape, expr) is expr:
             yield from _matches(rest, bound | {shape: expr}, notes)
     elif isinstance(shape, Mul) and isinstance(symbol := bound.get(shape.rhs), Sym):

@@ -1,4 +1,4 @@
-// refuted: a buffer that is made again has lost its contents.
+// tested: a buffer that is made again has lost its contents.
 func.func @f(%out: memref<2x?xi32>, %x: i32, %n: index, %k: index) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -200,7 +200,7 @@ class Run(WithMemory):
             vals = [each.val for each in current]
             following = self.nest(loop, ranges[1:], [*counters, mine], vals, inner)
         with self.within(self.guard, head):  # The counter must fit, even as it fails the test.
-            self.need(is_safe or fits(value), is_assumed)
+            (self.leave_out_unless if is_assumed else self.need)(is_safe or fits(value))
         if may_stop(body) and not (is_assumed or is_safe):  # Then the last test may not be reached.
             self.op = loop.op
             self.need(F.implies(substitute(test, {trip: 0}), fits(start + count * step)))

@@ -86,6 +86,7 @@ class Execution:
         self.events: list[Event] = []
         self.guard: Any = True  # When the present op runs, given that its loop's body does.
         self.known = list(setting.facts)  # What holds here, unless a need has failed before.
+        self.owed: list[Any] = []  # What the rewrite has needed so far, on the present trips.
         self.launch: tuple[Any, ...] = ()  # The region of an unknown op that we are in, if any.
         self.op = version.function
         self.serial, self.ops_run = itertools.count(), 0
@@ -103,6 +104,11 @@ class Execution:
         if truth is not True:
             self.events.append(Need(self.op, self.guard, truth, is_assumed))
             self.known.append(F.implies(self.guard, truth))
+            self.owed += [] if is_assumed or self.version.is_original else self.known[-1:]
+
+    def leave_out_unless(self, fits: Any) -> None:
+        """After a need has failed, a term means nothing. So no overflow of it excuses that."""
+        self.need(fits is True or F.implies(F.all(*self.owed), fits), is_assumed=True)
 
     def observed(self, value: Value) -> Any:
         """The term of a value that decides what happens next, and so may not be poison."""
@@ -116,11 +122,12 @@ class Execution:
     @contextmanager
     def within(self, guard: Any, events: list[Event] | None = None, *facts: Any) -> Iterator[None]:
         """For a while, write events under this guard, and perhaps into another list."""
-        outer = self.guard, self.events, self.op, self.known
+        outer = self.guard, self.events, self.op, self.known, self.owed
+        self.owed = self.owed if events is None else [*self.owed]
         self.known = [*self.known, self.guard, *facts]
         self.guard, self.events = guard, self.events if events is None else events
         yield
-        self.guard, self.events, self.op, self.known = outer
+        self.guard, self.events, self.op, self.known, self.owed = outer
 
     def run_block(self, block: Block, arguments: Sequence[Val] = ()) -> list[Val]:
         """Run all but the last op, and return that op's operands."""
@@ -183,7 +190,7 @@ class Execution:
             return results
         ((term, poison),) = results
         if row.overflows and is_assumed:
-            self.need(op in self.version.dead or F.any(poison, F.fits(term, bits)), is_assumed=True)
+            self.leave_out_unless(op in self.version.dead or F.any(poison, F.fits(term, bits)))
             return results
         # A subscript that is seen not to wrap stays a polynomial, and so can be solved for a trip.
         is_exact = is_index and self.is_plainly(F.fits(term, bits))

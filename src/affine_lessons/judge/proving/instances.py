@@ -362,6 +362,8 @@ class _Proof:
         if need.event.is_assumed:
             return
         facts = [*self.facts, need.domain, *self._given(self.new, need.nest, {})]
+        shown = [site for site in self.new.needs if site.number < need.number]
+        facts += [site.need for site in shown if site.nest == need.nest[: len(site.nest)]]
         truth = need.values[0].term
         just_after = need.number + 0.5
         near = sorted(self.matches, key=lambda match: abs(match.new.number - just_after))

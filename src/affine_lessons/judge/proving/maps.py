@@ -93,7 +93,7 @@ class WithMaps(Execution):
         if self.op not in self.version.dead:
             setting, fits = self.setting, F.any(poison, self.fits(term))
             setting.leaves_out = setting.leaves_out or not self.is_plainly(fits)
-            self.need(fits, is_assumed=True)
+            self.leave_out_unless(fits)
 
     def subscripts(self, exprs: Sequence[Expr]) -> list[Any]:
         """The terms of affine expressions that decide what happens next."""

@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from affine_lessons.expr import Const, Expr, Sym, Undefined, substitute, variables
-from affine_lessons.kernel import REMEMBERED, Poly, by_order
+from affine_lessons.expr import Const, Expr, Undefined, substitute
+from affine_lessons.kernel import REMEMBERED, Poly
 from affine_lessons.mlir import SCOPES, Applied, Op, Role, Value, types
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.rewriting import Answer, OpList, Site, bind, stem, values_in
 from affine_lessons.program import Ref, computed
 from affine_lessons.prover import Fact
-from affine_lessons.simplifier import Context, Refusal, simplify_expr
+from affine_lessons.simplifier import Context, Refusal, plain_names, require_proved, simplify_expr
 
 
 def _tidy(expr: Expr) -> Expr:
     """A program's bounds and subscripts come in a few shapes, so simplify each shape once."""
     if not expr.cost:
         return expr
-    names = {var: Sym(f"v{k:03}") for k, var in enumerate(sorted(variables(expr), key=by_order))}
-    return substitute(
-        _tidy_shape(substitute(expr, names)), {new: old for old, new in names.items()}
-    )
+    names = plain_names(expr)
+    tidy = _tidy_shape(substitute(expr, names))
+    return substitute(tidy, {new: old for old, new in names.items()})
 
 
 @lru_cache(REMEMBERED)
 def _tidy_shape(expr: Expr) -> Expr:
-    return simplify_expr(expr, Context())[0]
+    tidy, steps = simplify_expr(expr, Context())
+    with suppress(Refusal):
+        require_proved(steps)
+        return tidy
+    return expr
 
 
 class Hoister:

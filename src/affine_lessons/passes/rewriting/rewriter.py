@@ -148,6 +148,7 @@ class Rewriter:
     ) -> None:
         self.module, self.assumptions, self.patterns = module, assumptions, patterns
         self.scope = Scope(assumptions)
+        self.wanted = {name for each in patterns for name in each.ops or [None]}  # None: all ops.
         self.analysis = (analysis or Analysis)(module, self.scope)
         # A new value must not take a name that an assumption speaks of.
         self.assumed_names = [name for each in assumptions.conditions for name in each.names]
@@ -265,15 +266,15 @@ class Rewriter:
         return op if new == op.regions else replace(op, regions=new)
 
     def _block(self, parent: Op, region_number: int, block: Block) -> Block:
-        if not self.scope.conditions and not any(map(self._has_work, walk(block.ops))):
+        if not self.scope.conditions and not self._has_work(block):
             return block
         with entering(self.scope, parent, region_number, block):
             ops = self._ops(block.ops, parent.name in SCOPES)
         return block if ops == block.ops else Block(block.arguments, ops, block.label)
 
-    def _has_work(self, op: Op) -> bool:
-        is_to_mend = op.name == "affine.apply" and bool(self.edits)
-        return is_to_mend or any(each.takes(op) for each in self.patterns)
+    def _has_work(self, block: Block) -> bool:
+        wanted = self.wanted | {"affine.apply"} if self.edits else self.wanted  # See `mended`.
+        return None in wanted or any(op.name in wanted for op in walk(block.ops))
 
 
 class _Replay(Rewriter):

@@ -33,6 +33,7 @@ from affine_lessons.prover import (
     Cases,
     Clause,
     Fact,
+    Point,
     Proof,
     Reason,
     compare,
@@ -57,6 +58,10 @@ class Site(Builder):
     analysis: Any  # The pass's own, if it has one.
     dependences: Callable[[], Mapping[Op, Dependence]]
 
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.tried: dict[Claim, Point | None] = {}  # Each with a point that broke it, if one did.
+
     def proves(self, *claims: Claim, saying: str = "") -> bool:
         """Do all the claims hold whenever the program gets here? The step shows the proofs."""
         return all(self._proves(_as_claim(claim), saying) for claim in claims)
@@ -66,9 +71,8 @@ class Site(Builder):
             if not self._is_defined(claim.sides) or not (opposite := self._opposite(claim)):
                 return False
             clauses = self.scope.knowledge.around(opposite)
-            proof = (
-                None if sample(clauses, self.scope.knowledge.age) is not None else refute(clauses)
-            )
+            self.tried[claim] = point = sample(clauses, self.scope.knowledge.age)
+            proof = refute(clauses) if point is None else None
         if proof:
             forms = {value: self.scope.value(value) for value in values_in(*claim.sides)}
             self.because.append(Reason(f"{saying or claim}:", more=partial(_told, forms, proof)))
@@ -77,14 +81,19 @@ class Site(Builder):
     def counterexample(self, claim: Claim) -> dict[str, int] | None:
         """Values that break the claim, and that nothing known here rules out."""
         forms = {v: self.scope.value(v) for v in values_in(*_as_claim(claim).sides)[:MOST_VALUES]}
-        mentions, known = [Fact(form, "") for form in forms.values()], self.scope.knowledge
-        with self._op_is_defined():
-            if not (opposite := self._opposite(claim)) or not leaves(*forms.values()):
-                return None
-            clauses = known.around([*mentions, *opposite])[len(mentions) :]
-        if (point := sample(clauses, known.age) or find_example(clauses)) is None:
+        if not (atoms := leaves(*forms.values())):
             return None
-        return {value.name: value_at(form, point) for value, form in forms.items()}
+        if not (point := self.tried.get(claim)) or not point.keys() >= set(atoms):
+            point = self._breaking(claim, [Fact(form, "") for form in forms.values()])
+        return None if point is None else {v.name: value_at(x, point) for v, x in forms.items()}
+
+    def _breaking(self, claim: Claim, mentions: list[Fact]) -> Point | None:
+        """It meets what is known of all that is mentioned too."""
+        with self._op_is_defined():
+            if not (opposite := self._opposite(claim)):
+                return None
+            clauses = self.scope.knowledge.around([*mentions, *opposite])[len(mentions) :]
+        return sample(clauses, self.scope.knowledge.age) or find_example(clauses)
 
     def number(self, expr: Expr | int) -> int | None:
         """Its value, if that is the same whenever the program gets here."""

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from affine_lessons.expr import AffineMap, Const, Expr, IntegerSet, Undefined, substitute
-from affine_lessons.mlir import Applied, Module, Op, Value, applied_maps, types, with_maps
+from affine_lessons.mlir import APPLIES, Applied, Module, Op, Value, applied_maps, types, with_maps
 from affine_lessons.passes.rewriting import (
     Answer,
     InvalidMap,
@@ -23,6 +23,7 @@ from affine_lessons.passes.rewriting import (
     values_in,
 )
 from affine_lessons.program import (
+    WITH_ROWS,
     Analysis,
     Assumptions,
     Ref,
@@ -36,10 +37,11 @@ from affine_lessons.program import (
     word_of,
 )
 from affine_lessons.prover import Reason, collect
-from affine_lessons.simplifier import Declined, Result, Step, simplify_expr
+from affine_lessons.simplifier import Declined, Result, Step, require_proved, simplify_expr
 
 LONGEST_CHAIN = 80  # Nodes. A larger expression is not copied into those that use it.
 _TIDIED = "what is unused, repeated or already decided is dropped"
+WITH_MAPS = (*APPLIES, "affine.load", "affine.store", "affine.for", "affine.parallel", "affine.if")
 Inlined = dict[Expr, Expr]  # For some values, what is written in their place.
 
 
@@ -73,7 +75,7 @@ class _Version(NamedTuple):
     steps: list[Step]
 
 
-@pattern(name="simplify")
+@pattern(*WITH_MAPS, *(name for name in WITH_ROWS if "constant" not in name), name="simplify")
 def simplify_op(op: Operation, at: Site) -> Answer:
     chains: Chains = at.analysis
     if "maps" in op.ir.attributes:
@@ -160,6 +162,7 @@ class Chains(Analysis):
                 with suppress(Undefined), self.scope.trusting([own]):
                     expr, steps = simplify_expr(substitute(own, inlined), self.scope)
                     if isinstance(expr, Ref | Const) and expr.is_writable:
+                        require_proved(steps)
                         found[result] = expr
                         at.because += [f"{result} is {own}", *_told(inlined, steps)]
                         break
@@ -189,6 +192,7 @@ class Chains(Analysis):
             versions = [self._version(op, way) for way in self._ways_to_compose(op, dying)]
         others = [version for version in versions if version and version.maps != as_it_is.maps]
         best = min([as_it_is, *others], key=price) if others else as_it_is
+        require_proved(best.steps)
         if stated(op) and (single := self._as_one_value(op, best, at)):
             at.because.append(
                 Reason("", more=partial(_why, best, "the map has nothing to compute or to choose"))
