@@ -42,6 +42,7 @@ def test_a_drawn_task_is_confirmed_and_the_public_answer_earns_nothing(name):
     assert earned(task, task.copied(public(name)))[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SETS)
 def test_another_seeds_answers_earn_at_most_a_quarter(name):
     ours, theirs = ([drawn(s)[make.__name__] for make in SETS[name].TASKS] for s in ("one", "two"))

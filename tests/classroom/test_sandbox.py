@@ -21,7 +21,7 @@ def reach(what, *arguments):
 """
 
 
-@pytest.fixture(params=["bubblewrap", "deno"])
+@pytest.fixture(params=["bubblewrap", pytest.param("deno", marks=pytest.mark.slow)])
 def box(request):
     with isolated_by(request.param):
         yield request.param

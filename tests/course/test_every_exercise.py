@@ -36,6 +36,7 @@ def test_an_endless_answer_is_stopped(exercise, monkeypatch):
     assert exercise.check(spins).status == "wrong"
 
 
+@pytest.mark.slow
 def test_no_lazy_proof_passes(exercise):
     lazy = lazy_proofs(exercise) if isinstance(exercise, ProofExercise) else ()
     assert [text for text in lazy if exercise.check(text)] == []

@@ -85,7 +85,8 @@ def test_waiting_is_free_but_slow_steps_are_not(monkeypatch):
 
 
 @pytest.mark.parametrize("walk", [max, sum, list, lambda r: max(r[1:]), lambda r: min(reversed(r))])
-def test_a_walk_inside_a_builtin_is_stopped(walk):
+def test_a_walk_inside_a_builtin_is_stopped(walk, monkeypatch):
+    monkeypatch.setattr(guard, "MOST_STEPS", 100_000)
     assert "too slow" in repr(counting.check(lambda ub, tile: walk(range(10**15))))
     assert "range" not in globals()
 

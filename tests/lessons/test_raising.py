@@ -103,7 +103,7 @@ def test_other_right_answers_pass():
     assert exercises.by_hand.check(al.raise_affine(BACKWARDS).program)
 
 
-@pytest.mark.parametrize("bound", [20, 97, 900])
+@pytest.mark.parametrize("bound", [20, 97, pytest.param(900, marks=pytest.mark.slow)])
 def test_a_subscript_that_is_right_only_at_first_is_refused(bound):
     answer = by_hand_with("%i floordiv 3", f"(%i floordiv 3) mod {bound}")
     assert "not for" in repr(exercises.by_hand.check(answer))

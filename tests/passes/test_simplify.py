@@ -201,7 +201,9 @@ def test_an_operand_that_makes_a_divisor_zero_is_left_for_the_interpreter_to_rep
     assert result.program == result.original and result.declined
 
 
-@pytest.mark.parametrize("first", range(0, 120, 40))
+@pytest.mark.parametrize(
+    "first", [0, pytest.param(40, marks=pytest.mark.slow), pytest.param(80, marks=pytest.mark.slow)]
+)
 def test_generated_programs_keep_their_behaviour_through_all_passes(first):
     outcomes = [through_the_passes(seed) for seed in range(first, first + 40)]
     assert sum(compared for _, compared in outcomes) > 500

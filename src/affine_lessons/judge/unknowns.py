@@ -7,7 +7,7 @@ from collections.abc import Collection
 from affine_lessons.judge.attributes import require_same_attributes
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell
-from affine_lessons.judge.versions import Version, liberties
+from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import ACCESSES, GPU, KNOWN, TERMINATORS, Block, Op, types, walk
 from affine_lessons.program import HANDLERS, PARALLEL, float_function, loop_of, row_of
 
@@ -37,8 +37,11 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
         return False  # Another order of trips may show.
     if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
         return False  # A call may give another answer, or write something else to a memref.
-    # With `fastmath`, the rewrite may give other floats than the interpreter does, or poison.
-    return not any(map(is_opaque, ops)) and not any(map(liberties, rewrite.ops))
+    if any(value.note for op in ops for value in op.block_arguments):
+        return False  # The interpreter holds no one to a promise such as `llvm.noalias`.
+    # A machine may give other floats than the interpreter does: in a NaN, a zero or a last digit.
+    has_floats = any(types.is_float(value.type) for op in ops for value in op.results)
+    return not has_floats and not any(map(is_opaque, ops))
 
 
 def require_same_ops(original: Version, rewrite: Version) -> None:

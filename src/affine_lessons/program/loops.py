@@ -100,8 +100,11 @@ def reductions(loop: Loop, index_bits: int = 64) -> list[Reduction]:
 def _reduction(block: Block, index_bits: int) -> Reduction:
     match block.ops:
         case op, end if end.operands == op.results and set(op.operands) == set(block.arguments):
-            low, high = types.signed_range(bits_of(block.arguments[0].type, index_bits) or 1)
+            bits = bits_of(block.arguments[0].type, index_bits)
+            low, high = types.signed_range(bits or 1)
             start = {**_IDENTITIES, "arith.maxsi": low, "arith.minsi": high}.get(op.name)
+            if isinstance(start, int):  # The 1 of an i1 is -1. No op computes on an si32.
+                start = types.wrap(start, bits) if bits else None
             # With a flag such as `nsw`, one order may give poison where another does not.
             if start is not None and not op.attributes.get("flags"):
                 return Reduction(block, op.name, start)
