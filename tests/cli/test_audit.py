@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import affine_lessons as al
+from affine_lessons.auditor.observing import with_marks_stored, with_uses
+
 BOOK = Path(__file__).parents[2] / "book"
 SCALED = """func.func private @use(index)
 func.func @scaled(%k: index) {
@@ -69,3 +72,22 @@ def test_the_page_of_miscompiles_is_what_the_real_tools_say(need):
     need("mlir-runner-22")
     page = runpy.run_path(str(BOOK / "miscompiles" / "record.py"))["page"]()
     assert page == (BOOK / "miscompiles.md").read_text(encoding="utf-8")
+
+
+UNUSED = """func.func @f(%k: index) {
+  affine.for %i = 0 to 8 {
+    %unused = arith.muli %i, %k : index
+  }
+  return
+}"""
+
+
+def test_a_value_that_a_test_leaves_unused_counts_as_seen(cli, tmp_path):
+    (tmp_path / "unused.mlir").write_text(UNUSED)
+    printed = cli("audit", "unused.mlir", "--pass=--affine-loop-tile=tile-size=4").stdout
+    assert "proved" in printed and "unused" in printed.partition("proved")[2]
+
+
+def test_a_change_to_an_unused_value_is_caught():
+    marked = [with_uses(al.parse(text), True) for text in (UNUSED, UNUSED.replace("muli", "addi"))]
+    assert al.check(*with_marks_stored("f", *marked)).status == "refuted"

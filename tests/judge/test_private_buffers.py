@@ -120,3 +120,23 @@ def test_the_caller_sees_which_trip_used_its_scratch_last(is_argument):
     forwards = with_scratch(ROWS, "%j = 0 to 100000", is_argument)
     backwards = forwards.replace("%i, %j]", "%i, 99999 - %j]")
     assert pairs.has_proof(forwards, backwards) != is_argument
+
+
+SWEEP = """func.func @f(%n: index, %m: memref<11xi32>) {
+  LOOP {
+    %first = affine.load %m[CELL] : memref<11xi32>
+    affine.for %j = 0 to %n {
+      %x = affine.load %m[%i] : memref<11xi32>
+      %y = arith.addi %x, %x : i32
+      affine.store %y, %m[%i] : memref<11xi32>
+    }
+  }
+  return
+}"""
+
+
+@pytest.mark.parametrize(("cell", "status"), [("%i", "proved"), ("%i + 1", "refuted")])
+def test_an_unused_load_may_become_parallel_only_if_no_other_trip_writes_its_cell(cell, status):
+    loops = "affine.for %i = 0 to 10", "affine.parallel (%i) = (0) to (10)"
+    pair = [SWEEP.replace("LOOP", loop).replace("CELL", cell) for loop in loops]
+    assert al.check(*pair).status == status

@@ -23,7 +23,7 @@ _LOOK_ALIKES = {
 }
 _COLOURED = "found a terminal's colour code; copy the text again with colours turned off"
 _COLOUR_CODE = re.compile(r"\[\d+(;\d+)*m")  # What is left where the escape itself was lost.
-# In these dialects no op that we lack is a letter away from one that we know. In math, cosh is.
+# In these dialects, only `realloc` is a letter away from an op that we know. In math, many are.
 _FAR_APART = ("affine", "arith", "func", "memref", "scf")
 _LONGEST_WORD = 20  # Of an op that could be a slip for one of ours.
 SPLIT_INPUT = "if each part between '// -----' stands alone, use --split-input-file"
@@ -73,7 +73,7 @@ def on_token(token: str, place: Place) -> str | None:
 def on_unknown_op(name: str, known: Iterable[str]) -> str | None:
     """Advice on a name that is one slip of the finger from a known op of the same dialect."""
     dialect, _, word = name.partition(".")
-    if dialect not in _FAR_APART or len(word) > _LONGEST_WORD:
+    if dialect not in _FAR_APART or len(word) > _LONGEST_WORD or name == "memref.realloc":
         return None
     ours = [op.partition(".")[2] for op in known if op.startswith(f"{dialect}.")]
     near = [f"{dialect}.{op}" for op in ours if _less_a_letter(op) & _less_a_letter(word)]

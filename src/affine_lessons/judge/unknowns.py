@@ -33,8 +33,13 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
     calls = [op for v in versions for op in v.ops if op.name == "func.call" and not v.callee(op)]
     if any(op.attributes.get("is_made_up") for op in ops):
         return False
-    if any(op.name in PARALLEL and (calls or op.results) for op in ops):
+    if any(op.name in PARALLEL for op in ops):
         return False  # Another order of trips may show.
+    if any(op.name.endswith("linearize_index") for op in ops):
+        return False  # A run notes only whether some outer bound was passed, and not which.
+    memrefs = filter(None, (types.memref(value.type) for op in ops for value in op.results))
+    if not all(types.is_scalar(each.element) for each in memrefs):
+        return False  # Runs compare the cells of a memref, but do not follow them further.
     if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
         return False  # A call may give another answer, or write something else to a memref.
     if any(value.note for op in ops for value in op.block_arguments):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from functools import cached_property
 from affine_lessons.expr import NO_ALIAS, NO_OVERFLOW, Condition
 from affine_lessons.mlir import (
     FAST_MATH,
+    KNOWN,
     SIZES,
     Block,
     Module,
@@ -61,7 +63,13 @@ class Version:
     def frees_another(self) -> bool:
         """May it free a memref that it did not allocate, such as an argument?"""
         made = {op.result for op in self.ops if op.name == "memref.alloc"}
-        return any(op.name == "memref.dealloc" and op.operands[0] not in made for op in self.ops)
+        frees = [op for op in self.ops if re.search("dealloc|realloc|free", op.name)]
+        return any(op.name != "memref.dealloc" or op.operands[0] not in made for op in frees)
+
+    @cached_property
+    def may_halt(self) -> bool:
+        """Has it a call, or an unknown op, that might not return?"""
+        return any(op.name == "func.call" or op.name not in KNOWN for op in self.ops)
 
     @cached_property
     def dead(self) -> set[Op]:

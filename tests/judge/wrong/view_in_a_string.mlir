@@ -1,4 +1,4 @@
-// refuted: a string attribute only looks like a subview.
+// cannot tell: a string attribute only looks like a subview.
 func.func @f(%A: memref<8xi32>) -> i32 {
   %c0 = arith.constant 0 : index
   %r = memref.load %A[%c0] : memref<8xi32>

@@ -86,7 +86,7 @@ class Execution:
         self.events: list[Event] = []
         self.guard: Any = True  # When the present op runs, given that its loop's body does.
         self.known = list(setting.facts)  # What holds here, unless a need has failed before.
-        self.owed: list[Any] = []  # What the rewrite has needed so far, on the present trips.
+        self.owed: list[Any] = []  # The needs so far that may fail, on the present trips.
         self.launch: tuple[Any, ...] = ()  # The region of an unknown op that we are in, if any.
         self.op = version.function
         self.serial, self.ops_run = itertools.count(), 0
@@ -104,7 +104,9 @@ class Execution:
         if truth is not True:
             self.events.append(Need(self.op, self.guard, truth, is_assumed))
             self.known.append(F.implies(self.guard, truth))
-            self.owed += [] if is_assumed or self.version.is_original else self.known[-1:]
+            # The original's needs are facts, unless a call that may not return comes first.
+            is_fact = is_assumed or (self.version.is_original and not self.version.may_halt)
+            self.owed += [] if is_fact else self.known[-1:]
 
     def leave_out_unless(self, fits: Any) -> None:
         """After a need has failed, a term means nothing. So no overflow of it excuses that."""

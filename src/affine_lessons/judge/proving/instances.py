@@ -414,7 +414,9 @@ class _Proof:
         for site in self.new.all:
             is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
             if isinstance(site.event, Load) and site.results and is_exposed:
-                facts, ways = [*self.facts, site.domain], F.any(*self._feeds(site))
+                # Where a loop further out is parallel, its other trips are not in view.
+                is_alone = not is_parallel and F.no(self.new.races_with(site))
+                facts, ways = [*self.facts, site.domain], F.any(is_alone, *self._feeds(site))
                 self.prover.require(facts, ways, f"{line_of(site.event.op)} may race")
 
     def _feeds(self, load: Site) -> Iterator[Any]:

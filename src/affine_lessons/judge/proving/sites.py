@@ -25,7 +25,7 @@ from affine_lessons.judge.proving.events import (
 )
 from affine_lessons.judge.proving.obligations import OutOfReach, line_of, require_time
 from affine_lessons.judge.proving.state import Contents
-from affine_lessons.smt import F, Term, Values, free, substitute, subterms
+from affine_lessons.smt import F, Term, Values, free, substitute, subterms, variable
 
 Simplify = Callable[[Any, Sequence[Any]], list[Any]]  # From a domain and terms to plainer terms.
 
@@ -125,6 +125,15 @@ class Sites:
             scope = tuple(level.trip for level in self.common_nest(memory))
             for site in self.uses(memory):
                 self.all[site.number] = replace(site, scope=scope)
+
+    def races_with(self, load: Site) -> Any:
+        """The truth that some store or call conflicts with the load, and either may come first."""
+        truths, here = [], (load, {name: name for name in load.trips})
+        for other in self.effects:
+            at = {name: variable(f"rival {depth}") for depth, name in enumerate(other.trips)}
+            is_unordered = F.all(may_feed(other, at, *here), may_precede(*here, other, at))
+            truths.append(F.all(substitute(other.domain, at), is_unordered))
+        return F.any(*truths)
 
     def _gather(self, events: Sequence[Event], nest: tuple[Level, ...], outer: Any) -> None:
         for event in events:
