@@ -130,19 +130,16 @@ class _Main:
         return self.function(header, [self.constant(1, kind) for kind in kinds], kinds)
 
     def entry(self, function: Op) -> str:
-        parameters, kinds = (
-            function.body.arguments,
-            [v.type for v in function.attributes["outputs"]],
-        )
+        parameters = function.body.arguments
+        kinds = [v.type for v in function.attributes["outputs"]]
         given = list(zip(parameters, self.world.arguments(), strict=False))
         self.shared = self.emit(f"memref.alloc() : {self._bytes()}") if self.world.overlap else ""
         names = [self._argument(k, *pair) for k, pair in enumerate(given)]
         signature = f"({', '.join(v.type for v in parameters)}) -> ({', '.join(kinds)})"
         call = f"func.call @{function.attributes['name']}({', '.join(names)}) : {signature}"
         self.lines.append(f"  %result:{len(kinds)} = {call}" if kinds else f"  {call}")
-        self.print(
-            "returns", [(f"%result#{k}", kind) for k, kind in enumerate(kinds)]
-        ) if kinds else None
+        if kinds:
+            self.print("returns", [(f"%result#{k}", kind) for k, kind in enumerate(kinds)])
         for name, (parameter, held) in zip(names, given, strict=True):
             if isinstance(held, Buffer) and (cells := self._shown(parameter, held)):
                 loaded = [

@@ -174,10 +174,8 @@ class Survey:
         scope, clauses, cell = self.scope, list(self.scope.path), None
         forms = list(map(scope.form, subscripts_of(op))) if op.name in ACCESSES else [None]
         if target and None not in forms:
-            subscripts, why = (
-                [form for form in forms if form is not None],
-                "a subscript is in bounds",
-            )
+            subscripts = [form for form in forms if form is not None]
+            why = "a subscript is in bounds"
             for axis in range(len(shape_of(target))):
                 room = size_of(scope, target, axis) - subscripts[axis]
                 clauses += [Fact(subscripts[axis], why), Fact(room - 1, why)]

@@ -205,10 +205,8 @@ class Conflicts:
         does = [f"computes the next {target}", "depends on it"]
         if target and not _is_value(pair[0]):
             verbs = ["writes" if access.writes else "reads" for access in pair]
-            does, cell = (
-                [f"{verbs[0]} {target}{list(cells[0])}", f"{verbs[1]} it"],
-                (target.name, cells[0]),
-            )
+            does = [f"{verbs[0]} {target}{list(cells[0])}", f"{verbs[1]} it"]
+            cell = (target.name, cells[0])
         story = f"({assignments(trips[0])}) {does[0]}, and ({assignments(trips[1])}) {does[1]}"
         story += f", when {assignments(replay.given)}" if replay.given else ""
         return Witness(story, trips[0], trips[1], replay.given, cell)

@@ -187,10 +187,8 @@ def _subview(op: Op, views: dict[Value, _View]) -> tuple[_View, Op] | None:
         or not (target := types.memref(found[4]))
     ):
         return None
-    given, lists = (
-        iter(op.operands[1:]),
-        [re.findall(r"[^\s,]+", text) for text in found.groups()[:3]],
-    )
+    given = iter(op.operands[1:])
+    lists = [re.findall(r"[^\s,]+", text) for text in found.groups()[:3]]
     if not all(
         re.fullmatch(r"%\S+|0|-?[1-9]\d*|0x[\da-fA-F]+", word) for each in lists for word in each
     ):
@@ -233,10 +231,8 @@ def _view_of(
     below: _View, at: list[Expr], op: Op, sizes: Sequence[Expr], own: list[Expr]
 ) -> tuple[_View, Op]:
     shape = "".join("?x" if isinstance(size, Ref) else f"{size}x" for size in sizes)
-    dummy, operands = (
-        Value(op.result.name, f"memref<{shape}i1>"),
-        [e.value for e in sizes if isinstance(e, Ref)],
-    )
+    dummy = Value(op.result.name, f"memref<{shape}i1>")
+    operands = [e.value for e in sizes if isinstance(e, Ref)]
     alloca = Op("memref.alloca", (*operands,), (dummy,), {"sizes": len(operands)}, place=op.place)
     dummies = (*(_View(each.root, _cell(each, at)) for each in below.dummies), _View(dummy, own))
     return _View(below.root, _cell(below, at), dummies), alloca

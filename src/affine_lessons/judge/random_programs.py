@@ -51,9 +51,7 @@ class _Writer:
         self.lines: list[str] = []
         self.constants: dict[int, str] = {}
         self.values = ["%m", "%n"]
-        self.loops: list[
-            tuple[str, Bound, Bound]
-        ] = []  # The counter, upper bound and step of each.
+        self.loops: list[tuple[str, Bound, Bound]] = []  # The counter, end and step of each.
         self.count = 0
         is_affine = any(
             name in ("affine.for", "affine.if", "affine.load", "affine.store") for name in wanted
@@ -109,10 +107,8 @@ class _Writer:
     def extreme(self, name: str) -> str:
         """Most often the size of a tile, or something close to that."""
         rng, (counter, upper, step) = self.rng, self.loops[-1] if self.loops else ("%m", "%n", 2)
-        size, rest = (
-            rng.choice(["s0", "s0", "s0", "s0 + 1", "2", "0"]),
-            rng.choice(["s1 - d0"] * 4 + ["d0"]),
-        )
+        size = rng.choice(["s0", "s0", "s0", "s0 + 1", "2", "0"])
+        rest = rng.choice(["s1 - d0"] * 4 + ["d0"])
         results = rng.sample([size, rest], 2) + [rng.choice(["d0 + 2", "s1", "8"])] * (
             rng.random() < 0.2
         )

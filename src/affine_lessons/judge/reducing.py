@@ -158,10 +158,8 @@ def _smaller_loops(loop: Loop) -> Iterator[Change]:
     ops, new = _inlined(op, op.body, [*starts, *loop.initial])
     yield [*made, *ops], new
     if op.name in ("scf.for", "affine.for") and op.results:  # The last of them goes.
-        last, end = (
-            (len(op.operands) if op.name == "scf.for" else len(op.results)) - 1,
-            op.body.ops[-1],
-        )
+        last = (len(op.operands) if op.name == "scf.for" else len(op.results)) - 1
+        end = op.body.ops[-1]
         body = Block(
             op.body.arguments[:-1], (*op.body.ops[:-1], replace(end, operands=end.operands[:-1]))
         )

@@ -29,7 +29,7 @@ class FrozenDict(dict[str, Any]):
 
 @singledispatch
 def show(program: object) -> str:
-    """The MLIR text of an op or a module. `syntax/printer.py` says how."""
+    """The MLIR text of an op or a module. `printer.py` says how."""
     raise NotImplementedError
 
 

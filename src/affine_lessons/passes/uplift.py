@@ -214,10 +214,8 @@ def _bounds(at: Site, new: OpList, loop: CountingLoop) -> tuple[Value, Value, Va
     lower, upper, step, type_ = loop.start, loop.bound, loop.step, loop.start.type
     if not loop.goes_up:
         minus_one = new.constant(-1, type_)
-        lower, upper = (
-            new.arith("subi", "lower", minus_one, lower, flags=_NSW),
-            new.arith("subi", "upper", minus_one, upper, flags=_NSW),
-        )
+        lower = new.arith("subi", "lower", minus_one, lower, flags=_NSW)
+        upper = new.arith("subi", "upper", minus_one, upper, flags=_NSW)
     if loop.is_inclusive:
         flags = _NUW if loop.is_unsigned else _NSW  # Or else the counter would have wrapped.
         upper = new.arith("addi", "past", upper, new.constant(1, type_), flags=flags)

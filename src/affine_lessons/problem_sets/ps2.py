@@ -90,17 +90,13 @@ def droppable(draw: Draw) -> task.Task:
 def gap_rule(draw: Draw) -> task.Task:
     k, is_up = draw.number(2, 99), draw.pick(False, True)
     if is_up:
-        shape, story = (
-            "(({a} + {k}) ceildiv {s}) * {s} - {a}",
-            "up to the least multiple of `s` that is at least",
-        )
+        shape = "(({a} + {k}) ceildiv {s}) * {s} - {a}"
+        story = "up to the least multiple of `s` that is at least"
         pattern = f"al.Sub(al.Mul(al.CeilDiv(al.Add(a, al.Const({k})), s), t), b)"
         right, wrong = f"(-a - {k}) % s + {k}", [f"(a + {k}) % s + {k}", f"(-a - {k}) % s"]
     else:
-        shape, story = (
-            "{a} - (({a} - {k}) floordiv {s}) * {s}",
-            "down to the greatest multiple of `s` that is at most",
-        )
+        shape = "{a} - (({a} - {k}) floordiv {s}) * {s}"
+        story = "down to the greatest multiple of `s` that is at most"
         pattern = f"al.Sub(b, al.Mul(al.FloorDiv(al.Sub(a, al.Const({k})), s), t))"
         right, wrong = f"(a - {k}) % s + {k}", [f"(a - {k}) % s - {k}", f"(a - {k}) % s"]
 

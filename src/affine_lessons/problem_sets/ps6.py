@@ -94,12 +94,10 @@ def may_swap(draw: Draw) -> task.Task:
 
 def strips(draw: Draw) -> task.Task:
     m = draw.name(SIZES)
-    tile, top, side, weight = (
-        draw.number(3, 7),
-        draw.number(1, 4),
-        draw.number(2, 6),
-        draw.number(2, 30),
-    )
+    tile = draw.number(3, 7)
+    top = draw.number(1, 4)
+    side = draw.number(2, 6)
+    weight = draw.number(2, 30)
     head = f"""func.func @sweep(%A: memref<?x?xi32>, %rows: index, %{m}: index) {{
               %weight = arith.constant {weight} : i32"""
     body = """%above = affine.load %A[%i - 1, %j] : memref<?x?xi32>

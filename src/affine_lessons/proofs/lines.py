@@ -20,11 +20,8 @@ from affine_lessons.expr import (
 )
 from affine_lessons.kernel import Induction, Statement
 
-PARTS = {
-    "start": "At the start",
-    "trip": "On each trip",
-    "exit": "At the exit",
-}  # Of a loop's proof.
+# The parts of a loop's proof.
+PARTS = {"start": "At the start", "trip": "On each trip", "exit": "At the exit"}
 
 
 @dataclass(eq=False)

@@ -22,10 +22,9 @@ def require_proved(steps: Iterable[Step]) -> None:
 
 def _is_proved(step: Step) -> bool:
     assert isinstance(step.before, Expr) and isinstance(step.after, Expr)
-    if value(step.before) == value(step.after) and {*divisors(step.after)} <= {
-        *divisors(step.before)
-    }:
-        return True
+    adds_no_divisor = {*divisors(step.after)} <= {*divisors(step.before)}
+    if adds_no_divisor and value(step.before) == value(step.after):
+        return True  # The kernel's own polynomials are the same.
     statement = step.statement
     assert statement
     names = plain_names(*statement.claims, *statement.givens)

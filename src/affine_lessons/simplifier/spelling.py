@@ -221,10 +221,8 @@ def _option(piece: Piece, scale: Poly, rest: Poly) -> Option:
     if is_quotient and has_room and rest.constant and rest.constant % scale.constant == 0:
         count = rest.constant // scale.constant
         shifted = piece.dividend.plus(piece.divisor, count)
-        piece, rest = (
-            Piece(piece.kind, shifted, piece.divisor, piece.form + count),
-            rest - rest.constant,
-        )
+        piece = Piece(piece.kind, shifted, piece.divisor, piece.form + count)
+        rest = rest - rest.constant
     return Option(piece, scale, rest, _price(piece, scale, rest))
 
 

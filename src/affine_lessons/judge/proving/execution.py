@@ -237,10 +237,8 @@ class Execution:
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
         """Of floats a proof knows only that one op on the same operands gives the same."""
         # One of the ways to use a liberty is not to, so one that the rewrite lacks is ignored.
-        loose, flags = (
-            sorted(fast_math(op) - liberties(op)),
-            op.attributes.get("flags", frozenset()),
-        )
+        loose = sorted(fast_math(op) - liberties(op))
+        flags = op.attributes.get("flags", frozenset())
         if ignored := {*loose, *(liberties(op) - self.setting.liberties)}:
             op = replace(op, attributes={**op.attributes, "flags": flags - ignored})
         name, terms = signature(op), [val.term for val in operands]

@@ -68,9 +68,7 @@ class Reader(Scanner):
         self.types_read: dict[str, str] = {}  # From a type as written to its expanded text.
         self.dictionaries_read: dict[str, tuple[int, dict[str, Entry]]] = {}  # With their starts.
         self.visible: dict[str, Value] = {}
-        self.awaited: dict[
-            str, tuple[Value, int]
-        ] = {}  # Used, at this offset, and not yet defined.
+        self.awaited: dict[str, tuple[Value, int]] = {}  # Used, at this offset, but not defined.
         # For each region that is open: where it starts, and the names that it has defined.
         self.scopes: list[tuple[int, list[str]]] = [(start, [])]
         self.unknown_depth = 0  # How many of the enclosing ops we do not know.
