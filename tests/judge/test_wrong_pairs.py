@@ -26,3 +26,9 @@ def test_a_hidden_difference_is_never_proved(path):
 def test_a_part_of_an_op_cannot_be_given_twice(op):
     with pytest.raises(al.Error, match="own syntax"):
         al.parse(f"func.func @f(%a: i32) {{\n%r = {op}\nreturn\n}}")
+
+
+def test_the_number_of_a_result_is_not_lost_in_an_unknown_op():
+    program = '%r:2 = "test.two"() : () -> (i32, i32)\n%x = math.absi %r #1 : i32'
+    with pytest.raises(al.Error, match="%r#1"):
+        al.parse(f"func.func @f() {{\n{program}\nreturn\n}}")

@@ -135,7 +135,7 @@ class _Proof:
             self.matches.append(self.match(site))
         for site in self.old.effects:
             self.feeds_loads(site) if site.is_private else self.is_reached(site)
-        self.keeps_order()
+        self.keeps_order(is_parallel)
         self.keeps_last_stores()
         for site in self.new.needs:
             self.is_defined(site)
@@ -292,7 +292,7 @@ class _Proof:
         facts = [*self.facts, *given, old.domain, *self._given(self.old, old.nest, {})]
         self.prover.require(facts, goal, f"a trip of {line_of(old.event.op)} may be skipped")
 
-    def keeps_order(self) -> None:
+    def keeps_order(self, is_parallel: bool) -> None:
         """order and once, for each two accesses or calls, loads included.
 
         If two instances conflict in either version, and the rewrite may run one first, then they
@@ -311,6 +311,8 @@ class _Proof:
         for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
             require_time()
             was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
+            if new_y[0].may_not_return and (is_parallel or new_x[0].is_parallel):
+                was = now = True  # A race is undefined, so it may not move above a call.
             matters = now if new_x[0].is_private else F.any(was, now)
             if matters is not False:
                 facts = [*self.facts, x, y, matters, may_precede(*new_x, *new_y)]
@@ -340,7 +342,7 @@ class _Proof:
             site.may_not_return and site.values == (Val(1),) and site.number not in self.new.used
             for site in sites
         )
-        is_serial = not any(level.is_parallel for site in sites for level in site.nest)
+        is_serial = not any(site.is_parallel for site in sites)
         return is_bare and is_serial and len({site.target for site in sites}) == 1
 
     def _is_fed_by_twin(self, match: Match, old: Site, new: Site) -> None:
@@ -412,8 +414,7 @@ class _Proof:
     def adds_no_race(self, is_parallel: bool) -> None:
         """`order` has spoken of a load only on the trips on which it feeds something."""
         for site in self.new.all:
-            is_exposed = is_parallel or any(level.is_parallel for level in site.nest)
-            if isinstance(site.event, Load) and site.results and is_exposed:
+            if isinstance(site.event, Load) and site.results and (is_parallel or site.is_parallel):
                 # Where a loop further out is parallel, its other trips are not in view.
                 is_alone = not is_parallel and F.no(self.new.races_with(site))
                 facts, ways = [*self.facts, site.domain], F.any(is_alone, *self._feeds(site))

@@ -30,9 +30,9 @@ from affine_lessons.program import Ref, bits_of, loop_of, over_values, word_of
 _NO_LARGER = "minsi maxsi minui maxui select divsi remsi floordivsi ceildivsi index_cast extsi"
 
 
-def _has_huge_axis(shaped: Value) -> bool:
-    found = types.shaped(shaped.type)
-    return not found or any((size or 0) >> SMALL_BITS - 1 for size in found.shape)
+def _has_huge_axis(value: Value) -> bool:
+    found = types.shaped(value.type)
+    return bool(found and any((size or 0) >> SMALL_BITS - 1 for size in found.shape))
 
 
 class Magnitudes:
@@ -48,14 +48,16 @@ class Magnitudes:
         ops, found = self.version.ops, list(self.version.function.body.arguments)
         stores = any(is_store(op) and op.operands[0].type == types.INDEX for op in ops)
         stores = stores or any(op.name == "memref.copy" for op in ops)
-        allocates = any(op.name in ALLOCATIONS and op.operands for op in ops)
-        readers = (*GPU, *(() if stores else LOADS), *(() if allocates else SIZES))
+        # A size may be one that it chose, or a constant that a cast has hidden.
+        has_sizes = any(op.name in ALLOCATIONS and op.operands for op in ops)
+        has_sizes = has_sizes or any(_has_huge_axis(v) for op in ops for v in op.operands)
+        readers = (*GPU, *(() if stores else LOADS), *(() if has_sizes else SIZES))
         for op in ops:
             is_declared = op.name == "func.call" and not self.version.callee(op)
-            if op.name in SIZES and _has_huge_axis(op.operands[0]):
-                continue  # That size is a constant, and no input.
+            if op.name in SIZES and not types.shaped(op.operands[0].type):
+                continue  # Its rank is not known, so its type tells nothing.
             if op.name in LOADS and op.operands[0] not in self.version.function.body.arguments:
-                continue  # So may a global's cell be.
+                continue  # A global's cell may be a constant, and no input.
             if is_declared or op.name in readers or op.name not in KNOWN:
                 found += [*op.results, *op.block_arguments]
         return found

@@ -56,6 +56,10 @@ class Site:
         return [level.trip for level in self.nest]
 
     @property
+    def is_parallel(self) -> bool:
+        return any(level.is_parallel for level in self.nest)
+
+    @property
     def may_not_return(self) -> bool:
         return isinstance(self.event, Call) and self.event.name != RETURN
 

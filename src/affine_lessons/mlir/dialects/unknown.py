@@ -26,15 +26,19 @@ _RESULTS = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]|\")")
 # In `%x = a.b` what follows is surely an op. In `%i = lower` it may be a part of this one.
 _RESULTS_AND_OP = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]\w*\.|\")")
 _GENERIC = re.compile(rf"{STRING}\s*\(")
+_OP_NAME = re.compile(rf"[A-Za-z_]\w*\.|call|{_GENERIC.pattern}")
 _ALIAS = re.compile(r"[#!][\w$.\-]+\s*=")
 
 
-def _at_next_op(reader: Reader, previous: str) -> bool:
-    """Does something else start here? `previous` is the token before."""
+def _at_next_op(reader: Reader, name: str, previous: str) -> bool:
+    """Does something else start here, in the op of this name? `previous` is the token before."""
     text, start, token = reader.text, reader.start, reader.token
     if previous in (",", ":", "->", "=") and token:
         return False
     if token in ("", "}", "{-#") or token in KNOWN:
+        return True
+    # The judge reads the text of these, so it must hold no other op. Their syntax names none.
+    if name.startswith(("math.", "memref.")) and _OP_NAME.match(text, start):
         return True
     if "\n" not in reader.gap:
         return token == "return" or bool(_RESULTS_AND_OP.match(text, start))
@@ -91,6 +95,8 @@ class _Pieces:
         else:
             fresh = (Value(reader.token, types.UNKNOWN), reader.start)
             self.pieces.append(self.strangers.setdefault(reader.advance(), fresh)[0])
+        if re.match(r"#\d", reader.token):
+            reader.fail("write the number of a result with no space before it, as in %r#1")
         self.text_start = reader.passed_end
 
     def region(self) -> None:
@@ -125,7 +131,7 @@ def read(reader: Reader, op: Draft) -> None:
     found = _Pieces(reader, op)
     previous = reader.advance()
     waiting: list[str] = []
-    while waiting or not (_at_next_op(reader, previous) or reader.token == "loc"):
+    while waiting or not (_at_next_op(reader, op.name, previous) or reader.token == "loc"):
         previous = reader.token
         if reader.at_value():
             found.value()
