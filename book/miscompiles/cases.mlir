@@ -267,6 +267,23 @@ func.func @f(%A: memref<4xi32> {llvm.noalias}, %B: memref<2xi32> {llvm.noalias})
   return
 }
 // -----
+// Dependences: Fusing with a loop that skips cells
+// --affine-loop-fusion
+// The first loop may be deleted only if the trips that are copied from it are all of its trips.
+func.func @f(%A: memref<6xi32> {llvm.noalias}, %B: memref<2xi32> {llvm.noalias}) {
+  %zero = arith.constant 0 : i32
+  affine.for %i = 0 to 6 {
+    affine.store %zero, %A[%i] : memref<6xi32>
+  }
+  affine.for %i = 0 to 2 {
+    %x = affine.load %A[%i * 3] : memref<6xi32>
+    %y = affine.load %A[%i * 3 + 1] : memref<6xi32>
+    %sum = arith.addi %x, %y : i32
+    affine.store %sum, %B[%i] : memref<2xi32>
+  }
+  return
+}
+// -----
 // Dependences: Fusing parallel loops
 // --scf-parallel-loop-fusion
 // An `affine.load` in the second loop is a read too, and the pass looks only at `memref.load`.
