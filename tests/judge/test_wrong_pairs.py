@@ -21,6 +21,7 @@ def test_a_hidden_difference_is_never_proved(path):
     [
         "arith.cmpi slt, %a, %a {predicate = 0 : i64} : i32",
         "arith.addi %a, %a overflow<nsw> {overflowFlags = #arith.overflow<nuw>} : i32",
+        "arith.addi %a, %a overflow<nsw> {overflowFlags = #arith.overflow<none>} : i32",
     ],
 )
 def test_a_part_of_an_op_cannot_be_given_twice(op):

@@ -88,7 +88,9 @@ def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
 
 def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
     """An argument for each that they use; or none, if a function that they call might use one."""
-    declared = [_match(_WRITABLE_GLOBAL, op) for op in original.module.walk("memref.global")]
+    scopes = [original.module.ops, *(op.body.ops for op in original.module.walk("builtin.module"))]
+    beside = next((ops for ops in scopes if original.function in ops), ())
+    declared = [_match(_WRITABLE_GLOBAL, op) for op in beside]
     is_private = {each[2]: each[1] == '"private"' for each in declared if each}
     found: dict[str, str] = {}
     for version in (original, rewrite):

@@ -8,7 +8,7 @@ from affine_lessons.judge.attributes import require_same_attributes
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import ACCESSES, GPU, KNOWN, TERMINATORS, Block, Op, types, walk
+from affine_lessons.mlir import ACCESSES, GPU, KNOWN, TERMINATORS, Block, Op, types, types_of, walk
 from affine_lessons.program import HANDLERS, PARALLEL, float_function, loop_of, row_of
 
 ADVICE = (
@@ -42,6 +42,9 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
         return False  # Runs compare the cells of a memref, but do not follow them further.
     if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
         return False  # A call may give another answer, or write something else to a memref.
+    kinds = {(op.attributes["callee"].strip('"'), *types_of(op.operands)) for op in calls}
+    if len(kinds) > len({name for name, *_ in kinds}):
+        return False  # A run notes the numbers that a call is given, but not their types.
     if any(value.note for op in ops for value in op.block_arguments):
         return False  # The interpreter holds no one to a promise such as `llvm.noalias`.
     # A machine may give other floats than the interpreter does: in a NaN, a zero or a last digit.

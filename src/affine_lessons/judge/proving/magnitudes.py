@@ -46,7 +46,9 @@ class Magnitudes:
     def _inputs(self) -> list[Value]:
         """What comes from outside. A function may also load, or measure, what it made itself."""
         ops, found = self.version.ops, list(self.version.function.body.arguments)
-        stores = any(is_store(op) and op.operands[0].type == types.INDEX for op in ops)
+        stored = {op.operands[0].type for op in ops if is_store(op)}
+        # Where memrefs overlap, a cell of any type may be read back as an index.
+        stores = types.INDEX in stored or bool(stored and self.version.may_overlap)
         stores = stores or any(op.name == "memref.copy" for op in ops)
         # A size may be one that it chose, or a constant that a cast has hidden.
         has_sizes = any(op.name in ALLOCATIONS and op.operands for op in ops)

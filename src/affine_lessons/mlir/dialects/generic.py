@@ -83,9 +83,10 @@ def lift(reader: Reader, op: Draft) -> None:
     entries, found = _Entries(reader), dict(op.attributes)
     entries.found = dict(reader.last_extra)
     twice = entries.found.keys() & _SPELLED_OUT.get(op.name.partition(".")[0], "").split()
-    if "flags" in found and (flags := _decode_flags(op, entries).get("flags")):
-        twice |= flags if found["flags"] else set()
-        found["flags"] = flags
+    if "flags" in found:
+        flags = _decode_flags(op, entries).get("flags")
+        twice |= reader.last_extra.keys() - entries.found.keys() if found["flags"] else set()
+        found["flags"] = flags or found["flags"]
     if twice:
         why = "must be written in the op's own syntax, and not among its attributes"
         reader.fail(f"'{min(twice)}' {why}", reader.op_start)
