@@ -129,7 +129,6 @@ COUNT_UP = """%end = scf.while (%i = %c0) : (index) -> index {
   %next = arith.addi %i, %c1 : index
   scf.yield %next : index
 }"""
-CUBE = "affine_map<()[a] -> ((a * a * a) floordiv 3)>()[%a]"
 RIGHT = {
     "a guarded loop is tiled": [
         counting(f"{GUARD}\n{STORE}", "affine.for %i = 0 to %n"),
@@ -148,13 +147,6 @@ RIGHT = {
         for body in (COPY, COPY.replace("%i", "7 - %i"))
     ],
     "a large map is simplified": [returning(apply(f"(a * {2**40}) floordiv {2**40}")), SAME],
-    "a large map is lowered to what wraps alike": [
-        returning(f"%r = affine.apply {CUBE}"),
-        returning(
-            "%s = arith.muli %a, %a : index\n%t = arith.muli %s, %a : index\n"
-            "%r = arith.floordivsi %t, %c3 : index"
-        ),
-    ],
     "an outer bound is lost": WRONG["an outer bound is gained"][::-1],
 }
 

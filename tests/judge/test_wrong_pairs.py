@@ -33,3 +33,12 @@ def test_the_number_of_a_result_is_not_lost_in_an_unknown_op():
     program = '%r:2 = "test.two"() : () -> (i32, i32)\n%x = math.absi %r #1 : i32'
     with pytest.raises(al.Error, match="%r#1"):
         al.parse(f"func.func @f() {{\n{program}\nreturn\n}}")
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).with_name("refused").glob("*.mlir")), ids=lambda path: path.stem
+)
+def test_text_that_mlir_would_read_in_another_way_is_refused(path):
+    message, _, text = path.read_text().removeprefix("// ").partition("\n")
+    with pytest.raises(al.Error, match=message):
+        al.check(text, text)

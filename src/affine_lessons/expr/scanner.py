@@ -160,6 +160,8 @@ class Scanner:
     def entry(self) -> tuple[str, int, str]:
         """`name = value` in a dictionary: the name, and the value's offset and text, if any."""
         is_quoted = self.token[:1] == '"' and self.token not in ('"', '""')
+        if "\\" in self.token:
+            self.fail("spell out this attribute's name, with no escape")
         key = self.advance()[1:-1] if is_quoted else self.word("an attribute's name")
         return (key, self.start, self.item()) if self.accept("=") else (key, self.start, "")
 

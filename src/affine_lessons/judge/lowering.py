@@ -111,7 +111,8 @@ def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
 
 
 def _uses_of_global(name: str, module: Module) -> set[str]:
-    texts = {op: print_ops([op], True) for op in module.walk() if op.name not in KNOWN}
+    others = [op for op in module.walk() if op.name not in KNOWN]
+    texts = {op: attributes.expand(print_ops([op], True), op.aliases) for op in others}
     named = [op for op, text in texts.items() if name in text or '@"' in text]  # Or in quotes.
     got = {value for op in named for value in op.results}
     users = [op for op in module.walk() if got.intersection(op.operands)]

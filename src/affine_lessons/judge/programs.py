@@ -27,7 +27,7 @@ from affine_lessons.mlir import (
 from affine_lessons.progress import progress, seconds_left
 
 MOST_REPEATED_OPS = 10_000
-_SYMBOL = re.compile(r'@("[^"]*"|[\w$.]+)')
+_SYMBOL = re.compile(r'@(?=("[^"]*"|[\w$.]+))')  # At every `@`, since one may end a string.
 
 
 def compare_programs(
@@ -152,8 +152,13 @@ def _outside_functions(module: Module) -> dict[str, Op]:
     modules = module.walk("builtin.module")
     is_nested = len(modules) + (module.ops != tuple(modules)) > 1
     members = [[op for block in each.regions[0] for op in block.ops] for each in modules]
+
+    def described(op: Op) -> object:
+        names = [value.name for value in (*op.operands, *op.results)]
+        return signature(op), names, op.name in SCOPES or fingerprint(op)
+
     return {
-        repr((is_nested and number, signature(op) if op.name in SCOPES else fingerprint(op))): op
+        repr((is_nested and number, described(op))): op
         for number, ops in enumerate([module.ops, *members])
         for op in ops
         if op.name not in SCOPES or (is_nested and (op.name != "func.func" or op.regions[0]))

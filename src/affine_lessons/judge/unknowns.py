@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from affine_lessons.judge.attributes import require_same_attributes
+from affine_lessons.judge.proving.maps import may_overflow_early
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell
 from affine_lessons.judge.versions import Version
@@ -35,6 +36,8 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
         return False
     if any(op.name in PARALLEL for op in ops):
         return False  # Another order of trips may show.
+    if any(map(may_overflow_early, versions)):
+        return False  # A run wraps at each step of a map, and a compiler need not.
     if any(op.name.endswith("linearize_index") for op in ops):
         return False  # A run notes only whether some outer bound was passed, and not which.
     memrefs = filter(None, (types.memref(value.type) for op in ops for value in op.results))

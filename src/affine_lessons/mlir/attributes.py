@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from affine_lessons.expr import ALIAS_USE, LimitReached, limits, scan
+from affine_lessons.expr import ALIAS_USE, Error, LimitReached, limits, scan
 from affine_lessons.mlir.ops import Module, Op, Value
 
 
@@ -60,11 +60,11 @@ def integers(text: str) -> list[int]:
 
 def resources(module: Module) -> dict[str, str]:
     """The data that `dense_resource<name>` stands for: `name: "0x..."` in the `{-# #-}` section."""
-    scanner, found = scan(module.metadata), {}
+    scanner, found = scan(module.metadata), dict[str, str]()
     while scanner.token:
         name = scanner.advance()
         if scanner.accept(":") and scanner.token.startswith('"0x'):
-            found[name] = scanner.advance().lower()
+            found[name] = found.get(name, "") + scanner.advance().lower()  # A name may recur.
     return found
 
 
@@ -74,6 +74,8 @@ def index_width(op: Op) -> int | None:
         return None
     for text in dictionary(op).values():
         spec = scan(expand(text, op.aliases))
+        if "#dlti<" in spec.text:
+            raise Error("write #dlti<name<...>> as #dlti.name<...>", op.place)
         if not spec.accept("#dlti.dl_spec"):
             continue
         for item in spec.list_of(spec.item, "<"):

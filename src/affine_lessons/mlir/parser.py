@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 
 from affine_lessons.expr import (
+    STRING,
     AffineMap,
     Expr,
     Place,
@@ -29,6 +30,11 @@ from affine_lessons.mlir.verifier import verify
 from affine_lessons.progress import progress
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
+_DEFINITION = re.compile(rf"%|module|\w+\.[a-z]|{STRING}\s*\(|[#!][\w$.\-]+\s*=")  # Or an op.
+# In `#a.b<...>`, MLIR counts the brackets of a comment too. Strings and other comments are passed.
+_BRACKET_IN_A_COMMENT = re.compile(
+    rf'{STRING}|//.*|[#!][\w$.]+<(?:->|{STRING}|<[^<>/]*>|/(?!/)|[^>"/])*+(//.*[>)\]}}])?'
+)
 
 
 def parse(text: str | os.PathLike[str], name: str = "<text>") -> Module | AffineMap | Expr:
@@ -72,6 +78,9 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
     stop = len(source.text) if stop is None else stop
     advice.reject_foreign_characters(source, start, stop)
     reader = Reader(source, start, stop, _read_op)
+    for match in _BRACKET_IN_A_COMMENT.finditer(source.text, start, stop):
+        if match[1]:
+            reader.fail("move this comment out of the attribute or type", match.start(1))
     ops: list[Op] = []
     ops_above: dict[str, int] = {}  # For each alias.
     with progress("reading", source.text.count("\n", start, stop)) as reader.tick:  # An op a line.
@@ -82,6 +91,13 @@ def parse_module(source: Source, start: int = 0, stop: int | None = None) -> Mod
                 ops.append(_read_op(reader))
     reader.finish()
     metadata = source.text[reader.start : stop].strip()
+    while reader.accept("{-#"):
+        while reader.token not in ("", "#-"):
+            reader.advance()
+        reader.expect("#-")
+        reader.expect("}")
+    if reader.token:
+        reader.fail("move this above the {-# #-} section")
     aliases = _aliases(reader, ops_above, len(ops), start)
     module = Module(tuple(ops), aliases, metadata, tuple(reader.spellings.items()))
     verify(module)
@@ -142,6 +158,8 @@ def _alias_text(reader: Reader, name: str) -> str:
         reader.unexpected("an attribute")
     reader.skip()
     while reader.token == ":" or (reader.token and "\n" not in reader.gap):  # To the line's end.
+        if _DEFINITION.match(reader.text, reader.start):
+            break
         reader.skip()
     return reader.since(start)
 

@@ -29,14 +29,9 @@ _OPERATORS = operators(F.floor)
 
 
 def terms_of(
-    exprs: Sequence[Expr],
-    term_of: Callable[[Any], Any] = lambda var: variable(var.name),
-    held: Callable[[Expr, Any], Any] = lambda node, term: term,
+    exprs: Sequence[Expr], term_of: Callable[[Any], Any] = lambda var: variable(var.name)
 ) -> tuple[list[Any], Any]:
-    """The expressions' terms, and the truth that every divisor in them is positive.
-
-    `held` may change the term of a node, as a machine does when it wraps.
-    """
+    """The expressions' terms, and the truth that every divisor in them is positive."""
     positive = []
 
     def combine(node: Expr, parts: list[Any]) -> Any:
@@ -57,10 +52,7 @@ def terms_of(
     def below(node: Expr) -> Sequence[Expr]:
         return [x for _, x in _summands(node)] if isinstance(node, Add | Sub) else node.children
 
-    def kept(node: Expr, parts: list[Any]) -> Any:
-        return held(node, combine(node, parts))
-
-    return [fold(expr, kept, below) for expr in exprs], F.all(*positive)
+    return [fold(expr, combine, below) for expr in exprs], F.all(*positive)
 
 
 def _summands(node: Expr) -> list[tuple[int, Expr]]:

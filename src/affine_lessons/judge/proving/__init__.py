@@ -15,7 +15,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from affine_lessons.judge.proving.carried_in_cells import WithCells
@@ -55,13 +54,7 @@ def prove(prover: Prover, original: Version, rewrite: Version) -> Proof:
         raise NoProof("the rewrite has a parallel reduction that may depend on how it is grouped")
     setting = _setting(prover, original, rewrite)
     try:
-        try:
-            return _in_setting(setting, original, rewrite)
-        except NoProof as gap:
-            if setting.overflows_early:
-                with suppress(NoProof):
-                    return _in_setting(replace(setting, maps_wrap=True), original, rewrite)
-            raise gap
+        return _in_setting(setting, original, rewrite)
     except OutOfBudget as limit:
         raise NoProof(str(limit)) from None
 

@@ -69,7 +69,6 @@ class Setting:
     from_identity: bool = False
     overflows_early: bool = False  # Some map may overflow on small inputs. See `maps.py`.
     liberties: frozenset[str] = frozenset()  # The flags, such as `reassoc`, that the rewrite has.
-    maps_wrap: bool = False
     facts: Sequence[Any] = ()  # What holds of the inputs wherever the original is defined.
     leaves_out: bool = False  # Some map was taken to fit that was not shown to.
 

@@ -1,11 +1,8 @@
 """Runs affine maps on unknowns. They are over the integers, but a machine holds only 64 bits.
 
-A map that cannot overflow on small inputs is taken to fit, which leaves out only large ones. Any
-other is read in one of two ways, and the rewrite must be right in one of them:
-
-- As the dialect has it, over the integers. On small inputs, the rewrite's maps must then fit
-  wherever the original's do. To show both at once, a proof covers each value of `STRICT`.
-- As the machine has it, wrapping at each step.
+A map that cannot overflow on small inputs is taken to fit, which leaves out only large ones. For
+any other, on small inputs, the rewrite's maps must fit wherever the original's do. To show that
+along with all else, a proof covers each value of `STRICT`.
 """
 
 from __future__ import annotations
@@ -82,7 +79,7 @@ class WithMaps(Execution):
         (term,), _ = terms_of([stride], lambda ref: self.observed(ref.value))
         if self.version.no_overflow or not self.magnitudes.may_overflow(stride):
             self.take_to_fit(term)
-        else:
+        elif not (self.version.is_original and op in self.version.dead):  # That promises nothing.
             self.need(F.any(self.fits(term), promise("of a stride", term)))
 
     def fits(self, term: Any) -> Any:
@@ -119,8 +116,6 @@ class WithMaps(Execution):
         if self.version.no_overflow or not self.magnitudes.may_overflow(expr):
             self.take_to_fit(*exact)
             return exact
-        if self.setting.maps_wrap:
-            return Val(F.wrap(exact.term, self.version.index_bits), exact.poison)
         return Val(exact.term, F.any(exact.poison, F.no(self.fits(exact.term))))
 
     def _evaluated(
@@ -138,12 +133,7 @@ class WithMaps(Execution):
         early = set(filter(self.magnitudes.may_overflow, steps))
         parts = [x for node in steps if isinstance(node, Division) for x in node.children]
         parts += [Neg(node.lhs) for node in steps if isinstance(node, CeilDiv)]
-        wrapped = early.intersection([*used, *parts]) if self.setting.maps_wrap else set()
-
-        def held(node: Expr, term: Any) -> Any:
-            return F.wrap(term, self.version.index_bits) if node in wrapped else term
-
-        terms, defined = terms_of([*exprs, *steps], term_of, held)
+        terms, defined = terms_of([*exprs, *steps], term_of)
         self.need(defined)
         overflows = []
         for step, term in zip(steps, terms[len(exprs) :], strict=True):

@@ -59,6 +59,8 @@ def read(reader: Reader, op: Draft) -> list[str]:
     if reader.accept("<"):
         entries.found |= reader.dictionary()
         reader.expect(">")
+    for key in (key for key in entries.found if "." in key and name in KNOWN):
+        reader.fail(f"'{key}' is no property of {name}; put it among the attributes", start)
     properties = reader.since(start) if reader.start != start else ""
     if reader.token == "(":
         op.regions = tuple(reader.list_of(reader.region))
@@ -117,7 +119,8 @@ class _Entries:
         return value
 
     def has(self, key: str) -> bool:
-        return key in self.found and self.text(key) != "false"
+        """A mark has no value. MLIR drops one that has, even if that is `true`."""
+        return key in self.found and self.text(key) in ("", "unit")
 
     def text(self, key: str) -> str:
         entry = self.found.pop(key, None)

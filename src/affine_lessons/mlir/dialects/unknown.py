@@ -89,7 +89,7 @@ class _Pieces:
     def value(self) -> None:
         reader = self.reader
         self.cut()
-        if reader.lookup(reader.token):
+        if reader.lookup(reader.token) or "#" in reader.token:
             self.pieces.append(("operand", len(self.operands)))
             self.operands.append(reader.use())
         else:
@@ -103,6 +103,7 @@ class _Pieces:
         reader = self.reader
         self.cut()
         self.defined.update({name: value for name, (value, _) in self.strangers.items()})
+        reader.taken_for_arguments |= {name: at for name, (_, at) in self.strangers.items()}
         self.strangers = {}
         reader.unknown_depth += 1
         has_label = reader.ahead().token[:1] == "^"
@@ -117,14 +118,18 @@ class _Pieces:
         if reader.passed_end > self.text_start:
             self.pieces.append(reader.since(self.text_start))
         # A declaration such as `llvm.func @f(%x: i32)` names arguments that no region receives.
-        is_declaration = self.op.name.endswith("func")
-        for number, piece in enumerate(self.pieces):
+        is_declaration = self.op.name.rpartition(".")[2] == "func"
+        known, operands = iter(self.operands), list[Value]()
+        for number, piece in enumerate(self.pieces):  # Operands are in the order of the text.
             if isinstance(piece, Value) and piece.name in self.strangers and not is_declaration:
-                self.pieces[number] = ("operand", len(self.operands))
-                self.operands.append(
-                    reader.awaited.setdefault(piece.name, self.strangers[piece.name])[0]
-                )
-        self.op.operands, self.op.attributes = tuple(self.operands), {"pieces": tuple(self.pieces)}
+                used = reader.awaited.setdefault(piece.name, self.strangers[piece.name])[0]
+            elif isinstance(piece, tuple) and piece[0] == "operand":
+                used = next(known)
+            else:
+                continue
+            self.pieces[number] = ("operand", len(operands))
+            operands.append(used)
+        self.op.operands, self.op.attributes = tuple(operands), {"pieces": tuple(self.pieces)}
 
 
 def read(reader: Reader, op: Draft) -> None:

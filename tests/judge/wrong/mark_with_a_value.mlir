@@ -1,0 +1,14 @@
+// refuted: MLIR drops a mark that has a value, so the loop is signed.
+func.func @f(%lo: i32, %hi: i32) -> i32 {
+  %z = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %r = scf.for unsigned %i = %lo to %hi step %one iter_args(%s = %z) -> i32 : i32 { scf.yield %one : i32 }
+  return %r : i32
+}
+// -----
+func.func @f(%lo: i32, %hi: i32) -> i32 {
+  %z = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %r = scf.for %i = %lo to %hi step %one iter_args(%s = %z) -> i32 : i32 { scf.yield %one : i32 } {unsignedCmp = true}
+  return %r : i32
+}
