@@ -80,8 +80,8 @@ def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
     if "pieces" not in op.attributes or op.regions:
         return None
     text = attributes.expand(print_ops([replace(op, location="")]), op.aliases)
-    if op.results and "{" in text:
-        return None  # An attribute of a view may be a promise, and would be lost with the op.
+    if "{" in text and (op.results or attributes.dictionary(op).keys() != {"alignment"}):
+        return None  # An attribute may be a promise, or overrule the rest of the text.
     # Without its result, and without its attributes, in which a string may look like anything.
     return pattern.match(re.sub(r"^%\S+ = |\{.*\}", "", text, flags=re.DOTALL))
 

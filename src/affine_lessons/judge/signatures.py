@@ -63,17 +63,20 @@ def fingerprint(op: Op, only: Collection[Block] | None = None) -> list[object]:
     # Where a constant stands makes no difference.
     names: dict[Value, object] = {x.result: signature(x) for x in walk([op]) if x.name in CONSTANTS}
 
+    root = op
+
     def parts(op: Op) -> Iterator[object]:
         if op.name in CONSTANTS:
             return
-        yield signature(op) if op.name != "func.func" else ""  # A function may be renamed.
+        yield (
+            "" if op is root and op.name == "func.func" else signature(op)
+        )  # A function may be renamed.
         yield [names.setdefault(value, len(names)) for value in op.operands]
         for number, region in enumerate(op.regions):
             for block in (block for block in region if only is None or block in only):
                 yield number, block.label if len(region) > 1 else "", types_of(block.arguments)
-                yield [
-                    (names.setdefault(v, len(names)), types.plain(v.note)) for v in block.arguments
-                ]
+                yield [names.setdefault(v, len(names)) for v in block.arguments]
+                yield [types.plain(attributes.expand(v.note, op.aliases)) for v in block.arguments]
                 for inner in block.ops:
                     yield from parts(inner)
                 yield "end of block"

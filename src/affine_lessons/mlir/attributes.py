@@ -64,7 +64,8 @@ def resources(module: Module) -> dict[str, str]:
     while scanner.token:
         name = scanner.advance()
         if scanner.accept(":") and scanner.token.startswith('"0x'):
-            found[name] = found.get(name, "") + scanner.advance().lower()  # A name may recur.
+            # If a name recurs, its section decides, so all of the text counts.
+            found[name] = module.metadata if name in found else scanner.advance().lower()
     return found
 
 

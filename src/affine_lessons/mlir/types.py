@@ -92,6 +92,8 @@ def memref(type_: str) -> MemRef | None:
         scanner.fail(f"expected {wanted}, found '{element[:QUOTED]}'")
     has_layout = len(rest) > 1 or "".join(rest).startswith(("affine_map", "strided"))
     layout = _layout(rest.pop(0), len(sizes)) if has_layout else None
+    if any(each.startswith(("affine_map", "strided")) for each in rest):
+        scanner.fail("a memref has only one layout")
     space = "".join(rest).replace(" ", "").removesuffix(":i64")
     return MemRef(sizes, element, layout, "" if space == "0" else space)
 

@@ -49,11 +49,17 @@ def _read_inline(reader: Reader, shape: Callable[[Callable[[], Expr]], list[Expr
     dims: dict[Value, Dim] = {}
     symbols: dict[Value, Sym] = {}
 
+    def use() -> Value:
+        for other in (each.name for each in (*dims, *symbols)):
+            if other.startswith(f"{reader.token}#") and not other.endswith("#0"):
+                reader.fail(f"MLIR would take this for {other}; write {reader.token}#0")
+        return reader.use(types.INDEX)
+
     def variable() -> Expr:
         if not reader.accept("symbol"):
-            return dims.setdefault(reader.use(types.INDEX), Dim(f"d{len(dims)}"))
+            return dims.setdefault(use(), Dim(f"d{len(dims)}"))
         reader.expect("(")
-        value = reader.use(types.INDEX)
+        value = use()
         reader.expect(")")
         return symbols.setdefault(value, Sym(f"s{len(symbols)}"))
 

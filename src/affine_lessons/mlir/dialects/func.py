@@ -60,6 +60,8 @@ class Function(Syntax):
             outputs = reader.list_of(reader.annotated) if is_list else [Value("", reader.type())]
         op.extra = reader.extra(keyword=True)
         if reader.token == "{":
+            if any(value.note and not value.name for value in inputs):
+                reader.fail("an argument that has attributes needs a name", reader.op_start)
             _own_region(reader, op, tuple(value for value in inputs if value.name))
         else:
             op.regions = ((),)

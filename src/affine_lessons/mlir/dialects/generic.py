@@ -16,7 +16,7 @@ from affine_lessons.expr import T, limits
 from affine_lessons.mlir import attributes, types
 from affine_lessons.mlir.dialects import affine, arith, index, index_lists, old_spelling
 from affine_lessons.mlir.dialects.reader import Draft, Entry, Reader, amend
-from affine_lessons.mlir.dialects.syntax import KNOWN, Syntax
+from affine_lessons.mlir.dialects.syntax import KNOWN, Syntax, types_of
 from affine_lessons.mlir.dialects.writer import Writer, join
 from affine_lessons.mlir.ops import Op, Value
 
@@ -66,7 +66,9 @@ def read(reader: Reader, op: Draft) -> list[str]:
         op.regions = tuple(reader.list_of(reader.region))
     if reader.token == "{":
         start = reader.start
-        entries.found = reader.dictionary() | entries.found  # As in MLIR, a property wins.
+        if "disjoint" in (given := reader.dictionary()) and name in KNOWN:
+            reader.fail("'disjoint' counts only as a property, inside <{...}>", start)
+        entries.found = given | entries.found  # As in MLIR, a property wins.
         op.extra = reader.since(start)
     reader.expect(":")
     inputs, outputs = reader.function_type()
@@ -119,8 +121,11 @@ class _Entries:
         return value
 
     def has(self, key: str) -> bool:
-        """A mark has no value. MLIR drops one that has, even if that is `true`."""
-        return key in self.found and self.text(key) in ("", "unit")
+        """MLIR takes `= true` for the mark on some ops, and for its absence on others."""
+        text = self.text(key) if key in self.found else "false"
+        if text not in ("", "unit", "false"):
+            self.reader.fail(f"write '{key}' with no value", self.reader.op_start)
+        return text != "false"
 
     def text(self, key: str) -> str:
         entry = self.found.pop(key, None)
@@ -246,6 +251,7 @@ def _decode_function(op: Draft, entries: _Entries) -> dict[str, Any]:
     signature = entries.take("function_type", reader.function_type)
     inputs, outputs = (tuple(Value("", type_) for type_ in side) for side in signature)
     arguments = op.regions[0][0].arguments if op.regions and op.regions[0] else inputs
+    inputs = arguments if types_of(arguments) == types_of(inputs) else inputs  # As when named.
     for key, values in (("arg_attrs", arguments), ("res_attrs", outputs)):
         if key in entries.found:
             notes = entries.take(key, lambda: reader.list_of(reader.extra, "["))
@@ -254,6 +260,8 @@ def _decode_function(op: Draft, entries: _Entries) -> dict[str, Any]:
     name, visibility = entries.symbol("sym_name"), entries.symbol("sym_visibility")
     if not name:
         reader.fail("this operation needs the attribute 'sym_name'", reader.op_start)
+    if visibility not in ("", "public", "private", "nested"):
+        reader.fail("a function is public, private or nested", reader.op_start)
     visibility = visibility or ("" if any(op.regions) else "private")  # As in the usual form.
     return {"name": name, "visibility": visibility, "inputs": inputs, "outputs": outputs}
 
