@@ -294,9 +294,10 @@ def _free(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
 
 @handles(*SIZES)
 def _size(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    if Poison in map(type, operands):
-        return [_first_poison(operands)]
-    buffer, axis = _buffer(operands[0]), operands[1]
+    axis = observed(operands[1])  # Poison might be any number, and so no axis.
+    if type(operands[0]) is Poison:
+        return operands[:1]
+    buffer = _buffer(operands[0])
     if not 0 <= axis < len(buffer.shape):
         raise Undefined(f"{buffer} has no axis {axis}")
     return [buffer.shape[axis]]

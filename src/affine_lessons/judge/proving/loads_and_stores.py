@@ -82,15 +82,14 @@ class WithMemory(WithMaps):
         return sizes
 
     def _size(self, memref: Value, axis: Value) -> Val:
-        sizes, (at, poison) = self.shape(memref), self.values[axis]
-        poison = F.any(poison, self.values[memref].poison)
+        sizes, at = self.shape(memref), self.observed(axis)
         if not sizes:
             return self.call("size", [self.values[memref], self.values[axis]], [axis])[0]
-        self.need(F.any(poison, F.within(at, 0, len(sizes) - 1)))
+        self.need(F.within(at, 0, len(sizes) - 1))
         term = sizes[0]
         for number, each in enumerate(sizes):
             term = F.choose(F.equal(at, number), each, term)
-        return Val(term, poison)
+        return Val(term, self.values[memref].poison)
 
     def _allocate(self, op: Op) -> Val:
         found = types.memref(op.result.type)
