@@ -9,7 +9,18 @@ from affine_lessons.judge.proving.maps import may_overflow_early
 from affine_lessons.judge.signatures import fingerprint, signature
 from affine_lessons.judge.verdict import CannotTell
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import ACCESSES, GPU, KNOWN, TERMINATORS, Block, Op, types, types_of, walk
+from affine_lessons.mlir import (
+    ACCESSES,
+    ALLOCATIONS,
+    GPU,
+    KNOWN,
+    TERMINATORS,
+    Block,
+    Op,
+    types,
+    types_of,
+    walk,
+)
 from affine_lessons.program import HANDLERS, PARALLEL, float_function, loop_of, row_of
 
 ADVICE = (
@@ -40,9 +51,10 @@ def one_run_tells_all(original: Version, rewrite: Version) -> bool:
         return False  # A run wraps at each step of a map, and a compiler need not.
     if any(op.name.endswith("linearize_index") for op in ops):
         return False  # A run notes only whether some outer bound was passed, and not which.
-    memrefs = filter(None, (types.memref(value.type) for op in ops for value in op.results))
-    if not all(types.is_scalar(each.element) for each in memrefs):
-        return False  # Runs compare the cells of a memref, but do not follow them further.
+    for op in ops:  # A run does not follow a memref into a cell, or out of the block that made it.
+        for found in filter(None, (types.memref(value.type) for value in op.results)):
+            if op.name not in ALLOCATIONS or not types.is_scalar(found.element):
+                return False
     if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
         return False  # A call may give another answer, or write something else to a memref.
     kinds = {(op.attributes["callee"].strip('"'), *types_of(op.operands)) for op in calls}

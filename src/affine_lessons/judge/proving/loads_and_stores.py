@@ -39,14 +39,14 @@ class WithMemory(WithMaps):
         self.shapes: dict[Value, list[Any]] = {}  # Of the allocations.
         made = [op for op in version.ops if op.name == "memref.alloca"]
         escaping = {op for op in made if op.result not in self.memories}
-        blocks = [b for op in version.ops if escaping for region in op.regions for b in region]
-        self.frames = {b for b in blocks if escaping.intersection(walk(b.ops))}
+        owners = {b: op.name for op in version.ops if escaping for r in op.regions for b in r}
+        self.frames = {b: owners[b] for b in owners if escaping.intersection(walk(b.ops))}
 
     def run_block(self, block: Block, arguments: Sequence[Val] = ()) -> list[Val]:
         """A memref on the stack may not outlive its block, so both must end that at one point."""
         results = super().run_block(block, arguments)
         if block in self.frames and block is not self.version.function.body:
-            self.call("the end of a stack frame", (), ())
+            self.call(f"the end of the frame of a {self.frames[block]}", (), ())
         return results
 
     def run(self, op: Op) -> list[Val]:

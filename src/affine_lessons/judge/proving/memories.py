@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -38,7 +39,10 @@ def arguments(original: Version, rewrite: Version) -> dict[int, Memory]:
     for number, value in enumerate(original.function.body.arguments):
         if (cells := types.memref(value.type)) and _is_plain(value):
             memory = Memory(f"argument {number}", *_cells(value, original))
-            shared_as = cells.element if number in original.may_overlap else ""
+            # Cells of one type coincide or lie apart, unless they are wider than a word.
+            is_wide = any(int(bits) > 64 for bits in re.findall(r"\d+", cells.element))
+            kind = memory.name if is_wide else cells.element
+            shared_as = kind if number in original.may_overlap else ""
             found[number] = memory._replace(is_argument=True, is_visible=True, shared_as=shared_as)
     return found
 

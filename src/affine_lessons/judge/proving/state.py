@@ -36,8 +36,7 @@ class Contents(NamedTuple):
                 value = chosen(F.all(guard, *map(F.equal, index, written or ())), new, value)
                 continue
             here, there = _address(memory, index), _address(through, written or ())
-            # Cells start at multiples of their size, unless they are wider than a word.
-            if through.shared_as == memory.shared_as and memory.bits <= 64:
+            if through.shared_as == memory.shared_as:
                 value = chosen(F.all(guard, F.equal(here, there)), new, value)
             else:
                 value = chosen(guard, _blend(memory, [Val(here), Val(there), value, new]), value)
