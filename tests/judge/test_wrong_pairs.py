@@ -1,5 +1,6 @@
 """Each file in `wrong/` hides a difference from the tests, and names its verdict in line 1."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,16 @@ from support import mlir, pairs
 )
 def test_a_hidden_difference_is_never_proved(path):
     text = path.read_text()
-    assert pairs.status(*text.split(mlir.BREAK)) == text.removeprefix("// ").partition(":")[0]
+    status = pairs.status(*text.split(mlir.BREAK), assume=re.findall("// Assume: (.*)", text))
+    assert status == text.removeprefix("// ").partition(":")[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["n == 0 or n > 0 and no-alias", "not (n > 0 and no-alias, n < 9)"]
+)
+def test_an_assumption_about_the_whole_program_cannot_be_one_case(text):
+    with pytest.raises(al.Error, match="by itself"):
+        al.simplify("n", assume=text)
 
 
 @pytest.mark.parametrize(

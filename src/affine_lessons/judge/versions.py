@@ -21,7 +21,7 @@ from affine_lessons.mlir import (
     types,
     walk,
 )
-from affine_lessons.program import index_bits
+from affine_lessons.program import bits_of, index_bits
 
 SMALL_BITS = 32  # Where all `index` inputs fit in so many, no overflow of a map is excused.
 LONGEST_AXIS = 2**56  # No machine has the memory for it.
@@ -160,7 +160,8 @@ class Version:
             named.update({value.name: value for value in new})
             for condition in self.conditions:
                 names = set(condition.names)
-                if names <= set(named) and any(value.name in names for value in new):
+                is_about_integers = all(n in named and bits_of(named[n].type) for n in names)
+                if is_about_integers and any(value.name in names for value in new):
                     yield where, (condition, {name: named[name] for name in names})
 
 

@@ -118,14 +118,7 @@ class _Proof:
     def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
         self.prover, self.old, self.new = prover, old, new
         self.matches: list[Match] = []
-        calls = [site for site in old.effects if site.may_not_return]
-        self.late = {
-            need
-            for need in old.needs
-            for call in calls
-            if call.number < need.number or (call.nest and call.nest[:1] == need.nest[:1])
-            if not need.event.is_assumed
-        }
+        self.late = {*old.needs_after_calls(), *new.needs_after_calls(), *new.needs_after_loops()}
         self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
 
     def run(self, is_parallel: bool) -> None:

@@ -55,8 +55,8 @@ class WithMaps(Execution):
 
     def defined(self, where: Op | Block, values: Sequence[Value]) -> None:
         if self.setting.overflows_early:
-            terms = [self.values[value].term for value in values if value in self.magnitudes.inputs]
-            are_small = F.all(*(F.fits(term, SMALL_BITS) for term in terms))
+            vals = [self.values[value] for value in values if value in self.magnitudes.inputs]
+            are_small = F.all(*(F.any(val.poison, F.fits(val.term, SMALL_BITS)) for val in vals))
             self.need(F.implies(STRICT, are_small), is_assumed=True)
         super().defined(where, values)
 

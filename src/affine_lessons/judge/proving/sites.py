@@ -110,6 +110,19 @@ class Sites:
     def needs(self) -> list[Site]:
         return [site for site in self.all if isinstance(site.event, Need)]
 
+    def needs_after_calls(self) -> Iterator[Site]:
+        """Those that a run may never get to, because a call does not return."""
+        for call, need in itertools.product(self.effects, self.needs):
+            in_one_loop = call.nest and call.nest[:1] == need.nest[:1]
+            if call.may_not_return and (call.number < need.number or in_one_loop):
+                yield need
+
+    def needs_after_loops(self) -> Iterator[Site]:
+        """Those that a run may never get to, because it is undefined in an earlier loop."""
+        for first, need in itertools.combinations(self.needs, 2):
+            if first.nest != need.nest[: len(first.nest)] and not first.event.is_assumed:
+                yield need
+
     def uses(self, memory: Memory) -> list[Site]:
         return [x for x in self.all if isinstance(x.event, Access) and x.event.memory == memory]
 
