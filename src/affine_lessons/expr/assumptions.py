@@ -51,8 +51,8 @@ def assumption_texts(assume: Assume) -> list[str]:
         raise Error(f"a condition is text, such as 's0 > 0', not {wrong[0]!r}")
     for text in filter(None, texts):
         for word in _WORD.finditer(text):
-            is_inside = text.count("(", 0, word.start()) > text.count(")", 0, word.start())
-            if is_inside or re.search(r"\bor\b|[|\u2228]", text):
+            depth = sum((letter in "([") - (letter in ")]") for letter in text[: word.start()])
+            if depth or re.search(r"\bor\b|\|\||\u2228", text):
                 raise Error(f"{word[1]} holds in every case, so give it as an assumption by itself")
     return [text for text in texts if text]
 
