@@ -52,3 +52,10 @@ def test_text_that_mlir_would_read_in_another_way_is_refused(path):
     message, _, text = path.read_text().removeprefix("// ").partition("\n")
     with pytest.raises(al.Error, match=message):
         al.check(text, text)
+
+
+def test_a_proof_says_when_it_leaves_out_large_inputs():
+    plain = "func.func @f(%n: index) -> index {\nreturn %n : index\n}"
+    scaled = f"%r = affine.apply affine_map<(d0) -> ((d0 * {2**40}) floordiv {2**40})>(%n)"
+    verdict = al.check(plain.replace("return %n", f"{scaled}\nreturn %r"), plain)
+    assert verdict.status == "proved" and "beyond 32 bits" in verdict.detail

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 
 from affine_lessons.expr import Add, Const, Expr, Mod, Mul, Sub, fold
-from affine_lessons.judge.versions import SMALL_BITS, Version
+from affine_lessons.judge.versions import SMALL_BITS, Version, is_math
 from affine_lessons.mlir import (
     ALLOCATIONS,
     APPLIES,
@@ -60,8 +60,11 @@ class Magnitudes:
                 continue  # Its rank is not known, so its type tells nothing.
             if op.name in LOADS and op.operands[0] not in self.version.function.body.arguments:
                 continue  # A global's cell may be a constant, and no input.
-            if is_declared or op.name in readers or op.name not in KNOWN:
-                found += [*op.results, *op.block_arguments]
+            is_computed = is_math(op) or bool(op.regions)  # From the function's own values.
+            if is_declared or op.name in readers or not (op.name in KNOWN or is_computed):
+                found += op.results
+            elif op.name not in KNOWN:
+                found += op.block_arguments
         return found
 
     def of(self, expr: Expr) -> int:

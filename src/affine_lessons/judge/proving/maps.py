@@ -141,4 +141,5 @@ class WithMaps(Execution):
                 self.take_to_fit(term, poison)
             elif step in used or step in parts:
                 overflows.append(F.all(STRICT, F.no(self.fits(term))))
+                self.setting.leaves_out |= not self.is_plainly(self.fits(term))
         return terms[: len(exprs)], F.any(*overflows)
