@@ -37,16 +37,18 @@ class WithMemory(WithMaps):
         super().__init__(version, setting)
         self.memories = memories(version, setting.arguments)
         self.shapes: dict[Value, list[Any]] = {}  # Of the allocations.
-        made = [op for op in version.ops if op.name == "memref.alloca"]
-        escaping = {op for op in made if op.result not in self.memories}
+        made = [op for op in version.ops if "alloca" in op.name]  # Other dialects have one too.
+        escaping = {op for op in made if self.memories.keys().isdisjoint(op.results)}
         owners = {b: op.name for op in version.ops if escaping for r in op.regions for b in r}
         self.frames = {b: owners[b] for b in owners if escaping.intersection(walk(b.ops))}
 
     def run_block(self, block: Block, arguments: Sequence[Val] = ()) -> list[Val]:
-        """A memref on the stack may not outlive its block, so both must end that at one point."""
+        """Memory on the stack may not outlive its block, so both must have the same frames."""
+        if block not in self.frames or block is self.version.function.body:
+            return super().run_block(block, arguments)
+        self.call(f"the start of the frame of a {self.frames[block]}", (), ())
         results = super().run_block(block, arguments)
-        if block in self.frames and block is not self.version.function.body:
-            self.call(f"the end of the frame of a {self.frames[block]}", (), ())
+        self.call("the end of a frame", (), ())
         return results
 
     def run(self, op: Op) -> list[Val]:
