@@ -37,7 +37,9 @@ def require_same_attributes(original: Version, rewrite: Version, is_proved: bool
 
 
 def require_same_module_attributes(a: Module, b: Module) -> None:
-    old = {text for op in a.walk("builtin.module") for text in promises(op)}
+    old, new = ({x for op in m.walk("builtin.module") for x in promises(op)} for m in (a, b))
+    if any(text.startswith("dlti.dl_spec") for text in old ^ new):
+        raise CannotTell("the two have different data layouts")
     for op in b.walk("builtin.module"):
         if added := [text for text in promises(op) if text not in old]:
             raise _added(added[0], " to a module", op)
@@ -57,7 +59,7 @@ def promises(op: Op, argument: Value | None = None) -> Iterator[str]:
     """The attributes whose meaning is not known, each in one spelling."""
     for name, text in attributes.dictionary(op, argument).items():
         is_request = name == "alignment" and op.name in ALLOCATIONS
-        if not is_request and name not in ("sym_name", "dlti.dl_spec"):  # See `index_bits`.
+        if not is_request and name != "sym_name":
             text = types.plain(attributes.expand(text, op.aliases)).removesuffix(":i64")
             yield f"{name} = {text}" if text else name
 

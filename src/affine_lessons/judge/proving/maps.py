@@ -68,7 +68,9 @@ class WithMaps(Execution):
             assert row
             (exact,) = self.by_row(op, row, [self.values[value] for value in op.operands])
             return [self._held(Ref(op.result), exact)]
-        if op.name == "affine.delinearize_index" and len(op.results) > 2:
+        # One size fits in 64 bits, so only a product or a narrower `index` can overflow.
+        least = 2 if self.version.index_bits < 64 else 3
+        if op.name == "affine.delinearize_index" and len(op.results) >= least:
             self._multiplies_basis(op)
         return super().run(op)
 
@@ -105,7 +107,7 @@ class WithMaps(Execution):
         self.subscripts([each for expr in exprs for each in divisors(expr)])  # None may be poison.
         terms, overflows = self._evaluated(exprs, lambda x: self.values[x.value].term, (), poison)
         vals = [
-            self._held(expr, Val(term, poison)) if expr.children else Val(term, poison)
+            Val(term, poison) if isinstance(expr, Ref) else self._held(expr, Val(term, poison))
             for expr, term in zip(exprs, terms, strict=True)
         ]
         best = reduce(F.most if op.name == "affine.max" else F.least, [val.term for val in vals])
