@@ -20,6 +20,7 @@ from affine_lessons.mlir import (
     Value,
     applied_maps,
     basis,
+    buffer_of,
     index_count,
     is_store,
     types,
@@ -38,6 +39,7 @@ def _has_huge_axis(value: Value) -> bool:
 class Magnitudes:
     def __init__(self, version: Version) -> None:
         self.version = version
+        self.made = [op.result for op in version.ops if op.name in ALLOCATIONS]
         self.inputs = {value for value in self._inputs() if value.type == types.INDEX}
         self.bounds = dict.fromkeys(self.inputs, 1 << SMALL_BITS - 1)  # On absolute values.
         for op in version.ops:
@@ -46,10 +48,7 @@ class Magnitudes:
     def _inputs(self) -> list[Value]:
         """What comes from outside. A function may also load, or measure, what it made itself."""
         ops, found = self.version.ops, list(self.version.function.body.arguments)
-        stored = {op.operands[0].type for op in ops if is_store(op)}
-        # Where memrefs overlap, a cell of any type may be read back as an index.
-        stores = types.INDEX in stored or bool(stored and self.version.may_overlap)
-        stores = stores or any(op.name == "memref.copy" for op in ops)
+        stores = any(map(self._may_write_an_index, ops))
         # A size may be one that it chose, or a constant that a cast has hidden.
         has_sizes = any(op.name in ALLOCATIONS and op.operands for op in ops)
         has_sizes = has_sizes or any(_has_huge_axis(v) for op in ops for v in op.operands)
@@ -66,6 +65,14 @@ class Magnitudes:
             elif op.name not in KNOWN:
                 found += op.block_arguments
         return found
+
+    def _may_write_an_index(self, op: Op) -> bool:
+        """Where memrefs overlap, a cell of any type may be read back as an index."""
+        if not is_store(op):
+            is_unknown = op.name not in KNOWN and any("memref" in v.type for v in op.operands)
+            return is_unknown or op.name == "memref.copy"
+        apart = () if self.version.may_overlap else self.version.function.body.arguments
+        return op.operands[0].type == types.INDEX or buffer_of(op) not in (*self.made, *apart)
 
     def of(self, expr: Expr) -> int:
         def combine(node: Expr, parts: list[int]) -> int:
