@@ -82,6 +82,8 @@ def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
     text = attributes.expand(print_ops([replace(op, location="")]), op.aliases)
     if "{" in text and (op.results or attributes.dictionary(op).keys() != {"alignment"}):
         return None  # An attribute may be a promise, or overrule the rest of the text.
+    if op.results and '"' in text:
+        return None  # A string in a type may look like the type of the result.
     # Without its result, and without its attributes, in which a string may look like anything.
     return pattern.match(re.sub(r"^%\S+ = |\{.*\}", "", text, flags=re.DOTALL))
 

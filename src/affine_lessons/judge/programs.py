@@ -18,6 +18,7 @@ from affine_lessons.mlir import (
     SCOPES,
     Module,
     Op,
+    Value,
     attributes,
     print_ops,
     types,
@@ -33,6 +34,8 @@ _SYMBOL = re.compile(r'@(?=("[^"]*"|[\w$.]+))')  # At every `@`, since one may e
 def compare_programs(
     a: Module, b: Module, conditions: Sequence[Condition], **terms: Any
 ) -> Verdict:
+    for op in (*a.walk(), *b.walk()):
+        _require_clear_names(op)
     pairs, verdicts, undecided = _pairs(a, b), {}, None
     with progress("check", len(pairs)) as tick:
         for name, (old, new) in pairs.items():
@@ -68,6 +71,20 @@ def function_judges(
     for old, new in _pairs(a, b).values():
         versions = Version(a, old, True, conditions, **terms), Version(b, new, False, (), **terms)
         yield FunctionJudge(*lowered(*versions))
+
+
+def _require_clear_names(owner: Op) -> None:
+    """A name in an unknown op's header may be its region's argument, or a value defined later."""
+    for region in owner.regions:
+        if len(region) > 1 or owner.name not in KNOWN:  # Only there may a use come first.
+            ops = [op for block in region for op in block.ops]
+            values = [v for block in region for v in block.arguments]
+            names = {v.name for v in (*values, *(v for op in ops for v in op.results))}
+            for op in walk(ops):
+                for piece in op.attributes.get("pieces", ()):
+                    if isinstance(piece, Value) and piece.name in names:
+                        why = f"{piece.name} may be defined here or further down"
+                        raise CannotTell(f"{why}; move or rename it", op.place)
 
 
 def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:

@@ -71,7 +71,6 @@ class Reader(Scanner):
         self.awaited: dict[str, tuple[Value, int]] = {}  # Used, at this offset, but not defined.
         # For each region that is open: where it starts, and the names that it has defined.
         self.scopes: list[tuple[int, list[str]]] = [(start, [])]
-        self.taken_for_arguments: dict[str, int] = {}  # Of an unknown op's region, and where.
         self.unknown_depth = 0  # How many of the enclosing ops we do not know.
         self.op_start = start
 
@@ -299,13 +298,8 @@ class Reader(Scanner):
             self.expect(":")
             blocks.append(self._block(declared, label, start))
         self.expect("}")
-        start, names = self.scopes.pop()
-        for name in names:
+        for name in self.scopes.pop()[1]:
             del self.visible[name]
-            # Only in such a region may a use stand above its definition.
-            at = self.taken_for_arguments.get(name, 0)
-            if at > start and (len(blocks) > 1 or self.unknown_depth):
-                self.fail(f"{name} may be defined here or further down; move or rename it", at)
         self.op_start = outer_op
         return tuple(blocks)
 

@@ -24,7 +24,7 @@ TextOrHole = str | tuple[Literal["operand", "region"], int] | Value
 _NAME = r"%[\w$.\-]+(?:\s*:\s*\d+)?"
 _RESULTS = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]|\")")
 # In `%x = a.b` what follows is surely an op. In `%i = lower` it may be a part of this one.
-_RESULTS_AND_OP = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]\w*\.|\")")
+_RESULTS_AND_OP = re.compile(rf"{_NAME}(?:\s*,\s*{_NAME})*+\s*=\s*(?:[A-Za-z_]\w*\.|\"|call\s*@)")
 _GENERIC = re.compile(rf"{STRING}\s*\(")
 _OP_NAME = re.compile(rf"[A-Za-z_]\w*\.|call|{_GENERIC.pattern}")
 _ALIAS = re.compile(r"[#!][\w$.\-]+\s*=")
@@ -103,7 +103,6 @@ class _Pieces:
         reader = self.reader
         self.cut()
         self.defined.update({name: value for name, (value, _) in self.strangers.items()})
-        reader.taken_for_arguments |= {name: at for name, (_, at) in self.strangers.items()}
         self.strangers = {}
         reader.unknown_depth += 1
         has_label = reader.ahead().token[:1] == "^"
