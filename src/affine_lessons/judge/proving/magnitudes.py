@@ -69,7 +69,8 @@ class Magnitudes:
     def _may_write_an_index(self, op: Op) -> bool:
         """Where memrefs overlap, a cell of any type may be read back as an index."""
         if not is_store(op):
-            is_unknown = op.name not in KNOWN and any("memref" in v.type for v in op.operands)
+            is_given_memory = not all(types.is_scalar(v.type) for v in op.operands)
+            is_unknown = op.name not in KNOWN and is_given_memory
             return is_unknown or op.name == "memref.copy"
         apart = () if self.version.may_overlap else self.version.function.body.arguments
         return op.operands[0].type == types.INDEX or buffer_of(op) not in (*self.made, *apart)
