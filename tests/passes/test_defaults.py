@@ -90,6 +90,38 @@ def test_nothing_is_subtracted_from_a_value_that_is_large_on_small_inputs(large,
     assert "may not fit index" in refusal.reason and FLAG not in refusal.reason
 
 
+def test_the_mark_on_an_op_that_a_loop_does_not_use_says_nothing_of_its_bounds():
+    body = f"""{constants(0, 2)}
+    %s = arith.muli %a, %b {NSW} : index
+    %ub = arith.muli %s, %c2 {NSW} : index
+    %lb = arith.subi %c0, %ub {NSW} : index
+    %unused = arith.subi %ub, %lb {NSW} : index
+    scf.for %i = %lb to %ub step %s {{ {use("%i")} }}"""
+    (refusal,) = al.raise_affine(function(body, "%a: index, %b: index")).declined
+    assert "may not fit index" in refusal.reason
+
+
+@pytest.mark.parametrize(
+    ("write", "is_raised"),
+    [
+        ("", True),
+        ("linalg.fill ins(%big : index) outs(%A : memref<2xindex>)", False),
+        ("memref.store %wide, %B[%c0] : memref<2xi64>", False),
+        ("memref.store %big, %A[%c0] : memref<2xindex>", False),
+    ],
+)
+def test_a_cell_that_the_function_may_have_written_is_no_small_input(write, is_raised):
+    body = f"""{constants(0)}
+    %big = arith.constant {TOP} : index
+    %wide = arith.constant {TOP} : i64
+    {write}
+    %x = memref.load %A[%c0] : memref<2xindex>
+    %t = arith.cmpi sgt, %x, %n : index
+    scf.if %t {{ {use("%x")} }}"""
+    program = function(body, "%A: memref<2xindex>, %B: memref<2xi64>, %n: index")
+    assert bool(al.raise_affine(program).program.walk("affine.if")) == is_raised
+
+
 @pytest.mark.parametrize(("mark", "is_raised"), [("", False), (NSW, True)])
 def test_a_sum_that_may_wrap_is_a_subscript_but_no_side_of_a_comparison(mark, is_raised):
     body = f"""{constants(0, 1, 4)}

@@ -23,13 +23,7 @@ from affine_lessons.mlir import (
 )
 from affine_lessons.program import bits_of, index_bits
 
-SMALL_BITS = 32  # Where all `index` inputs fit in so many, no overflow of a map is excused.
 LONGEST_AXIS = 2**56  # No machine has the memory for it.
-# The `math` ops that are functions of their operands, whether or not we know which.
-_MATH = """absf absi acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh ctlz ctpop
-cttz erf erfc exp exp2 expm1 floor fma fpowi isfinite isinf isnan isnormal log log10 log1p log2 powf
-round roundeven rsqrt sin sinh sqrt tan tanh trunc"""
-_PURE_MATH = frozenset(f"math.{word}" for word in _MATH.split())
 
 Due = tuple[Condition, dict[str, Value]]  # An assumption, with the value that each name means.
 
@@ -163,12 +157,6 @@ class Version:
                 is_about_integers = all(n in named and bits_of(named[n].type) for n in names)
                 if is_about_integers and any(value.name in names for value in new):
                     yield where, (condition, {name: named[name] for name in names})
-
-
-def is_math(op: Op) -> bool:
-    """Is it a function of its operands? An audit says so of the ops that a test has made up."""
-    is_listed = op.name.strip('"') in _PURE_MATH or op.attributes.get("is_made_up", False)
-    return is_listed and len(op.results) == 1 and not op.regions
 
 
 def liberties(op: Op) -> set[str]:

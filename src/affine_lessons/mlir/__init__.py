@@ -17,7 +17,7 @@ from affine_lessons.mlir.dialects.memref import (
     indices_of,
     is_store,
 )
-from affine_lessons.mlir.dialects.syntax import KNOWN, is_pure, types_of
+from affine_lessons.mlir.dialects.syntax import KNOWN, is_math, is_pure, types_of
 from affine_lessons.mlir.dialects.writer import fresh_name
 from affine_lessons.mlir.ops import (
     TERMINATORS,

@@ -22,6 +22,7 @@ from affine_lessons.program.definitions import MOST_RESULTS, define, stated
 from affine_lessons.program.enclosing import counts_as_signed, entering, trips_name
 from affine_lessons.program.floats import float_function, rounded
 from affine_lessons.program.gpu import gpu_name, gpu_range, size_above, without_bound
+from affine_lessons.program.inputs import SMALL_BITS, index_inputs
 from affine_lessons.program.interpreter import Outcome, Visit, find_function, run
 from affine_lessons.program.loops import LOOPS, PARALLEL, Axis, Loop, Reduction, loop_of, reductions
 from affine_lessons.program.machine import (
@@ -35,7 +36,7 @@ from affine_lessons.program.machine import (
 )
 from affine_lessons.program.memory import Buffer, Index, Poison, layout_of
 from affine_lessons.program.operations import HANDLERS, prepare
-from affine_lessons.program.poison import Poisoning
+from affine_lessons.program.poison import Poisoning, feeding
 from affine_lessons.program.ranges import Spans, computed
 from affine_lessons.program.refs import Ref, over_values
 from affine_lessons.program.rows import (

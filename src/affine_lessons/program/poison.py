@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from affine_lessons.expr import variables
 from affine_lessons.kernel import TooLarge
 from affine_lessons.mlir import (
     ALLOCATIONS,
@@ -21,6 +22,8 @@ from affine_lessons.mlir import (
     walk,
 )
 from affine_lessons.program.cases import Reading, Unreadable
+from affine_lessons.program.definitions import stated
+from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import row_of
 from affine_lessons.program.scope import Scope
 from affine_lessons.program.walking import Analysis
@@ -43,7 +46,7 @@ class Poisoning(Analysis):
     def source(self, value: Value, sound: Iterable[Value] = ()) -> Op | None:
         """An op that may make this value poison while the `sound` ones are not, if there is one."""
         scope = self.scope
-        waiting, seen = [value], _feeding(scope, [*sound, *_observed(scope)])
+        waiting, seen = [value], set(feeding(scope, [*sound, *_observed(scope)]))
         while waiting:
             if (value := waiting.pop()) in seen:
                 continue
@@ -76,15 +79,17 @@ def _observed(scope: Scope) -> list[Value]:
     return [parent.operands[0] for parent in scope.parents if parent.name == "scf.if"]
 
 
-def _feeding(scope: Scope, values: list[Value]) -> set[Value]:
+def feeding(scope: Scope, values: list[Value]) -> dict[Value, None]:
     """These values, and those whose poison would spread to them."""
-    found: set[Value] = set()
+    found: dict[Value, None] = {}
     while values:
         if (value := values.pop()) not in found:
-            found.add(value)
+            found[value] = None
             op = scope.producers.get(value)
             if op and (row := row_of(op, scope.index_bits)):
                 values += op.operands[:1] if row.selects else op.operands
+            elif op and (definition := stated(op)):
+                values += [var.value for var in variables(*definition.exprs) if type(var) is Ref]
     return found
 
 

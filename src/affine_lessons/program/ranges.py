@@ -7,17 +7,17 @@ a raised `a < b` computes `b - a - 1`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from affine_lessons.expr import Division, Expr, Mul, fold, nodes, variables
-from affine_lessons.mlir import GPU, KNOWN, LOADS, SIZES, STORES, Module, Op, Value, types
+from affine_lessons.mlir import KNOWN, Module, Op, Value, types
 from affine_lessons.program.cases import Interval, interval_of
+from affine_lessons.program.inputs import SMALL_BITS, index_inputs
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import row_of
 from affine_lessons.program.scope import Scope
 from affine_lessons.program.walking import Analysis
 from affine_lessons.prover import Fact
-
-INPUT_BITS = 32
 
 
 def computed(exprs: Iterable[Expr]) -> list[Expr]:
@@ -31,15 +31,17 @@ class Spans(Analysis):
     def __init__(self, module: Module, scope: Scope) -> None:
         super().__init__(module, scope)
         self.known: dict[Expr, Interval] = {}
-        stored = [op.operands[0].type for name in STORES for op in module.walk(name)]
-        self.stores_index = types.INDEX in stored or bool(module.walk("memref.copy"))
-        functions = module.walk("func.func")
-        self.defined = {op.attributes["name"] for op in functions if op.regions[0]}
-        called = {op.attributes["callee"] for op in module.walk("func.call")}
-        entries = [op for op in functions if op.attributes["name"] not in called]
-        self.inputs = {value for op in entries for value in op.block_arguments}
+
+    @cached_property
+    def inputs(self) -> set[Value]:
+        called = {op.attributes["callee"].strip('"') for op in self.module.walk("func.call")}
+        functions = self.module.walk("func.func")
+        entries = [op for op in functions if op.attributes["name"].strip('"') not in called]
+        return index_inputs(self.module.walk(), {v for op in entries for v in op.block_arguments})
 
     def of(self, expr: Expr) -> Interval:
+        if expr in self.known or not expr.children:
+            return self._combine(expr, [])
         return fold(expr, self._combine, lambda node: () if node in self.known else node.children)
 
     def _combine(self, node: Expr, parts: list[Interval]) -> Interval:
@@ -57,7 +59,7 @@ class Spans(Analysis):
         if value.type == types.INDEX and self.scope.no_overflow:
             return types.signed_range(bits // 2)
         is_input = value.type == types.INDEX and value in self.inputs
-        return types.signed_range(min(bits, INPUT_BITS) if is_input else bits)
+        return types.signed_range(min(bits, SMALL_BITS) if is_input else bits)
 
     def note(self, value: Value, span: Interval) -> None:
         low, high = types.signed_range(self.scope.bits(value.type))
@@ -77,11 +79,9 @@ class Spans(Analysis):
 
     def learn(self, op: Op) -> None:
         for value in op.results:
-            if self.scope.bits(value.type) and Ref(value) not in self.known:
-                if span := self._of_result(op, value):
-                    self.note(value, span)
-                else:
-                    self.inputs.update([value] if self._is_input(op) else ())
+            is_new = self.scope.bits(value.type) and Ref(value) not in self.known
+            if is_new and (span := self._of_result(op, value)):
+                self.note(value, span)
 
     def _of_result(self, op: Op, value: Value) -> Interval | None:
         scope = self.scope
@@ -102,33 +102,28 @@ class Spans(Analysis):
             return _hull(spans if op.name.endswith(".if") else [*spans, self._unexplained(value)])
         return None
 
-    def _is_input(self, op: Op) -> bool:
-        if op.name in LOADS:
-            return not self.stores_index and op.operands[0] in self.inputs
-        if op.name == "func.call":
-            return op.attributes["callee"] not in self.defined
-        if op.name in SIZES:
-            return op.operands[0] in self.inputs
-        return op.name in GPU or op.name not in KNOWN
-
     def overflowing(self, parts: Iterable[Expr], fitting: Iterable[Expr] = ()) -> Expr | None:
         """One of these that may not fit `index` on small inputs, although those others do."""
         scope, (low, high) = self.scope, types.signed_range(self.scope.index_bits)
         doubtful = [e for e in parts if (span := self.of(e))[0] < low or span[1] > high]
-        safe = [f for f in map(scope.form, fitting) if f is not None] if doubtful else []
+        safe = {scope.form(each): each for each in (fitting if doubtful else ())}
         for part in doubtful:
-            given = [fact for form in safe for fact in scope.fits(form, types.INDEX)]
-            given += [fact for var in variables(part) for fact in self._facts(var)]
-            form = scope.form(part)
-            if form not in safe and (
-                form is None or not scope.always_fits(form, types.INDEX, given)
-            ):
+            if (form := scope.form(part)) is None:
                 return part
+            if form not in safe:
+                known = dict.fromkeys([*safe.values(), *variables(part)])
+                given = [fact for each in known for fact in self._facts(each)]
+                if not scope.always_fits(form, types.INDEX, given):
+                    return part
         return None
 
-    def _facts(self, var: Expr) -> list[Fact]:
-        form, (low, high), why = self.scope.form(var), self.of(var), "the inputs are small"
-        return [] if form is None else [Fact(form - low, why), Fact(-form + high, why)]
+    def _facts(self, fitting: Expr) -> list[Fact]:
+        if (form := self.scope.form(fitting)) is None:
+            return []
+        if not isinstance(fitting, Ref):
+            return self.scope.fits(form, types.INDEX)
+        (low, high), why = self.of(fitting), "the inputs are small"
+        return [Fact(form - low, why), Fact(-form + high, why)]
 
 
 def _hull(spans: Sequence[Interval]) -> Interval:

@@ -13,7 +13,7 @@ from affine_lessons.judge.attributes import promises
 from affine_lessons.judge.proving.events import Call, Event, Memory, Need, Unknown, Val, chosen
 from affine_lessons.judge.proving.obligations import NoProof, Prover, require_time
 from affine_lessons.judge.signatures import signature
-from affine_lessons.judge.versions import Version, fast_math, is_math, liberties
+from affine_lessons.judge.versions import Version, fast_math, liberties
 from affine_lessons.mlir import (
     APPLIES,
     GPU,
@@ -23,6 +23,7 @@ from affine_lessons.mlir import (
     Value,
     applied_maps,
     basis,
+    is_math,
     plain_operands,
     types,
 )

@@ -25,9 +25,9 @@ from affine_lessons.expr import (
 from affine_lessons.judge.proving.events import Val
 from affine_lessons.judge.proving.execution import Execution, Setting, promise
 from affine_lessons.judge.proving.magnitudes import Magnitudes
-from affine_lessons.judge.versions import SMALL_BITS, Version
+from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import APPLIES, Block, Op, Value, applied_maps, basis
-from affine_lessons.program import Ref, over_values, row_of
+from affine_lessons.program import SMALL_BITS, Ref, over_values, row_of
 from affine_lessons.smt import F, terms_of, variable
 
 # Where this holds, all `index` inputs are small, and a map may not overflow.

@@ -8,9 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from affine_lessons.judge.versions import LONGEST_AXIS, SMALL_BITS
+from affine_lessons.judge.versions import LONGEST_AXIS
 from affine_lessons.mlir import Op, Value, types
-from affine_lessons.program import Buffer, Index, bits_of, displayed, layout_of, rounded, size_above
+from affine_lessons.program import (
+    SMALL_BITS,
+    Buffer,
+    Index,
+    bits_of,
+    displayed,
+    layout_of,
+    rounded,
+    size_above,
+)
 from affine_lessons.smt import INTEGERS
 
 # A float is drawn as a number of quarters. These numbers stand for the odd ones instead.

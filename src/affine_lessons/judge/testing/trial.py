@@ -24,8 +24,8 @@ from affine_lessons.expr import (
 from affine_lessons.judge.inputs import satisfied
 from affine_lessons.judge.signatures import signature
 from affine_lessons.judge.testing.environment import World, name_of
-from affine_lessons.judge.versions import Version, is_math
-from affine_lessons.mlir import GPU, Block, Op, Value, basis, types, walk
+from affine_lessons.judge.versions import Version
+from affine_lessons.mlir import GPU, Block, Op, Value, basis, is_math, types, walk
 from affine_lessons.program import (
     LOOPS,
     Action,

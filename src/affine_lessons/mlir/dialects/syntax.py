@@ -36,6 +36,11 @@ class Syntax:
 
 
 KNOWN: dict[str, Syntax] = {}
+# The `math` ops that are functions of their operands, whether or not we know which.
+_MATH = """absf absi acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh ctlz ctpop
+cttz erf erfc exp exp2 expm1 floor fma fpowi isfinite isinf isnan isnormal log log10 log1p log2 powf
+round roundeven rsqrt sin sinh sqrt tan tanh trunc"""
+_PURE_MATH = frozenset(f"math.{word}" for word in _MATH.split())
 
 
 def known(*names: str) -> Callable[[type[Syntax]], type[Syntax]]:
@@ -54,6 +59,12 @@ def in_dialect(dialect: str, words: str) -> list[str]:
 
 def is_pure(op: Op) -> bool:
     return op.name in KNOWN and KNOWN[op.name].is_pure
+
+
+def is_math(op: Op) -> bool:
+    """Is it a function of its operands? An audit says so of the ops that a test has made up."""
+    is_listed = op.name.strip('"') in _PURE_MATH or op.attributes.get("is_made_up", False)
+    return is_listed and len(op.results) == 1 and not op.regions
 
 
 def types_of(values: Sequence[Value]) -> list[str]:

@@ -33,7 +33,6 @@ from affine_lessons.passes.rewriting import (
     stem,
     values_in,
 )
-from affine_lessons.program import Assumptions as Assumptions
 from affine_lessons.program import (
     Axis,
     Loop,
@@ -42,7 +41,6 @@ from affine_lessons.program import (
     relation_of,
     word_of,
 )
-from affine_lessons.program import Spans as Spans
 from affine_lessons.simplifier import Refusal, Result
 
 MOST_CONSTRAINTS = 64
@@ -58,17 +56,18 @@ def raise_affine(program: Module, *, assume: Assume = None) -> Result[Module]:
     return run_pass("raise-affine", patterns, program, assume, AffineForms)
 
 
-def _begin(op: Op, at: Site) -> Hoister:
+def _begin(op: Op, at: Site, observed: Sequence[Value]) -> Hoister:
     for name in _AFFINE_ATTRIBUTES if op.extra else ():
         if attribute(op, name) is not None:
             raise Refusal(f"it has an attribute '{name}', a name that affine ops need")
-    return Hoister(at)
+    return Hoister(at, observed)
 
 
 @pattern("memref.load", "memref.store", name="raise-access")
 def raise_access(subject: Operation, at: Site) -> Answer:
-    maps = _begin(op := subject.ir, at)
+    op = subject.ir
     fixed, subscripts = op.operands[: 1 + is_store(op)], op.operands[1 + is_store(op) :]
+    maps = _begin(op, at, subscripts)
     applied = maps.bind(list(map(maps.forms.single, subscripts)), may_wrap=True)
     raised = replace(op, name=op.name.replace("memref", "affine"), operands=fixed)
     at.because.append("each subscript is affine in dims and symbols")
@@ -77,7 +76,7 @@ def raise_access(subject: Operation, at: Site) -> Answer:
 
 @pattern("scf.if", name="raise-if")
 def raise_if(subject: Operation, at: Site) -> Answer:
-    maps = _begin(op := subject.ir, at)
+    maps = _begin(op := subject.ir, at, op.operands)
     constraints: list[tuple[Expr, str]] = []
     waiting = list(op.operands)
     while waiting:
@@ -127,9 +126,9 @@ def _minus(maps: Hoister, a: Expr, b: Expr) -> Expr:
 
 @pattern("scf.for", "scf.parallel", "scf.forall", name="raise-loop")
 def raise_loop(subject: Operation, at: Site) -> Answer:
-    maps = _begin(op := subject.ir, at)
-    loop = maps.scope.loop(op)
+    loop = at.scope.loop(op := subject.ir)
     assert loop
+    maps = _begin(op, at, op.operands[: len(op.operands) - len(loop.initial)])
     if loop.is_parallel and (loop.carried or not loop.axes):
         raise Refusal("affine.parallel needs a counter, and cannot share tensors between trips")
     if op.extra and attribute(op, "mapping") is not None:

@@ -116,9 +116,7 @@ class AffineForms(Analysis):
             self.singles[value] = exprs[0]
         elif len(exprs) == 1:
             self._note_extreme(value, exprs, ("min", "max"))
-            self.singles[value] = form = self._composed(value, exprs[0])
-            if form.children and form not in self.wrapping:
-                self.spans.known[form] = self.spans.of(Ref(value))
+            self.singles[value] = self._composed(value, exprs[0])
         elif exprs:
             self.extremes[value] = kind, self._spread(value, exprs, kind)
             raise Refusal(f"{value} is a {kind}, which only {_PLACE[kind]} bound can be")

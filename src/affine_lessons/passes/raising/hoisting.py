@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from affine_lessons.expr import Const, Expr, Undefined, substitute
+from affine_lessons.expr import Const, Expr, Undefined, nodes, substitute
 from affine_lessons.kernel import REMEMBERED, Poly
 from affine_lessons.mlir import SCOPES, Applied, Op, Role, Value, types
 from affine_lessons.passes.raising.forms import AffineForms
 from affine_lessons.passes.rewriting import Answer, OpList, Site, bind, stem, values_in
-from affine_lessons.program import Ref, computed
+from affine_lessons.program import Ref, computed, feeding
 from affine_lessons.prover import Fact
 from affine_lessons.simplifier import Context, Refusal, plain_names, require_proved, simplify_expr
 
@@ -38,7 +38,8 @@ def _tidy_shape(expr: Expr) -> Expr:
 class Hoister:
     """Binds the maps of one op. New ops wait until `commit`, so a refusal leaves nothing behind."""
 
-    def __init__(self, at: Site) -> None:
+    def __init__(self, at: Site, observed: Sequence[Value]) -> None:
+        self.observed = observed  # The op is undefined if one of these is poison.
         self.at, self.scope, self.new = at, at.scope, OpList(at.names, at.subject.ir)
         self.forms: AffineForms = at.analysis
         top_level = [
@@ -75,7 +76,8 @@ class Hoister:
 
     def _tidied(self, expr: Expr, may_wrap: bool) -> Expr:
         spans, (_, *parts) = self.forms.spans, computed([expr])
-        if (large := spans.overflowing(parts if may_wrap else [expr, *parts])) is not None:
+        wanted = parts if may_wrap else [expr, *parts]
+        if (large := spans.overflowing(wanted, self._fitting(expr))) is not None:
             raise Refusal(f"{large} may not fit index, and an affine map would compute it")
         try:
             tidy = _tidy(expr)
@@ -84,6 +86,11 @@ class Hoister:
         # A dividend that may wrap must stay whole, so that the map overflows wherever it wrapped.
         is_fragile = any(part in self.forms.wrapping for part in parts)
         return expr if is_fragile or spans.overflowing(computed([tidy])[1:], parts) else tidy
+
+    def _fitting(self, expr: Expr) -> Iterator[Ref]:
+        """The values in this form that the op depends on. Another's `nsw` may well be broken."""
+        sound, inside = feeding(self.scope, list(self.observed)), set(nodes(expr))
+        yield from (Ref(v) for v in sound if self.forms.singles.get(v) in inside)
 
     def unsigned(self, value: Value) -> Expr:
         """A form for the value as an unsigned loop reads it."""

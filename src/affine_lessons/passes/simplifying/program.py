@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from affine_lessons.expr import AffineMap, Const, Expr, IntegerSet, Undefined, substitute
+from affine_lessons.expr import AffineMap, Const, Expr, IntegerSet, Undefined, substitute, variables
 from affine_lessons.mlir import APPLIES, Applied, Module, Op, Value, applied_maps, types, with_maps
 from affine_lessons.passes.rewriting import (
     Answer,
@@ -253,7 +253,7 @@ class Chains(Analysis):
             simpler, taken = simplify_expr(composed, self.scope)
             # The result is the same, but a dividend or a divisor may be new, and too large.
             parts = computed([simpler])[1:] if simpler is not expr else []
-            if parts and self.spans.overflowing(parts, [*computed([expr]), *inlined]):
+            if parts and self.spans.overflowing(parts, [*computed([expr]), *variables(expr)]):
                 simpler, taken = expr, []
             exprs.append(simpler)
             steps += taken
