@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from affine_lessons.expr import OPPOSITES, Add, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, as_expr
+from affine_lessons.expr import OPPOSITES, Expr, FloorDiv, Mod, as_expr
 from affine_lessons.kernel import Poly
 from affine_lessons.mlir import Op, types
+from affine_lessons.program.intervals import Interval, interval_of
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.scope import Definition, Scope, Test
 from affine_lessons.prover import Cases, Clause, compare
@@ -20,7 +21,6 @@ from affine_lessons.smt import Numbers
 
 Number = Expr | int
 Truth = Test | bool
-Interval = tuple[int, int]
 
 
 class Unreadable(Exception):
@@ -155,26 +155,6 @@ class Reading(Numbers):
         if not isinstance(number, Expr | int):
             raise Unreadable
         return interval_of(node := as_expr(number), list(map(self.interval, node.children)))
-
-
-def interval_of(node: Expr, parts: list[Interval]) -> Interval:
-    """Bounds on a constant or an operator, from those on its operands."""
-    if isinstance(node, Const):
-        return node.value, node.value
-    (low, high), (least, most) = parts[0], parts[-1]
-    if isinstance(node, Neg):
-        return -high, -low
-    if isinstance(node, Add | Sub):
-        return (low + least, high + most) if type(node) is Add else (low - most, high - least)
-    if isinstance(node, Mod):
-        return 0, min(most - 1, high) if low >= 0 else most - 1
-    corners = [(x, y) for x in (low, high) for y in (least, most)]
-    if isinstance(node, Mul):
-        values = [x * y for x, y in corners]
-    else:
-        sign = 1 if isinstance(node, FloorDiv) else -1
-        values = [sign * (sign * x // max(y, 1)) for x, y in corners]
-    return min(values), max(values)
 
 
 def _masked(word: str, x: Expr, mask: int) -> Number | None:

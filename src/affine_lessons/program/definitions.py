@@ -24,6 +24,7 @@ from affine_lessons.expr import (
 from affine_lessons.kernel import Floor, Poly, TooLarge, leaves
 from affine_lessons.mlir import GPU, SIZES, Op, Value, applied_maps, has_flag, types
 from affine_lessons.program.cases import Case, Number, Reading, Unreadable
+from affine_lessons.program.intervals import Intervals
 from affine_lessons.program.refs import Ref, over_values
 from affine_lessons.program.rows import Row, row_of, values_of, word_of
 from affine_lessons.program.scope import Definition, Scope, Test
@@ -128,6 +129,8 @@ def _fits(reading: Reading, row: Row, exact: Expr) -> bool:
     scope, op = reading.scope, reading.op
     low, high = types.signed_range(scope.bits(type_ := op.result.type))
     least, most = reading.interval(exact)
+    if not reading.taken:  # No case has told of signs, so what the operands come from tells more.
+        least, most = Intervals(scope, scope.intervals).of(exact)
     if (low <= least and most <= high) or reading.taken:
         return low <= least and most <= high
     operands = [scope.value(value) for value in op.operands if value.type == types.INDEX]

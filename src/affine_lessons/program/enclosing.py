@@ -57,6 +57,7 @@ def _counting(scope: Scope, loop: Loop, axis: Axis) -> list[Clause]:
         return []
     if step.number is not None and step.number <= 0:  # Such a loop is undefined.
         return []
+    scope.axes.setdefault(counter, axis)
     clauses = _defined_bounds(scope, axis)
     if step.number is None:
         clauses.append(Fact(step - 1, f"the step of {counter} is positive"))

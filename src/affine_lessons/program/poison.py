@@ -89,7 +89,9 @@ def feeding(scope: Scope, values: list[Value]) -> dict[Value, None]:
             if op and (row := row_of(op, scope.index_bits)):
                 values += op.operands[:1] if row.selects else op.operands
             elif op and (definition := stated(op)):
-                values += [var.value for var in variables(*definition.exprs) if type(var) is Ref]
+                values += [
+                    var.value for var in variables(*definition.exprs) if isinstance(var, Ref)
+                ]
     return found
 
 

@@ -12,7 +12,7 @@ from affine_lessons.expr import NO_OVERFLOW, Const, Division, Error, Expr, Undef
 from affine_lessons.kernel import REMEMBERED, Atom, Key, Poly, TooLarge, leaves
 from affine_lessons.mlir import KNOWN, Block, Op, Roles, Value, index_width, types, walk
 from affine_lessons.program.assumed import Assumptions
-from affine_lessons.program.loops import Loop, loop_of
+from affine_lessons.program.loops import Axis, Loop, loop_of
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import bits_of
 from affine_lessons.progress import met_limit
@@ -99,8 +99,10 @@ class Scope(Context):
         self.promises: dict[Value, tuple[Clause, ...]] = {}  # These hold, or the value is poison.
         self.unwrapped: dict[Value, Expr] = {}  # For an `index` that may wrap: what it would be.
         self.owners: dict[Value, Value] = {}  # For each helper, the value that it is about.
+        self.axes: dict[Value, Axis] = {}  # For each counter that compares as signed.
         self.loops: dict[Op, Loop] = {}  # Each `while` that is known to count.
         # So that nothing is worked out twice.
+        self.intervals: dict[Expr, tuple[int, int]] = {}
         self._forms: dict[Expr, Poly | None] = {}
         self._shared: dict[Hashable, Poly] = {}
 
@@ -271,7 +273,8 @@ class Scope(Context):
         """On the way out, drop the values that were met meanwhile, as after a function."""
         known, roles = self.knowledge, self.roles
         tables: list[dict[Any, Any]] = [self.producers, self.definitions, self.polys, self.tests]
-        tables += [self.promises, self.unwrapped, self.owners, self._forms, self._shared]
+        tables += [self.promises, self.unwrapped, self.owners, self.axes]
+        tables += [self.intervals, self._forms, self._shared]
         tables += [known.about, known.definitions, known.age, roles.found, roles.constants]
         lengths = list(map(len, tables))
         yield

@@ -16,9 +16,6 @@ class Analysis:
     def __init__(self, module: Module, scope: Scope) -> None:
         self.module, self.scope = module, scope
 
-    def enter(self, op: Op) -> None:
-        """For an op with regions, before any pattern is asked about it."""
-
     def learn(self, op: Op) -> None:
         """For an op with results, once the scope has taken them in."""
 

@@ -156,6 +156,8 @@ def _axis(
     """The new counter, bounds and step. `head` gets the ops that rebuild the old counter."""
     counter, is_signed = axis.counter, counts_as_signed(maps.scope, loop, axis)
     lowers, uppers, step = _bounds(maps, axis, is_signed)
+    if is_signed:  # The old bounds say more of the counter than the ops that will rebuild it.
+        maps.scope.axes[counter] = axis
     is_index, bind = counter.type == types.INDEX, maps.bind
     index = counter if is_index else maps.new.names.fresh(f"{stem(counter)}_index", types.INDEX)
     if isinstance(step, Const):

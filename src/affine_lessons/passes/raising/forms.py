@@ -98,11 +98,7 @@ class AffineForms(Analysis):
     def has_dim(self, *exprs: Expr) -> bool:
         return any(self.scope.roles[value] is Role.DIM for value in values_in(*exprs))
 
-    def enter(self, op: Op) -> None:
-        self.spans.enter(op)
-
     def learn(self, op: Op) -> None:
-        self.spans.learn(op)
         self._note_fixed(op)
         for value in op.results:
             if self.scope.bits(value.type) and value not in self.singles:

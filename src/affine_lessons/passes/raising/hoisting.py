@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from affine_lessons.expr import Const, Expr, Undefined, nodes, substitute
 from affine_lessons.kernel import REMEMBERED, Poly
@@ -76,9 +76,9 @@ class Hoister:
 
     def _tidied(self, expr: Expr, may_wrap: bool) -> Expr:
         spans, (_, *parts) = self.forms.spans, computed([expr])
-        wanted = parts if may_wrap else [expr, *parts]
-        if (large := spans.overflowing(wanted, self._fitting(expr))) is not None:
-            raise Refusal(f"{large} may not fit index, and an affine map would compute it")
+        for part in filter(spans.may_overflow, parts if may_wrap else [expr, *parts]):
+            if self._is_too_large(part):
+                raise Refusal(f"{part} may not fit index, and an affine map would compute it")
         try:
             tidy = _tidy(expr)
         except Undefined as error:
@@ -87,10 +87,19 @@ class Hoister:
         is_fragile = any(part in self.forms.wrapping for part in parts)
         return expr if is_fragile or spans.overflowing(computed([tidy])[1:], parts) else tidy
 
-    def _fitting(self, expr: Expr) -> Iterator[Ref]:
-        """The values in this form that the op depends on. Another's `nsw` may well be broken."""
-        sound, inside = feeding(self.scope, list(self.observed)), set(nodes(expr))
-        yield from (Ref(v) for v in sound if self.forms.singles.get(v) in inside)
+    def _is_too_large(self, part: Expr) -> bool:
+        spans, sound = self.forms.spans, self._sound
+        if not spans.may_overflow(substitute(part, sound)):
+            return False
+        fitting = [sound[x] for x in nodes(part) if x in sound and spans.may_overflow(x)]
+        return spans.overflowing([part], fitting) is not None
+
+    @cached_property
+    def _sound(self) -> dict[Expr, Ref]:
+        """The forms of the values that the op depends on. Any other `nsw` may well be broken."""
+        forms, values = self.forms.singles, feeding(self.scope, list(self.observed))
+        exact = [v for v in values if v in forms and forms[v] not in self.forms.wrapping]
+        return {forms[value]: Ref(value) for value in exact if forms[value].children}
 
     def unsigned(self, value: Value) -> Expr:
         """A form for the value as an unsigned loop reads it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -166,7 +166,8 @@ class Rewriter:
         outside = tuple(op for op in self.module.ops if op.name != "func.func")
         self.names = Namer(outside, self.assumed_names)
         with progress(name, len(self.validity.ops)) as self.tick, limits_met() as limits:
-            ops = self._ops(self.module.ops, is_top_level=True)
+            if self._has_work(self.validity.ops):
+                ops = self._ops(self.module.ops, is_top_level=True)
         program = replace(self.module, ops=ops) if self.edits else self.module
         if self.edits or all_dead:
             program = clean_up(program, self.replaced, self.module, all_dead)
@@ -196,8 +197,6 @@ class Rewriter:
         return tuple(self.done.pop())
 
     def _edited(self, op: Op) -> Sequence[Op]:
-        if op.regions:
-            self.analysis.enter(op)
         if not (edit := self.first_edit(op)):
             return [op]
         self.edits[self.visited] = edit
@@ -207,7 +206,7 @@ class Rewriter:
 
     def first_edit(self, op: Op) -> Edit | None:
         """That of the first pattern that fires."""
-        for each in self.patterns:
+        for each in self.patterns if op.name in self.wanted or None in self.wanted else ():
             if not each.takes(op):
                 continue
             self.scope.proofs.clear()
@@ -266,15 +265,18 @@ class Rewriter:
         return op if new == op.regions else replace(op, regions=new)
 
     def _block(self, parent: Op, region_number: int, block: Block) -> Block:
-        if not self.scope.conditions and not self._has_work(block):
+        if not self._has_work(walk(block.ops)):
             return block
         with entering(self.scope, parent, region_number, block):
             ops = self._ops(block.ops, parent.name in SCOPES)
         return block if ops == block.ops else Block(block.arguments, ops, block.label)
 
-    def _has_work(self, block: Block) -> bool:
+    def _has_work(self, ops: Iterable[Op]) -> bool:
+        """An assumption is looked at wherever its values are, since it may be absurd there."""
+        if self.scope.conditions or None in self.wanted:
+            return True
         wanted = self.wanted | {"affine.apply"} if self.edits else self.wanted  # See `mended`.
-        return None in wanted or any(op.name in wanted for op in walk(block.ops))
+        return any(op.name in wanted for op in ops)
 
 
 class _Replay(Rewriter):

@@ -109,11 +109,7 @@ class Chains(Analysis):
         uses = count_uses(program) if self.shared else self.uses
         return any(uses[value] == 1 for value in self.shared)
 
-    def enter(self, op: Op) -> None:
-        self.spans.enter(op)
-
     def learn(self, op: Op) -> None:
-        self.spans.learn(op)
         for result in op.results:
             found = self.scope.definitions.get(result)
             if found and len(found.exprs) == 1 and not found.only_if and _is_on_index(op):
