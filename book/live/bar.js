@@ -15,7 +15,9 @@
   if (location.protocol === "file:") {
     return say("This needs a web server. In the site's folder, run: python -m http.server");
   }
-  const wanted = new URLSearchParams(location.search).get("path");
+  // JupyterLite takes the path out of the address as it starts, so a reload may come without one.
+  const wanted = new URLSearchParams(location.search).get("path") ?? sessionStorage.affineLesson;
+  if (wanted) sessionStorage.affineLesson = wanted;
   let hasFailed = false; // Python's start. JupyterLite tells of it only by a rejected promise.
   addEventListener("unhandledrejection", () => (hasFailed ||= state.classList.contains("working")));
   retry.onclick = () => location.reload();
@@ -56,7 +58,8 @@
     run.disabled = download.disabled = !panel;
     update.hidden = retry.hidden = true;
     if (!panel) return say("Open a lesson from the list of files, or drop a notebook on it.");
-    const address = `?path=${encodeURIComponent(panel.context.path)}`; // What a reload opens.
+    sessionStorage.affineLesson = panel.context.path; // What a reload opens.
+    const address = `?path=${encodeURIComponent(panel.context.path)}`;
     if (location.search !== address) history.replaceState(null, "", address);
     const kernel = panel.sessionContext.session?.kernel;
     if (kernel?.status === "idle") started.add(kernel);
