@@ -69,8 +69,11 @@ def _made(
     given: Iterable[Formula] | None = None,
 ) -> Theorem:
     """Unless a rule says otherwise, a conclusion rests on all that its parents rest on."""
-    _require(all(type(parent) is Theorem for parent in parents))
-    rests_on = frozenset().union(*(p.given for p in parents)) if given is None else frozenset(given)
+    rests_on: frozenset[Formula] = frozenset()
+    for parent in parents:
+        _require(type(parent) is Theorem)
+        rests_on |= parent.given
+    rests_on = rests_on if given is None else frozenset(given)
     made = object.__new__(Theorem)
     vars(made).update(given=rests_on, claim=claim, rule=rule, parents=tuple(parents), detail=detail)
     return made
@@ -92,10 +95,12 @@ def _poly(theorem: Theorem) -> Poly:
 
 def add(terms: Sequence[tuple[int, Theorem]], slack: int = 0) -> Theorem:
     """a >= 0 and b >= 0 give 2*a + 3*b + 1 >= 0, or the same with any numbers from 0 up."""
-    scales = [scale for scale, _ in terms]
-    _require(all(type(number) is int and number >= 0 for number in [*scales, slack]))
-    total = sum((_poly(theorem) * scale for scale, theorem in terms), Poly.of(slack))
-    return _made(total, "add", [theorem for _, theorem in terms], scales)
+    _require(type(slack) is int and slack >= 0)
+    total = Poly.of(slack)
+    for scale, theorem in terms:
+        _require(type(scale) is int and scale >= 0)
+        total = total.plus(_poly(theorem), scale)
+    return _made(total, "add", [theorem for _, theorem in terms], [scale for scale, _ in terms])
 
 
 def multiply(a: Theorem, b: Theorem) -> Theorem:

@@ -50,6 +50,8 @@ def fold_pair(op: Operation, at: Site) -> Answer:
 @pattern("affine.for", "affine.parallel", name="fold-min")
 def fold_bounds(loop: Operation, at: Site) -> Answer:
     """The first half of the maps are lower bounds, and each of those is a max."""
+    if len(loop.exprs) == len(loop.maps):
+        return None
     half = len(loop.maps) // 2
     bounds = list(zip(["max"] * half + ["min"] * half, loop.maps, strict=True))
     kept = [winners(kind, results, at) for kind, results in bounds]

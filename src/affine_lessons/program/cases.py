@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from affine_lessons.expr import OPPOSITES, Expr, FloorDiv, Mod, as_expr
 from affine_lessons.kernel import Poly
 from affine_lessons.mlir import Op, types
-from affine_lessons.program.intervals import Interval, interval_of
+from affine_lessons.program.intervals import interval_of
 from affine_lessons.program.refs import Ref
-from affine_lessons.program.scope import Definition, Scope, Test
+from affine_lessons.program.scope import Definition, Interval, Scope, Test
 from affine_lessons.prover import Cases, Clause, compare
 from affine_lessons.smt import Numbers
 

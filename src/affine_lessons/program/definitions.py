@@ -142,8 +142,7 @@ def _fits(reading: Reading, row: Row, exact: Expr) -> bool:
             if broken is not True
         ]
         given.append(Cases(tuple(ways), f"{op.result} is marked nuw"))
-    ends = zip(scope.fits(reading.form(exact), type_), (most <= high, low <= least), strict=True)
-    return all(is_plain or scope.is_in_range(end.poly, type_, given) for end, is_plain in ends)
+    return scope.always_fits(reading.form(exact), type_, given, (least, most))
 
 
 def _define_wrapped(reading: Reading, exact: Expr) -> None:

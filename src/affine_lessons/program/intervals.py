@@ -11,9 +11,7 @@ from affine_lessons.expr import Add, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, 
 from affine_lessons.mlir import KNOWN, Op, Value, types
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import row_of, word_of
-from affine_lessons.program.scope import Scope
-
-Interval = tuple[int, int]
+from affine_lessons.program.scope import Interval, Scope
 
 
 def interval_of(node: Expr, parts: list[Interval]) -> Interval:

@@ -12,8 +12,8 @@ from functools import cached_property
 from affine_lessons.expr import Division, Expr, Mul, nodes, variables
 from affine_lessons.mlir import Module, Value, types
 from affine_lessons.program.inputs import SMALL_BITS, index_inputs
-from affine_lessons.program.intervals import Interval, Intervals, hull, interval_of
-from affine_lessons.program.scope import Scope
+from affine_lessons.program.intervals import Intervals, hull, interval_of
+from affine_lessons.program.scope import Interval, Scope
 from affine_lessons.prover import Fact
 
 
@@ -62,8 +62,9 @@ class Spans(Intervals):
             safe = [form for form in map(scope.form, fitting) if form is not None]
             given = [fact for form in safe for fact in scope.fits(form, types.INDEX)]
             given += [fact for var in variables(part) for fact in self._facts(var)]
-            form = scope.form(part)
-            if form is None or not (form in safe or scope.always_fits(form, types.INDEX, given)):
+            if (form := scope.form(part)) is None:
+                return part
+            if form not in safe and not scope.always_fits(form, types.INDEX, given, self.of(part)):
                 return part
         return None
 

@@ -36,6 +36,7 @@ MOST_RANGES = 12  # Loops, branches and sizes whose values are known to fit: the
 FUNCTION_DEPTH = 2  # How many ops stand around the body of a function in a module.
 _AS_IT_IS = nullcontext()
 _NOTHING = Assumptions()
+Interval = tuple[int, int]
 
 
 class Definition(NamedTuple):
@@ -102,7 +103,7 @@ class Scope(Context):
         self.axes: dict[Value, Axis] = {}  # For each counter that compares as signed.
         self.loops: dict[Op, Loop] = {}  # Each `while` that is known to count.
         # So that nothing is worked out twice.
-        self.intervals: dict[Expr, tuple[int, int]] = {}
+        self.intervals: dict[Expr, Interval] = {}
         self._forms: dict[Expr, Poly | None] = {}
         self._shared: dict[Hashable, Poly] = {}
 
@@ -195,10 +196,16 @@ class Scope(Context):
         own = [r for r in refs if r.value in self.roles.found and r.value.type == types.INDEX]
         return [fact for ref in own for fact in self.fits(Poly.of(ref), types.INDEX)]
 
-    def always_fits(self, poly: Poly, type_: str, given: Sequence[Clause] = ()) -> bool:
-        return all(self.is_in_range(fact.poly, type_, given) for fact in self.fits(poly, type_))
+    def always_fits(
+        self, poly: Poly, type_: str, given: Sequence[Clause] = (), within: Interval | None = None
+    ) -> bool:
+        """The prover is asked only about those ends of the type that `within` leaves in doubt."""
+        low, high = types.signed_range(self.bits(type_))
+        are_clear = (within[1] <= high, low <= within[0]) if within else (False, False)
+        ends = zip(self.fits(poly, type_), are_clear, strict=True)
+        return all(is_clear or self._is_in_range(end.poly, type_, given) for end, is_clear in ends)
 
-    def is_in_range(self, goal: Poly, type_: str, given: Sequence[Clause]) -> bool:
+    def _is_in_range(self, goal: Poly, type_: str, given: Sequence[Clause]) -> bool:
         """`goal >= 0` says that something does not pass one end of this type."""
         if type_ != types.INDEX:
             return self.prove(goal, given) is not None

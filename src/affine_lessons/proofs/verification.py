@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from importlib import resources
+from pathlib import Path
 
 from affine_lessons import kernel
 from affine_lessons.expr import Error, Source, require_type, source_of
@@ -75,7 +75,7 @@ def _about_loop(script: Script, check: Callable[[Script], Checked]) -> Checked:
 @cache
 def theorem_texts() -> dict[str, str]:
     """The shipped theorems with their proofs, by name."""
-    text = resources.files("affine_lessons.proofs").joinpath("theorems.txt").read_text("utf-8")
+    text = Path(__file__).with_name("theorems.txt").read_text("utf-8")
     return {
         part.split()[1]: part.strip() for part in text.split("\n\n") if part.startswith("theorem")
     }

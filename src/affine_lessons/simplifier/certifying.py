@@ -22,9 +22,9 @@ def require_proved(steps: Iterable[Step]) -> None:
 
 def _is_proved(step: Step) -> bool:
     assert isinstance(step.before, Expr) and isinstance(step.after, Expr)
-    adds_no_divisor = {*divisors(step.after)} <= {*divisors(step.before)}
-    if adds_no_divisor and value(step.before) == value(step.after):
-        return True  # The kernel's own polynomials are the same.
+    is_same = value(step.before) == value(step.after)  # By the kernel's own polynomials.
+    if is_same and {*divisors(step.after)} <= {*divisors(step.before)}:
+        return True
     statement = step.statement
     assert statement
     names = plain_names(*statement.claims, *statement.givens)

@@ -11,7 +11,6 @@ from affine_lessons.prover import (
     Knowledge,
     collect,
     explain,
-    facts_in,
     find_example,
     floor,
     normal_form,
@@ -147,7 +146,8 @@ class Context:
         return any(map(self._is_in_equation, poly.atoms()))
 
     def _is_in_equation(self, atom: Atom) -> bool:
-        sides = [fact.poly for fact in facts_in(self.knowledge.about.get(atom, ())[-NEAREST:])]
+        nearest = self.knowledge.about.get(atom, ())[-NEAREST:]
+        sides = [clause.poly for clause in nearest if isinstance(clause, Fact)]
         constants = {side.constant for side in sides}
         return any(-side.constant in constants and -side in sides for side in sides)
 

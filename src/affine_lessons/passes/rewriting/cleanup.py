@@ -47,13 +47,14 @@ def clean_up(
     if replaced:
         module = _changed(module, lambda op: with_operands_replaced(op, replaced))
     uses = count_uses(module)
-    used_before: Counter[Value] = Counter() if all_dead else count_uses(original)
-    existed = () if all_dead else {value for op in original.walk() for value in op.results}
+    before = [] if all_dead else original.walk()
+    existed = {value for op in before for value in op.results}
+    used_before = {value for op in before for value in op.operands} | used_early(before)
 
     def unless_dead(op: Op) -> Op | None:
         if not is_pure(op) or any(map(uses.get, op.results)):
             return op
-        if op.result in existed and not any(map(used_before.get, op.results)):
+        if op.result in existed and used_before.isdisjoint(op.results):
             return op
         uses.subtract(set(op.operands))
         return None

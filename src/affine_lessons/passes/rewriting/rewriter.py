@@ -184,10 +184,9 @@ class Rewriter:
             if self.edits and old.operands:
                 old = self.validity.mended(with_operands_replaced(old, self.replaced))
             for op in self._edited(old):
-                if op.name == "func.func":
-                    op = self._function(op)
-                elif op.regions:
-                    op = self._with_regions_rewritten(op)
+                if any(op.regions):
+                    is_function = op.name == "func.func"
+                    op = self._function(op) if is_function else self._with_regions_rewritten(op)
                 done.append(op)
                 if op.results:
                     define(self.scope, op)
