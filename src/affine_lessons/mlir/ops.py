@@ -184,6 +184,8 @@ def with_maps(op: Op, maps: Iterable[Applied]) -> Op:
 
 def with_values_replaced(ops: Sequence[Op], new: Mapping[Value, Value]) -> list[Op]:
     """The ops with new values for old ones, where they are defined and where they are used."""
+    if not new:
+        return list(ops)
 
     def put(values: Sequence[Any]) -> tuple[Any, ...]:
         return tuple([new.get(v, v) if isinstance(v, Value) else v for v in values])
@@ -201,7 +203,7 @@ def with_values_replaced(ops: Sequence[Op], new: Mapping[Value, Value]) -> list[
             )
         return replace(old, operands=put(old.operands), results=put(old.results), regions=regions)
 
-    return list(map(op, ops)) if new else list(ops)
+    return list(map(op, ops))
 
 
 def with_ops_replaced(op: Op, new: Callable[[Op], Sequence[Op] | None]) -> Op:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from affine_lessons.expr import OPPOSITES, Division, Expr, divisors
 from affine_lessons.kernel import ZERO, Poly, TooLarge
@@ -22,7 +23,7 @@ MOST_DIVISORS = 8  # In one counter's bounds, that are noted as positive.
 def entering(scope: Scope, op: Op, region_number: int, block: Block) -> Iterator[None]:
     """Meanwhile, the scope holds what is known at the start of this block of the op."""
     with scope.inside(op, block, _facts_inside(scope, op, region_number)):
-        scope.ranges.append(list(_fitting(scope, op)))
+        scope.ranges.append(partial(_fitting, scope, op))
         yield
 
 

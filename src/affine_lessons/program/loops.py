@@ -6,11 +6,12 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from affine_lessons.expr import RECENT, Const, Error, Expr
+from affine_lessons.expr import Const, Error, Expr
 from affine_lessons.mlir import REDUCTIONS, Block, Op, Value, applied_maps, plain_operands, types
 from affine_lessons.program.refs import Ref, over_values
 from affine_lessons.program.rows import bits_of
 
+RECENT_LOOPS = 128  # Few, since each one that is remembered keeps its whole body alive.
 PARALLEL = ("scf.parallel", "scf.forall", "affine.parallel")
 LOOPS = ("scf.for", "affine.for", *PARALLEL)
 # For each op that may reduce, the x with `x op y = y` for every y.
@@ -49,7 +50,7 @@ class Loop(NamedTuple):
         return self.op.name == "scf.forall" and bool(self.op.results)
 
 
-@lru_cache(RECENT)
+@lru_cache(RECENT_LOOPS)
 def loop_of(op: Op) -> Loop | None:
     """The op as a `Loop`, with its bounds as expressions over values; or None if it is no loop."""
     if op.name not in LOOPS:

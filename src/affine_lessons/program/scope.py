@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple
@@ -87,8 +86,8 @@ class Scope(Context):
         self.parents: list[Op] = []
         self.blocks: list[Block] = []  # Which block of each parent.
         self.path: list[Clause] = []  # What the parents and the assumptions say here.
-        # What fits `index` and is not poison, or another bound. Only overflow asks about these.
-        self.ranges: list[Sequence[Expr | Fact]] = []
+        # Each gives what fits `index` and is not poison, or another bound. Only overflow asks.
+        self.ranges: list[Callable[[], Iterable[Expr | Fact]]] = []
         self.named: dict[str, Value] = {}  # The values that the assumptions speak of.
         self.index_bits = 64
         self.proofs: list[Proof] = []  # Those found for the op at hand, which its step carries.
@@ -217,7 +216,7 @@ class Scope(Context):
         """What is known to fit `index`, as far as it has to do with these clauses."""
         atoms, noted = atoms_in(clauses), list[Fact]()
         wanted = set(atoms)
-        for each in itertools.chain(*self.ranges[-MOST_RANGES:]):
+        for each in [each for listed in self.ranges[-MOST_RANGES:] for each in listed()]:
             form = each.poly if isinstance(each, Fact) else self.form(each)
             if form and not wanted.isdisjoint(leaves(form)):
                 noted += [each] if isinstance(each, Fact) else self.fits(form, types.INDEX)

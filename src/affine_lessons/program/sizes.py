@@ -41,13 +41,13 @@ def define_size(scope: Scope, op: Op) -> None:
     scope.equate(op.result, size := size_of(scope, shaped, axis, op.result.name))
     if shaped in scope.producers and scope.producers[shaped].name in _TAKE_SIZES:
         scope.learn([Fact(size, why)])
-    scope.ranges.append([Ref(op.result)])
+    scope.ranges.append(lambda: [Ref(op.result)])
     if types.memref(shaped.type):
         with suppress(TooLarge):
             sizes = [size_of(scope, shaped, each) for each in range(len(shape_of(shaped)))]
             cells = math.prod(sizes, start=ONE)
             bound = Fact(-cells + (MOST_CELLS - 1), "no memory is that large")
-            scope.ranges.append([bound])
+            scope.ranges.append(lambda: [bound])
 
 
 def define_gpu_id(scope: Scope, op: Op) -> None:

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from affine_lessons.expr import Condition, Error
-from affine_lessons.kernel import REMEMBERED, Key, Monomial, Poly, TooLarge, times
+from affine_lessons.kernel import Monomial, Poly, TooLarge, times
 from affine_lessons.prover.derivations import OPPOSITE, Proof, Split, ancestry
 from affine_lessons.prover.elimination import Budget, Contradiction, System
 from affine_lessons.prover.facts import (
@@ -91,15 +90,10 @@ def _add_cuts(system: System, facts: Sequence[Fact]) -> None:
         if not multiplied or len(multiplied) < len(fact.poly.atoms()):
             continue
         system.budget.spend(len(fact.poly.terms) ** 2 // 2)
-        for factor, sharper in _cuts(fact.poly.key):
-            if system.gone.isdisjoint(sharper.terms):
-                system.add(Fact(sharper, "cut", (fact,), (factor,)))
-
-
-@lru_cache(REMEMBERED)
-def _cuts(key: Key) -> list[tuple[Poly, Poly]]:
-    found = _factorings(Poly(dict(key)))
-    return [(q, multiple - q) for factor, multiple in found for q in (factor, -factor)]
+        for factor, multiple in _factorings(fact.poly):
+            for q in (factor, -factor):
+                if system.gone.isdisjoint((sharper := multiple - q).terms):
+                    system.add(Fact(sharper, "cut", (fact,), (q,)))
 
 
 def _factorings(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
@@ -108,9 +102,8 @@ def _factorings(poly: Poly) -> Iterator[tuple[Poly, Poly]]:
     common = tuple(atom for atom in monomials[0] if all(atom in other for other in monomials))
     guesses = [Poly({common: 1})] + [poly.cofactor(atom) for atom in poly.atoms()]
     seen: set[Poly] = set()
-    for guess in guesses:
-        guess = guess.scaled_down(guess.content)
-        if guess.number is not None or guess in seen:
+    for guess in dict.fromkeys(g.scaled_down(g.content) for g in guesses if g.number is None):
+        if guess in seen:
             continue
         quotient, rest = poly.divide(guess)
         if (rest.number or 0) < 0:

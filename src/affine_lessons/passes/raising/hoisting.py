@@ -75,6 +75,8 @@ class Hoister:
         return applied
 
     def _tidied(self, expr: Expr, may_wrap: bool) -> Expr:
+        if isinstance(expr, Ref):
+            return expr
         spans, (_, *parts) = self.forms.spans, computed([expr])
         for part in filter(spans.may_overflow, parts if may_wrap else [expr, *parts]):
             if self._is_too_large(part):
