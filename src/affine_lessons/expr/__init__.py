@@ -52,7 +52,7 @@ from affine_lessons.expr.evaluation import (
 from affine_lessons.expr.formulas import Formulas, opposite, read_expression
 from affine_lessons.expr.maps import AffineMap, IntegerSet, inputs_of, results_of
 from affine_lessons.expr.parse_affine import OPERATORS, bare_variable
-from affine_lessons.expr.scanner import ALIAS_USE, CLOSERS, STRING, SUFFIX, Scanner, T, scan
+from affine_lessons.expr.scanner import ALIAS_USE, CLOSERS, STRING, Scanner, T, scan
 from affine_lessons.expr.sources import (
     as_expression,
     as_formula,

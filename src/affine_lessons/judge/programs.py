@@ -34,8 +34,6 @@ _SYMBOL = re.compile(r'@(?=("[^"]*"|[\w$.]+))')  # At every `@`, since one may e
 def compare_programs(
     a: Module, b: Module, conditions: Sequence[Condition], **terms: Any
 ) -> Verdict:
-    for op in (*a.walk(), *b.walk()):
-        _require_clear_names(op)
     pairs, verdicts, undecided = _pairs(a, b), {}, None
     with progress("check", len(pairs)) as tick:
         for name, (old, new) in pairs.items():
@@ -89,6 +87,8 @@ def _require_clear_names(owner: Op) -> None:
 
 def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
     """By name, unless each has only one. A private one that nothing calls may have gone."""
+    for op in (*a.walk(), *b.walk()):
+        _require_clear_names(op)
     left, right = ({n: op for n, op in m.functions().items() if op.regions[0]} for m in (a, b))
     if not left:
         raise Error("there is no function with a body to compare")

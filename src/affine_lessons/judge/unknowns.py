@@ -12,6 +12,7 @@ from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import (
     ACCESSES,
     ALLOCATIONS,
+    APPLIES,
     GPU,
     KNOWN,
     TERMINATORS,
@@ -21,12 +22,16 @@ from affine_lessons.mlir import (
     types_of,
     walk,
 )
-from affine_lessons.program import HANDLERS, PARALLEL, float_function, loop_of, row_of
+from affine_lessons.program import HANDLERS, float_function, loop_of, row_of, word_of
 
 ADVICE = (
     "Lower both sides to loops over memrefs first, as mlir-opt does with --one-shot-bufferize, "
     "--convert-linalg-to-loops, --fold-memref-alias-ops or --lift-cf-to-scf"
 )
+# With the `arith` and `index` ops on integers, these leave no choice to a machine or a compiler.
+_EXACT = {*TERMINATORS, *APPLIES, *ACCESSES, "memref.dim", "memref.copy", "memref.dealloc"}
+_EXACT |= {"func.func", "func.call", "index.sizeof"}
+_EXACT |= {"scf.for", "scf.while", "scf.if", "affine.for", "affine.if"}
 
 
 def is_opaque(op: Op) -> bool:
@@ -39,32 +44,29 @@ def is_opaque(op: Op) -> bool:
 
 
 def one_run_tells_all(original: Version, rewrite: Version) -> bool:
-    """Does what they do depend on the arguments alone?"""
+    """Does what they do depend on the arguments alone, and does a run see all of it?"""
     versions = original, rewrite
     ops = [op for version in versions for op in version.ops]
-    calls = [op for v in versions for op in v.ops if op.name == "func.call" and not v.callee(op)]
-    if any(op.attributes.get("is_made_up") for op in ops):
+    if not all(map(_runs_exactly, ops)):
         return False
-    if any(op.name in PARALLEL for op in ops):
-        return False  # Another order of trips may show.
     if any(map(may_overflow_early, versions)):
         return False  # A run wraps at each step of a map, and a compiler need not.
-    if any(op.name.endswith("linearize_index") for op in ops):
-        return False  # A run notes only whether some outer bound was passed, and not which.
-    for op in ops:  # A run does not follow a memref into a cell, or out of the block that made it.
-        for found in filter(None, (types.memref(value.type) for value in op.results)):
-            if op.name not in ALLOCATIONS or not types.is_scalar(found.element):
-                return False
+    calls = [op for v in versions for op in v.ops if op.name == "func.call" and not v.callee(op)]
     if any(op.results or not all(types.is_scalar(v.type) for v in op.operands) for op in calls):
         return False  # A call may give another answer, or write something else to a memref.
+    # A run notes the numbers that a call is given, but not their types.
     kinds = {(op.attributes["callee"].strip('"'), *types_of(op.operands)) for op in calls}
-    if len(kinds) > len({name for name, *_ in kinds}):
-        return False  # A run notes the numbers that a call is given, but not their types.
-    if any(value.note for op in ops for value in op.block_arguments):
+    return len(kinds) == len({name for name, *_ in kinds})
+
+
+def _runs_exactly(op: Op) -> bool:
+    """Only integers count. A machine may give other floats, and a run loses track of a memref."""
+    if op.name in ALLOCATIONS:
+        return bool((found := types.memref(op.result.type)) and types.width(found.element))
+    if any(value.note for value in op.block_arguments):
         return False  # The interpreter holds no one to a promise such as `llvm.noalias`.
-    # A machine may give other floats than the interpreter does: in a NaN, a zero or a last digit.
-    has_floats = any(types.is_float(value.type) for op in ops for value in op.results)
-    return not has_floats and not any(map(is_opaque, ops))
+    is_listed = op.name in _EXACT or (word_of(op) and row_of(op))
+    return bool(is_listed) and all(types.width(value.type) for value in op.results)
 
 
 def require_same_ops(original: Version, rewrite: Version) -> None:

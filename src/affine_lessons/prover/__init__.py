@@ -13,7 +13,6 @@ from affine_lessons.prover.facts import (
     atoms_in,
     bounds_of,
     compare,
-    facts_in,
 )
 from affine_lessons.prover.floors import (
     MOST_DIVISORS,

@@ -22,7 +22,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from affine_lessons.expr import RECENT
 from affine_lessons.judge.proving import bijections
@@ -36,6 +36,7 @@ from affine_lessons.judge.proving.events import (
     all_events,
     refines,
 )
+from affine_lessons.judge.proving.matching import Match, Matcher
 from affine_lessons.judge.proving.obligations import NoProof, Prover, line_of, require_time
 from affine_lessons.judge.proving.scratch import last_trips, scratch_memories
 from affine_lessons.judge.proving.sites import (
@@ -44,35 +45,11 @@ from affine_lessons.judge.proving.sites import (
     conflict,
     may_feed,
     may_precede,
-    pairs_of,
 )
 from affine_lessons.judge.proving.state import Contents
 from affine_lessons.smt import F, Term, Values, free, substitute, subterms, variable
 
 MOST_GUESSES = 20  # For one pair of sites.
-
-
-class Match(NamedTuple):
-    """A store or a call of the rewrite, `new`, and the one of the original that it stands for."""
-
-    old: Site
-    new: Site
-    trips: Values  # The original's, in terms of the rewrite's.
-    sources: tuple[tuple[Site, Site], ...]  # The loads and calls that feed the two, in pairs.
-
-    @property
-    def outline(self) -> tuple[Any, ...]:
-        """The same for two copies of an unrolled body, if both are taken for the same trip."""
-        names = {name: variable(f"trip {depth}") for depth, name in enumerate(self.new.trips)}
-        terms = [self.new.domain, *(self.trips[name] for name in self.old.trips)]
-        return self.old, *(substitute(term, names) for term in terms)
-
-    @property
-    def values(self) -> Values:
-        """`trips`, and for each value that the original loads, the one that the rewrite does."""
-        twins = [zip(old.results, new.results, strict=True) for old, new in self.sources]
-        names = [zip(a, b, strict=True) for each in twins for a, b in each]
-        return {**self.trips, **dict(itertools.chain(*names))}
 
 
 def prove_by_instances(
@@ -93,13 +70,13 @@ def prove_by_instances(
     # In the rewrite, that only turns old values into poison, so it cannot hide a fault.
     new.renew(new.private.keys() - old.private.keys())
     try:
-        _Proof(prover, facts, old, new).run(is_parallel)
+        _Proof(prover, facts, old, new, is_parallel).run()
     except NoProof:
         if not (scratch := list(scratch_memories(old, partial(prover.holds, facts)))):
             raise
         old.renew(scratch)
         new.renew(scratch)
-        _Proof(prover, facts, old, new).run(is_parallel)
+        _Proof(prover, facts, old, new, is_parallel).run()
 
 
 def _unread_stores_may_race(events: Sequence[Event], is_parallel: bool) -> bool:
@@ -115,24 +92,28 @@ def _at(truth: Any, *values: tuple[Term, Any]) -> Any:
 
 
 class _Proof:
-    def __init__(self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites) -> None:
+    def __init__(
+        self, prover: Prover, facts: Sequence[Any], old: Sites, new: Sites, is_parallel: bool
+    ) -> None:
         self.prover, self.old, self.new = prover, old, new
+        self.is_parallel = is_parallel  # Some loop around all these events is.
         self.matches: list[Match] = []
+        self.matcher = Matcher(old, new, self.matches)
         self.late = {*old.needs_after_calls(), *new.needs_after_calls(), *new.needs_after_loops()}
         self.facts = [*facts, *self._given(old, [], {}), *self._given(new, [], {})]
 
-    def run(self, is_parallel: bool) -> None:
+    def run(self) -> None:
         # A private store is matched after the loads that it feeds, since they tell which it is.
         private = [site for site in self.new.effects if site.is_private]
         for site in [*(x for x in self.new.effects if not x.is_private), *reversed(private)]:
             self.matches.append(self.match(site))
         for site in self.old.effects:
             self.feeds_loads(site) if site.is_private else self.is_reached(site)
-        self.keeps_order(is_parallel)
+        self.keeps_order()
         self.keeps_last_stores()
         for site in self.new.needs:
             self.is_defined(site)
-        self.adds_no_race(is_parallel)
+        self.adds_no_race()
 
     def _given(
         self,
@@ -166,7 +147,9 @@ class _Proof:
         last = self.matches[-1].old.number if self.matches else -1
         olds.sort(key=lambda old: (old.number <= last, old.number))  # Those after the last first.
         guesses = [
-            m for old in olds for m in itertools.islice(self._guesses(old, new), MOST_GUESSES)
+            m
+            for old in olds
+            for m in itertools.islice(self.matcher.guesses(old, new), MOST_GUESSES)
         ]
         taken = {match.outline for match in self.matches}
         guesses.sort(key=lambda guess: (self._is_same(guess) is not True, guess.outline in taken))
@@ -185,53 +168,6 @@ class _Proof:
         if self.prover.holds(facts, runs):
             raise NoProof(f"{op} was not shown to do the same as {twin}")
         raise NoProof(f"the trips of {op} could not be paired with those of {twin}")
-
-    def _guesses(self, old: Site, new: Site) -> Iterator[Match]:
-        """Twins have equal subscripts and values. Solve that for the original's trips."""
-        require_time()
-        theirs, mine = self.old.sources(old), self.new.sources(new)
-        pairs = tuple(pairs_of(theirs, mine))
-        twins = Match(old, new, {}, pairs).values
-        alike = [(old, new), *pairs, *pairs_of(self.old.readings(old), self.new.readings(new))]
-        # A private buffer that has changed its type may have shrunk.
-        alike = [(a, b) for a, b in alike if not a.is_private or a.event.memory == b.event.memory]
-        terms = [both for a, b in alike for both in zip(a.index, b.index, strict=False)]
-        terms += self._beside_loads(old, new)
-        terms += [
-            (substitute(a.term, twins), b.term) for a, b in zip(old.values, new.values, strict=True)
-        ]
-        equations = [each for both in terms for each in bijections.differences(*both)]
-        unknowns = self.old.unknowns | self.new.unknowns
-        equations = [each for each in equations if unknowns.isdisjoint(free(each))]
-        for trips in bijections.forward(old, new, equations, {}):
-            found = dict(pairs)
-            for source in theirs:  # The rewrite may load a cell once where the original did twice.
-                at = tuple(substitute(term, trips) for term in source.index)
-                for other in mine:
-                    if (other.target, other.index) == (source.target, at):
-                        found.setdefault(source, other)
-            if len(found) == len(theirs):
-                yield Match(old, new, trips, tuple(found.items()))
-
-    def _beside_loads(self, old: Site, new: Site) -> Iterator[tuple[Any, Any]]:
-        """A smaller buffer is a window on the old one, so a store keeps its distance to a load.
-
-        In a loop that is around both, it is likely to stay on the load's trip too.
-        """
-        for match, old_load, new_load in self._private_loads(old):
-            places = zip(old.index, old_load.index, new.index, new_load.index, strict=False)
-            pairs = [(a, substitute(x, match.trips) + b - y) for a, x, b, y in places]
-            pairs += [(name, match.trips[name]) for name in old.trips if name in match.trips]
-            others = set(match.new.trips).difference(new.trips)
-            if new_load.event.memory == new.event.memory:
-                yield from ((a, b) for a, b in pairs if others.isdisjoint(free(b)))
-
-    def _private_loads(self, store: Site) -> Iterator[tuple[Match, Site, Site]]:
-        """The original's loads from this store's private buffer, each with its match and twin."""
-        for match in self.matches if store.is_private else ():
-            for old, new in match.sources:
-                if old.is_private and old.event.memory == store.event.memory:
-                    yield match, old, new
 
     def _is_same(self, match: Match) -> Any:
         """The truth that the twins touch the same cells, and from the same loads make the same."""
@@ -266,7 +202,7 @@ class _Proof:
 
     def feeds_loads(self, old: Site) -> None:
         """all, for a private store: where it comes before a load of its cell, so does a twin."""
-        for link in self._private_loads(old):
+        for link in self.matcher.private_loads(old):
             runs, old_load, (load, at) = self._instance(*link, "1st")
             scope, ways = {name: at[name] for name in load.scope}, []
             for match in (match for match in self.matches if match.old is old):
@@ -285,7 +221,7 @@ class _Proof:
         facts = [*self.facts, *given, old.domain, *self._given(self.old, old.nest, {})]
         self.prover.require(facts, goal, f"a trip of {line_of(old.event.op)} may be skipped")
 
-    def keeps_order(self, is_parallel: bool) -> None:
+    def keeps_order(self) -> None:
         """order and once, for each two accesses or calls, loads included.
 
         If two instances conflict in either version, and the rewrite may run one first, then they
@@ -304,7 +240,7 @@ class _Proof:
         for (x, old_x, new_x), (y, old_y, new_y) in itertools.product(firsts, seconds):
             require_time()
             was, now = conflict(*old_x, *old_y), conflict(*new_x, *new_y)
-            if new_y[0].may_not_return and (is_parallel or new_x[0].is_parallel):
+            if new_y[0].may_not_return and (self.is_parallel or new_x[0].is_parallel):
                 was = now = True  # A race is undefined, so it may not move above a call.
             matters = now if new_x[0].is_private else F.any(was, now)
             if matters is not False:
@@ -377,7 +313,7 @@ class _Proof:
         if (load := next(loads, None)) and load.event.op is need.event.op:
             for old in (site for site in self.old.all if isinstance(site.event, Load)):
                 if old.target == load.target and len(old.values) == len(load.values):
-                    yield from itertools.islice(self._guesses(old, load), 1)
+                    yield from itertools.islice(self.matcher.guesses(old, load), 1)
 
     def _told_by(self, match: Match, need: Site) -> Iterator[Any]:
         """What the original's being defined says of the instance that goes with this need."""
@@ -404,12 +340,13 @@ class _Proof:
                 return False
         return True
 
-    def adds_no_race(self, is_parallel: bool) -> None:
+    def adds_no_race(self) -> None:
         """`order` has spoken of a load only on the trips on which it feeds something."""
         for site in self.new.all:
-            if isinstance(site.event, Load) and site.results and (is_parallel or site.is_parallel):
+            is_parallel = self.is_parallel or site.is_parallel
+            if isinstance(site.event, Load) and site.results and is_parallel:
                 # Where a loop further out is parallel, its other trips are not in view.
-                is_alone = not is_parallel and F.no(self.new.races_with(site))
+                is_alone = not self.is_parallel and F.no(self.new.races_with(site))
                 facts, ways = [*self.facts, site.domain], F.any(is_alone, *self._feeds(site))
                 self.prover.require(facts, ways, f"{line_of(site.event.op)} may race")
 

@@ -119,9 +119,12 @@ class Sites:
 
     def needs_after_loops(self) -> Iterator[Site]:
         """Those that a run may never get to, because it is undefined in an earlier loop."""
-        for first, need in itertools.combinations(self.needs, 2):
-            if first.nest != need.nest[: len(first.nest)] and not first.event.is_assumed:
+        earlier: set[tuple[Level, ...]] = set()
+        for need in self.needs:
+            if any(nest != need.nest[: len(nest)] for nest in earlier):
                 yield need
+            if not need.event.is_assumed:
+                earlier.add(need.nest)
 
     def uses(self, memory: Memory) -> list[Site]:
         return [x for x in self.all if isinstance(x.event, Access) and x.event.memory == memory]
