@@ -9,6 +9,7 @@ import affine_lessons as al
 from affine_lessons.kernel.polynomials import Poly
 from affine_lessons.program.definitions import define
 from affine_lessons.program.interpreter import call
+from affine_lessons.program.intervals import Intervals
 from affine_lessons.program.machine import Machine
 from affine_lessons.program.memory import Buffer
 from affine_lessons.program.operations import prepare
@@ -30,6 +31,9 @@ def claims(module):
             forms = {value: scope.value(value) for value in values if scope.bits(value.type)}
             mentions = [Fact(form, "") for form in forms.values()]
             clauses = scope.knowledge.around(mentions + scope.path)[len(mentions) :]
+            for value, form in forms.items():
+                low, high = Intervals(scope, scope.intervals).of(Ref(value))
+                clauses += [Fact(form - low, ""), Fact(-form + high, "")]
             found[op] = clauses, forms, scope.tests.get(op.result), scope.definitions.get(op.result)
     return found
 
