@@ -108,18 +108,14 @@ def through_the_passes(seed):
         program = each(program).program
     made = list(dict.fromkeys(al.parse(str(each)) for each in [*made, program]))
     compared = sum(assert_same_behaviour(original, each, random_inputs(seed, 12)) for each in made)
-    for each in made:
+    # Where a `linearize_index` overflows it is poison to the passes, while a run lets it wrap.
+    for each in [] if original.walk("affine.linearize_index") else made:
         assert_same_behaviour(original, each, edge_inputs(seed, 4, 32))
-        assert_same_behaviour(original, each, _wide_inputs(seed, original, each))
+        assert_same_behaviour(original, each, without_map_overflow(each, edge_inputs(seed, 8, 64)))
     once = al.simplify(original).program
     assert al.simplify(al.parse(str(once))).program == once
     assert _cost(once) <= _cost(original)
     return made, compared
-
-
-def _wide_inputs(seed, original, rewritten):
-    count = 0 if original.walk("affine.linearize_index") else 8  # It overflows as a map does.
-    return without_map_overflow(rewritten, edge_inputs(seed, count, 64))
 
 
 def _cost(module):

@@ -237,3 +237,57 @@ def test_a_promise_counts_only_for_what_uses_its_value(result):
     %r = affine.apply affine_map<(d0, d1) -> ({result})>(%l, %j)
     {use("%r")}"""
     assert "mod 8" in str(al.simplify(al.parse(function(body, "%n: index, %j: index"))).program)
+
+
+NSW = "overflow<nsw>"
+
+
+def counting_by(value):
+    """A while loop that makes no trip survives a step that is poison. An `scf.for` does not."""
+    return f"""%start = arith.constant 0 : i32
+    %one = arith.constant 1 : i32
+    %step = arith.maxsi {value}, %one : i32
+    {counting("%step", type_="i32", flag=NSW)}"""
+
+
+LOADED = "%p = memref.load %A[] : memref<i32>\n" + counting_by("%p")
+FRESH = "%T = memref.alloca() : memref<i32>\n"
+POISONED = {
+    "a copy": f"{FRESH} memref.copy %T, %A : memref<i32> to memref<i32>\n{LOADED}",
+    "a chosen memref": f"{FRESH} %B = arith.select %g, %T, %A : memref<i32>\n"
+    + LOADED.replace("%A", "%B"),
+    "a cell of another type": f"""%x = arith.extsi %n : i32 to i64
+    %y = arith.muli %x, %w {NSW} : i64
+    memref.store %y, %W[] : memref<i64>
+    {LOADED}""",
+    "an unknown op": f"""%y = arith.addi %n, %n {NSW} : i32
+    linalg.fill ins(%y : i32) outs(%A : memref<i32>)
+    {LOADED}""",
+    "the trip before": f"""{constants(0, 1, 2)}
+    %ten = arith.constant 10 : i32
+    %last = scf.for %trip = %c0 to %c2 step %c1 iter_args(%p = %ten) -> i32 {{
+      %v = func.call @next() : () -> i32
+      %following = arith.addi %v, %ten {NSW} : i32
+      %is_small = arith.cmpi slt, %v, %ten : i32
+      scf.if %is_small {{ {counting_by("%p")} }}
+      scf.yield %following : i32
+    }}""",
+}
+ARGUMENTS = "%n: i32, %w: i64, %g: i1, %A: memref<i32>, %W: memref<i64>"
+
+
+@pytest.mark.parametrize("name", POISONED)
+def test_poison_is_followed_to_a_step(name):
+    program = "func.func private @next() -> i32\n" + function(POISONED[name], ARGUMENTS)
+    assert "may be poison" in al.uplift_while(program).declined[0].reason
+
+
+def test_a_cell_that_nothing_writes_is_no_poison():
+    assert al.uplift_while(function(LOADED, ARGUMENTS)).steps
+
+
+@pytest.mark.parametrize(("mark", "is_uplifted"), [("", True), (NSW, False)])
+def test_a_callee_may_be_handed_poison(mark, is_uplifted):
+    callee = f"func.func private @g(%p: i32, %n: i32) {{ {counting_by('%p')}\nreturn }}\n"
+    body = f"%p = arith.addi %n, %n {mark} : i32\nfunc.call @g(%p, %n) : (i32, i32) -> ()"
+    assert bool(al.uplift_while(callee + function(body, "%n: i32")).steps) == is_uplifted

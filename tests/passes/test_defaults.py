@@ -235,3 +235,44 @@ def test_work_that_would_not_end_soon_is_refused():
     body = f"{loops} affine.store %n, %a[%i0] : memref<4xindex> {'}' * 12}"
     first, *_, last = al.dependences(function(body, "%n: index, %a: memref<4xindex>"))
     assert first.status == "parallel" and "deep" in first.can_swap(last).reason
+
+
+BRANCH = f"scf.if %t {{ {use('%n')} }}"
+TOO_LARGE = {
+    "a type wider than index": f"""
+    %x = arith.extsi %w : i64 to i128
+    %zero = arith.constant 0 : i128
+    %twice = arith.addi %x, %x : i128
+    %t = arith.cmpi sge, %twice, %zero : i128
+    {BRANCH}""",
+    "the argument of a later block": f"""
+    %top = arith.constant {TOP} : index
+    cf.br ^next(%top : index)
+    ^next(%x: index):
+    %t = arith.cmpi sle, %n, %x : index
+    {BRANCH}""",
+    "the size of a view": f"""{constants(0, 2**20)}
+    %size = arith.muli %n, %c{2**20} : index
+    %v = memref.reinterpret_cast %A to offset: [0], sizes: [%size], strides: [0]
+        : memref<?xi8> to memref<?xi8, strided<[0]>>
+    %d = memref.dim %v, %c0 : memref<?xi8, strided<[0]>>
+    %x = arith.muli %d, %c{2**20} {NSW} : index
+    %low = arith.constant {-(2**62)} : index
+    %t = arith.cmpi sge, %x, %low : index
+    {BRANCH}""",
+    "what an unknown op computes": f"""
+    %x, %carry = arith.addui_extended %n, %n : index, i1
+    %t = arith.cmpi sle, %n, %x : index
+    {BRANCH}""",
+    "an unsigned counter": f"""
+    %zero = arith.constant 0 : i64
+    %step = arith.constant {2**62} : i64
+    %end = arith.maxsi %w, %zero : i64
+    scf.for unsigned %i = %zero to %end step %step : i64 {{ {use("%n")} }}""",
+}
+
+
+@pytest.mark.parametrize("name", TOO_LARGE)
+def test_nothing_is_raised_that_may_not_fit_on_small_inputs(name):
+    result = al.raise_affine(function(TOO_LARGE[name], "%n: index, %w: i64, %A: memref<?xi8>"))
+    assert not result.steps and "fit" in result.declined[0].reason

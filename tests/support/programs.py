@@ -281,8 +281,9 @@ def without_map_overflow(program, inputs):
             behaviour(program, arguments, is_original=True)
         except IndexOverflow:
             continue
-        except al.Error:
-            pass
+        except al.Error as error:
+            if "the counter would pass" in error.message and "affine." in str(error):
+                continue
         yield arguments
 
 

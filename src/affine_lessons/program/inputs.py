@@ -16,7 +16,6 @@ from affine_lessons.mlir import (
     Op,
     Value,
     buffer_of,
-    is_math,
     is_store,
     types,
 )
@@ -31,22 +30,18 @@ def index_inputs(
     bodies = {op.attributes["name"].strip('"') for op in ops if _has_body(op)}
     alone = {*apart, *(op.result for op in ops if op.name in ALLOCATIONS)}
     writes_cells = any(_may_write_an_index(op, alone) for op in ops)
-    # A size may be one that the function chose, or a constant that a cast has hidden.
-    sets_sizes = any(op.name in ALLOCATIONS and op.operands for op in ops)
-    sets_sizes = sets_sizes or any(_has_huge_axis(v) for op in ops for v in op.operands)
+    calls = [op for op in ops if op.name == "func.call"]
+    answers = [op for op in calls if op.attributes["callee"].strip('"') not in bodies]
+    given = {*arguments, *(value for op in answers for value in op.results)}
 
-    def gives_inputs(op: Op) -> bool:
+    def reads_an_input(op: Op) -> bool:
         if op.name in LOADS:  # A global's cell may be a constant.
             return op.operands[0] in arguments and not writes_cells
-        if op.name in SIZES:  # Where the rank is not known, the type tells nothing.
-            shaped = op.operands[0]
-            is_given = shaped in arguments and not _has_huge_axis(shaped)
-            return bool(types.shaped(shaped.type)) and (is_given or not sets_sizes)
-        if op.name == "func.call":
-            return op.attributes["callee"].strip('"') not in bodies
-        return op.name in GPU or not (op.name in KNOWN or is_math(op) or op.regions)
+        if op.name in SIZES:
+            return op.operands[0] in given and _has_small_axes(op.operands[0])
+        return op.name in GPU
 
-    found = [*arguments, *(value for op in filter(gives_inputs, ops) for value in op.results)]
+    found = [*given, *(op.result for op in filter(reads_an_input, ops))]
     return {value for value in found if value.type == types.INDEX}
 
 
@@ -62,6 +57,7 @@ def _may_write_an_index(op: Op, alone: Collection[Value]) -> bool:
     return is_unknown or op.name == "memref.copy"
 
 
-def _has_huge_axis(value: Value) -> bool:
+def _has_small_axes(value: Value) -> bool:
+    """Is each size either a `?`, and so an input, or a small number?"""
     found = types.shaped(value.type)
-    return bool(found and any((size or 0) >> SMALL_BITS - 1 for size in found.shape))
+    return bool(found and not any((size or 0) >> SMALL_BITS - 1 for size in found.shape))

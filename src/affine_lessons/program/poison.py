@@ -12,6 +12,7 @@ from affine_lessons.mlir import (
     ALLOCATIONS,
     KNOWN,
     LOADS,
+    SIZES,
     STORES,
     TERMINATORS,
     Op,
@@ -33,45 +34,62 @@ _MAKE_POISON = ("arith.fptosi", "arith.fptoui", *ALLOCATIONS, "ub.poison")
 
 
 class Poisoning(Analysis):
-    """Follows a value back to all that it may come from. A function's arguments are not poison."""
+    """Follows a value back to all that it may come from. The outside hands in no poison."""
 
     @cached_property
     def origins(self) -> dict[Value, Op]:
         return {v: op for op in self.module.walk() for v in (*op.results, *op.block_arguments)}
 
     @cached_property
-    def stores(self) -> list[Op]:
-        return [op for name in STORES for op in self.module.walk(name)]
+    def written(self) -> list[Value]:
+        """What may get into memory. Where memrefs overlap, it may be read back as another type."""
+        ops = self.module.walk()
+        unknown = [op for op in ops if op.name not in KNOWN and any(map(_is_memref, op.operands))]
+        stored = [op.operands[0] for op in ops if op.name in (*STORES, "memref.copy")]
+        return stored + [value for op in unknown for value in op.operands]
 
     def source(self, value: Value, sound: Iterable[Value] = ()) -> Op | None:
-        """An op that may make this value poison while the `sound` ones are not, if there is one."""
-        scope = self.scope
-        waiting, seen = [value], set(feeding(scope, [*sound, *_observed(scope)]))
+        """An op that may make this value poison while the `sound` ones are not, if there is one.
+
+        What is known here holds of this trip and this call. Behind a loop, a load or a call, a
+        value may be that of another.
+        """
+        scope, elsewhere = self.scope, Scope()
+        elsewhere.no_overflow, elsewhere.index_bits = scope.no_overflow, scope.index_bits
+        waiting = [(value, scope)]
+        seen = {(each, scope) for each in feeding(scope, [*sound, *_observed(scope)])}
         while waiting:
-            if (value := waiting.pop()) in seen:
-                continue
-            seen.add(value)
+            value, known = visit = waiting.pop()
             op = scope.producers.get(value) or self.origins.get(value)
-            if op is None or (op.name == "func.func" and value in op.body.arguments):
+            if (
+                visit in seen or op is None or value in scope.axes
+            ):  # To loop on poison is undefined.
                 continue
-            if op.name.strip('"') in _MAKE_POISON or _breaks_a_promise(scope, op):
+            seen.add(visit)
+            if op.name.strip('"') in _MAKE_POISON or _breaks_a_promise(known, op):
                 return op
-            waiting += self._inputs(op)
+            behind = known if is_pure(op) else elsewhere
+            waiting += [(each, behind) for each in self._inputs(op, value)]
         return None
 
-    def _inputs(self, op: Op) -> list[Value]:
-        if is_pure(op):
-            return [value for value in op.operands if not value.type.startswith("memref")]
-        others = list(op.operands)
-        if op.name in LOADS:
-            others += [s.operands[0] for s in self.stores if s.operands[0].type == op.result.type]
-        callee = self.module.functions().get(op.attributes.get("callee", "").strip('"'), op)
-        ends = [
-            inner
-            for inner in walk([callee])
-            if inner.name in TERMINATORS or inner.name not in KNOWN
-        ]
-        return others + [value for end in ends for value in end.operands]
+    def _inputs(self, op: Op, value: Value) -> list[Value]:
+        if is_pure(op):  # A memref whose cells are poison still has its sizes.
+            return [v for v in op.operands if not (op.name in SIZES and _is_memref(v))]
+        if op.name == "func.func" and value in op.body.arguments:
+            calls = [call for call in self.module.walk("func.call") if self._callee(call) is op]
+            return [call.operands[op.body.arguments.index(value)] for call in calls]
+        ends = [x for x in walk([self._callee(op)]) if x.name in TERMINATORS or x.name not in KNOWN]
+        may_read = op.name in LOADS or (op.name not in KNOWN and any(map(_is_memref, op.operands)))
+        given = [v for each in (op, *ends) for v in each.operands]
+        return given + self.written if may_read else given
+
+    def _callee(self, op: Op) -> Op:
+        """Or else the op itself."""
+        return self.module.functions().get(op.attributes.get("callee", "").strip('"'), op)
+
+
+def _is_memref(value: Value) -> bool:
+    return value.type.startswith("memref")
 
 
 def _observed(scope: Scope) -> list[Value]:

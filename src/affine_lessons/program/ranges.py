@@ -32,9 +32,9 @@ class Spans(Intervals):
     @cached_property
     def inputs(self) -> set[Value]:
         called = {op.attributes["callee"].strip('"') for op in self.module.walk("func.call")}
-        functions = self.module.walk("func.func")
+        functions = [op for op in self.module.walk("func.func") if op.regions[0]]
         entries = [op for op in functions if op.attributes["name"].strip('"') not in called]
-        return index_inputs(self.module.walk(), {v for op in entries for v in op.block_arguments})
+        return index_inputs(self.module.walk(), {v for op in entries for v in op.body.arguments})
 
     def of_operator(self, node: Expr, parts: list[Interval]) -> Interval:
         is_product = isinstance(node, Mul) and all(low != high for low, high in parts)

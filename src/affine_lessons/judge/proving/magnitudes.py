@@ -9,7 +9,7 @@ import math
 
 from affine_lessons.expr import Add, Const, Expr, Mod, Mul, Sub, fold
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import APPLIES, KNOWN, Op, applied_maps, basis, index_count, types
+from affine_lessons.mlir import APPLIES, KNOWN, Op, applied_maps, basis, index_count, is_math, types
 from affine_lessons.program import (
     SMALL_BITS,
     Ref,
@@ -28,9 +28,10 @@ class Magnitudes:
     def __init__(self, version: Version) -> None:
         self.version, arguments = version, version.function.body.arguments
         self.inputs = index_inputs(version.ops, arguments, () if version.may_overlap else arguments)
-        # So is what an unknown op hands to its regions, as a launch does its ids.
-        handed = [v for op in version.ops if op.name not in KNOWN for v in op.block_arguments]
-        self.inputs.update(value for value in handed if value.type == types.INDEX)
+        for op in version.ops:  # So is what an unknown op gives, or hands to its regions.
+            if op.name not in KNOWN and not is_math(op):
+                given = op.block_arguments if op.regions else op.results
+                self.inputs.update(value for value in given if value.type == types.INDEX)
         self.bounds = dict.fromkeys(self.inputs, 1 << SMALL_BITS - 1)  # On absolute values.
         for op in version.ops:
             self._define(op)

@@ -93,7 +93,8 @@ class Hoister:
         spans, sound = self.forms.spans, self._sound
         if not spans.may_overflow(substitute(part, sound)):
             return False
-        fitting = [sound[x] for x in nodes(part) if x in sound and spans.may_overflow(x)]
+        used = [sound[x] for x in nodes(part) if x in sound and spans.may_overflow(x)]
+        fitting = [ref for ref in used if not spans.may_overflow(ref)]  # An i128 need not.
         return spans.overflowing([part], fitting) is not None
 
     @cached_property

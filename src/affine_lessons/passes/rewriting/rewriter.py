@@ -264,7 +264,8 @@ class Rewriter:
         return op if new == op.regions else replace(op, regions=new)
 
     def _block(self, parent: Op, region_number: int, block: Block) -> Block:
-        if not self._has_work(walk(block.ops)):
+        is_alone = len(parent.regions[region_number]) == 1  # Or a later block may use its values.
+        if is_alone and not self._has_work(walk(block.ops)):
             return block
         with entering(self.scope, parent, region_number, block):
             ops = self._ops(block.ops, parent.name in SCOPES)
