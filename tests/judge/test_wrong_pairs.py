@@ -59,3 +59,11 @@ def test_a_proof_says_when_it_leaves_out_large_inputs():
     scaled = f"%r = affine.apply affine_map<(d0) -> ((d0 * {2**40}) floordiv {2**40})>(%n)"
     verdict = al.check(plain.replace("return %n", f"{scaled}\nreturn %r"), plain)
     assert verdict.status == "proved" and "beyond 32 bits" in verdict.detail
+
+
+@pytest.mark.parametrize(("was", "now"), [("", "nested"), ("", "private"), ("nested", "private")])
+def test_a_function_may_not_be_hidden_from_its_callers(was, now):
+    wider, narrower = (f"func.func {v} @f(%a: i8) -> i8 {{ return %a : i8 }}" for v in (was, now))
+    assert al.check(narrower, wider).status == "proved"
+    with pytest.raises(al.Error, match=f"made @f {now}"):
+        al.check(wider, narrower)

@@ -28,6 +28,7 @@ from affine_lessons.mlir import (
 from affine_lessons.progress import progress, seconds_left
 
 MOST_REPEATED_OPS = 10_000
+_VISIBILITIES = ("public", "nested", "private")
 _SYMBOL = re.compile(r'@(?=("[^"]*"|[\w$.]+))')  # At every `@`, since one may end a string.
 
 
@@ -102,8 +103,9 @@ def _pairs(a: Module, b: Module) -> dict[str, tuple[Op, Op]]:
     for name, op in left.items():
         if name not in right and (op in public or not public):
             raise Error(f"the second program has no function @{name}")
-        if name in right and _is_private(right[name]) and not _is_private(op):
-            raise Error(f"the second program has made @{name} private, so no one can call it")
+        was, now = (each.attributes["visibility"] or "public" for each in (op, right.get(name, op)))
+        if _VISIBILITIES.index(now) > _VISIBILITIES.index(was):
+            raise Error(f"the second program has made @{name} {now}, so it may lose its callers")
     for name in sorted(named - left.keys()):
         old, new = (m.functions().get(name) for m in (a, b))
         if old and new and (new.regions[0] or signature(old) != signature(new)):

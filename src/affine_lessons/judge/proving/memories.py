@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from affine_lessons.judge.proving.events import Memory
 from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import ALLOCATIONS, KNOWN, LOADS, STORES, Block, Op, Value, types
-from affine_lessons.program import LOOPS, bits_of
+from affine_lessons.program import LOOPS, MOST_CELLS, bits_of
 
 
 class _Placed(NamedTuple):
@@ -60,6 +61,8 @@ def _allocations(version: Version, placed: list[_Placed]) -> Iterator[tuple[Valu
     for op, block, parents in placed:
         if op.name not in ALLOCATIONS or not _is_plain(op.result):
             continue
+        if "workgroup" in op.result.type.lower():  # Other threads of a GPU have it too.
+            continue
         uses = users[op.result]
         is_freed = op.name == "memref.alloc" and uses and uses[-1].op.name == "memref.dealloc"
         if is_freed and uses[-1].block is block:  # As its last use, and once, that cannot matter.
@@ -85,7 +88,9 @@ def _placed(block: Block, parents: tuple[Op, ...]) -> Iterator[_Placed]:
 def _is_plain(value: Value) -> bool:
     """Does it hold numbers, with a cell of its own for each list of subscripts?"""
     found = types.memref(value.type)
-    return found is not None and found.layout is None and types.is_scalar(found.element)
+    if not found or math.prod(size or 1 for size in found.shape) >= MOST_CELLS:
+        return False
+    return found.layout is None and types.is_scalar(found.element)
 
 
 def _cells(value: Value, version: Version) -> tuple[int, int]:

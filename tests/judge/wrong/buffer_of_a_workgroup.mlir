@@ -1,0 +1,21 @@
+// cannot tell: Another thread writes the cell that this one reads.
+func.func @f(%o: memref<32xi32>, %x: i32) {
+ %t = gpu.thread_id x
+ %c0 = arith.constant 0 : index
+ %s = memref.alloc() : memref<32xi32, #gpu.address_space<workgroup>>
+ memref.store %x, %s[%t] : memref<32xi32, #gpu.address_space<workgroup>>
+ gpu.barrier
+ %v = memref.load %s[%c0] : memref<32xi32, #gpu.address_space<workgroup>>
+ memref.store %v, %o[%t] : memref<32xi32>
+ return
+}// -----
+func.func @f(%o: memref<32xi32>, %x: i32) {
+ %t = gpu.thread_id x
+ %c0 = arith.constant 0 : index
+ %s = memref.alloc() : memref<32xi32, #gpu.address_space<workgroup>>
+ memref.store %x, %s[%t] : memref<32xi32, #gpu.address_space<workgroup>>
+ gpu.barrier
+ %v = memref.load %s[%c0] : memref<32xi32, #gpu.address_space<workgroup>>
+ memref.store %x, %o[%t] : memref<32xi32>
+ return
+}
