@@ -93,7 +93,8 @@ def _globals(original: Version, rewrite: Version) -> dict[str, Value]:
     scopes = [original.module.ops, *(op.body.ops for op in original.module.walk("builtin.module"))]
     beside = next((ops for ops in scopes if original.function in ops), ())
     declared = [_match(_WRITABLE_GLOBAL, op) for op in beside]
-    is_private = {each[2]: each[1] == '"private"' for each in declared if each}
+    # One with no initial value is defined elsewhere, so others may have it.
+    is_private = {x[2]: x[1] == '"private"' and "=" in x.string for x in declared if x}
     found: dict[str, str] = {}
     for version in (original, rewrite):
         own = set(walk([version.function]))

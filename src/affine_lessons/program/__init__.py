@@ -50,5 +50,5 @@ from affine_lessons.program.rows import (
     word_of,
 )
 from affine_lessons.program.scope import Definition, Scope
-from affine_lessons.program.sizes import MOST_CELLS, shape_of, size_of
+from affine_lessons.program.sizes import shape_of, size_of
 from affine_lessons.program.walking import Analysis, visit

@@ -18,10 +18,11 @@ from affine_lessons.prover import Fact
 
 
 def computed(exprs: Iterable[Expr]) -> list[Expr]:
-    """What must fit `index` for a map not to overflow: its results, dividends and divisors."""
+    """What must fit `index` for a map not to overflow: its results, and all under a division."""
     exprs = list(exprs)
     divisions = [n for e in exprs if e.cost >= Division.price for n in nodes(e)]
-    return exprs + [part for n in divisions if isinstance(n, Division) for part in n.children]
+    divided = [part for n in divisions if isinstance(n, Division) for part in n.children]
+    return [*exprs, *{node: None for part in divided for node in nodes(part)}]
 
 
 class Spans(Intervals):

@@ -127,13 +127,15 @@ class WithMaps(Execution):
         used: Sequence[Expr],
         poison: Any = False,
     ) -> tuple[list[Any], Any]:
-        """The terms, and the truth that one of `used`, a dividend or a divisor is too large.
+        """The terms, and the truth that one of `used`, or a step under a division, is too large.
 
-        A sum or a product may wrap on the way to those, and still end with the right bits.
+        Any other sum or product may wrap on the way, and still end with the right bits. Under a
+        division none may, since MLIR takes a dividend apart as it reads it.
         """
         steps = [] if self.version.no_overflow else steps_of(exprs)
         early = set(filter(self.magnitudes.may_overflow, steps))
-        parts = [x for node in steps if isinstance(node, Division) for x in node.children]
+        divided = [x for node in steps if isinstance(node, Division) for x in node.children]
+        parts = [node for each in divided for node in nodes(each)]
         parts += [Neg(node.lhs) for node in steps if isinstance(node, CeilDiv)]
         terms, defined = terms_of([*exprs, *steps], term_of)
         self.need(defined)
