@@ -11,8 +11,9 @@ def interchange(outer, at):
     if any(outer.defines(value) for value in inner.operands):
         return al.Declined("the inner loop's bounds depend on the outer loop")
     # The inner bounds are about to be worked out even where the outer loop makes no trip.
-    if at.may_fail(inner.lower) or at.may_fail(inner.upper):
-        return al.Declined("the inner loop's bounds may be poison, or may divide by zero")
+    # So is the last step of its counter, which may go up to step - 1 past the upper bound.
+    if at.may_fail(inner.lower) or at.may_fail(inner.upper + (inner.step - 1)):
+        return al.Declined("the inner loop's bounds may be poison, overflow, or divide by zero")
     legality = at.dependence(outer).can_swap(at.dependence(inner))
     if not legality:
         return al.Declined(legality.reason)

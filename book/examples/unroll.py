@@ -2,8 +2,6 @@
 
 import affine_lessons as al
 
-LARGEST_STEP = 2**62 - 1  # Twice a larger one would not fit an index.
-
 
 @al.pattern("scf.for")
 def unroll(loop, at):
@@ -18,11 +16,12 @@ def unroll(loop, at):
     # That distance may be too large for a signed number, so the remainder is an unsigned one.
     top = at.op(f"arith.maxsi {lower}, {upper} : index")
     distance = at.op(f"arith.subi {top}, {lower} : index")
-    if at.proves(step <= LARGEST_STEP):
+    largest = 2 ** (at.index_bits - 2) - 1  # Twice a larger step would not fit an index.
+    if at.proves(step <= largest):
         twice = at.op(f"arith.addi {step}, {step} : index")
         left_over = at.op(f"arith.remui {distance}, {twice} : index")
     else:  # If the step turns out to be too large, leave every trip to the second loop.
-        capped = at.op(f"arith.minsi {step}, {at.value(LARGEST_STEP)} : index")
+        capped = at.op(f"arith.minsi {step}, {at.value(largest)} : index")
         twice = at.op(f"arith.addi {capped}, {capped} : index")
         fits = at.op(f"arith.cmpi eq, {capped}, {step} : index")
         rest = at.op(f"arith.remui {distance}, {twice} : index")

@@ -313,3 +313,33 @@ def test_the_command(tmp_path, capsys):
         assert line in printed
     assert main(["dependences", str(file), "--assume", "%n <= 2"]) == 0
     assert "tiling %i, %j: legal" in capsys.readouterr().out
+
+
+def test_no_direction_is_read_off_an_unsigned_counter_that_changes_its_sign():
+    program = """func.func @f(%A: memref<8xindex>) {
+      %from = arith.constant 127 : i8
+      %to = arith.constant 129 : i8
+      %one = arith.constant 1 : i8
+      scf.for unsigned %i = %from to %to step %one : i8 {
+        affine.for %j = 0 to 4 { affine.store %j, %A[%j] : memref<8xindex> }
+      }
+      return
+    }"""
+    assert al.dependences(program)[0].directions == (("<",),)
+
+
+@pytest.mark.parametrize(("second", "status"), [("%A", "cannot tell"), ("%B", "parallel")])
+def test_no_alias_does_not_part_what_a_call_here_overlaps(second, status):
+    kind = "memref<8xindex>"
+    program = f"""func.func private @shift(%X: {kind}, %Y: {kind}) {{
+      affine.for %i = 0 to 7 {{
+        %v = affine.load %X[%i] : {kind}
+        affine.store %v, %Y[%i + 1] : {kind}
+      }}
+      return
+    }}
+    func.func @f(%A: {kind}, %B: {kind}) {{
+      func.call @shift(%A, {second}) : ({kind}, {kind}) -> ()
+      return
+    }}"""
+    assert al.dependences(program, assume="no-alias")[0].status == status

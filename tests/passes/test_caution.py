@@ -291,3 +291,27 @@ def test_a_callee_may_be_handed_poison(mark, is_uplifted):
     callee = f"func.func private @g(%p: i32, %n: i32) {{ {counting_by('%p')}\nreturn }}\n"
     body = f"%p = arith.addi %n, %n {mark} : i32\nfunc.call @g(%p, %n) : (i32, i32) -> ()"
     assert bool(al.uplift_while(callee + function(body, "%n: i32")).steps) == is_uplifted
+
+
+INSIDE_UNKNOWN_OPS = [
+    """%r:2 = affine.delinearize_index %n into (4, 8) : index, index
+    %x = affine.apply affine_map<(d0) -> (d0)>(%r#1)
+    affine.prefetch %A[%r#0, %x], read, locality<3>, data : memref<?x?xindex>""",
+    f"""{constants(0, 1)}
+    scf.for %i = %c0 to %n step %c1 {{
+      gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+                 threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {{
+        %x = arith.addi %i, %c0 : index
+        affine.store %x, %A[0, symbol(%x)] : memref<?x?xindex>
+        gpu.terminator
+      }}
+    }}""",
+]
+
+
+@pytest.mark.parametrize("body", INSIDE_UNKNOWN_OPS)
+def test_what_is_simplified_around_an_unknown_op_can_be_read_again(body, need):
+    need("mlir-opt-22")
+    result = al.simplify(function(body, "%n: index, %A: memref<?x?xindex>"))
+    assert result.steps and al.parse(str(result.program)) == result.program
+    assert mlir.opt(str(result.program))

@@ -63,6 +63,43 @@ def test_interchange_is_proved_or_declined():
     assert not example("interchange", nest(FILL, "%p", poison)).steps
 
 
+SPIN = "scf.while : () -> () { scf.condition(%t) } do { scf.yield }"
+TEST = "%t = arith.cmpi eq, %j, %m : index\n"
+CUBE = "%p = affine.apply affine_map<()[s] -> (s * s * s)>()[%m]"
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        nest(f"{TEST}{SPIN}\n{FILL}"),
+        f"func.func private @spin(%t: i1) {{ {SPIN}\nreturn }}\n"
+        + nest(f"{TEST}func.call @spin(%t) : (i1) -> ()\n{FILL}"),
+        nest(FILL, f"{2**63 - 1} step 5"),
+        nest(FILL, "%p", CUBE),
+        nest(FILL, "affine_map<()[s] -> (s * s * s)>()[%m]"),
+        nest(FILL, "%p", "%u = llvm.mlir.poison : i64\n%p = arith.index_cast %u : i64 to index"),
+    ],
+)
+def test_interchange_moves_nothing_undefined_above_an_endless_or_an_empty_loop(program):
+    result = example("interchange", program)
+    assert result.declined and not result.steps
+
+
+def narrow(program):
+    return f"module attributes {{dlti.dl_spec = #dlti.dl_spec<index = 32 : i64>}} {{ {program} }}"
+
+
+def test_unrolling_minds_the_width_of_index():
+    result = example("unroll", narrow(SUM.replace("step %c1", "step %k")))
+    assert result.steps and al.run(result.program, None, 0, 5, 1).results == (20,)
+
+
+@pytest.mark.parametrize(("divisor", "is_safe"), [(2**32, False), (2**32 - 1, False), (256, True)])
+def test_a_narrow_index_may_make_a_divisor_0_or_minus_1(divisor, is_safe):
+    program = SUM.replace("constant 2 ", f"constant {divisor} ").replace("muli %k", "divsi %k")
+    assert bool(example("hoist", narrow(program)).steps) == is_safe
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["hoist", "peel", "unroll"])
 def test_what_an_example_does_to_a_real_kernel_is_proved(name, need):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from affine_lessons.expr import NO_ALIAS, Expr
@@ -30,6 +31,7 @@ from affine_lessons.program import (
     Ref,
     Scope,
     as_loop,
+    match_counting_loop,
     over_values,
     shape_of,
     size_of,
@@ -90,6 +92,19 @@ class Survey:
     def are_apart(self, a: Value | None, b: Value | None) -> bool:
         return a is not b and {a, b} <= self.separate and not {a, b} <= self.unmarked
 
+    @cached_property
+    def _handed_overlaps(self) -> set[Op]:
+        """`no-alias` speaks of the outside. If one call here overlaps memrefs, any callee may."""
+        calls, functions = self.module.walk("func.call"), self.module.functions()
+        roots = {op.result for op in self.module.walk() if op.name in ALLOCATIONS}
+        roots.update(v for op in functions.values() if op.regions[0] for v in op.body.arguments)
+        callees = {call: functions[call.attributes["callee"].strip('"')] for call in calls}
+        for call in (call for call in calls if callees[call].regions[0]):
+            memrefs = [value for value in call.operands if not types.is_scalar(value.type)]
+            if len(memrefs) > 1 and len(roots.intersection(memrefs)) < len(memrefs):
+                return set(callees.values())
+        return set()
+
     def _note(self, op: Op) -> None:
         scope = self.scope
         loops = filter(None, map(scope.loop, scope.parents))
@@ -105,7 +120,7 @@ class Survey:
             self._written = set()
             arguments = op.body.arguments if op.regions[0] else ()
             self.separate.update(arguments)
-            if NO_ALIAS not in self.assumptions.words:
+            if NO_ALIAS not in self.assumptions.words or op in self._handed_overlaps:
                 self.unmarked.update(each for each in arguments if not is_noalias(op, each))
         self._note_inputs(op)
         self._note_loop(op, site)
@@ -153,7 +168,8 @@ class Survey:
             callee = self.module.functions()[op.attributes["callee"].strip('"')]
             inside = list(walk([callee]))
             is_plain = callee.regions[0] and not callers  # Look into one call, and no deeper.
-            if not is_plain or any(any(self._touched(inner, (op,))) for inner in inside):
+            may_not_end = any(inner.name == "scf.while" for inner in inside)
+            if not is_plain or may_not_end or any(any(self._touched(x, (op,))) for x in inside):
                 yield None, True
         elif op.name not in KNOWN and not op.name.strip('"').startswith(("arith.", "math.")):
             yield None, True
@@ -165,7 +181,9 @@ class Survey:
         if not loop or loop.is_parallel or not loop.initial or block is not op.regions[-1][0]:
             return None
         if op.name == "scf.while":
-            return op.body.arguments[op.operands.index(loop.initial[0])]
+            counter, starts = match_counting_loop(op).counter, op.operands
+            pairs = zip(op.body.arguments, starts, strict=True)
+            return next(v for v, start in pairs if start is loop.initial[0] and v is not counter)
         return next(
             (v for v, new in zip(loop.carried, end.operands, strict=True) if v is not new), None
         )

@@ -16,7 +16,7 @@ from typing import Literal
 from affine_lessons.dependence.accesses import Survey
 from affine_lessons.dependence.conflicts import Conflicts, Directions, Finding, Witness
 from affine_lessons.expr import NO_ALIAS, NO_OVERFLOW, Assume, Error
-from affine_lessons.mlir import Module, Op, Value, as_program, is_pure
+from affine_lessons.mlir import Module, Op, Value, as_program, is_pure, walk
 from affine_lessons.program import advice_on, assumptions_for
 from affine_lessons.progress import progress
 
@@ -71,7 +71,9 @@ class Dependence:
         "<" says that the later access has the larger counter, and ">" that it has the smaller.
         """
         around = ("=",) * len(self._nest[:-1])
-        if self._value in self._survey.uncounted:
+        # An unsigned counter that seems to fall may be rising, so nothing is said of the others.
+        is_unsigned = any(op.attributes.get("unsigned") for op in walk([self.loop]))
+        if self._value in self._survey.uncounted or (is_unsigned and self.status != "parallel"):
             return ((*around, "<"),)
         found = (
             () if self.status == "parallel" else Conflicts(self._survey, self._value).directions()
@@ -168,6 +170,9 @@ def _why_not_a_band(survey: Survey, band: Sequence[Value]) -> str | None:
         for op in outer.body.ops[:-1]:
             if op is not inner and not is_pure(op):
                 return f"the nest is not perfect: {op.name} stands between its loops"
+    for op in walk([ops[-1]]):  # A trip that is undefined must not move above one that never ends.
+        if op.name == "scf.while" and not survey.scope.loop(op):
+            return "a while loop inside it may never end"
     return None
 
 

@@ -35,6 +35,7 @@ class _Verifier:
     def __init__(self) -> None:
         self.roles = Roles()
         self.functions: dict[str, Op] = {}
+        self.knows_roles = True  # An unknown op may make symbols of all that stands outside it.
         self.well_formed: set[tuple[object, ...]] = set()
 
     def check_ops(self, ops: Sequence[Op], parent: Op | None, visible: set[Value]) -> None:
@@ -64,7 +65,7 @@ class _Verifier:
                 require(False, op, f"uses {value}, which is not defined before it in this function")
         if syntax := KNOWN.get(op.name):
             self._check_form(op, syntax)
-            if "maps" in op.attributes:
+            if "maps" in op.attributes and self.knows_roles:
                 self._check_roles(op)
         if op.name == "scf.parallel":
             steps = [self.roles.constants.get(each.step, 1) for each in scf.ranges(op)]
@@ -72,7 +73,10 @@ class _Verifier:
         if op.name == "func.call":
             self._check_call(op)
         if op.regions:
-            self._check_regions(op, set() if op.name == "func.func" else visible)
+            outer, is_function = self.knows_roles, op.name == "func.func"
+            self.knows_roles = is_function or (outer and op.name in KNOWN)
+            self._check_regions(op, set() if is_function else visible)
+            self.knows_roles = outer
 
     def _check_form(self, op: Op, syntax: Syntax) -> None:
         """Repeated lines share their attributes. If they share their types too, one check does."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from affine_lessons.expr import Add, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, fold
+from affine_lessons.expr import Add, Const, Expr, FloorDiv, Max, Min, Mod, Mul, Neg, Sub, fold
 from affine_lessons.mlir import KNOWN, Op, Value, types
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import row_of, word_of
@@ -23,6 +23,9 @@ def interval_of(node: Expr, parts: list[Interval]) -> Interval:
         return -high, -low
     if isinstance(node, Add | Sub):
         return (low + least, high + most) if type(node) is Add else (low - most, high - least)
+    if isinstance(node, Min | Max):
+        pick = min if isinstance(node, Min) else max
+        return pick(low, least), pick(high, most)
     if isinstance(node, Mod):
         return 0, min(most - 1, high) if low >= 0 else most - 1
     corners = [(x, y) for x in (low, high) for y in (least, most)]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from affine_lessons.expr import variables
+from affine_lessons.expr import Expr, nodes, variables
 from affine_lessons.kernel import TooLarge
 from affine_lessons.mlir import (
-    ALLOCATIONS,
     KNOWN,
     LOADS,
     SIZES,
@@ -24,13 +24,15 @@ from affine_lessons.mlir import (
 )
 from affine_lessons.program.cases import Reading, Unreadable
 from affine_lessons.program.definitions import stated
+from affine_lessons.program.ranges import Spans
 from affine_lessons.program.refs import Ref
 from affine_lessons.program.rows import row_of
 from affine_lessons.program.scope import Scope
 from affine_lessons.program.walking import Analysis
 
-# A float may not fit an integer, and a new memref holds nothing yet.
-_MAKE_POISON = ("arith.fptosi", "arith.fptoui", *ALLOCATIONS, "ub.poison")
+# A float may not fit an integer, a new memref holds nothing yet, and many dialects have a poison.
+_MAKES_POISON = re.compile(r"fpto[su]i|alloc|poison|undef|tensor\.empty")
+_PROMISES = ("nsw", "nuw", "exact", "nneg", "nnan", "ninf")
 
 
 class Poisoning(Analysis):
@@ -47,6 +49,15 @@ class Poisoning(Analysis):
         unknown = [op for op in ops if op.name not in KNOWN and any(map(_is_memref, op.operands))]
         stored = [op.operands[0] for op in ops if op.name in (*STORES, "memref.copy")]
         return stored + [value for op in unknown for value in op.operands]
+
+    @cached_property
+    def spans(self) -> Spans:
+        return Spans(self.module, self.scope)
+
+    def may_overflow(self, exprs: Iterable[Expr]) -> bool:
+        """Could a map of these pass the ends of `index` on small inputs?"""
+        steps = [node for expr in exprs for node in nodes(expr) if node.children]
+        return not self.scope.no_overflow and any(map(self.spans.may_overflow, steps))
 
     def source(self, value: Value, sound: Iterable[Value] = ()) -> Op | None:
         """An op that may make this value poison while the `sound` ones are not, if there is one.
@@ -66,7 +77,9 @@ class Poisoning(Analysis):
             ):  # To loop on poison is undefined.
                 continue
             seen.add(visit)
-            if op.name.strip('"') in _MAKE_POISON or _breaks_a_promise(known, op):
+            if _MAKES_POISON.search(op.name) or _breaks_a_promise(known, op):
+                return op
+            if (definition := stated(op)) and self.may_overflow(definition.exprs):
                 return op
             behind = known if is_pure(op) else elsewhere
             waiting += [(each, behind) for each in self._inputs(op, value)]
@@ -115,8 +128,10 @@ def feeding(scope: Scope, values: list[Value]) -> dict[Value, None]:
 
 def _breaks_a_promise(scope: Scope, op: Op) -> bool:
     row = row_of(op, scope.index_bits)
-    if row is None or row.poison is None:
-        return any(arith.has_flag(op, flag) for flag in ("nnan", "ninf"))
+    if row is None:  # It may be on floats, or on vectors.
+        return op.name.startswith("arith.sh") or any(arith.has_flag(op, x) for x in _PROMISES)
+    if row.poison is None:
+        return False
     try:
         return any(case.answer is not False for case in _Trusting(scope, op).cases(row.poison))
     except (Unreadable, TooLarge):

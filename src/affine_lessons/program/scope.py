@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from affine_lessons.expr import NO_OVERFLOW, Const, Division, Error, Expr, Undefined, Var, variables
 from affine_lessons.kernel import REMEMBERED, Atom, Key, Poly, TooLarge, leaves
-from affine_lessons.mlir import KNOWN, Block, Op, Roles, Value, index_width, types, walk
+from affine_lessons.mlir import KNOWN, Block, Op, Roles, Value, arith, index_width, types, walk
 from affine_lessons.program.assumed import Assumptions
 from affine_lessons.program.loops import Axis, Loop, loop_of
 from affine_lessons.program.refs import Ref
@@ -177,6 +177,14 @@ class Scope(Context):
 
     def bits(self, type_: str) -> int:
         return bits_of(type_, self.index_bits)
+
+    def cannot_fail(self, op: Op) -> bool:
+        """As MLIR has it, but a narrow `index` may turn a constant divisor into 0 or -1."""
+        if not self.roles.cannot_fail(op):
+            return False
+        if op.name not in arith.DIVISIONS or not (bits := self.bits(op.result.type)):
+            return True
+        return types.wrap(self.roles.constants[op.operands[1]], bits) not in (0, -1)
 
     def fits(self, poly: Poly, type_: str) -> list[Fact]:
         """Facts that say that a signed value of this type can hold `poly`."""

@@ -80,12 +80,14 @@ def _write_inline(writer: Writer, applied: Applied) -> str:
 
 def needs_plain_names(op: Op) -> list[Value]:
     """MLIR 22 cannot read `%r#0` and `%r#1`, or `%r#0` twice, in one list of subscripts."""
-    if op.name not in ("affine.load", "affine.store", "affine.parallel"):
+    is_unknown = op.name.startswith("affine.") and "pieces" in op.attributes  # As `prefetch` is.
+    if not is_unknown and op.name not in ("affine.load", "affine.store", "affine.parallel"):
         return []
     grouped = [value for value in op.operands if "#" in value.name]
     if not grouped:
         return []
-    text = " ".join(_write_inline(Writer(lambda *_: ""), each) for each in applied_maps(op))
+    lists = [_write_inline(Writer(lambda *_: ""), each) for each in applied_maps(op)]
+    text = " ".join(map(str, grouped) if is_unknown else lists)
     return [value for value in grouped if text.count(value.name.partition("#")[0] + "#") > 1]
 
 

@@ -120,7 +120,7 @@ class AffineForms(Analysis):
     def _note_fixed(self, op: Op) -> None:
         is_arithmetic = op.name.startswith("arith.") or word_of(op)
         cost = 1 + sum(map(self.cost, op.operands)) if is_arithmetic else LONGEST_HOIST
-        if cost >= LONGEST_HOIST or not self.scope.roles.cannot_fail(op):
+        if cost >= LONGEST_HOIST or not self.scope.cannot_fail(op):
             return
         # An unknown op may not let its regions see outside.
         if all(parent.name in KNOWN for parent in self.scope.parents):

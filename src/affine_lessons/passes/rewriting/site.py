@@ -105,15 +105,22 @@ class Site(Builder):
         require_type(value, Ref, "a value of the program")
         return self.scope.roles[value.value].value.replace("unknown", "neither")
 
+    @property
+    def index_bits(self) -> int:
+        return self.scope.index_bits
+
     def may_fail(self, expr: Expr) -> bool:
-        """May it be poison, or divide by something that is not positive?"""
+        """May it be poison, overflow, or divide by something that is not positive?"""
         poisoning = Poisoning(self.module, self.scope)
-        return not self._is_defined([expr]) or any(map(poisoning.source, values_in(expr)))
+        if not self._is_defined([expr]) or poisoning.may_overflow([expr]):
+            return True
+        return any(map(poisoning.source, values_in(expr)))
 
     def is_safe(self, op: Operation) -> bool:
         """May the op run where it would not have? It must have no effect, and never fail."""
-        by_constants = all(isinstance(each, Const) and each.value > 0 for each in op.divisors)
-        return by_constants and self.scope.roles.cannot_fail(op.ir)
+        largest = 2 ** (self.index_bits - 1) - 1
+        by_constants = all(isinstance(x, Const) and 0 < x.value <= largest for x in op.divisors)
+        return by_constants and self.scope.cannot_fail(op.ir)
 
     def dependence(self, loop: Operation) -> Dependence:
         """What `dependences` says of this loop, or of one inside it."""
