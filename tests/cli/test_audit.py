@@ -91,3 +91,14 @@ def test_a_value_that_a_test_leaves_unused_counts_as_seen(cli, tmp_path):
 def test_a_change_to_an_unused_value_is_caught():
     marked = [with_uses(al.parse(text), True) for text in (UNUSED, UNUSED.replace("muli", "addi"))]
     assert al.check(*with_marks_stored("f", *marked)).status == "refuted"
+
+
+def test_a_load_that_nothing_uses_is_taken_as_seen(cli, tmp_path):
+    loop = "affine.for %i = 0 to 10 { %v = affine.load %A[%i] : memref<10xf32> }"
+    (tmp_path / "loads.mlir").write_text(
+        f"func.func @f(%A: memref<10xf32>) {{\n{loop}\n{loop}\nreturn\n}}"
+    )
+    (found,) = json.loads(
+        cli("audit", "loads.mlir", "--pass=--affine-loop-fusion", "--json").stdout
+    )
+    assert found["status"] == "proved" and "taken as seen" in found["detail"]

@@ -13,7 +13,7 @@ from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import ALLOCATIONS, KNOWN, LOADS, STORES, Block, Op, Value, types
 from affine_lessons.program import LOOPS, bits_of
 
-MOST_BYTES = 2**56  # No machine has so many. Far beyond, the addresses of cells wrap round.
+MOST_BYTES = 2**56  # No machine has so many.
 
 
 class _Placed(NamedTuple):
@@ -40,7 +40,7 @@ def arguments(original: Version, rewrite: Version) -> dict[int, Memory]:
         return {}  # That may be an argument, after which a use of it is undefined.
     found = {}
     for number, value in enumerate(original.function.body.arguments):
-        if (cells := types.memref(value.type)) and _is_plain(value, original):
+        if (cells := types.memref(value.type)) and _is_plain(value):
             memory = Memory(f"argument {number}", *_cells(value, original))
             # Cells of one type coincide or lie apart, unless they are wider than a word.
             is_wide = any(int(bits) > 64 for bits in re.findall(r"\d+", cells.element))
@@ -61,9 +61,9 @@ def _allocations(version: Version, placed: list[_Placed]) -> Iterator[tuple[Valu
         for operand in each.op.operands:
             users[operand].append(each)
     for op, block, parents in placed:
-        if op.name not in ALLOCATIONS or not _is_plain(op.result, version):
+        if op.name not in ALLOCATIONS or not _is_plain(op.result):
             continue
-        if "workgroup" in op.result.type.lower():  # Other threads of a GPU have it too.
+        if not _can_be_private(op.result, version):
             continue
         uses = users[op.result]
         is_freed = op.name == "memref.alloc" and uses and uses[-1].op.name == "memref.dealloc"
@@ -87,10 +87,15 @@ def _placed(block: Block, parents: tuple[Op, ...]) -> Iterator[_Placed]:
             yield from _placed(inner, (*parents, op))
 
 
-def _is_plain(value: Value, version: Version) -> bool:
+def _is_plain(value: Value) -> bool:
     """Does it hold numbers, with a cell of its own for each list of subscripts?"""
     found = types.memref(value.type)
-    if not found or found.layout is not None or not types.is_scalar(found.element):
+    return found is not None and found.layout is None and types.is_scalar(found.element)
+
+
+def _can_be_private(made: Value, version: Version) -> bool:
+    """Other threads of a GPU share a workgroup's memory. In a huge memref, addresses wrap round."""
+    if not (found := types.memref(made.type)) or "workgroup" in made.type.lower():
         return False
     cells, bits = math.prod(size or 1 for size in found.shape), types.width(found.element) or 128
     return cells * max(bits // 8, 1) < MOST_BYTES and cells < 1 << version.index_bits - 1
