@@ -153,3 +153,13 @@ def test_one_meaning_serves_integers_grids_and_sympy():
     assert al.to_sympy(expr).subs({d0: -7, s0: 2}).doit() == -429
     with pytest.raises(al.Undefined):
         al.evaluate(expr, d0=1, s0=np.array([1, 0]))
+
+
+def test_a_counter_that_never_starts_cannot_overflow():
+    program = """func.func @f(%n: index, %m: index) {
+      affine.parallel (%i, %j) = (0, 0) to (symbol(%n), symbol(%m)) step (1, 2) { }
+      return
+    }"""
+    assert al.run(program, "f", 0, 2**63 - 1).results == ()
+    with pytest.raises(al.Undefined, match="the counter would pass"):
+        al.run(program, "f", 1, 2**63 - 1)

@@ -179,7 +179,8 @@ def _loop(machine: Machine, loop: Loop) -> Action:
         for axis in loop.axes:
             lower = max(next(given) for _ in axis.lowers)
             upper = min(next(given) for _ in axis.uppers)
-            ranges.append(_counts(machine, loop, range(lower, upper), next(given), bits))
+            span = range(lower, upper) if all(ranges) else range(0)  # Or its counter never starts.
+            ranges.append(_counts(machine, loop, span, next(given), bits))
         # An `affine.parallel` has no initial values: each total starts from its identity.
         held = [frame[value] for value in loop.initial] or [each.start for each in combiners]
         for point in machine.trips(loop, ranges):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from affine_lessons.judge.proving.events import Memory
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import ALLOCATIONS, KNOWN, LOADS, STORES, Block, Op, Value, types
+from affine_lessons.mlir import ALLOCATIONS, GPU, KNOWN, LOADS, STORES, Block, Op, Value, types
 from affine_lessons.program import LOOPS, bits_of
 
 MOST_BYTES = 2**56  # No machine has so many.
@@ -94,8 +94,10 @@ def _is_plain(value: Value) -> bool:
 
 
 def _can_be_private(made: Value, version: Version) -> bool:
-    """Other threads of a GPU share a workgroup's memory. In a huge memref, addresses wrap round."""
-    if not (found := types.memref(made.type)) or "workgroup" in made.type.lower():
+    """A GPU's threads may share a special memory space. In a huge memref, addresses wrap round."""
+    if not (found := types.memref(made.type)):
+        return False
+    if found.space and any(op.name in GPU or "barrier" in op.name for op in version.ops):
         return False
     cells, bits = math.prod(size or 1 for size in found.shape), types.width(found.element) or 128
     return cells * max(bits // 8, 1) < MOST_BYTES and cells < 1 << version.index_bits - 1
