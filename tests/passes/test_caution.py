@@ -315,3 +315,35 @@ def test_what_is_simplified_around_an_unknown_op_can_be_read_again(body, need):
     result = al.simplify(function(body, "%n: index, %A: memref<?x?xindex>"))
     assert result.steps and al.parse(str(result.program)) == result.program
     assert mlir.opt(str(result.program))
+
+
+def test_a_promise_that_is_never_kept_stops_no_pass():
+    body = f"""%minus = arith.constant -3 : index
+    affine.for %i = 0 to %n {{
+      %x = arith.subi %i, %minus overflow<nuw> : index
+      %y = affine.min affine_map<(d0) -> (d0, 4)>(%x)
+      {use("%i")}
+    }}"""
+    for each in (al.simplify, al.fold_min):
+        assert al.check(each(function(body))).status == "proved"
+
+
+@pytest.mark.parametrize(("assume", "is_uplifted"), [("%n >= %step", False), ("%step > 0", True)])
+def test_what_is_assumed_inside_a_loop_stays_there(assume, is_uplifted):
+    loop = counting("%step", flag=NSW, body="%step = arith.constant 4 : index")
+    result = al.uplift_while(function(loop, "%start: index, %n: index"), assume=assume)
+    assert bool(result.steps) == is_uplifted
+
+
+def test_no_reduction_is_cut_down_to_64_bits():
+    body = f"""{constants(0, 1)}
+    %sum = scf.parallel (%i) = (%c0) to (%n) step (%c1) init (%c0) -> index {{
+      scf.reduce(%i : index) {{
+      ^bb0(%a: index, %b: index):
+        %both = arith.addi %a, %b : index
+        scf.reduce.return %both : index
+      }}
+    }}"""
+    layout = "module attributes {dlti.dl_spec = #dlti.dl_spec<index = 128 : i64>}"
+    (refusal,) = al.raise_affine(f"{layout} {{ {function(body)} }}").declined
+    assert "index is wider" in refusal.reason

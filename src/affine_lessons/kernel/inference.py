@@ -175,11 +175,12 @@ def split(formula: Formula) -> Theorem:
 
 
 def cases(choice: Theorem, branches: Sequence[Theorem]) -> Theorem:
-    """What follows from A, and follows from B, follows from `A or B`."""
+    """What follows from A, and follows from B, follows from `A or B`. An empty `or` is false."""
     options = choice.claim.parts if isinstance(choice.claim, Or) else (choice.claim,)
-    _require(len(options) == len(branches) and len({branch.claim for branch in branches}) == 1)
+    claim = branches[0].claim if branches else FALSE
+    _require(len(options) == len(branches) and all(branch.claim == claim for branch in branches))
     rest = [branch.given - {option} for option, branch in zip(options, branches, strict=True)]
-    return _made(branches[0].claim, "cases", [choice, *branches], given=choice.given.union(*rest))
+    return _made(claim, "cases", [choice, *branches], given=choice.given.union(*rest))
 
 
 def suppose(formula: Formula, absurd: Theorem) -> Theorem:

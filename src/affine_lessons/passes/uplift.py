@@ -22,6 +22,7 @@ from affine_lessons.program import (
     Poisoning,
     Ref,
     define,
+    define_hoisted,
     is_taken_not_to_wrap,
     match_counting_loop,
 )
@@ -45,8 +46,7 @@ def uplift(op: Operation, at: Site) -> Answer:
     try:
         loop = match_counting_loop(op.ir)
         new.ops += loop.hoisted
-        for invariant in loop.hoisted:
-            define(at.scope, invariant)
+        define_hoisted(at.scope, op.ir, loop)
         stride, because = _stride(at, loop)
         proof = _never_wraps(at, op.ir, loop, stride)
     except NotCounting as reason:

@@ -15,6 +15,7 @@ from affine_lessons.program.counting import (
     CountingLoop,
     NotCounting,
     as_loop,
+    define_hoisted,
     is_taken_not_to_wrap,
     match_counting_loop,
 )

@@ -75,8 +75,7 @@ def match_counting_loop(op: Op) -> CountingLoop:
 def as_loop(op: Op, scope: Scope) -> Loop:
     """The `Loop` that a while loop is, if it counts an index upward."""
     found = match_counting_loop(op)
-    for invariant in found.hoisted:
-        define(scope, invariant)
+    define_hoisted(scope, op, found)
     step = -Ref(found.step) if found.step_is_negated else Ref(found.step)
     stride, after = scope.form(step), op.regions[1][0]
     is_plain = found.goes_up and not found.is_unsigned and found.counter.type == types.INDEX
@@ -91,6 +90,18 @@ def as_loop(op: Op, scope: Scope) -> Loop:
         v for v, inner in zip(op.operands, op.body.arguments, strict=True) if inner not in fixed
     )
     return Loop(op, (Axis(counter, (Ref(found.start),), (upper,), step),), initial, False, False)
+
+
+def define_hoisted(scope: Scope, op: Op, loop: CountingLoop) -> None:
+    """What is assumed of a value in the body holds only if the loop makes a trip."""
+    is_in_body = any(loop.step in inner.results for inner in op.regions[1][0].ops)
+    for condition in scope.conditions if is_in_body else ():
+        if {loop.step.name} < set(condition.names):
+            raise NotCounting(
+                f"'{condition}' is assumed only inside it; define {loop.step} before it"
+            )
+    for invariant in loop.hoisted:
+        define(scope, invariant)
 
 
 def is_taken_not_to_wrap(loop: CountingLoop, scope: Scope) -> bool:

@@ -175,7 +175,7 @@ def _loop(machine: Machine, loop: Loop) -> Action:
     def act(operands: list[Any], frame: Frame) -> Sequence[Any]:
         numbers = bounds([observed(frame[ref.value]) for ref in inputs])
         given = iter([INTEGERS.unsigned(x, bits) for x in numbers] if loop.is_unsigned else numbers)
-        ranges = []
+        ranges: list[range] = []
         for axis in loop.axes:
             lower = max(next(given) for _ in axis.lowers)
             upper = min(next(given) for _ in axis.uppers)

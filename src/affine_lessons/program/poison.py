@@ -10,6 +10,7 @@ from typing import Any
 from affine_lessons.expr import Expr, nodes, variables
 from affine_lessons.kernel import TooLarge
 from affine_lessons.mlir import (
+    APPLIES,
     KNOWN,
     LOADS,
     SIZES,
@@ -79,8 +80,10 @@ class Poisoning(Analysis):
             seen.add(visit)
             if _MAKES_POISON.search(op.name) or _breaks_a_promise(known, op):
                 return op
-            if (definition := stated(op)) and self.may_overflow(definition.exprs):
-                return op
+            if op.name in (*APPLIES, "affine.linearize_index"):
+                definition = stated(op) or scope.definitions.get(value)
+                if not definition or self.may_overflow(definition.exprs):
+                    return op
             behind = known if is_pure(op) else elsewhere
             waiting += [(each, behind) for each in self._inputs(op, value)]
         return None

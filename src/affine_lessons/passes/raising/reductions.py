@@ -30,6 +30,8 @@ def reduction_kinds(loop: Loop, scope: Scope) -> tuple[str, ...]:
             and types.is_scalar(result.type)
         ):
             raise Refusal(f"{result} is reduced in a way that affine.parallel has no name for")
+        if result.type == types.INDEX and scope.index_bits > 64:
+            raise Refusal(f"affine.parallel would reduce {result} as an i64, and index is wider")
         if kind in _FLOAT_STARTS and str(scope.roles.constants.get(start)) != _FLOAT_STARTS[kind]:
             raise Refusal(
                 f"affine.parallel starts {kind} at {_FLOAT_STARTS[kind]}, "
