@@ -100,7 +100,7 @@ def _beside_release(named_texts, rounds):
 
 
 def passes():
-    yield ["The four passes", "Inputs", RELEASE, "Now", "Faster by", "Folds lost", "Maps"]
+    yield ["The four passes", "Inputs", RELEASE, "Now", "Times as long", "Folds lost", "Maps"]
     for name, (old, _, before), (new, _, after) in _beside_release(workloads(), ROUNDS):
         lost = sum(now > then for (then, _), (now, _) in zip(before, after, strict=True))
         changes = [now - then for (_, then), (_, now) in zip(before, after, strict=True)]
@@ -110,7 +110,7 @@ def passes():
             len(after),
             f"{old:.2f} s",
             f"{new:.2f} s",
-            f"{old / new:.1f} times",
+            f"{new / old:.2f}",
             lost,
             maps,
         ]
@@ -120,10 +120,10 @@ def long_work():
     from speed import program
 
     texts = {"100,000 lines": [program(3450, 1)], "A chain of 60 mins": [chain_of_mins(60)]}
-    yield ["The four passes, once", RELEASE, "Now", "Faster by"]
+    yield ["The four passes, once", RELEASE, "Now", "Times as long"]
     for name, *runs in _beside_release(texts, 1):
         cells = [f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak, _ in runs]
-        yield [name, *cells, f"{runs[0][0] / runs[1][0]:.1f} times"]
+        yield [name, *cells, f"{runs[1][0] / runs[0][0]:.2f}"]
 
 
 if __name__ == "__main__":
