@@ -39,7 +39,7 @@ from affine_lessons.program.memory import Buffer, Index, Poison, layout_of
 from affine_lessons.program.operations import HANDLERS, prepare
 from affine_lessons.program.poison import Poisoning, feeding
 from affine_lessons.program.ranges import Spans, computed
-from affine_lessons.program.refs import Ref, over_values
+from affine_lessons.program.refs import Ref, over_values, values_in
 from affine_lessons.program.rows import (
     WITH_ROWS,
     Row,

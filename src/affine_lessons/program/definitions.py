@@ -128,11 +128,13 @@ def _fits(reading: Reading, row: Row, exact: Expr) -> bool:
     """Where the result is not poison, its operands fit their types and its flags are kept."""
     scope, op = reading.scope, reading.op
     low, high = types.signed_range(scope.bits(type_ := op.result.type))
-    least, most = reading.interval(exact)
-    if not reading.taken:  # No case has told of signs, so what the operands come from tells more.
-        least, most = Intervals(scope, scope.intervals).of(exact)
-    if (low <= least and most <= high) or reading.taken:
+    if reading.taken:
+        least, most = reading.interval(exact)
         return low <= least and most <= high
+    # No case has told of signs, so what the operands come from tells more.
+    least, most = Intervals(scope, scope.intervals).of(exact)
+    if low <= least and most <= high:
+        return True
     operands = [scope.value(value) for value in op.operands if value.type == types.INDEX]
     given: list[Clause] = [f for form in operands for f in scope.fits(form, types.INDEX)]
     if row.poison and has_flag(op, "nuw"):

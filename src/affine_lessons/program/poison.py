@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from affine_lessons.expr import Expr, nodes, variables
+from affine_lessons.expr import Expr, nodes
 from affine_lessons.kernel import TooLarge
 from affine_lessons.mlir import (
     APPLIES,
@@ -26,7 +26,7 @@ from affine_lessons.mlir import (
 from affine_lessons.program.cases import Reading, Unreadable
 from affine_lessons.program.definitions import stated
 from affine_lessons.program.ranges import Spans
-from affine_lessons.program.refs import Ref
+from affine_lessons.program.refs import values_in
 from affine_lessons.program.rows import row_of
 from affine_lessons.program.scope import Scope
 from affine_lessons.program.walking import Analysis
@@ -47,9 +47,8 @@ class Poisoning(Analysis):
     def written(self) -> list[Value]:
         """What may get into memory. Where memrefs overlap, it may be read back as another type."""
         ops = self.module.walk()
-        unknown = [op for op in ops if op.name not in KNOWN and any(map(_is_memref, op.operands))]
         stored = [op.operands[0] for op in ops if op.name in (*STORES, "memref.copy")]
-        return stored + [value for op in unknown for value in op.operands]
+        return stored + [value for op in ops if _may_use_memory(op) for value in op.operands]
 
     @cached_property
     def spans(self) -> Spans:
@@ -73,9 +72,8 @@ class Poisoning(Analysis):
         while waiting:
             value, known = visit = waiting.pop()
             op = scope.producers.get(value) or self.origins.get(value)
-            if (
-                visit in seen or op is None or value in scope.axes
-            ):  # To loop on poison is undefined.
+            # A counter is no poison, since to loop on poison is undefined.
+            if visit in seen or op is None or value in scope.axes:
                 continue
             seen.add(visit)
             if _MAKES_POISON.search(op.name) or _breaks_a_promise(known, op):
@@ -95,7 +93,7 @@ class Poisoning(Analysis):
             calls = [call for call in self.module.walk("func.call") if self._callee(call) is op]
             return [call.operands[op.body.arguments.index(value)] for call in calls]
         ends = [x for x in walk([self._callee(op)]) if x.name in TERMINATORS or x.name not in KNOWN]
-        may_read = op.name in LOADS or (op.name not in KNOWN and any(map(_is_memref, op.operands)))
+        may_read = op.name in LOADS or _may_use_memory(op)
         given = [v for each in (op, *ends) for v in each.operands]
         return given + self.written if may_read else given
 
@@ -106,6 +104,11 @@ class Poisoning(Analysis):
 
 def _is_memref(value: Value) -> bool:
     return value.type.startswith("memref")
+
+
+def _may_use_memory(op: Op) -> bool:
+    """An unknown op may read and write any memref that it is given."""
+    return op.name not in KNOWN and any(map(_is_memref, op.operands))
 
 
 def _observed(scope: Scope) -> list[Value]:
@@ -123,9 +126,7 @@ def feeding(scope: Scope, values: list[Value]) -> dict[Value, None]:
             if op and (row := row_of(op, scope.index_bits)):
                 values += op.operands[:1] if row.selects else op.operands
             elif op and (definition := stated(op)):
-                values += [
-                    var.value for var in variables(*definition.exprs) if isinstance(var, Ref)
-                ]
+                values += values_in(*definition.exprs)
     return found
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, Self
 
-from affine_lessons.expr import RECENT, Expr, Sym, Var, substitute
+from affine_lessons.expr import RECENT, Expr, Sym, Var, substitute, variables
 from affine_lessons.mlir import Applied, Value
 
 
@@ -37,3 +37,7 @@ def _over_values(
 ) -> tuple[Expr, ...]:
     refs = dict(zip(inputs, map(Ref, operands), strict=True))
     return tuple([substitute(result, refs) for result in results])
+
+
+def values_in(*exprs: Expr) -> list[Value]:
+    return [var.value for var in variables(*exprs) if isinstance(var, Ref)]

@@ -28,7 +28,7 @@ class Magnitudes:
     def __init__(self, version: Version) -> None:
         self.version, arguments = version, version.function.body.arguments
         self.inputs = index_inputs(version.ops, arguments, () if version.may_overlap else arguments)
-        for op in version.ops:  # So is what an unknown op gives, or hands to its regions.
+        for op in version.ops:  # What an unknown op gives, or hands to its regions, is an input.
             if op.name not in KNOWN and not is_math(op):
                 given = op.block_arguments if op.regions else op.results
                 self.inputs.update(value for value in given if value.type == types.INDEX)

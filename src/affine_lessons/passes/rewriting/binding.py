@@ -5,15 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from affine_lessons.expr import AffineMap, Dim, Expr, IntegerSet, Sym, Var, substitute, variables
+from affine_lessons.expr import AffineMap, Dim, Expr, IntegerSet, Sym, Var, substitute
 from affine_lessons.mlir import Applied, Role, Roles, Value, may_stand_as
-from affine_lessons.program import Ref
+from affine_lessons.program import Ref, values_in
 
 _BLANK = Applied(AffineMap((), (), ()), ())
-
-
-def values_in(*exprs: Expr) -> list[Value]:
-    return [var.value for var in variables(*exprs) if isinstance(var, Ref)]
 
 
 def bind(

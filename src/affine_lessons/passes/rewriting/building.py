@@ -35,10 +35,10 @@ from affine_lessons.mlir import (
     with_maps,
     with_values_replaced,
 )
-from affine_lessons.passes.rewriting.binding import bind, values_in
+from affine_lessons.passes.rewriting.binding import bind
 from affine_lessons.passes.rewriting.naming import Namer, OpList, constant, stem
 from affine_lessons.passes.rewriting.operation import Operation, refs
-from affine_lessons.program import Ref, Scope
+from affine_lessons.program import Ref, Scope, values_in
 from affine_lessons.simplifier import Refusal
 
 Number = Expr | int

@@ -25,10 +25,9 @@ from affine_lessons.expr import (
 )
 from affine_lessons.kernel import Poly, leaves
 from affine_lessons.mlir import Op, Value
-from affine_lessons.passes.rewriting.binding import values_in
 from affine_lessons.passes.rewriting.building import Builder
 from affine_lessons.passes.rewriting.operation import Operation
-from affine_lessons.program import Poisoning, Ref, trips_name, word_of
+from affine_lessons.program import Poisoning, Ref, trips_name, values_in, word_of
 from affine_lessons.prover import (
     Cases,
     Clause,
