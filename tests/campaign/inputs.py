@@ -13,7 +13,7 @@ from typing import NamedTuple
 import affine_lessons as al
 from affine_lessons.expr.errors import LimitReached
 from affine_lessons.expr.evaluation import as_function
-from affine_lessons.expr.trees import nodes
+from affine_lessons.expr.walks import nodes
 from affine_lessons.mlir import types
 from affine_lessons.mlir.ops import applied_maps
 from affine_lessons.program.machine import Machine, observed, points

@@ -11,7 +11,7 @@ import affine_lessons as al
 from affine_lessons.cli import main
 from affine_lessons.dependence.accesses import subscripts_of
 from affine_lessons.expr.evaluation import as_function
-from affine_lessons.expr.trees import variables
+from affine_lessons.expr.walks import variables
 from affine_lessons.mlir import types
 from affine_lessons.mlir.dialects.memref import ACCESSES
 from affine_lessons.mlir.ops import walk

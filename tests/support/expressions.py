@@ -7,7 +7,8 @@ import z3
 
 from affine_lessons import Const, Neg, dims, symbols
 from affine_lessons.expr.maps import AffineMap
-from affine_lessons.expr.trees import Var, variables
+from affine_lessons.expr.trees import Var
+from affine_lessons.expr.walks import variables
 
 DIMS, SYMBOLS = dims("d0 d1 d2"), symbols("s0 s1")
 PLAIN = {"+": operator.add, "-": operator.sub, "*": operator.mul}

@@ -2,7 +2,7 @@
 
 import z3
 
-from affine_lessons.expr.trees import variables
+from affine_lessons.expr.walks import variables
 from support.expressions import value, z3_verdict
 
 

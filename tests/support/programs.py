@@ -4,7 +4,7 @@ import random
 
 import affine_lessons as al
 from affine_lessons.expr.errors import IndexOverflow, LimitReached
-from affine_lessons.expr.trees import substitute
+from affine_lessons.expr.walks import substitute
 from affine_lessons.program.interpreter import call
 from affine_lessons.program.machine import Machine
 from affine_lessons.program.memory import Buffer

@@ -98,7 +98,7 @@ class Survey:
         calls, functions = self.module.walk("func.call"), self.module.functions()
         roots = {op.result for op in self.module.walk() if op.name in ALLOCATIONS}
         roots.update(v for op in functions.values() if op.regions[0] for v in op.body.arguments)
-        callees = {call: functions[call.attributes["callee"].strip('"')] for call in calls}
+        callees = {call: self.module.callee(call) for call in calls}
         for call in (call for call in calls if callees[call].regions[0]):
             memrefs = [value for value in call.operands if not types.is_scalar(value.type)]
             if len(memrefs) > 1 and len(roots.intersection(memrefs)) < len(memrefs):
@@ -165,7 +165,7 @@ class Survey:
         elif op.name in ("memref.copy", "memref.dealloc"):
             yield from ((value, value is op.operands[-1]) for value in op.operands)
         elif op.name == "func.call":
-            callee = self.module.functions()[op.attributes["callee"].strip('"')]
+            callee = self.module.callee(op)
             inside = list(walk([callee]))
             is_plain = callee.regions[0] and not callers  # Look into one call, and no deeper.
             may_not_end = any(inner.name == "scf.while" for inner in inside)

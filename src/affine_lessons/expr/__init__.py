@@ -85,12 +85,7 @@ from affine_lessons.expr.trees import (
     Var,
     as_expr,
     dims,
-    divisors,
-    fold,
-    nodes,
-    substitute,
     symbols,
     text_of,
-    variables,
-    with_children,
 )
+from affine_lessons.expr.walks import divisors, fold, nodes, substitute, variables, with_children

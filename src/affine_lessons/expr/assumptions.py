@@ -10,7 +10,8 @@ from affine_lessons.expr.conditions import RELATIONS as RELATIONS
 from affine_lessons.expr.conditions import Comparison, Junction, operands, relate
 from affine_lessons.expr.errors import LISTED, Error
 from affine_lessons.expr.formulas import read_condition
-from affine_lessons.expr.trees import Const, Expr, Var, substitute, variables
+from affine_lessons.expr.trees import Const, Expr, Var
+from affine_lessons.expr.walks import substitute, variables
 
 Assume = str | Iterable[str] | None
 NO_OVERFLOW = "no-overflow"  # Each sum, product and left shift on `index` counts as marked `nsw`.

@@ -9,7 +9,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from affine_lessons.expr.trees import Binary, Expr, nodes
+from affine_lessons.expr.trees import Binary, Expr
+from affine_lessons.expr.walks import nodes
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,

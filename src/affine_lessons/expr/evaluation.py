@@ -11,21 +11,8 @@ from affine_lessons.expr.conditions import RELATIONS, Extra, Junction
 from affine_lessons.expr.errors import Error, Undefined, shown, wrong_type
 from affine_lessons.expr.maps import AffineMap, IntegerSet, results_of
 from affine_lessons.expr.sources import as_formula
-from affine_lessons.expr.trees import (
-    Add,
-    CeilDiv,
-    Const,
-    Expr,
-    FloorDiv,
-    Mod,
-    Mul,
-    Neg,
-    Sub,
-    Var,
-    fold,
-    nodes,
-    variables,
-)
+from affine_lessons.expr.trees import Add, CeilDiv, Const, Expr, FloorDiv, Mod, Mul, Neg, Sub, Var
+from affine_lessons.expr.walks import fold, nodes, variables
 
 Divide = Callable[[Any, Any], Any]
 

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Self
 
 from affine_lessons.expr.errors import Error
-from affine_lessons.expr.trees import Dim, Expr, Sym, Var, substitute, variables
+from affine_lessons.expr.trees import Dim, Expr, Sym, Var
+from affine_lessons.expr.walks import substitute, variables
 
 
 @dataclass(frozen=True, repr=False)

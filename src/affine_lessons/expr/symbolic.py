@@ -9,7 +9,8 @@ from typing import Any
 from affine_lessons.expr import limits
 from affine_lessons.expr.errors import LimitReached
 from affine_lessons.expr.sources import as_expression
-from affine_lessons.expr.trees import Add, Binary, Const, Division, Expr, Neg, Sub, Var, fold
+from affine_lessons.expr.trees import Add, Binary, Const, Division, Expr, Neg, Sub, Var
+from affine_lessons.expr.walks import fold
 
 MOD, SUM, PRODUCT, UNIT = range(4)  # How tightly a piece of LaTeX holds together.
 

@@ -7,16 +7,15 @@ from __future__ import annotations
 
 import operator
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 from weakref import WeakValueDictionary
 
 from affine_lessons.expr import limits
 from affine_lessons.expr.errors import LimitReached, WrongType, require_type, wrong_type
 
-T = TypeVar("T")
 RECENT = 4096  # How many answers each cache keeps. Passes ask the same things again and again.
 LARGEST_CACHED = 200  # Nodes. The lists for larger trees would hold too much memory.
 
@@ -293,78 +292,6 @@ def dims(names: str) -> tuple[Dim, ...]:
 def symbols(names: str) -> tuple[Sym, ...]:
     """Symbols to build expressions from: `n, m = symbols("n m")`."""
     return tuple(map(Sym, _split(names)))
-
-
-def fold(
-    expr: Expr,
-    combine: Callable[[Expr, list[T]], T],
-    children: Callable[[Expr], Sequence[Expr]] = operator.attrgetter("children"),
-) -> T:
-    """Compute `combine(node, its children's answers)` from the leaves up, once per distinct node.
-
-    This is the one tree walk. It keeps its own stack, so depth is no problem.
-    """
-    done: dict[Expr, T] = {}
-    stack: list[tuple[Expr, Sequence[Expr]]] = [(expr, ())]  # With its children, once they wait.
-    while stack:
-        node, below = stack.pop()
-        if below:
-            done[node] = combine(node, list(map(done.__getitem__, below)))
-        elif node in done:
-            continue
-        elif below := children(node):
-            stack.append((node, below))
-            for child in reversed(below):
-                stack.append((child, ()))
-        else:
-            done[node] = combine(node, [])
-    return done[expr]
-
-
-def nodes(expr: Expr) -> list[Expr]:
-    """Every distinct node, children before their parents, left to right."""
-    return list(_cached_nodes(expr) if expr.size <= LARGEST_CACHED else _nodes(expr))
-
-
-def _nodes(expr: Expr) -> tuple[Expr, ...]:
-    found: list[Expr] = []
-    fold(expr, lambda node, _: found.append(node))
-    return tuple(found)
-
-
-_cached_nodes = lru_cache(RECENT)(_nodes)
-
-
-def variables(*exprs: Expr) -> list[Var]:
-    """The dims and symbols that occur, in order of first use."""
-    found: dict[Var, None] = {}
-    for expr in exprs:
-        for node in nodes(expr) if expr.children else (expr,):
-            if isinstance(node, Var):
-                found[node] = None
-    return list(found)
-
-
-def divisors(expr: Expr) -> list[Expr]:
-    """What must be positive for the expression to be defined, innermost first."""
-    return list({node.rhs: None for node in nodes(expr) if isinstance(node, Division)})
-
-
-def with_children(node: Expr, children: Sequence[Expr]) -> Expr:
-    """The same operator on other operands."""
-    return node if tuple(children) == node.children else type(node)(*children)
-
-
-def substitute(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
-    """Replace whole subtrees, all at once."""
-    if not expr.children:
-        return replacements.get(expr, expr)
-    new: dict[Expr, Expr] = {}
-    for node in nodes(expr):
-        if (found := replacements.get(node)) is None and node.children:
-            found = with_children(node, [new[child] for child in node.children])
-        new[node] = node if found is None else found
-    return new[expr]
 
 
 def why_not_affine(node: Expr) -> str | None:

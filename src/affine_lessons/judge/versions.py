@@ -23,8 +23,6 @@ from affine_lessons.mlir import (
 )
 from affine_lessons.program import bits_of, index_bits
 
-LONGEST_AXIS = 2**56  # No machine has the memory for it.
-
 Due = tuple[Condition, dict[str, Value]]  # An assumption, with the value that each name means.
 
 
@@ -85,11 +83,8 @@ class Version:
         """The function that the op calls, if the program has its body."""
         if op.name != "func.call":
             return None
-        found = self._named_by(op)
+        found = self.module.callee(op)
         return found if found.regions[0] else None
-
-    def _named_by(self, call: Op) -> Op:
-        return self.module.functions()[call.attributes["callee"].strip('"')]
 
     @cached_property
     def functions(self) -> list[Op]:
@@ -109,9 +104,8 @@ class Version:
     def declarations(self) -> list[Op]:
         """The functions without a body that it can call."""
         calls = [op for op in self.ops if op.name == "func.call"]
-        return [
-            callee for callee in dict.fromkeys(map(self._named_by, calls)) if not callee.regions[0]
-        ]
+        callees = dict.fromkeys(map(self.module.callee, calls))
+        return [callee for callee in callees if not callee.regions[0]]
 
     @property
     def functions_and_declarations(self) -> list[Op]:

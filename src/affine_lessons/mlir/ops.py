@@ -136,6 +136,10 @@ class Module:
                 raise Error(f"two modules have a @{name}; take one module at a time", op.place)
         return FrozenDict(found)
 
+    def callee(self, call: Op) -> Op:
+        """The function that a `func.call` names. It may be a declaration, with no body."""
+        return self._functions[call.attributes["callee"].strip('"')]
+
     def with_ops_replaced(self, new: Callable[[Op], Sequence[Op] | None]) -> Module:
         whole = with_ops_replaced(Op("", regions=((Block((), self.ops),),)), new)
         return replace(self, ops=whole.body.ops)

@@ -69,7 +69,7 @@ class Machine:
         watch: Callable[[Op, Frame], None] | None = None,
         index_wraps: bool = True,  # If not, an `index` that overflows is poison.
     ) -> None:
-        self.module, self.functions = module, module.functions()
+        self.module = module
         self.prepare, self.watch, self.index_wraps = prepare, watch, index_wraps
         self.index_bits = 64
         self.max_steps, self.steps, self.depth = max_steps, 0, 0

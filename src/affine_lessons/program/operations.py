@@ -306,7 +306,7 @@ def _size(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequen
 
 @handles("func.call")
 def _call(machine: Machine, op: Op, operands: list[Any], frame: Frame) -> Sequence[Any]:
-    callee = machine.functions[op.attributes["callee"].strip('"')]
+    callee = machine.module.callee(op)
     if not callee.regions[0]:
         return machine.outside(op, operands)
     results = machine.run_block(callee.body, {}, operands)

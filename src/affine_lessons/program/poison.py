@@ -90,16 +90,13 @@ class Poisoning(Analysis):
         if is_pure(op):  # A memref whose cells are poison still has its sizes.
             return [v for v in op.operands if not (op.name in SIZES and _is_memref(v))]
         if op.name == "func.func" and value in op.body.arguments:
-            calls = [call for call in self.module.walk("func.call") if self._callee(call) is op]
+            calls = [x for x in self.module.walk("func.call") if self.module.callee(x) is op]
             return [call.operands[op.body.arguments.index(value)] for call in calls]
-        ends = [x for x in walk([self._callee(op)]) if x.name in TERMINATORS or x.name not in KNOWN]
+        inside = walk([self.module.callee(op) if op.name == "func.call" else op])
+        ends = [x for x in inside if x.name in TERMINATORS or x.name not in KNOWN]
         may_read = op.name in LOADS or _may_use_memory(op)
         given = [v for each in (op, *ends) for v in each.operands]
         return given + self.written if may_read else given
-
-    def _callee(self, op: Op) -> Op:
-        """Or else the op itself."""
-        return self.module.functions().get(op.attributes.get("callee", "").strip('"'), op)
 
 
 def _is_memref(value: Value) -> bool:

@@ -32,9 +32,8 @@ class Spans(Intervals):
 
     @cached_property
     def inputs(self) -> set[Value]:
-        called = {op.attributes["callee"].strip('"') for op in self.module.walk("func.call")}
-        functions = [op for op in self.module.walk("func.func") if op.regions[0]]
-        entries = [op for op in functions if op.attributes["name"].strip('"') not in called]
+        called = set(map(self.module.callee, self.module.walk("func.call")))
+        entries = [op for op in self.module.walk("func.func") if op.regions[0] and op not in called]
         return index_inputs(self.module.walk(), {v for op in entries for v in op.body.arguments})
 
     def of_operator(self, node: Expr, parts: list[Interval]) -> Interval:
@@ -56,18 +55,18 @@ class Spans(Intervals):
         (least, most), (low, high) = self.of(expr), types.signed_range(self.scope.index_bits)
         return least < low or most > high
 
-    def overflowing(self, parts: Iterable[Expr], fitting: Sequence[Expr] = ()) -> Expr | None:
-        """One of these that may not fit `index` on small inputs, although those others do."""
+    def any_overflows(self, parts: Iterable[Expr], fitting: Sequence[Expr] = ()) -> bool:
+        """May one of the parts not fit `index` on small inputs, although all of `fitting` do?"""
+        return any(self.may_overflow(part) and not self._fits(part, fitting) for part in parts)
+
+    def _fits(self, part: Expr, fitting: Sequence[Expr]) -> bool:
         scope = self.scope
-        for part in filter(self.may_overflow, parts):
-            safe = [form for form in map(scope.form, fitting) if form is not None]
-            given = [fact for form in safe for fact in scope.fits(form, types.INDEX)]
-            given += [fact for var in variables(part) for fact in self._facts(var)]
-            if (form := scope.form(part)) is None:
-                return part
-            if form not in safe and not scope.always_fits(form, types.INDEX, given, self.of(part)):
-                return part
-        return None
+        safe = [form for form in map(scope.form, fitting) if form is not None]
+        given = [fact for form in safe for fact in scope.fits(form, types.INDEX)]
+        given += [fact for var in variables(part) for fact in self._facts(var)]
+        if (form := scope.form(part)) is None:
+            return False
+        return form in safe or scope.always_fits(form, types.INDEX, given, self.of(part))
 
     def _facts(self, var: Expr) -> list[Fact]:
         form, (low, high), why = self.scope.form(var), self.of(var), "the inputs are small"

@@ -12,7 +12,7 @@ from affine_lessons.program.refs import Ref
 from affine_lessons.program.scope import Scope
 from affine_lessons.prover import Fact
 
-MOST_CELLS = 2**56  # No memref has this many.
+SIZE_LIMIT = 2**56  # No machine has so many bytes, so no memref has so many cells.
 _TAKE_SIZES = (*ALLOCATIONS, "tensor.empty")  # An operand for each `?`.
 
 
@@ -46,7 +46,7 @@ def define_size(scope: Scope, op: Op) -> None:
         with suppress(TooLarge):
             sizes = [size_of(scope, shaped, each) for each in range(len(shape_of(shaped)))]
             cells = math.prod(sizes, start=ONE)
-            bound = Fact(-cells + (MOST_CELLS - 1), "no memory is that large")
+            bound = Fact(-cells + (SIZE_LIMIT - 1), "no memory is that large")
             scope.ranges.append(lambda: [bound])
 
 

@@ -13,7 +13,7 @@ from affine_lessons.judge.proving.events import Allocation, Event, Load, Store, 
 from affine_lessons.judge.proving.execution import Setting, promise, size
 from affine_lessons.judge.proving.maps import WithMaps
 from affine_lessons.judge.proving.memories import memories
-from affine_lessons.judge.versions import LONGEST_AXIS, Version
+from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import (
     ACCESSES,
     ALLOCATIONS,
@@ -28,7 +28,7 @@ from affine_lessons.mlir import (
     types,
     walk,
 )
-from affine_lessons.program import over_values
+from affine_lessons.program import SIZE_LIMIT, over_values
 from affine_lessons.smt import F, free, variable
 
 
@@ -79,7 +79,7 @@ class WithMemory(WithMaps):
             size(self.values[memref].term, axis) if fixed is None else fixed
             for axis, fixed in enumerate(found.shape if found else ())
         ]
-        unknown = [F.within(each, 0, LONGEST_AXIS - 1) for each in sizes if free(each)]
+        unknown = [F.within(each, 0, SIZE_LIMIT - 1) for each in sizes if free(each)]
         self.need(F.all(*unknown), is_assumed=True)
         return sizes
 

@@ -11,9 +11,7 @@ from typing import NamedTuple
 from affine_lessons.judge.proving.events import Memory
 from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import ALLOCATIONS, GPU, KNOWN, LOADS, STORES, Block, Op, Value, types
-from affine_lessons.program import LOOPS, bits_of
-
-MOST_BYTES = 2**56  # No machine has so many.
+from affine_lessons.program import LOOPS, SIZE_LIMIT, bits_of
 
 
 class _Placed(NamedTuple):
@@ -100,7 +98,7 @@ def _can_be_private(made: Value, version: Version) -> bool:
     if found.space and any(op.name in GPU or "barrier" in op.name for op in version.ops):
         return False
     cells, bits = math.prod(size or 1 for size in found.shape), types.width(found.element) or 128
-    return cells * max(bits // 8, 1) < MOST_BYTES and cells < 1 << version.index_bits - 1
+    return cells * max(bits // 8, 1) < SIZE_LIMIT and cells < 1 << version.index_bits - 1
 
 
 def _cells(value: Value, version: Version) -> tuple[int, int]:

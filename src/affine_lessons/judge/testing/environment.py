@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from affine_lessons.judge.versions import LONGEST_AXIS
 from affine_lessons.mlir import Op, Value, types
 from affine_lessons.program import (
+    SIZE_LIMIT,
     SMALL_BITS,
     Buffer,
     Index,
@@ -120,7 +120,7 @@ class World:
         """Shrinking may make a size negative, or take a GPU id up to the size above it."""
         arguments = {value.name for value in self.parameters}
         return all(
-            0 <= number < self.numbers.get(size_above(name) or "", LONGEST_AXIS)
+            0 <= number < self.numbers.get(size_above(name) or "", SIZE_LIMIT)
             for name, number in self.numbers.items()
             if name not in arguments
         )
@@ -189,7 +189,7 @@ class World:
         ):
             return False
         for axis, at in enumerate(index):
-            if found.shape[axis] is None and buffer.shape[axis] <= at < LONGEST_AXIS - 1:
+            if found.shape[axis] is None and buffer.shape[axis] <= at < SIZE_LIMIT - 1:
                 buffer.shape = (*buffer.shape[:axis], at + 1, *buffer.shape[axis + 1 :])
                 name, self.has_grown = self._size_name(value, axis), True
                 self.numbers[name] = max(at + 1, self.numbers.get(name, 0))

@@ -162,7 +162,7 @@ def _axis(
     index = counter if is_index else maps.new.names.fresh(f"{stem(counter)}_index", types.INDEX)
     if isinstance(step, Const):
         past = axis.uppers[0] + (step.value - 1)
-        if loop.is_unsigned and is_signed and maps.forms.spans.overflowing([past]):
+        if loop.is_unsigned and is_signed and maps.forms.spans.any_overflows([past]):
             raise Refusal(f"the last step of {counter} may fit only as an unsigned number")
         raised = index, bind(lowers), bind(uppers), step.value
     else:

@@ -87,7 +87,7 @@ class Hoister:
             raise Refusal(error.message) from None
         # A dividend that may wrap must stay whole, so that the map overflows wherever it wrapped.
         is_fragile = any(part in self.forms.wrapping for part in parts)
-        return expr if is_fragile or spans.overflowing(computed([tidy])[1:], parts) else tidy
+        return expr if is_fragile or spans.any_overflows(computed([tidy])[1:], parts) else tidy
 
     def _is_too_large(self, part: Expr) -> bool:
         spans, sound = self.forms.spans, self._sound
@@ -95,7 +95,7 @@ class Hoister:
             return False
         used = [sound[x] for x in nodes(part) if x in sound and spans.may_overflow(x)]
         fitting = [ref for ref in used if not spans.may_overflow(ref)]  # An i128 need not.
-        return spans.overflowing([part], fitting) is not None
+        return spans.any_overflows([part], fitting)
 
     @cached_property
     def _sound(self) -> dict[Expr, Ref]:

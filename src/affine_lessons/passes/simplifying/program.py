@@ -249,7 +249,7 @@ class Chains(Analysis):
             simpler, taken = simplify_expr(composed, self.scope)
             # The result is the same, but a dividend or a divisor may be new, and too large.
             parts = computed([simpler])[1:] if simpler is not expr else []
-            if parts and self.spans.overflowing(parts, [*computed([expr]), *variables(expr)]):
+            if parts and self.spans.any_overflows(parts, [*computed([expr]), *variables(expr)]):
                 simpler, taken = expr, []
             exprs.append(simpler)
             steps += taken
