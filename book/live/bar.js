@@ -15,9 +15,7 @@
   if (location.protocol === "file:") {
     return say("This needs a web server. In the site's folder, run: python -m http.server");
   }
-  // JupyterLite takes the path out of the address as it starts, so a reload may come without one.
-  const wanted = new URLSearchParams(location.search).get("path") ?? sessionStorage.affineLesson;
-  if (wanted) sessionStorage.affineLesson = wanted;
+  const wanted = new URLSearchParams(location.search).get("path");
   let hasFailed = false; // Python's start. JupyterLite tells of it only by a rejected promise.
   addEventListener("unhandledrejection", () => (hasFailed ||= state.classList.contains("working")));
   retry.onclick = () => location.reload();
@@ -44,7 +42,6 @@
   notebooks().forEach(watch);
   navigator.storage?.persist?.(); // Otherwise a browser that is short of space may clear the answers.
   await app.restored;
-  // JupyterLite may open it too early, and then close it as it restores an empty layout.
   if (wanted) app.commands.execute("docmanager:open", { path: wanted });
 
   const started = new WeakSet(); // The kernels that have got as far as answering.
@@ -58,8 +55,7 @@
     run.disabled = download.disabled = !panel;
     update.hidden = retry.hidden = true;
     if (!panel) return say("Open a lesson from the list of files, or drop a notebook on it.");
-    sessionStorage.affineLesson = panel.context.path; // What a reload opens.
-    const address = `?path=${encodeURIComponent(panel.context.path)}`;
+    const address = `?path=${encodeURIComponent(panel.context.path)}`; // What a reload opens.
     if (location.search !== address) history.replaceState(null, "", address);
     const kernel = panel.sessionContext.session?.kernel;
     if (kernel?.status === "idle") started.add(kernel);

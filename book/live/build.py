@@ -115,6 +115,8 @@ def configure(live: Path, pyodide_options: dict) -> None:
     # Open tabs are forgotten. Each lesson that came back would start a Python of its own.
     config |= {"enableMemoryStorage": True, "workspacesStorageDrivers": ["memoryStorageDriver"]}
     config["settingsOverrides"] = SETTINGS
+    # `bar.js` opens the lesson. This plug-in would too, seconds later, and take the reader's focus.
+    config["disabledExtensions"] = ["@jupyterlite/application-extension:opener"]
     config.setdefault("litePluginSettings", {})[KERNEL_PLUGIN] = {
         "pyodideUrl": "./lab/start.mjs",
         "disablePyPIFallback": True,

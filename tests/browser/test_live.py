@@ -258,16 +258,12 @@ def test_only_the_lesson_in_front_opens_again(page, site):
     page.evaluate("path => { jupyterapp.commands.execute('docmanager:open', {path}) }", LESSON)
     expect(page).to_have_url(re.compile(f"path={LESSON}$"))
     page.wait_for_timeout(2000)  # JupyterLab notes what is open after a pause.
+    assert Notebook(page, LESSON, needs_kernel=False).do(
+        "return book.node.matches(':focus-within')"
+    )
     page.reload()
     Notebook(page, LESSON, needs_kernel=False)
     expect(page.locator(".jp-NotebookPanel")).to_have_count(1)
-
-
-def test_a_reload_opens_the_lesson_though_the_address_has_lost_it(page, site):
-    without_python(page)
-    open_to_read(page, site)
-    page.goto(f"{site.url}/live/lab/index.html")
-    assert Notebook(page, LESSON, needs_kernel=False).cells()
 
 
 def test_the_theme_is_the_systems_or_that_chosen_in_the_book(page, site):
