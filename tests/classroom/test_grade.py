@@ -143,7 +143,9 @@ def test_a_scratch_variable_does_not_replace_the_judges(course, tmp_path):
     assert rows["ada"]["points"] == "4"
 
 
-def test_a_second_run_does_only_what_is_new_and_keeps_no_old_mark(course, tmp_path, capsys):
+def test_a_second_run_does_only_what_is_new_and_a_damaged_file_costs_no_mark(
+    course, tmp_path, capsys
+):
     from nbgrader.api import Gradebook
 
     right = Work(course, "ps1").answer(nest=model("nest"))
@@ -152,13 +154,13 @@ def test_a_second_run_does_only_what_is_new_and_keeps_no_old_mark(course, tmp_pa
         gradebook.find_grade("prune-job", "ps1", "ps1", "ada").manual_score = 1.5
         gradebook.add_student("cy")
     rows = grade(course, "ps1", put(tmp_path / "late", {"bo.ipynb": b"{"}))
-    assert "0 to grade, 1 graded already" in capsys.readouterr().err
-    assert [row["score"] for row in rows.values()] == ["5.5", "", ""]
+    assert "0 to grade, 2 graded already" in capsys.readouterr().err
+    assert [row["score"] for row in rows.values()] == ["5.5", "4", ""]
     assert rows["cy"]["status"] == "no hand-in"
     assert "5.5 of 20" in feedback(course, "ada", "ps1")
-    assert not (course / "feedback" / "bo" / "ps1").exists()
-    kept = (course / "submitted" / "bo").rglob("*.ipynb")
-    assert [path.read_bytes() for path in kept] == [bytes(right)]
+    assert "left out bo.ipynb" in grade(course, "ps1", tmp_path / "in")["bo"]["status"]
+    kept = (course / "submitted" / "bo").rglob("*.unread")
+    assert [path.read_bytes() for path in kept] == [b"{"]
 
 
 def test_a_run_can_be_stopped_and_resumed(course, tmp_path, capsys):

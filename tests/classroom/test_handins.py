@@ -1,6 +1,7 @@
 """Whose each file is, and what a zip may not do."""
 
 import io
+import itertools
 import zipfile
 from pathlib import Path
 
@@ -157,6 +158,16 @@ def test_the_newest_hand_in_stands(tmp_path, downloads, stands):
         standing = filed(tmp_path, {name: content}, day)
     assert list(standing.values()) == [stands]
     assert len(list(tmp_path.glob("submitted/*"))) == 1
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_a_later_damaged_file_replaces_nothing_and_is_told(tmp_path, order):
+    for upload in order:
+        files = {f"a_1_{7 + upload}_x.ipynb": [ONE, TWO, DAMAGED][upload], "b_2_5_x.ipynb": ONE}
+        standing = filed(tmp_path, files)
+    receipt = submitted.receipt_in(tmp_path / "submitted/a/ps1", "a")
+    assert standing["a"] == TWO and receipt.files == ["a_1_8_x.ipynb"]
+    assert "a_1_9_x.ipynb" in receipt.unread
 
 
 def test_another_sets_notebook_replaces_nothing(tmp_path):

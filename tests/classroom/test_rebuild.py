@@ -101,6 +101,12 @@ def test_a_notebook_is_read_however_it_was_saved(encoding):
     assert cells.read(content) == [code("é = 1\nb = 2")]
 
 
+def test_a_comment_above_the_magic_does_not_cost_a_proof():
+    cell = {"cell_type": "code", "source": "# Mine\n\n%%proof p\nclaim a == a"}
+    content = json.dumps({"cells": [cell]}).encode()
+    assert cells.read(content) == [code("%%proof p\n# Mine\nclaim a == a")]
+
+
 @pytest.mark.parametrize(
     "content", [b"", b"\xff", b"[]", b"{}", b'{"cells": [3]}', b'{"cells": 1}', b"[" * 10**5]
 )

@@ -19,6 +19,7 @@ MOST_CELLS = 500
 MOST_PIECES = 6  # Into which one cell may have been split.
 _IPYTHON = cast(Any, TransformerManager)()
 _NAMING_MAGIC = re.compile(r"\s*%%(?:mlir|proof)[ \t]+(\w+)")
+_LATE_MAGIC = re.compile(r"\A((?:\s*#.*\n)+)\s*(%%proof .*\n)")  # IPython wants it in line 1.
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ def _cell(found: dict[str, Any]) -> Cell:
     claims = marks_of(found).get("grade_id") or found.get("id")
     source = "".join(found.get("source") or "").replace("\r\n", "\n")
     source = source.encode(errors="replace").decode()  # JSON can spell half a character.
+    source = _LATE_MAGIC.sub(r"\2\1", source)
     marks, kind = marks_of(found), found.get("cell_type")
     points = float(marks["points"]) if isinstance(marks.get("points"), int | float) else ""
     is_graded = bool(marks.get("grade"))

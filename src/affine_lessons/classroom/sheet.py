@@ -30,9 +30,9 @@ class Row:
 
     @property
     def status(self) -> str:
-        return "; ".join(
-            dict.fromkeys(filter(None, [self.state, *self.receipt.notes, *self.notes]))
-        )
+        unread = self.receipt.unread and f"left out {self.receipt.unread}"
+        parts = [self.state, unread, *self.receipt.notes, *self.notes]
+        return "; ".join(dict.fromkeys(filter(None, parts)))
 
 
 def as_text(text: str) -> str:

@@ -26,6 +26,7 @@ class Receipt:
     files: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problem: str = ""
+    unread: str = ""  # What is wrong with a file of another download, which was left out.
     prefix: str = ""  # Of their last file from an LMS, which is where marks and feedback go.
     lms: str = ""  # Where this hand-in came from.
     when: list[int] = field(default_factory=list)  # The date on the file.
@@ -104,29 +105,33 @@ def require_this_set(hand_ins: list[HandIn], source: Path, name: str) -> None:
 
 
 def put(hand_in: HandIn, notebook: Path) -> str:
-    """File a hand-in. If what is there already stands, say why."""
+    """File a hand-in. If what is there already stands, say why.
+
+    The newest notebook that can be read stands. A file that is none displaces no notebook.
+    """
     folder, chosen = notebook.parent, hand_in.chosen
     old, new = receipt_in(folder, hand_in.receipt.name), hand_in.receipt
     standing = notebook.read_bytes() if notebook.exists() else None
-    if hand_in.is_of_another_set and standing:
-        return "left out a notebook of another set"
     content = (chosen or hand_in.files[0]).content
     copy = _kept(folder, content).with_suffix(".ipynb" if chosen else ".unread")
+    if standing and not chosen:
+        write_whole(copy, content)
+        replace(old, unread=new.problem).save(folder)
+        return ""
     is_same = standing == content if chosen else old.problem == new.problem
-    if _is_older(new, old, was_replaced=copy.exists() and not is_same):
+    if (standing or not chosen) and _is_older(new, old, copy.exists() and not is_same):
         return "" if is_same else "left out an older hand-in that this download holds"
     if not is_same:
         if standing is not None:
             write_whole(_kept(folder, standing), standing)
-        if not chosen:
-            notebook.unlink(missing_ok=True)
         write_whole(notebook if chosen else copy, content, drafts=folder / OURS)
         if (folder / TIMESTAMP).exists():
             write_whole(folder / TIMESTAMP, b"")  # That was the time of another hand-in.
     if old.prefix and not new.prefix:  # Sent in some other way, its mark still goes to the LMS.
         new = replace(new, name=old.name, number=old.number, prefix=old.prefix)
     if new.lms or not is_same or not old.files:
-        replace(new, withdrawn=old.withdrawn).save(folder)
+        unread = (old.unread or old.problem) if chosen else ""
+        replace(new, withdrawn=old.withdrawn, unread=unread).save(folder)
     for file in hand_in.files:
         if chosen and _is_time_of(chosen, file):
             write_whole(folder / TIMESTAMP, file.content)
