@@ -112,3 +112,14 @@ def test_school_phrasing_is_read(line):
 def test_school_phrasing_assumes_nothing():
     proof = al.verify("given n > 0\nclaim x mod n == 0\nlet x = n*k\nx mod n == 0 by quotient")
     assert not proof and proof.counterexample["x"] % proof.counterexample["n"]
+
+
+@pytest.mark.parametrize(
+    ("split", "is_shown"),
+    [("b*(q - 1) + (r + b)", True), ("r + b - b + b*q", True), ("b*q + r", False)],
+)
+def test_a_split_must_leave_a_remainder_that_is_in_range(split, is_shown):
+    text = "given a == b*q + r, -b < r, r < 0\nclaim a floordiv b == q - 1\n"
+    text += f"a == {split} by algebra\na floordiv b == q - 1 by quotient"
+    assert al.verify(text)
+    assert bool(al.verify(text, demands=Demands(["quotient"], "short"))) == is_shown

@@ -84,7 +84,7 @@ def point(answer: object, names: Iterable[str], advice: str) -> dict[str, int]:
 def rejection(answer: object) -> object:
     """The evidence of a review that may also be the word "approve"."""
     is_approval = isinstance(answer, str) and answer.strip().lower() == "approve"
-    require(not is_approval, "That would let a fault in. Try inputs that the tests leave out.")
+    require(not is_approval, "That would let a fault in. Try more inputs, and unusual ones.")
     return answer
 
 

@@ -238,7 +238,7 @@ class Checker:
     def _case(self, line: Line, branch: _Branch) -> Theorem:
         """That either the case does not arise, or all its lines hold."""
         assert line.condition
-        if why := self.demands.objection("cases", Task(FALSE), ()):
+        if why := self.demands.objection("cases", Task(FALSE), (), branch.known):
             self._refuse(line, branch, feedback.Why(why))
         condition = substitute(line.condition, line.names)
         supposed = kernel.assume(formula(condition))
@@ -279,11 +279,12 @@ class Checker:
         if line.split:
             options = operands(substitute(line.split, line.names), "or")
             known = known.plus(*[kernel.split(formula(each)) for each in options])
-        if no := self.demands.objection(_MOVE_OF.get(line.move, ""), task, self.statement.givens):
+        move = _MOVE_OF.get(line.move, "")
+        if no := self.demands.objection(move, task, self.statement.givens, known):
             self._refuse(line, branch, self._situation(branch).if_false(task) or feedback.Why(no))
         found: Theorem | kernel.Formula | None
-        if line.move in _MOVE_OF:
-            found = MOVES[_MOVE_OF[line.move]](known, task)
+        if move:
+            found = MOVES[move](known, task)
             if not found and line.move == "definition" and "min" in self.demands.moves:
                 found = moves.minimum(known, task)
         else:
@@ -293,7 +294,7 @@ class Checker:
             found = by_theorem(known, task, lemma.statement, lemma.theorem, values)
             self.uses |= lemma.uses
         if not isinstance(found, Theorem):
-            why = self._situation(branch).refusal(task, _MOVE_OF.get(line.move, line.move), found)
+            why = self._situation(branch).refusal(task, move or line.move, found)
             if not why.example and any(atom in task.atoms for _, atom in branch.pending):
                 self._require_divisors(branch)
             self._refuse(line, branch, why)

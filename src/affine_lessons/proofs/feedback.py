@@ -203,8 +203,9 @@ class Situation:
         return Why(f"is false. {_where(at)}it says {a} {broken[0].word} {b}.", at)
 
     def other_move(self, task: Task, tried: str) -> str | None:
-        allowed = [m for m in MOVES if not self.demands.objection(m, task, self.statement.givens)]
+        situation = task, self.statement.givens, self.known
         with suppress(TooLarge):
+            allowed = [m for m in MOVES if not self.demands.objection(m, *situation)]
             return next((m for m in allowed if m != tried and MOVES[m](self.known, task)), None)
         return None
 

@@ -229,13 +229,13 @@ def guesses(known: Known, atom: Floor, task: Task) -> Iterator[Poly]:
             if task.earlier and known.reduced(factor):
                 found.append(known.reduced(rest).exactly_over(known.reduced(factor)))
     for side in sides[:MOST_SIDES] if n else ():
-        found += [total := multiples_in(side, n), -total]
+        found += [total := sum(multiples_in(side, n), ZERO), -total]
     yield from (each for each in found if each is not None and atom not in each.atoms())
 
 
-def multiples_in(side: Expr, n: Poly) -> Poly:
+def multiples_in(side: Expr, n: Poly) -> list[Poly]:
     """What n is multiplied by, in the terms of a sum as they are written."""
-    return sum(filter(None, (term.exactly_over(n) for term in _terms(side))), ZERO)
+    return list(filter(None, (term.exactly_over(n) for term in _terms(side))))
 
 
 def _terms(side: Expr) -> list[Poly]:

@@ -36,9 +36,7 @@ def _judge_turned(answer: Any) -> str:
             "You list the arrows that are kept.": lambda order, arrows: [
                 each for each in arrows if each not in trips.turned_round(order, arrows)
             ],
-            "You compare the trips' counters. Compare their places in `order`.": lambda _, arrows: [
-                (first, second) for first, second in arrows if first > second
-            ],
+            "You find none. Compare the trips' places in `order`.": lambda _, arrows: [],
         },
         order=[trips.by_columns(2, 2), square, square[::-1], square[1:] + square[:1]],
         arrows=[

@@ -107,4 +107,4 @@ def _score(event: Event, before: Module, after: Module) -> str:
     if after == before or str(after) == str(before):
         return f"{event.count(after)}, unchanged"
     status = check(before, after).status
-    return f"{event.count(after)}, {'**refuted**' if status == 'refuted' else status}"
+    return f"{event.count(after)}, {'✗ refuted' if status == 'refuted' else status}"

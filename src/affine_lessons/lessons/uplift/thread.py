@@ -28,8 +28,9 @@ blocking = Question(
     {
         "A step is never negative.": "Nothing in the pass checks that, and you found such a loop.",
         "Those loops were wrong before the patch too.": Right(
-            "The patch mends many loops and spoils none of that kind. A fault that is already "
-            "there deserves a report of its own, and this one got it."
+            "The old code gave them an `scf.for` with a negative step, which is undefined whatever "
+            "the formula says. A fault that is already there deserves a report of its own, and "
+            "this one got it."
         ),
         "The clamp deals with them.": "On your loop the clamp does not rescue the formula.",
     },
