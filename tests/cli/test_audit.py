@@ -102,3 +102,18 @@ def test_a_load_that_nothing_uses_is_taken_as_seen(cli, tmp_path):
         cli("audit", "loads.mlir", "--pass=--affine-loop-fusion", "--json").stdout
     )
     assert found["status"] == "proved" and "taken as seen" in found["detail"]
+
+
+def test_a_pass_that_cannot_be_scheduled_is_one_error(cli):
+    done = cli("audit", "lit.mlir", "--pass=--affine-loop-unroll", status=2)
+    assert "func.func(" in done.stderr and not done.stdout
+
+
+@pytest.mark.slow
+def test_a_report_keeps_something_to_see(need):
+    need("mlir-runner-22")
+    nest = SCALED.replace("%k: index", "%k: index, %n: index").replace("to %c2", "to %k")
+    nest = nest.replace("%j = arith.muli %i, %k : index", "scf.for %j = %c0 to %n step %c1 {")
+    (found,) = al.audit(nest.replace("-> ()\n", "-> ()\n}\n"), "--affine-loop-coalescing")
+    report = al.report(found)
+    assert report.program.walk("func.call") and report.is_confirmed and report.condition

@@ -1,11 +1,12 @@
 """Details of ops that a verdict must not overlook. The prover is asked by itself too."""
 
+import itertools
 import re
 
 import pytest
 
 import affine_lessons as al
-from support import pairs, verdicts
+from support import mlir, pairs, verdicts
 from support.programs import constants
 
 DECLARED = """func.func private @ask(i32) -> i32
@@ -297,3 +298,28 @@ def test_a_calls_answer_is_followed_through_a_tiling():
     before = program(f"affine.for %i = 0 to %n {{\n{body}\n}}")
     assert "by instances" in al.check(before, program(tiles + body + "\n}\n}")).detail
     assert not al.check(before, program(tiles + body.replace("(%a)", "(%x)") + "\n}\n}"))
+
+
+@pytest.mark.parametrize("kind", ["f32", "f64"])
+def test_floats_fold_as_they_do_in_mlir(kind, need):
+    need("mlir-opt-22")
+    numbers = ["0.1", "-0.0", "0.0", "3.0", "1.0e-42", "-3.0e38", "16777217.0"]
+    cases = list(itertools.product(["addf", "subf", "mulf", "divf"], numbers, numbers))
+    lines = [f"func.func private @use({kind})", "func.func @f() {"]
+    lines += [f"%c{k} = arith.constant {number} : {kind}" for k, number in enumerate(numbers)]
+    for k, (word, a, b) in enumerate(cases):
+        if word != "divf" or float(a) or float(b):  # 0 / 0 is a NaN, which has many patterns.
+            lines.append(f"%{k} = arith.{word} %c{numbers.index(a)}, %c{numbers.index(b)} : {kind}")
+            lines.append(f"call @use(%{k}) : ({kind}) -> ()")
+    before = "\n".join([*lines, "return", "}"])
+    after = mlir.opt(before, "--canonicalize")
+    assert "arith.mulf" not in after and al.check(before, after).status == "proved"
+    assert not al.check(before, after.replace("-0.000000e+00", "0.000000e+00"))
+
+
+def test_an_overlap_far_into_a_long_memref_is_found():
+    head = "func.func @f(%a: memref<10x10xi32>, %c: memref<10xi32>, %x: i32) -> i32 {\n"
+    load = "%r = affine.load %a[9, 9] : memref<10x10xi32>\n"
+    store, end = "affine.store %x, %c[0] : memref<10xi32>\n", "return %r : i32\n}"
+    verdict = al.check(head + load + store + end, head + store + load + end)
+    assert verdict.status == "refuted" and "99 cell(s)" in str(verdict)

@@ -143,3 +143,20 @@ def test_a_mistake_names_the_pattern_its_line_and_the_op(name, body, cause):
     with pytest.raises(al.Error, match=cause) as raised:
         al.rewrite(SUM, [mine])
     assert all(word in str(raised.value) for word in ("mine", "line", name))
+
+
+def test_a_check_writes_the_ops_that_a_pattern_looks_for():
+    @al.pattern("scf.for")
+    def reduce_strength(loop, at):  # It forgets that the factor may change from trip to trip.
+        squares = [op for op in loop.body if op.operands == [loop.counter] * 2]
+        if not squares or squares[0].name != "arith.muli":
+            return None
+        swap = {squares[0].result: at.op(f"arith.muli {loop.lower}, {loop.lower} : index")}
+        return at.copy(loop, body=lambda *values: at.inline(loop, *values, replacing=swap))
+
+    assert al.check(reduce_strength).status == "refuted"
+
+
+def test_a_function_that_is_no_pattern_yet_is_told_so():
+    with pytest.raises(al.Error, match=r"@al\.pattern"):
+        al.check(lambda op, at: None)

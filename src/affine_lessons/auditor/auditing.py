@@ -183,6 +183,11 @@ def terms_for(flags: str | None, assume: Assume, timeout: float, tools: Tools = 
         complaint = tools("mlir-opt", "", stage, timeout)[1]
         if re.search(r"Unknown command line|no such option|registered pass", complaint):
             raise Error(f"mlir-opt does not take {terms.pipeline}: {complaint.splitlines()[0]}")
+        if "unable to schedule pass" in complaint:
+            raise Error(
+                f"mlir-opt cannot run {terms.pipeline} on a module. If it is a pass on functions, "
+                "write --pass-pipeline='builtin.module(func.func(NAME{OPTIONS}))'"
+            )
     return terms
 
 
@@ -265,6 +270,7 @@ def _with_buffers_seen(case: Case, old: Module, new: Module) -> Finding:
         found = _variant(case, handed, _AS_ARGUMENTS)
         if found.status == "refuted" or (found.status == "proved" and is_only_empty):
             return found
+        plain = found if is_only_empty and found.status == "tested" else plain
     if is_only_empty or (plain.status != "proved" and _is_right_if_pure(case, old, new)):
         for program, is_pure in itertools.product(dict.fromkeys([handed, source]), (True, False)):
             if (found := _variant(case, with_uses(program, is_pure), _AS_SEEN)).status == "proved":

@@ -21,12 +21,13 @@ from affine_lessons.expr import (
     require_type,
 )
 from affine_lessons.judge import Counterexample, Verdict, function_judges, reduce_program
-from affine_lessons.mlir import Module, as_program, types
+from affine_lessons.mlir import KNOWN, STORES, Module, as_program, types
 from affine_lessons.program import assumptions_for, still_meant
 from affine_lessons.progress import seconds_left, time_limit
 
 MOST_CONDITIONS, MOST_TRIES = 3, 30  # That are joined by "and"; that are tried in all.
 MOST_CONSTANTS = 3
+_SEEN = (*STORES, "memref.copy", "func.call")
 
 
 @dataclass(frozen=True, repr=False)
@@ -109,14 +110,24 @@ def report(finding: Finding) -> Report:
 
 
 def _cut_down(case: Case, must_show: bool) -> Case:
+    whole = as_program(case.program)
+
     def fails(program: Module) -> bool:
         smaller = replace(case, program=str(program))
-        return _differs(smaller) and (
-            not must_show or bool((run := _shown(smaller)) and run.is_confirmed)
-        )
+        if _shows_something(program) < _shows_something(whole) or not _differs(smaller):
+            return False
+        return not must_show or bool((run := _shown(smaller)) and run.is_confirmed)
 
     with time_limit(case.timeout):
-        return replace(case, program=str(reduce_program(as_program(case.program), fails)))
+        return replace(case, program=str(reduce_program(whole, fails)))
+
+
+def _shows_something(program: Module) -> bool:
+    """Empty loops can be miscompiled too, but then no run shows it and no condition is proved."""
+    return any(
+        op.operands if op.name == "func.return" else op.name in _SEEN or op.name not in KNOWN
+        for op in program.walk()
+    )
 
 
 def _differs(case: Case) -> bool:

@@ -91,6 +91,8 @@ def _check(a: Any, b: Any, assume: list[str], **terms: bool) -> Verdict:
         return _check_program_steps(a, stated, **terms) if is_program else _check_steps(a, stated)
     if isinstance(a, list | tuple) and len(a) > 1:
         return _check_stages(list(map(_subject, a)), assume, **terms)
+    if callable(a):
+        raise Error("to check a function, first mark it with @al.pattern(...) or @al.rule(...)")
     raise Error(
         "check needs two things to compare, or a pass's result, a list of stages, or a rule"
     )

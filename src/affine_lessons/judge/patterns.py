@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,6 +24,10 @@ from affine_lessons.simplifier import Step
 
 MOST_PROGRAMS, MOST_CHANGED = 240, 70  # That are offered to the pattern, and that are compared.
 TRIES_TO_REDUCE = 120
+_HINT = (
+    "\nDoes it return what it builds? And to compare a value with a number, write "
+    "at.number(x) == 1: x == 1 is never true"
+)
 
 
 def check_pattern(pattern: Pattern, examples: Sequence[Module], assume: Sequence[str]) -> Verdict:
@@ -41,7 +46,11 @@ def check_pattern(pattern: Pattern, examples: Sequence[Module], assume: Sequence
         raise Error(
             f"{pattern.name} never fired in {counts['programs']} programs, so there is nothing to "
             "judge; give it some that it should fire on: check(pattern, [program])"
-            + "".join(f"\nMost often it declined: {why}" for why, _ in reasons.most_common(1))
+            + (
+                f"\nMost often it declined: {max(reasons, key=reasons.__getitem__)}"
+                if reasons
+                else _HINT
+            )
         )
     where = f"in {counts['changed']} of {counts['programs']} programs"
     fired = f"{pattern.name} fired {counts['steps']} times, {where}"
@@ -50,11 +59,19 @@ def check_pattern(pattern: Pattern, examples: Sequence[Module], assume: Sequence
 
 def _programs(pattern: Pattern, examples: Sequence[Module]) -> Iterator[Module]:
     yield from examples
-    rng = random.Random(0)
-    programs = (random_program(rng, pattern.ops) for _ in range(2 * MOST_PROGRAMS))
+    rng, wanted = random.Random(0), {*pattern.ops, *_arith_names(pattern.function)}
+    programs = (random_program(rng, wanted) for _ in range(2 * MOST_PROGRAMS))
     yield from itertools.islice(
         (p for p in programs if any(map(pattern.takes, p.walk()))), MOST_PROGRAMS
     )
+
+
+def _arith_names(holder: object) -> Iterator[str]:
+    """The `arith` ops that a function's code names. A pattern on loops may look for them inside."""
+    for each in getattr(getattr(holder, "__code__", holder), "co_consts", ()):
+        if isinstance(each, str) and re.fullmatch(r"arith\.\w+", each):
+            yield each
+        yield from _arith_names(each)
 
 
 class _Trial:

@@ -21,7 +21,7 @@ from affine_lessons.program.counting import (
 )
 from affine_lessons.program.definitions import MOST_RESULTS, define, stated
 from affine_lessons.program.enclosing import counts_as_signed, entering, trips_name
-from affine_lessons.program.floats import float_function, rounded
+from affine_lessons.program.floats import FLOATS, float_function, rounded
 from affine_lessons.program.gpu import gpu_name, gpu_range, size_above, without_bound
 from affine_lessons.program.inputs import SMALL_BITS, index_inputs
 from affine_lessons.program.interpreter import Outcome, Visit, find_function, run

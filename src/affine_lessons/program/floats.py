@@ -1,4 +1,4 @@
-"""What the ops on floats compute. The checker's proofs treat each as an unknown function."""
+"""What the ops on floats compute. Unless on constants, a proof treats each as unknown."""
 
 from __future__ import annotations
 

@@ -162,7 +162,10 @@ class Run(WithMemory):
             return initial
         if isinstance(how.start, int):
             return Val(how.start)
-        return self.float_constant(how.start, how.block.arguments[0].type)
+        type_ = how.block.arguments[0].type
+        if how.start is None:
+            return Val(apply(f"start of {how.block.ops[0].name} : {type_}", 0))
+        return self.float_constant(how.start, type_)
 
     def _combined(self, how: Reduction, total: Val, part: Val) -> Val:
         op = how.block.ops[0]

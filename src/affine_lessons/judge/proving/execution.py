@@ -28,6 +28,7 @@ from affine_lessons.mlir import (
     types,
 )
 from affine_lessons.program import (
+    FLOATS,
     Ref,
     Row,
     bits_of,
@@ -35,6 +36,7 @@ from affine_lessons.program import (
     gpu_name,
     gpu_range,
     over_values,
+    rounded,
     row_of,
     size_above,
     values_of,
@@ -43,6 +45,7 @@ from affine_lessons.program import (
 from affine_lessons.smt import F, apply, free, terms_of, truth_of, variable
 
 MOST_OPS = 20_000  # Counted with calls written out.
+_EXACT = ("arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.negf")
 
 
 def argument(number: int, bits: int) -> Any:
@@ -83,6 +86,7 @@ class Execution:
     def __init__(self, version: Version, setting: Setting) -> None:
         self.version, self.setting = version, setting
         self.values: dict[Value, Val] = {}
+        self.floats: dict[Val, float] = {}  # Those that are constants.
         self.events: list[Event] = []
         self.guard: Any = True  # When the present op runs, given that its loop's body does.
         self.known = list(setting.facts)  # What holds here, unless a need has failed before.
@@ -235,7 +239,9 @@ class Execution:
         return Val(term)
 
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
-        """Of floats a proof knows only that one op on the same operands gives the same."""
+        """Of floats a proof knows little but that one op on the same operands gives the same."""
+        if folded := self._folded(op, operands):
+            return folded
         # One of the ways to use a liberty is not to, so one that the rewrite lacks is ignored.
         loose = sorted(fast_math(op) - liberties(op))
         flags = op.attributes.get("flags", frozenset())
@@ -258,8 +264,19 @@ class Execution:
         poison = F.any(*fails, *(val.poison for val in operands))
         return Val(apply(name, self.bits(op.result), *terms), poison)
 
-    def float_constant(self, number: object, type_: str) -> Val:
-        return Val(apply(f"{number} : {type_}", 0))
+    def _folded(self, op: Op, operands: list[Val]) -> Val | None:
+        """On constants, IEEE 754 fixes the result of these ops, but for the bits of a NaN."""
+        if op.name not in _EXACT or op.attributes.get("flags") or op.extra:
+            return None
+        if op.result.type not in ("f32", "f64") or set(operands).difference(self.floats):
+            return None
+        number = FLOATS[op.name](*(self.floats[val] for val in operands))
+        return None if math.isnan(number) else self.float_constant(number, op.result.type)
+
+    def float_constant(self, number: float, type_: str) -> Val:
+        number = rounded(number, type_) if type_ == "f32" else number
+        self.floats[val := Val(apply(f"{number} : {type_}", 0))] = number
+        return val
 
     def call(self, name: str, operands: Sequence[Val], results: Sequence[Value]) -> list[Val]:
         unknowns = tuple(map(self.unknown, results))

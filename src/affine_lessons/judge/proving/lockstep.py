@@ -264,8 +264,10 @@ class Lockstep:
         go on or both stop. If a guess fails, the others may have leaned on it, so all starts again.
         """
         used = {event.memory for event in all_events([b]) if isinstance(event, Access)}
+        if b.is_parallel and not a.is_parallel:
+            raise NoProof(f"the trips of {line_of(b.op)} were not shown to allow any order")
         # Trips that each had a buffer of their own must not come to share one.
-        if b.is_parallel and (not a.is_parallel or used & _allocated([a]) - _allocated([b])):
+        if b.is_parallel and used & _allocated([a]) - _allocated([b]):
             raise NoProof(f"{line_of(b.op)} may race")
         if start := _first_trip(self.a, a):  # A `while` makes its first test whatever happens.
             needs = [event for event in a.head if isinstance(event, Need)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,7 +17,7 @@ from affine_lessons.judge.proving.state import AT_THE_START
 from affine_lessons.judge.testing.environment import ODD_FLOATS, Overlap, World, size_name
 from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import GPU, LOADS, SIZES, types
-from affine_lessons.program import Index, bits_of, gpu_name, gpu_range, without_bound
+from affine_lessons.program import Index, bits_of, gpu_name, gpu_range, shape_of, without_bound
 from affine_lessons.smt import F, Term, is_kind, variable
 
 MOST_INPUTS = 800
@@ -147,6 +148,10 @@ class Inputs:
         for shift, world, (a, b) in itertools.product(SHIFTS, worlds[:WORLDS_TO_OVERLAP], pairs):
             if shift or self.parameters.index(a) < self.parameters.index(b):
                 yield world.but(overlap=Overlap(a, b, shift))
+        # A long memref may be read to its end before the start of the other is written.
+        for world, (a, b) in itertools.product(worlds[:WORLDS_TO_OVERLAP], pairs):
+            if (last := math.prod(n or 1 for n in shape_of(a)) - 1) > max(SHIFTS):
+                yield world.but(overlap=Overlap(a, b, last))
 
     def proposed(self, prover: Prover, doubts: Sequence[Sequence[Any]]) -> Iterator[World]:
         """The inputs on which, z3 believes, a proof failed. Some are real."""
