@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from affine_lessons.expr import Condition, Error, LimitReached
@@ -20,7 +21,6 @@ from affine_lessons.mlir import (
     Op,
     Value,
     attributes,
-    print_ops,
     types,
     types_of,
     walk,
@@ -158,7 +158,8 @@ def _require_same_surroundings(a: Module, b: Module) -> None:
     require_same_module_attributes(a, b)
     data, other = attributes.resources(a), attributes.resources(b)
     for name, _ in data.items() ^ other.items():
-        if name in other or "\\" in name or name.strip('"') in print_ops(b.ops):
+        rest = str(replace(b, metadata=""))
+        if name in other or name in rest or "\\" in name + rest:
             raise CannotTell(f"the two differ in the resource {name}, at the end of the file")
     old, new = (_outside_functions(module) for module in (a, b))
     for text in old.keys() ^ new.keys():

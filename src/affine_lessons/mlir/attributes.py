@@ -62,10 +62,11 @@ def resources(module: Module) -> dict[str, str]:
     """The data that `dense_resource<name>` stands for: `name: "0x..."` in the `{-# #-}` section."""
     scanner, found = scan(module.metadata), dict[str, str]()
     while scanner.token:
-        name = scanner.advance()
+        name = scanner.advance().strip('"')
         if scanner.accept(":") and scanner.token.startswith('"0x'):
-            # If a name recurs, its section decides, so all of the text counts.
-            found[name] = module.metadata if name in found else scanner.advance().lower()
+            # If a name recurs, perhaps behind an escape, its place decides. So all the text counts.
+            may_recur = name in found or "\\" in name
+            found[name] = module.metadata if may_recur else scanner.advance().lower()
     return found
 
 

@@ -30,7 +30,8 @@ from affine_lessons.mlir.verifier import verify
 from affine_lessons.progress import progress
 
 _CHUNK_BREAK = re.compile(r"^[ \t]*// -----(?!-).*$", re.MULTILINE)
-_DEFINITION = re.compile(rf"%|module|\w+\.[a-z]|{STRING}\s*\(|[#!][\w$.\-]+\s*=")  # Or an op.
+# What may follow an alias on its line: an op, another alias, or the resources.
+_DEFINITION = re.compile(rf"%|module|[A-Za-z_][\w$]*\.|{STRING}\s*\(|[#!][\w$.\-]+\s*=|\{{-#")
 # In `#a.b<...>`, MLIR counts the brackets of a comment too. Strings and other comments are passed.
 _BRACKET_IN_A_COMMENT = re.compile(
     rf'{STRING}|//.*|[#!][\w$.]+<(?:->|{STRING}|<[^<>/]*>|/(?!/)|[^>"/])*+(//.*[>)\]}}])?'

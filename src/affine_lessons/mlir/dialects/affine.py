@@ -50,9 +50,7 @@ def _read_inline(reader: Reader, shape: Callable[[Callable[[], Expr]], list[Expr
     symbols: dict[Value, Sym] = {}
 
     def use() -> Value:
-        for other in (each.name for each in (*dims, *symbols)):
-            if other.startswith(f"{reader.token}#") and not other.endswith("#0"):
-                reader.fail(f"MLIR would take this for {other}; write {reader.token}#0")
+        require_own_name(reader, [*dims, *symbols])
         return reader.use(types.INDEX)
 
     def variable() -> Expr:
@@ -66,6 +64,13 @@ def _read_inline(reader: Reader, shape: Callable[[Callable[[], Expr]], list[Expr
     results = tuple(shape(lambda: parse_affine.expression(reader, variable)))
     found = AffineMap(tuple(dims.values()), tuple(symbols.values()), results)
     return Applied(found, (*dims, *symbols))
+
+
+def require_own_name(reader: Reader, earlier: list[Value]) -> None:
+    """Among subscripts, MLIR takes a bare `%r` for a `%r#1` that came before it."""
+    for other in (each.name for each in earlier):
+        if other.startswith(f"{reader.token}#") and not other.endswith("#0"):
+            reader.fail(f"MLIR would take this for {other}; write {reader.token}#0")
 
 
 def _write_inline(writer: Writer, applied: Applied) -> str:

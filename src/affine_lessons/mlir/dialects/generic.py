@@ -27,9 +27,8 @@ _SPELLED_OUT = {
     "gpu": "dimension",
     "func": "callee sym_name sym_visibility function_type",
     "affine": """map condition step steps lowerBoundMap upperBoundMap lowerBoundsMap upperBoundsMap
-        lowerBoundsGroups upperBoundsGroups reductions static_basis disjoint operandSegmentSizes""",
-    "scf": "staticLowerBound staticUpperBound staticStep operandSegmentSizes",
-    "memref": "operandSegmentSizes",
+        lowerBoundsGroups upperBoundsGroups reductions static_basis disjoint""",
+    "scf": "staticLowerBound staticUpperBound staticStep",
 }
 
 
@@ -86,7 +85,8 @@ def lift(reader: Reader, op: Draft) -> None:
     """The usual form, too, may give a flag among its attributes: `{overflowFlags = ...}`."""
     entries, found = _Entries(reader), dict(op.attributes)
     entries.found = dict(reader.last_extra)
-    twice = entries.found.keys() & _SPELLED_OUT.get(op.name.partition(".")[0], "").split()
+    spelled_out = _SPELLED_OUT.get(op.name.partition(".")[0], "").split()
+    twice = entries.found.keys() & {*spelled_out, "operandSegmentSizes", "operand_segment_sizes"}
     if "flags" in found:
         flags = _decode_flags(op, entries).get("flags")
         twice |= reader.last_extra.keys() - entries.found.keys() if found["flags"] else set()
@@ -96,8 +96,8 @@ def lift(reader: Reader, op: Draft) -> None:
         reader.fail(f"'{min(twice)}' {why}", reader.op_start)
     if "unsigned" in found:
         found["unsigned"] |= entries.has("unsignedCmp")
-    if "upper_bound" in found and (bound := entries.numbers("upper_bound")):
-        found["upper_bound"] = bound[0]
+    if "upper_bound" in found and "upper_bound" in entries.found:
+        found["upper_bound"] = entries.number("upper_bound")
     if len(entries.found) < len(reader.last_extra):
         op.attributes, op.extra = found, entries.rest()
 
@@ -130,6 +130,11 @@ class _Entries:
     def text(self, key: str) -> str:
         entry = self.found.pop(key, None)
         return attributes.expand(entry.value, self.reader.aliases) if entry else ""
+
+    def number(self, key: str) -> int | None:
+        """MLIR drops in silence a value of another kind, such as `[4]`. We refuse it."""
+        read = partial(self.reader.integer, 2**63, signed=True)
+        return self.take(key, read) if key in self.found else None
 
     def numbers(self, key: str) -> list[int]:
         return attributes.integers(self.text(key)) if key in self.found else []
@@ -223,8 +228,7 @@ def _decode(op: Draft, entries: _Entries, outputs: list[str]) -> dict[str, Any]:
             return {"predicate": entries.choice("pred", arith.PREDICATES["arith.cmpi"])}
         case name if name in index.GPU:
             axis = entries.choice("dimension", "x y z") if name in index.GPU_ALONG_AXIS else ""
-            bounds = entries.numbers("upper_bound")
-            return {"dimension": axis, "upper_bound": bounds[0] if bounds else None}
+            return {"dimension": axis, "upper_bound": entries.number("upper_bound")}
     return _decode_flags(op, entries)
 
 
@@ -257,12 +261,12 @@ def _decode_function(op: Draft, entries: _Entries) -> dict[str, Any]:
             notes = entries.take(key, lambda: reader.list_of(reader.extra, "["))
             for value, note in zip(values, notes, strict=False):
                 amend(value, note=join("" if note == "{}" else note, value.note))
-    name, visibility = entries.symbol("sym_name"), entries.symbol("sym_visibility")
+    name, visibility = entries.symbol("sym_name"), entries.text("sym_visibility")
     if not name:
         reader.fail("this operation needs the attribute 'sym_name'", reader.op_start)
-    if visibility not in ("", "public", "private", "nested"):
-        reader.fail("a function is public, private or nested", reader.op_start)
-    visibility = visibility or ("" if any(op.regions) else "private")  # As in the usual form.
+    if visibility not in ("", '"public"', '"private"', '"nested"'):
+        reader.fail("a function is public, private or nested, written in quotes", reader.op_start)
+    visibility = visibility[1:-1] or ("" if any(op.regions) else "private")  # As in the usual form.
     return {"name": name, "visibility": visibility, "inputs": inputs, "outputs": outputs}
 
 

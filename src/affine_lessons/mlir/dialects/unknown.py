@@ -12,7 +12,7 @@ from typing import Literal
 
 from affine_lessons.expr import CLOSERS, STRING
 from affine_lessons.mlir import types
-from affine_lessons.mlir.dialects import old_spelling
+from affine_lessons.mlir.dialects import affine, old_spelling
 from affine_lessons.mlir.dialects.reader import Draft, Reader
 from affine_lessons.mlir.dialects.syntax import KNOWN, Syntax
 from affine_lessons.mlir.dialects.writer import Writer
@@ -89,6 +89,8 @@ class _Pieces:
     def value(self) -> None:
         reader = self.reader
         self.cut()
+        if self.op.name.startswith("affine."):
+            affine.require_own_name(reader, self.operands)
         if reader.lookup(reader.token) or "#" in reader.token:
             self.pieces.append(("operand", len(self.operands)))
             self.operands.append(reader.use())

@@ -1,0 +1,18 @@
+// cannot tell: The last entry wins, with or without quotes.
+memref.global "private" constant @g : memref<1xi32> = dense_resource<blob>
+func.func @f() -> i32 {
+ %c0 = arith.constant 0 : index
+ %m = memref.get_global @g : memref<1xi32>
+ %r = memref.load %m[%c0] : memref<1xi32>
+ return %r : i32
+}
+{-# dialect_resources: { builtin: { blob: "0x0400000007000000", "blob": "0x0400000009000000" } } #-}
+// -----
+memref.global "private" constant @g : memref<1xi32> = dense_resource<blob>
+func.func @f() -> i32 {
+ %c0 = arith.constant 0 : index
+ %m = memref.get_global @g : memref<1xi32>
+ %r = memref.load %m[%c0] : memref<1xi32>
+ return %r : i32
+}
+{-# dialect_resources: { builtin: { "blob": "0x0400000009000000", blob: "0x0400000007000000" } } #-}
