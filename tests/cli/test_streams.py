@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from affine_lessons import Error
-from affine_lessons.cli import files
+from affine_lessons.cli import files, main
 from support import mlir
 
 PROGRAM = "func.func @f() {\n  return\n}\n"
@@ -83,3 +83,9 @@ def test_unbuffered_output_that_is_cut_short_is_not_success(tmp_path):
         assert process.stdout.readline()
         process.stdout.close()
     assert process.returncode == 141
+
+
+def test_a_fault_of_ours_does_not_exit_as_a_refutation_does(monkeypatch, capsys):
+    monkeypatch.setattr("affine_lessons.cli.commands.check", lambda options: 1 // 0)
+    assert main(["check", "x", "x"]) == 2
+    assert "internal error" in capsys.readouterr().err

@@ -323,3 +323,5 @@ def test_an_overlap_far_into_a_long_memref_is_found():
     store, end = "affine.store %x, %c[0] : memref<10xi32>\n", "return %r : i32\n}"
     verdict = al.check(head + load + store + end, head + store + load + end)
     assert verdict.status == "refuted" and "99 cell(s)" in str(verdict)
+    copy = "affine.store %r, %c[9] : memref<10xi32>\nreturn %x : i32\n}"
+    assert "%c[9] =" in str(al.check(head + load + store + copy, head + store + load + copy))

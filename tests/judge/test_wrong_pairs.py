@@ -1,4 +1,7 @@
-"""Each file in `wrong/` hides a difference from the tests, and names its verdict in line 1."""
+"""Each file in `wrong/` hides a difference from the tests, and names its verdict in line 1.
+
+Those in `right/` have no difference, but tempt a run to see one.
+"""
 
 import re
 from pathlib import Path
@@ -9,10 +12,12 @@ import affine_lessons as al
 from support import mlir, pairs
 
 
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).with_name("wrong").glob("*.mlir")), ids=lambda path: path.stem
-)
-def test_a_hidden_difference_is_never_proved(path):
+def files_in(*folders):
+    return [path for name in folders for path in sorted(Path(__file__).with_name(name).iterdir())]
+
+
+@pytest.mark.parametrize("path", files_in("wrong", "right"), ids=lambda path: path.stem)
+def test_a_hard_pair_gets_its_verdict(path):
     text = path.read_text()
     status = pairs.status(*text.split(mlir.BREAK), assume=re.findall("// Assume: (.*)", text))
     assert status == text.removeprefix("// ").partition(":")[0]
@@ -45,9 +50,7 @@ def test_the_number_of_a_result_is_not_lost_in_an_unknown_op():
         al.parse(f"func.func @f() {{\n{program}\nreturn\n}}")
 
 
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).with_name("refused").glob("*.mlir")), ids=lambda path: path.stem
-)
+@pytest.mark.parametrize("path", files_in("refused"), ids=lambda path: path.stem)
 def test_text_that_mlir_would_read_in_another_way_is_refused(path):
     message, _, text = path.read_text().removeprefix("// ").partition("\n")
     with pytest.raises(al.Error, match=message):

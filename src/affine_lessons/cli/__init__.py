@@ -9,6 +9,7 @@ import gc
 import io
 import re
 import sys
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -176,6 +177,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except OSError as error:
             file, cause = error.filename2 or error.filename, error.strerror or error
             _complain(f"error: {file}: {cause}" if file else f"error: {cause}")
+        except Exception:  # Python would exit with 1, which here means `refuted`.
+            _complain(f"{traceback.format_exc()}internal error: please report this")
         finally:
             _drop_unwritable_output()
         return 2

@@ -79,6 +79,8 @@ def _lowered(version: Version, names: dict[str, Value]) -> Version:
 def _match(pattern: re.Pattern[str], op: Op) -> re.Match[str] | None:
     if "pieces" not in op.attributes or op.regions:
         return None
+    if not op.results and op.name != "memref.global":  # Its result has no name.
+        return None
     text = attributes.expand(print_ops([replace(op, location="")]), op.aliases)
     if "{" in text and (op.results or attributes.dictionary(op).keys() != {"alignment"}):
         return None  # An attribute may be a promise, or overrule the rest of the text.

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from affine_lessons.expr import NO_ALIAS, NO_OVERFLOW, Condition
+from affine_lessons.expr import NO_ALIAS, NO_OVERFLOW, Condition, Const, Expr, divisors
 from affine_lessons.mlir import (
     FAST_MATH,
     KNOWN,
@@ -16,12 +16,13 @@ from affine_lessons.mlir import (
     Module,
     Op,
     Value,
+    applied_maps,
     attributes,
     is_pure,
     types,
     walk,
 )
-from affine_lessons.program import bits_of, index_bits
+from affine_lessons.program import Ref, bits_of, index_bits, over_values, row_of, values_in
 
 Due = tuple[Condition, dict[str, Value]]  # An assumption, with the value that each name means.
 
@@ -65,12 +66,18 @@ class Version:
 
     @cached_property
     def dead(self) -> set[Op]:
-        """The ops that have no effect, and on which nothing depends."""
+        """The ops that have no effect, and on which nothing depends.
+
+        An unused division may still be undefined, so its divisor counts.
+        """
         used = {v for each in self.due.values() for _, named in each for v in named.values()}
         found = set()
         for op in reversed(self.ops):
-            if is_pure(op) and used.isdisjoint(op.results):
+            below = _divisors(op)
+            is_plain = all(isinstance(each, Ref | Const) for each in below)
+            if is_pure(op) and is_plain and used.isdisjoint(op.results):
                 found.add(op)
+                used.update(values_in(*below))
             else:
                 used.update(op.operands)
         return found
@@ -151,6 +158,12 @@ class Version:
                 is_about_integers = all(n in named and bits_of(named[n].type) for n in names)
                 if is_about_integers and any(value.name in names for value in new):
                     yield where, (condition, {name: named[name] for name in names})
+
+
+def _divisors(op: Op) -> list[Expr]:
+    if (row := row_of(op)) and row.undefined:
+        return list(map(Ref, op.operands[1:]))
+    return [d for each in applied_maps(op) for expr in over_values(each) for d in divisors(expr)]
 
 
 def liberties(op: Op) -> set[str]:

@@ -51,5 +51,5 @@ from affine_lessons.program.rows import (
     word_of,
 )
 from affine_lessons.program.scope import Definition, Scope
-from affine_lessons.program.sizes import SIZE_LIMIT, shape_of, size_of
+from affine_lessons.program.sizes import SIZE_LIMIT, has_room, shape_of, size_of
 from affine_lessons.program.walking import Analysis, visit

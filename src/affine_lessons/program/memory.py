@@ -44,6 +44,7 @@ class Buffer:
     layout: Callable[[Index], Index] | None = None  # Two subscripts may then name one cell.
     is_freed: bool = False
     base: Buffer | None = None  # The memref whose cells these are, if they are another's.
+    name_cell: Callable[[Index], str] | None = None  # For memrefs that share their cells.
 
     def cell(self, index: Index) -> Index:
         """The cell that these subscripts name."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 
 from affine_lessons.kernel import ONE, Poly, TooLarge
@@ -20,6 +21,13 @@ def shape_of(shaped: Value) -> tuple[int | None, ...]:
     """The sizes in the type of a memref or a tensor, with None for `?`."""
     found = types.memref(shaped.type.replace("tensor", "memref", 1))
     return found.shape if found else ()
+
+
+def has_room(element: str, shape: Sequence[int], index_bits: int) -> bool:
+    """Can a machine hold such a memref, and count its cells? An empty axis is counted as one."""
+    bits = types.float_width(element) if types.is_float(element) else types.width(element) or 128
+    cells = math.prod(size or 1 for size in shape)
+    return cells * max(bits // 8, 1) < SIZE_LIMIT and cells < 1 << index_bits - 1
 
 
 def size_of(scope: Scope, shaped: Value, axis: int, name: str = "") -> Poly:

@@ -258,7 +258,7 @@ class Run(WithMemory):
                     self._region(block)
             test = F.equal(apply("runs", 1, begun.term, number, trip), 0)
             self.events.append(Trips(op, self.guard, trip, (), test, body, (), is_parallel=True))
-        return self.call(f"the end of {name}", (), results)
+        return self.call(f"the end of {name} : {types_of(results)}", (), results)
 
     def _region(self, block: Block) -> None:
         """Its last op may be no terminator, so it is run like the others."""

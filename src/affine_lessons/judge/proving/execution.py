@@ -77,6 +77,11 @@ class Setting:
     leaves_out: bool = False  # Some map was taken to fit that was not shown to.
 
 
+class _Values(dict[Value, Val]):
+    def __missing__(self, value: Value) -> Val:
+        raise NoProof(f"{value} is used before it is defined, inside an unknown op")
+
+
 class Execution:
     """Like the interpreter, but a value is a formula, and what would be an error is a `Need`.
 
@@ -85,7 +90,7 @@ class Execution:
 
     def __init__(self, version: Version, setting: Setting) -> None:
         self.version, self.setting = version, setting
-        self.values: dict[Value, Val] = {}
+        self.values = _Values()
         self.floats: dict[Val, float] = {}  # Those that are constants.
         self.events: list[Event] = []
         self.guard: Any = True  # When the present op runs, given that its loop's body does.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from typing import NamedTuple
 from affine_lessons.judge.proving.events import Memory
 from affine_lessons.judge.versions import Version
 from affine_lessons.mlir import ALLOCATIONS, GPU, KNOWN, LOADS, STORES, Block, Op, Value, types
-from affine_lessons.program import LOOPS, SIZE_LIMIT, bits_of
+from affine_lessons.program import LOOPS, bits_of, has_room
 
 
 class _Placed(NamedTuple):
@@ -97,8 +96,7 @@ def _can_be_private(made: Value, version: Version) -> bool:
         return False
     if found.space and any(op.name in GPU or "barrier" in op.name for op in version.ops):
         return False
-    cells, bits = math.prod(size or 1 for size in found.shape), types.width(found.element) or 128
-    return cells * max(bits // 8, 1) < SIZE_LIMIT and cells < 1 << version.index_bits - 1
+    return has_room(found.element, [size or 1 for size in found.shape], version.index_bits)
 
 
 def _cells(value: Value, version: Version) -> tuple[int, int]:

@@ -27,7 +27,7 @@ def difference(a: Trial, b: Trial, has_finished: bool = True) -> Difference | No
         return Difference(returned(a), returned(b))
     if a.ending != RETURNS:
         return next(found, None)
-    if not all(map(_refines, a.results, b.results)) or _repeats(a) != _repeats(b):
+    if not all(map(_refines, a.results, b.results)) or _repeats(a, a) != _repeats(b, a):
         return Difference(returned(a), returned(b))
     memrefs = zip(a.arguments + a.results, b.arguments + b.results, strict=True)
     # A function that was given a memref may have kept it.
@@ -37,9 +37,11 @@ def difference(a: Trial, b: Trial, has_finished: bool = True) -> Difference | No
     return next(itertools.chain(found, *finals), None)
 
 
-def _repeats(trial: Trial) -> list[int]:
-    """Which of the memrefs that it returns are one and the same."""
-    return [trial.results.index(value) for value in trial.results if isinstance(value, Buffer)]
+def _repeats(trial: Trial, original: Trial) -> list[int]:
+    """Which of the memrefs that it returns are one. Any may take the place of poison."""
+    pairs = zip(trial.results, original.results, strict=True)
+    memrefs = [value for value, old in pairs if isinstance(old, Buffer)]
+    return list(map(memrefs.index, memrefs))
 
 
 def _refines(old: Any, new: Any) -> bool:
@@ -59,7 +61,7 @@ def returned(trial: Trial) -> object:
         name_of(value) if isinstance(value, Buffer) else displayed(value, output.type)
         for value, output in zip(trial.results, outputs, strict=True)
     ]
-    if len(set(_repeats(trial))) < len(_repeats(trial)):
+    if len(set(repeats := _repeats(trial, trial))) < len(repeats):
         values.append("with one memref twice")
     return values[0] if len(values) == 1 else tuple(values) or "a normal return"
 
@@ -69,9 +71,8 @@ def _in_cells(a: Buffer, b: Any, when: str = "") -> Iterator[Difference]:
         return
     for cell in sorted(a.cells.keys() | b.cells.keys()):
         if not _refines(old := a.held(cell), new := b.held(cell)):
-            yield Difference(
-                *(f"{a.base or a}{list(cell)} = {displayed(x)}{when}" for x in (old, new))
-            )
+            name = a.name_cell(cell) if a.name_cell else f"{a}{list(cell)}"
+            yield Difference(*(f"{name} = {displayed(x)}{when}" for x in (old, new)))
 
 
 def _text(seen: Seen | None) -> str:

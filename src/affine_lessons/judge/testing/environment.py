@@ -48,6 +48,20 @@ def name_of(value: Any) -> str:
     return str(displayed(value))
 
 
+def _position(index: Index, shape: Index) -> int:
+    """How many cells come before this one, row by row."""
+    return sum(at * math.prod(shape[axis + 1 :]) for axis, at in enumerate(index))
+
+
+def _subscripts(position: int, shape: Index) -> Index:
+    """The inverse. The first subscript may pass its size."""
+    rest = list[int]()
+    for size in shape[:0:-1]:
+        position, at = divmod(position, max(size, 1))
+        rest.insert(0, at)
+    return (position, *rest) if shape or position else ()
+
+
 class Overlap(NamedTuple):
     """Two memref arguments in one memory: `second` starts `shift` cells after `first`."""
 
@@ -70,16 +84,15 @@ class Overlap(NamedTuple):
         """Give the second the cells of the first. Both lie in memory row by row."""
 
         def cell_of_first(index: Index) -> Index:
-            flat, rest = 0, list[int]()
-            for at, size in zip(index, second.shape, strict=True):
-                flat = flat * size + at
-            flat += self.shift
-            for size in first.shape[:0:-1]:
-                flat, at = divmod(flat, max(size, 1))
-                rest.insert(0, at)
-            return (flat, *rest) if first.shape or flat else ()
+            return _subscripts(_position(index, second.shape) + self.shift, first.shape)
+
+        def name_cell(cell: Index) -> str:
+            if (position := _position(cell, first.shape)) < math.prod(first.shape):
+                return f"{first}{list(cell)}"
+            return f"{second}{list(_subscripts(position - self.shift, second.shape))}"
 
         second.base, second.layout = first, cell_of_first
+        first.name_cell = second.name_cell = name_cell
         second.cells, second.initial = first.cells, first.initial
 
 

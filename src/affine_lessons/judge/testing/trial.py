@@ -25,7 +25,7 @@ from affine_lessons.judge.inputs import satisfied
 from affine_lessons.judge.signatures import signature
 from affine_lessons.judge.testing.environment import World, name_of
 from affine_lessons.judge.versions import Version
-from affine_lessons.mlir import GPU, Block, Op, Value, basis, is_math, types, walk
+from affine_lessons.mlir import ALLOCATIONS, GPU, Block, Op, Value, basis, is_math, types, walk
 from affine_lessons.program import (
     LOOPS,
     Action,
@@ -37,6 +37,7 @@ from affine_lessons.program import (
     Poison,
     gpu_name,
     gpu_range,
+    has_room,
     points,
     prepare,
     reductions,
@@ -142,6 +143,7 @@ class Trial(Machine):
         finally:
             visible = [*self.arguments, *self.results, *self.shared]
             self.seen = [s for s in self.seen if s.target != "store" or s.values[0] in visible]
+        self.require_room(self.version.function.body.arguments, self.arguments)  # They may grow.
 
     def _returned(self) -> list[Any]:
         results = self.run_function(self.version.function, self.arguments)
@@ -234,12 +236,21 @@ class Trial(Machine):
     ) -> Sequence[Any]:
         """MLIR may rely on that bound, so the rewrite may pass one only if the original does."""
         sizes = basis(op, operands)
+        if math.prod(sizes[len(sizes) - len(digits) + 1 :]) >> self.index_bits - 1:
+            self.note_overflow(op, Error(f"a stride of {op.name} overflows index"))
         if len(sizes) < len(digits) or type(digits[0]) is Poison or 0 <= digits[0] < sizes[0]:
             return digits
         self.passes_outer_bound = True
         if self.original and not self.original.passes_outer_bound:
             return [Poison(Undefined(f"{op.name} is past its outer bound", op.place))] * len(digits)
         return digits
+
+    def require_room(self, values: Sequence[Value], held: Sequence[Any]) -> None:
+        """An input is no input if it gives the original a memref that no machine has room for."""
+        for value, buffer in zip(values, held, strict=True) if self.version.is_original else ():
+            found = types.memref(value.type) if "?" in value.type else None
+            if found and not has_room(found.element, buffer.shape, self.index_bits):
+                raise Violated
 
     def _doubt(self, reason: str) -> None:
         """The rewrite must be right whatever it does: only the original's freedom excuses."""
@@ -320,7 +331,8 @@ class Trial(Machine):
         self.order_shows |= bool(within)
         if within and (memory or op.results):
             self._doubt("a call that may depend on the order of parallel trips")
-        if (given or op.results) and Poison in map(type, seen.values):
+        may_write = not all(types.is_scalar(value.type) for value in op.operands)
+        if (may_write or op.results) and Poison in map(type, seen.values):
             self._doubt("what a call makes of poison")
         self.seen.append(seen._replace(memory=memory, within=within))
         self.counts[label] += 1
@@ -384,13 +396,15 @@ def _is_announcement(op: Op) -> bool:
 def _prepare(trial: Any, op: Op) -> Action:
     """As the interpreter runs the op, and then any promise or assumption about it is tested."""
     action, has_bound = prepare(trial, op), op.name == "affine.delinearize_index"
-    if op not in trial.version.due and not has_bound:
+    if op not in trial.version.due and not has_bound and op.name not in ALLOCATIONS:
         return action
 
     def act_then_test(operands: list[Any], frame: Frame) -> Sequence[Any]:
         results = action(operands, frame)
         if has_bound:
             results = trial.below_outer_bound(op, operands, results)
+        if op.name in ALLOCATIONS:
+            trial.require_room(op.results, results)
         if op in trial.version.due:
             trial.assume(op, frame | dict(zip(op.results, results, strict=True)))
         return results

@@ -36,7 +36,7 @@ def _judge_turned(answer: Any) -> str:
             "You list the arrows that are kept.": lambda order, arrows: [
                 each for each in arrows if each not in trips.turned_round(order, arrows)
             ],
-            "You find none. Compare the trips' places in `order`.": lambda _, arrows: [],
+            "You find none. Of two trips, compare their places in `order`.": lambda _, arrows: [],
         },
         order=[trips.by_columns(2, 2), square, square[::-1], square[1:] + square[:1]],
         arrows=[

@@ -1,0 +1,26 @@
+// proved: Any memref may take the place of poison.
+func.func private @g(memref<4xi32>)
+func.func @f(%n: index, %a: memref<4xi32>, %b: memref<4xi32>) {
+ %c4 = arith.constant 4 : index
+ %c0 = arith.constant 0 : index
+ %z = arith.constant 0 : i32
+ %s = arith.addi %n, %c4 overflow<nsw> : index
+ %c = arith.cmpi slt, %s, %c4 : index
+ %m = arith.select %c, %a, %b : memref<4xi32>
+ memref.store %z, %a[%c0] : memref<4xi32>
+ call @g(%m) : (memref<4xi32>) -> ()
+ return
+}
+// -----
+func.func private @g(memref<4xi32>)
+func.func @f(%n: index, %a: memref<4xi32>, %b: memref<4xi32>) {
+ %c4 = arith.constant 4 : index
+ %c0 = arith.constant 0 : index
+ %z = arith.constant 0 : i32
+ %s = arith.addi %n, %c4 : index
+ %c = arith.cmpi slt, %s, %c4 : index
+ %m = arith.select %c, %a, %b : memref<4xi32>
+ memref.store %z, %a[%c0] : memref<4xi32>
+ call @g(%m) : (memref<4xi32>) -> ()
+ return
+}
