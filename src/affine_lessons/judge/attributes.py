@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -11,6 +12,8 @@ from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import ALLOCATIONS, KNOWN, Module, Op, Value, attributes, types
 
 NOALIAS = "llvm.noalias"
+# These are no promises. They say how a function is called, so they may not be dropped either.
+_CONVENTION = re.compile(r"llvm\.(signext|zeroext|byval|sret|inreg|nest|emit_c_interface)\b")
 
 
 def require_same_attributes(original: Version, rewrite: Version, is_proved: bool = False) -> str:
@@ -28,6 +31,11 @@ def require_same_attributes(original: Version, rewrite: Version, is_proved: bool
         if moved := [op for op in ops if not (came_from[op] and had.issuperset(came_from[op]))]:
             reason = f"the attribute '{text}', whose meaning is not known, may have moved to this"
             raise CannotTell(f"{reason} {moved[0].name}. Take it off the rewrite", moved[0].place)
+    names = {op.attributes["name"] for op in rewrite.functions_and_declarations}
+    for key in (key for key in old if _CONVENTION.match(key[0])):
+        was, now = ({op.attributes.get("name") for op in side.get(key, ())} for side in (old, new))
+        for name in names & (was - now):
+            raise CannotTell(f"the rewrite drops '{key[0]}', which says how @{name} is called")
     if original.index_bits != rewrite.index_bits:
         raise CannotTell("the two data layouts give index different widths")
     kept = [text for text, _ in new if text != NOALIAS and not text.startswith("fastmath<")]

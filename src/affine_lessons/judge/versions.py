@@ -68,16 +68,16 @@ class Version:
     def dead(self) -> set[Op]:
         """The ops that have no effect, and on which nothing depends.
 
-        An unused division may still be undefined, so its divisor counts.
+        An unused op may still be undefined, so what decides that counts.
         """
         used = {v for each in self.due.values() for _, named in each for v in named.values()}
         found = set()
         for op in reversed(self.ops):
-            below = _divisors(op)
-            is_plain = all(isinstance(each, Ref | Const) for each in below)
+            deciding = _deciding(op)
+            is_plain = all(isinstance(each, Ref | Const) for each in deciding)
             if is_pure(op) and is_plain and used.isdisjoint(op.results):
                 found.add(op)
-                used.update(values_in(*below))
+                used.update(values_in(*deciding))
             else:
                 used.update(op.operands)
         return found
@@ -160,9 +160,10 @@ class Version:
                     yield where, (condition, {name: named[name] for name in names})
 
 
-def _divisors(op: Op) -> list[Expr]:
-    if (row := row_of(op)) and row.undefined:
-        return list(map(Ref, op.operands[1:]))
+def _deciding(op: Op) -> list[Expr]:
+    """What decides whether a pure op is defined."""
+    if op.name in SIZES or ((row := row_of(op)) and row.undefined):
+        return list(map(Ref, op.operands))
     return [d for each in applied_maps(op) for expr in over_values(each) for d in divisors(expr)]
 
 

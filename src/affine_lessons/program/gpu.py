@@ -46,7 +46,7 @@ def gpu_range(op: Op, parents: Sequence[Op]) -> tuple[int, int]:
         for parent in parents:
             text = attributes.attribute(parent, key if parent.name == "gpu.func" else f"gpu.{key}")
             sizes = dict(zip("xyz", attributes.integers(text or ""), strict=False))
-            if op.attributes["dimension"] in sizes:
+            if sizes.get(op.attributes["dimension"], 0) > 0:
                 least = most = sizes[op.attributes["dimension"]]
     most = min(most, 2**63) if bound is None else min(most, bound)
     return (least, most) if is_size else (0, most - 1)

@@ -277,7 +277,7 @@ class _Proof:
     def _is_fed_by_twin(self, match: Match, old: Site, new: Site) -> None:
         """`match` takes two calls to give one result. They must be twins by their own match too."""
         own = next(each for each in self.matches if each.new is new)
-        same = [F.equal(own.trips[name], match.trips[name]) for name in own.old.trips]
+        same = (F.equal(own.trips[name], match.trips[name]) for name in old.trips)
         is_twin = own.old is old and F.all(*same)
         self.prover.require(self.facts + self._around(match), is_twin, "calls may be mixed up")
 

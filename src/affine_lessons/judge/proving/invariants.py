@@ -36,6 +36,8 @@ class Guesses:
             twins = [old for old in a.carried if self._start_alike(old, new)]
             # Prefer a twin that is a counter if this value is one, and that no other has taken.
             twins.sort(key=lambda old: (_counts(old, a) != _counts(new, b), old in taken))  # noqa: B023
+            if b.is_parallel and not isinstance(new.kind, int):  # Two totals may round apart.
+                twins = [old for old in twins if old not in taken][:1]
             taken += twins[:1]
             self.left[new] = [*map(Guess, twins), *self._alone(new, 1, needs_formula=True)]
         for old in a.carried:

@@ -97,7 +97,11 @@ def _runs(loop: Trips) -> object:
 
 
 def _fixed_needs(loop: Trips) -> Iterator[Need]:
-    """What is the same on every trip is needed if there is a trip at all."""
-    for each in [] if may_stop(loop.body) else loop.body:
-        if isinstance(each, Need) and free(each.guard, each.truth).isdisjoint(loop.unknowns):
+    """What is the same on every trip is needed if there is a trip at all.
+
+    What is only assumed stays where it is: further up, it could excuse a fault that comes first.
+    """
+    needs = [each for each in loop.body if isinstance(each, Need) and not each.is_assumed]
+    for each in [] if may_stop(loop.body) else needs:
+        if free(each.guard, each.truth).isdisjoint(loop.unknowns):
             yield replace(each, guard=F.all(_runs(loop), each.guard))

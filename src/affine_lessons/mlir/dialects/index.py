@@ -115,4 +115,5 @@ class GpuId(Syntax):
 
     def verify(self, op: Op) -> None:
         require(not op.operands, op, "takes no operand")
+        require((op.attributes["upper_bound"] or 0) >= 0, op, "has a negative upper_bound")
         require_types(op, "a result", op.results, [types.INDEX])
