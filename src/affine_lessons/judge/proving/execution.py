@@ -245,8 +245,7 @@ class Execution:
 
     def _uninterpreted(self, op: Op, operands: list[Val]) -> Val:
         """Of floats a proof knows little but that one op on the same operands gives the same."""
-        if folded := self._folded(op, operands):
-            return folded
+        folded = self._folded(op, operands)
         # One of the ways to use a liberty is not to, so one that the rewrite lacks is ignored.
         loose = sorted(fast_math(op) - liberties(op))
         flags = op.attributes.get("flags", frozenset())
@@ -267,7 +266,11 @@ class Execution:
         causes = [*loose, "itself"] if may_fail else loose
         fails = [F.equal(apply(f"{name} fails by {each}", 1, *terms), 0) for each in causes]
         poison = F.any(*fails, *(val.poison for val in operands))
-        return Val(apply(name, self.bits(op.result), *terms), poison)
+        result = Val(apply(name, self.bits(op.result), *terms), poison)
+        if folded:  # The term stays, since the other version may load the same operands.
+            self.need(F.equal(result.term, folded.term), is_assumed=True)
+            self.floats[result] = self.floats[folded]
+        return result
 
     def _folded(self, op: Op, operands: list[Val]) -> Val | None:
         """On constants, IEEE 754 fixes the result of these ops, but for the bits of a NaN."""
