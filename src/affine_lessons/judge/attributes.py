@@ -13,7 +13,10 @@ from affine_lessons.mlir import ALLOCATIONS, KNOWN, Module, Op, Value, attribute
 
 NOALIAS = "llvm.noalias"
 # These are no promises. They say how a function is called, so they may not be dropped either.
-_CONVENTION = re.compile(r"llvm\.(signext|zeroext|byval|sret|inreg|nest|emit_c_interface)\b")
+_CONVENTION = re.compile(
+    r"(llvm\.(signext|zeroext|by(val|ref)|sret|inreg|inalloca|preallocated|nest|emit_c_interface)"
+    r"|CConv|func\.varargs)\b"
+)
 
 
 def require_same_attributes(original: Version, rewrite: Version, is_proved: bool = False) -> str:
@@ -31,11 +34,10 @@ def require_same_attributes(original: Version, rewrite: Version, is_proved: bool
         if moved := [op for op in ops if not (came_from[op] and had.issuperset(came_from[op]))]:
             reason = f"the attribute '{text}', whose meaning is not known, may have moved to this"
             raise CannotTell(f"{reason} {moved[0].name}. Take it off the rewrite", moved[0].place)
-    names = {op.attributes["name"] for op in rewrite.functions_and_declarations}
-    for key in (key for key in old if _CONVENTION.match(key[0])):
-        was, now = ({op.attributes.get("name") for op in side.get(key, ())} for side in (old, new))
-        for name in names & (was - now):
-            raise CannotTell(f"the rewrite drops '{key[0]}', which says how @{name} is called")
+    called = _conventions(rewrite)
+    for name, was in _conventions(original).items():
+        for text, _ in sorted(was - called.get(name, was)):
+            raise CannotTell(f"the rewrite drops '{text}', which says how a function is called")
     if original.index_bits != rewrite.index_bits:
         raise CannotTell("the two data layouts give index different widths")
     kept = [text for text, _ in new if text != NOALIAS and not text.startswith("fastmath<")]
@@ -51,6 +53,14 @@ def require_same_module_attributes(a: Module, b: Module) -> None:
     for op in b.walk("builtin.module"):
         if added := [text for text in promises(op) if text not in old]:
             raise _added(added[0], " to a module", op)
+
+
+def _conventions(version: Version) -> dict[str, set[tuple[str, str]]]:
+    """For each function by name. The one that is judged may have been renamed, so it has none."""
+    found = {key: ops for key, ops in _attributes(version).items() if _CONVENTION.match(key[0])}
+    names = {op: op.attributes["name"].strip('"') for op in version.functions_and_declarations}
+    names[version.function] = ""
+    return {name: {key for key in found if op in found[key]} for op, name in names.items()}
 
 
 def _added(text: str, holder: str, op: Op) -> CannotTell:

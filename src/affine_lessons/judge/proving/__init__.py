@@ -30,7 +30,7 @@ from affine_lessons.judge.proving.unrolling import PartlyUnrolled, Unrolled
 from affine_lessons.judge.signatures import fingerprint
 from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import Op
-from affine_lessons.program import loop_of, reductions
+from affine_lessons.program import Reduction, loop_of, reductions
 
 METHODS = {
     "unrolling": "with loops of a fixed length written out",
@@ -52,6 +52,8 @@ def prove(prover: Prover, original: Version, rewrite: Version) -> Proof:
     """Raises `NoProof`, and leaves the prover with its doubts."""
     if _depends_on_grouping(rewrite):
         raise NoProof("the rewrite has a parallel reduction that may depend on how it is grouped")
+    if _depends_on_grouping(original) and not all(how.is_exact for how in _reductions(rewrite)):
+        raise NoProof("the rewrite may group a parallel sum of floats as the original cannot")
     setting = _setting(prover, original, rewrite)
     try:
         return _in_setting(setting, original, rewrite)
@@ -114,5 +116,8 @@ def _another_way(
 
 def _depends_on_grouping(version: Version) -> bool:
     """A proof takes trips in their order, so a parallel reduction must allow any other order."""
-    loops = filter(None, map(loop_of, version.ops))
-    return any(not how.kind for loop in loops for how in reductions(loop))
+    return any(not how.kind for how in _reductions(version))
+
+
+def _reductions(version: Version) -> list[Reduction]:
+    return [how for loop in filter(None, map(loop_of, version.ops)) for how in reductions(loop)]

@@ -34,6 +34,7 @@ from affine_lessons.mlir import (
     Op,
     Value,
     applied_maps,
+    attribute,
     is_noalias,
     types,
     types_of,
@@ -89,6 +90,8 @@ class Run(WithMemory):
             raise NoProof("recursion is not followed")
         if callee.body.ops[-1].name != "func.return":
             raise NoProof("branches between blocks are not followed")
+        if any(attribute(callee, "llvm.byval", each) for each in callee.body.arguments):
+            raise NoProof(f"{line_of(op)} passes a copy, which is not followed")
         is_marked = any(is_noalias(callee, each) for each in callee.body.arguments)
         if is_marked and not self.version.is_original and not self._keeps_apart(op, callee):
             raise NoProof(f"{line_of(op)} may break the promise llvm.noalias")
