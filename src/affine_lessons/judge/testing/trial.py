@@ -136,6 +136,8 @@ class Trial(Machine):
             self.ending = STOPS_IN_A_CALL
         except Endless:
             self.ending = NEVER_ENDS
+            if self.parallel:
+                self._doubt("the order of parallel trips, of which one never ends")
         except (Undefined, LimitReached) as error:
             if self.original or not self._stop_in_last_call():
                 raise
