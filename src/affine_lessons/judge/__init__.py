@@ -22,5 +22,5 @@ from affine_lessons.judge.real_mlir import (
     run_tool,
 )
 from affine_lessons.judge.reducing import reduce_program
-from affine_lessons.judge.testing.trial import is_made_up
+from affine_lessons.judge.testing.made_up import is_made_up
 from affine_lessons.judge.verdict import Counterexample, Verdict

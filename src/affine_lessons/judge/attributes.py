@@ -11,6 +11,7 @@ from affine_lessons.judge.verdict import CannotTell
 from affine_lessons.judge.versions import Version, liberties
 from affine_lessons.mlir import ALLOCATIONS, KNOWN, Module, Op, Value, attributes, types
 
+Holders = dict[tuple[str, str], list[Op]]  # See `_attributes`.
 NOALIAS = "llvm.noalias"
 # These are no promises. They say how a function is called, so they may not be dropped either.
 _CONVENTION = re.compile(
@@ -34,8 +35,8 @@ def require_same_attributes(original: Version, rewrite: Version, is_proved: bool
         if moved := [op for op in ops if not (came_from[op] and had.issuperset(came_from[op]))]:
             reason = f"the attribute '{text}', whose meaning is not known, may have moved to this"
             raise CannotTell(f"{reason} {moved[0].name}. Take it off the rewrite", moved[0].place)
-    called = _conventions(rewrite)
-    for name, was in _conventions(original).items():
+    called = _conventions(rewrite, new)
+    for name, was in _conventions(original, old).items():
         for text, _ in sorted(was - called.get(name, was)):
             raise CannotTell(f"the rewrite drops '{text}', which says how a function is called")
     if original.index_bits != rewrite.index_bits:
@@ -55,9 +56,9 @@ def require_same_module_attributes(a: Module, b: Module) -> None:
             raise _added(added[0], " to a module", op)
 
 
-def _conventions(version: Version) -> dict[str, set[tuple[str, str]]]:
+def _conventions(version: Version, every: Holders) -> dict[str, set[tuple[str, str]]]:
     """For each function by name. The one that is judged may have been renamed, so it has none."""
-    found = {key: ops for key, ops in _attributes(version).items() if _CONVENTION.match(key[0])}
+    found = {key: ops for key, ops in every.items() if _CONVENTION.match(key[0])}
     names = {op: op.attributes["name"].strip('"') for op in version.functions_and_declarations}
     names[version.function] = ""
     return {name: {key for key in found if op in found[key]} for op, name in names.items()}
@@ -82,7 +83,7 @@ def promises(op: Op, argument: Value | None = None) -> Iterator[str]:
             yield f"{name} = {text}" if text else name
 
 
-def _attributes(version: Version) -> dict[tuple[str, str], list[Op]]:
+def _attributes(version: Version) -> Holders:
     """The ops that have each attribute: its text, and which argument or result it is on, if any."""
     found = defaultdict(list)
     for op in (op for op in version.ops_and_declarations if op.name in KNOWN):

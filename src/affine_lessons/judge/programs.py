@@ -157,8 +157,8 @@ def _require_same_surroundings(a: Module, b: Module) -> None:
     """A function may lean on what stands outside it, such as a global or a constant's data."""
     require_same_module_attributes(a, b)
     data, other = attributes.resources(a), attributes.resources(b)
+    rest = str(replace(b, metadata="")) if data != other else ""
     for name, _ in data.items() ^ other.items():
-        rest = str(replace(b, metadata=""))
         if name in other or name in rest or "\\" in name + rest:
             raise CannotTell(f"the two differ in the resource {name}, at the end of the file")
     old, new = (_outside_functions(module) for module in (a, b))

@@ -239,7 +239,7 @@ class Situation:
             )
         if move == "cases" and self.cases:
             return self._missing_case(task)
-        floors = [atom for atom in task.atoms if isinstance(atom, Floor)]
+        floors = task.floors
         for atom in floors:
             if not moves.positive(self.known, atom.q):
                 return (

@@ -54,6 +54,10 @@ class Task(NamedTuple):
     def atoms(self) -> list[object]:
         return list(leaves(*inequalities(self.goal), *map(value, _sides(self.written))))
 
+    @property
+    def floors(self) -> list[Floor]:
+        return [atom for atom in self.atoms if isinstance(atom, Floor)]
+
 
 def _sides(conditions: Sequence[Expr]) -> list[Expr]:
     return [side for each in conditions for c in comparisons(each) for side in c.children]
@@ -203,8 +207,7 @@ def divide(known: Known, task: Task) -> Theorem | None:
 def quotient(known: Known, task: Task) -> Theorem | None:
     """x == n*q + r and 0 <= r < n make q the quotient, and r the remainder."""
     known = known.plus(about=inequalities(task.goal))
-    floors = [atom for atom in task.atoms[::-1] if isinstance(atom, Floor)]
-    for atom in floors or known.atoms:  # A given may have named it.
+    for atom in task.floors[::-1] or known.atoms:  # A given may have named it.
         if isinstance(atom, Floor):
             for guess in dict.fromkeys(guesses(known, atom, task)):
                 if found := is_quotient(known, atom, guess):

@@ -80,22 +80,18 @@ def _has_common_factor(line: Expr) -> bool:
     )
 
 
-def _floors(task: Task) -> list[Floor]:
-    return [atom for atom in task.atoms if isinstance(atom, Floor)]
-
-
 def _is_plainly_zero(task: Task, givens: Sequence[Expr]) -> bool:
     """Is a dividend of this line bounded, and its divisor too, as in `0 <= x < n`?"""
     bounds = [c for each in (*givens, *task.earlier) for c in comparisons(each) if c.word != "=="]
     bounded = [value(side) for c in bounds for side in c.children]
-    return any(atom.p in bounded and atom.q in bounded for atom in _floors(task))
+    return any(atom.p in bounded and atom.q in bounded for atom in task.floors)
 
 
 def _splits(task: Task) -> Iterator[tuple[Floor, Poly]]:
     """Each quotient of this line, with what an earlier line multiplies its divisor by."""
     equations = [c for each in task.earlier for c in comparisons(each) if c.word == "=="]
     sides = [pair for c in equations for pair in (c.children, c.children[::-1])]
-    for atom, (a, b), sign in itertools.product(_floors(task), sides, (1, -1)):
+    for atom, (a, b), sign in itertools.product(task.floors, sides, (1, -1)):
         found = multiples_in(b, atom.q) if value(a) == atom.p * sign else []
         # What is left over may hold a multiple too, as in n*(q - 1) + (r + n).
         for part in (*itertools.accumulate(found), *itertools.accumulate(found[::-1])):

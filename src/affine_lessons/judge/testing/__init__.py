@@ -11,11 +11,11 @@ from affine_lessons.judge.shrinking import shrink_point
 from affine_lessons.judge.testing.blaming import blame
 from affine_lessons.judge.testing.differences import Difference, difference, returned
 from affine_lessons.judge.testing.environment import World
+from affine_lessons.judge.testing.made_up import announcements_of
 from affine_lessons.judge.testing.trial import (
     RETURNS,
     Trial,
     Violated,
-    announcements_of,
     describe,
 )
 from affine_lessons.judge.verdict import Counterexample

@@ -51,9 +51,6 @@ STEPS_PER_CALL, STEPS_PER_MEMREF, CELLS_PER_STEP = 8, 2, 8
 STEPS_TO_ESTIMATE = 30_000  # After so many, a run stops if its loops are bound to pass the limit.
 # How a run ends. A call may not return, so the calls that come before a fault are still behaviour.
 RETURNS, STOPS_IN_A_CALL, NEVER_ENDS = "returns", "stops in a call", "never ends"
-# An op of these dialects may do more than show its operands, as a barrier does.
-REAL_DIALECTS = """affine amdgpu arith async bufferization builtin cf complex func gpu index linalg
-llvm math memref nvgpu nvvm nvws omp rocdl scf spirv tensor ub vector"""
 
 
 class Trip(NamedTuple):
@@ -374,25 +371,6 @@ def _memrefs(held: Sequence[Any], values: Sequence[Value]) -> list[Buffer]:
     return [
         x for x, value in pairs if isinstance(x, Buffer) and not value.type.startswith("tensor")
     ]
-
-
-def announcements_of(*versions: Version) -> set[str]:
-    """The texts of the ops that count as calls. All the versions must have them."""
-    found = [{signature(op) for op in version.ops if _is_announcement(op)} for version in versions]
-    return found[0].intersection(*found)
-
-
-def is_made_up(op: Op) -> bool:
-    return (
-        op.name.startswith('"')
-        and op.name.strip('"').partition(".")[0] not in REAL_DIALECTS.split()
-    )
-
-
-def _is_announcement(op: Op) -> bool:
-    """An op such as `"test.use"(%x)` is there only to show numbers to the world, like a call."""
-    is_plain = not op.results and not op.regions and (is_made_up(op) or op.name == "vector.print")
-    return is_plain and all(types.is_scalar(value.type) for value in op.operands)
 
 
 def _prepare(trial: Any, op: Op) -> Action:
